@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+# Tokens that inflect the placeholder before them: "[type] -s", "[pricerange] -ly priced".
+PLURAL = "-s"
+ADVERB = "-ly"
+
 _APOSTROPHES = str.maketrans("\u2018\u2019`", "'''")
 
 # A bracket is always a token of its own, so nothing that a user types can pass for a placeholder.
@@ -22,3 +26,11 @@ def shape(token: str) -> str:
     """The class of a time, number or code, such as `<time>`; any other token as it is."""
     match = None if token.isalpha() else _SHAPES.fullmatch(token)
     return f"<{match.lastgroup}>" if match else token
+
+
+def placeholder(slot: str) -> str:
+    return f"[{slot}]"
+
+
+def is_placeholder(token: str) -> bool:
+    return len(token) > 2 and token[0] == "[" and token[-1] == "]"

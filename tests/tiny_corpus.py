@@ -6,8 +6,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from service.database import open_database
-from service.schema import BOOKING_SLOTS, DAYS, DOMAINS, SEARCH_SLOTS
+from training.data.ontology import BOOKING_SLOTS, DAYS, DOMAINS, SEARCH_SLOTS
+from training.data.tables import open_database
 
 _ACT_SLOTS = {
     **{"address": "Addr", "arriveby": "Arrive", "count": "Choice", "departure": "Depart", "trainid": "Id"},

@@ -1,19 +1,29 @@
-"""One venue, train, hospital department or police station."""
+"""One venue or journey."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
+from service.schema import Field, Value
+
 
 class Row(msgspec.Struct, frozen=True, gc=False):
     domain: str
     key: str
-    """Unique in the database and the same on every load, so a session can keep it."""
+    """Unique in the town and the same on every load, so a session can keep it."""
+    name: str
+    """The value of the domain's name field."""
     record: Mapping[str, Any]
-    """The file's own keys and values."""
-    facts: Mapping[str, str]
-    """Slot -> value, in lower case and with times as HH:MM. A value that is not known is absent."""
+    """The file's own keys and values, less its private columns."""
+    facts: Mapping[str, tuple[Value, ...]]
+    """Field -> its values. A field that is not known is absent."""
+    position: tuple[float, float] | None = None
+    """Latitude and longitude."""
 
     def __hash__(self) -> int:
         return hash(self.key)
+
+    def value(self, field: Field | None) -> Value | None:
+        """The first of a field's values, if the domain has the field and the row knows it."""
+        return self.facts[field.key][0] if field and field.key in self.facts else None

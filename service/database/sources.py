@@ -4,6 +4,7 @@ from pathlib import Path
 
 from service.database.database import Database
 from service.database.reader import SUFFIX, read_database
+
 from service.database.sample import read_sample
 from service.download import Sha256, cache_folder, fetch
 from service.errors import ConciergeError

@@ -1,1 +1,1 @@
-"""One turn: plan, verify, fill and book."""
+"""From commands to acts: the state, the policy and the turn."""

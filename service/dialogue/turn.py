@@ -1,18 +1,24 @@
 """What goes into a turn, and what comes out."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from service.dialogue.booking import Booking
-from service.dialogue.conversation import Conversation
+from service.booking.record import Booking, Request
+from service.dialogue.acts import Act
+from service.dialogue.state import State
+from service.understanding.commands import Command
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    conversation: Conversation
+    state: State
     text: str
     model: str
+    # By reference, as they now stand: the session's own, and any that the text quotes and the caller may see.
+    bookings: Mapping[str, Booking] = field(default_factory=dict)
+    may_quote: bool = True  # false once the caller has guessed too many references
+    commands: Sequence[Command] | None = None  # in place of the tracker's reading: a widget's "/restart"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,16 +26,20 @@ class Reply:
     text: str
     template: str
     source: Literal["model", "fallback"]
+    acts: tuple[Act, ...]
     domain: str | None
     matches: int | None
     entities: tuple[Mapping[str, Any], ...]
-    booking: Booking | None
+    understood: bool
+    ignored: tuple[str, ...]
+    pending: Request | None
+    suggestions: tuple[str, ...]
+    handover: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """The reply, and a new conversation that has taken it in. The message's own is left unchanged."""
-
     reply: Reply
-    conversation: Conversation
+    state: State  # has taken in the message and the reply
+    written: tuple[Booking, ...]  # made, changed or cancelled, each one revision on; a new one is at 1
     stage_seconds: Mapping[str, float]

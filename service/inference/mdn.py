@@ -11,7 +11,7 @@ from service.inference.hred import NEVER_WRITTEN, sampling_noise
 from service.inference.mdn_rows import encode_rows, turn_memory
 from service.inference.runtime import Graph
 from service.inference.vocabulary import END
-from service.schema import is_placeholder
+from service.text import is_placeholder
 
 ARCHITECTURE = "mdn"
 

@@ -1,9 +1,9 @@
 """An agent whose every reply is known, for testing the layer around it."""
 
 import msgspec
+from service.dialogue.booking import Booking, new_reference
 
 from service.database import open_database
-from service.dialogue.booking import Booking, new_reference
 from service.dialogue.turn import Outcome, Reply
 from service.inference.bundle import Manifest
 

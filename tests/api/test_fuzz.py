@@ -15,8 +15,9 @@ from schemathesis.specs.openapi.checks import (
 
 from service.api import schemas
 from service.api.problems import Problem
-from service.schema import PLACEHOLDER_SLOTS, placeholder
+from service.text import placeholder
 from tests.api.calls import said, say
+from training.data.ontology import PLACEHOLDER_SLOTS
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 CHECKS = (

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from service.database import open_database, sources
 from service.download import GitBlob
 from service.errors import ConciergeError
 from tests.tiny_corpus import write_tiny_corpus
@@ -19,6 +18,7 @@ from training.data.corpus import load_corpus
 from training.data.dialogue import Act
 from training.data.domains import turn_domain
 from training.data.spelling import Speller
+from training.data.tables import open_database, sources
 
 
 @pytest.fixture

@@ -6,13 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.database import open_database
-from service.schema import is_placeholder
-from service.text import tokenize
+from service.text import is_placeholder, tokenize
 from tests.tiny_corpus import write_tiny_corpus
 from training.data.corpus import load_corpus
 from training.data.delexicalise import Delexicalised, Delexicaliser, Mention
 from training.data.dialogue import Act, Turn
+from training.data.tables import open_database
 from training.evaluation.spans import Agreement, agreement
 
 DELEXICALISER = Delexicaliser(open_database("sample"))

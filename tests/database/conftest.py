@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from service.database import open_database
+from training.data.tables import open_database
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from training.data.tables.sources import CAMBRIDGE_SHA256
 
-from service.database import open_database, read_database
-from service.database.sources import CAMBRIDGE_SHA256
-from service.schema import DOMAINS
+from training.data.ontology import DOMAINS
+from training.data.tables import open_database, read_database
 
 DATA = Path(os.environ.get("CONCIERGE_DATA", ""))
 

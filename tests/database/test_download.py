@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from service.database import open_database, sources
 from service.download import GitBlob, Sha256, fetch
 from service.errors import ConciergeError
+from training.data.tables import open_database, sources
 
 CONTENT = b"hello world\n"
 SHA256 = Sha256(hashlib.sha256(CONTENT).hexdigest())

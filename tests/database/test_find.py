@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.database import Database
-from service.database.fields import read_facts
-from service.database.reader import make_rows
+from training.data.tables import Database
+from training.data.tables.fields import read_facts
+from training.data.tables.reader import make_rows
 
 RESTAURANTS = [
     {

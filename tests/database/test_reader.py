@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from service.database import open_database, read_database
 from service.errors import ConciergeError
+from training.data.tables import open_database, read_database
 
 HOTEL = {"name": "sedge fen hotel", "type": "hotel", "stars": "4", "parking": "yes", "phone": "01632960001"}
 TAXI = {"taxi_colors": ["Red"], "taxi_types": ["skoda"], "taxi_phone": ["^[0-9]{10}$"]}

@@ -3,8 +3,8 @@ from itertools import product
 
 import pytest
 
-from service.database import open_database
-from service.schema import DAYS, VENUE_DOMAINS
+from training.data.ontology import DAYS, VENUE_DOMAINS
+from training.data.tables import open_database
 
 AREAS = ("centre", "east", "north", "south", "west")
 PRICES = ("cheap", "moderate", "expensive")

@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-
-from service.database import open_database
 from service.dialogue.booking import Booking
+
 from training.data.corpus import load_corpus
+from training.data.tables import open_database
 from training.evaluation.simulation.facts import FactChecker
 from training.evaluation.simulation.hearing import Listener
 from training.evaluation.simulation.renaming import rename_venues

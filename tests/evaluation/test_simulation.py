@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import msgspec
 import pytest
+from service.dialogue.agent import Agent
 from typer.testing import CliRunner
 
-from service.dialogue.agent import Agent
 from service.errors import ConciergeError
 from tests.tiny_corpus import write_tiny_corpus
 from training.cli import app

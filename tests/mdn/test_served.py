@@ -3,15 +3,15 @@ from dataclasses import replace
 import msgspec
 import pytest
 import torch
-from typer.testing import CliRunner
-
-from service.database import open_database
 from service.dialogue.agent import Agent
 from service.dialogue.conversation import Conversation
 from service.dialogue.knowledge import knowledge
 from service.dialogue.plan import NAME_SLOTS, REPLY_SLOTS, Plan
-from service.dialogue.turn import Message
 from service.dialogue.verify import copy_fault, is_acceptable
+from tests.dialogue.town import Talk, build_town
+from typer.testing import CliRunner
+
+from service.dialogue.turn import Message
 from service.errors import ConciergeError
 from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from service.inference.generator import Draft
@@ -19,11 +19,11 @@ from service.inference.loading import load_generator
 from service.inference.mdn_rows import Fact, Knowledge, turn_memory
 from service.inference.runtime import Graph
 from service.inference.vocabulary import END
-from service.schema import placeholder
-from tests.dialogue.town import Talk, build_town
+from service.text import placeholder
 from tests.tiny_corpus import write_tiny_corpus
 from training.cli import app
 from training.data.corpus import load_corpus
+from training.data.tables import open_database
 from training.export import write_bundle
 from training.loop import load_best
 from training.mdn.graphs import mdn_graphs

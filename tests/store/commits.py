@@ -2,6 +2,7 @@
 
 from service.dialogue.booking import Booking
 from service.dialogue.conversation import Conversation
+
 from service.store.protocol import Retention
 from service.store.records import Commit, Exchange, Lookup, Receipt, SessionKey
 

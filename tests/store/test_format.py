@@ -2,6 +2,7 @@
 
 from service.dialogue.booking import Booking
 from service.dialogue.conversation import Conversation
+
 from service.store.records import decode
 
 FORMAT_1 = bytes.fromhex(

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from service.database import Database
-from service.schema import BOOKING_SLOTS, DOMAINS, SEARCH_SLOTS, State
 from training.data.dialogue import Act, Dialogue, DomainGoal, Turn
 from training.data.domains import GENERAL, changed_domains, turn_domain
+from training.data.ontology import BOOKING_SLOTS, DOMAINS, SEARCH_SLOTS, State
 from training.data.spelling import Speller, slot_name
+from training.data.tables import Database
 
 
 class _Utterance(msgspec.Struct):

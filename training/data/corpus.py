@@ -10,10 +10,10 @@ from typing import Literal
 
 import msgspec
 
-from service.database import Database, read_database
 from service.errors import ConciergeError
 from training.data.annotations import AnnotationReader
 from training.data.dialogue import Dialogue
+from training.data.tables import Database, read_database
 
 Split = Literal["train", "dev", "test"]
 

@@ -8,13 +8,13 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from service.database import Database
-from service.schema import State, placeholder
-from service.text import tokenize
+from service.text import placeholder, tokenize
 from training.data.dialogue import Dialogue
 from training.data.lexicon import STREET_WORDS, VENUE_WORDS, Lexicon, Phrase
+from training.data.ontology import State
 from training.data.roles import Setting, number_slot, phrase_slot, time_slot
 from training.data.spelling import NUMBER_WORDS, clock
+from training.data.tables import Database
 
 _NUMBER = "|".join(NUMBER_WORDS)
 _MERIDIEM = r"(?:[ap]m|[ap] \. m(?: \.(?= [a-z]))?)"

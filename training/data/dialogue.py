@@ -1,8 +1,8 @@
-"""A corpus dialogue, with domains, slots and values spelt as `service.schema` spells them."""
+"""A corpus dialogue, with domains, slots and values spelt as `training.data.ontology` spells them."""
 
 import msgspec
 
-from service.schema import State
+from training.data.ontology import State
 
 
 class Act(msgspec.Struct, frozen=True):

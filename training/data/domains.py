@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from service.schema import DOMAINS, State
 from training.data.dialogue import Act
+from training.data.ontology import DOMAINS, State
 
 GENERAL = "general"
 TURN_DOMAINS = (*DOMAINS, GENERAL)

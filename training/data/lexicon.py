@@ -8,9 +8,9 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from service.database import Database
-from service.schema import ADVERB, DAYS, PLURAL, VENUE_DOMAINS
-from service.text import tokenize
+from service.text import ADVERB, PLURAL, tokenize
+from training.data.ontology import DAYS, VENUE_DOMAINS
+from training.data.tables import Database
 
 POSSESSIVE = "'s"
 STREET_WORDS = "road|rd|street|st|lane|ln|way|avenue|ave|parade|terrace|row|passage|causeway|drive"

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from service.schema import State
 from training.data.lexicon import Phrase
+from training.data.ontology import State
 from training.data.spelling import NUMBER_WORDS
 
 _NUMBER = rf"(?:\d+|{'|'.join(NUMBER_WORDS)})"

@@ -6,8 +6,8 @@ from functools import cache
 
 from rapidfuzz import fuzz, process
 
-from service.database import Database
-from service.schema import DONTCARE, VENUE_DOMAINS
+from training.data.ontology import DONTCARE, VENUE_DOMAINS
+from training.data.tables import Database
 
 TIME_SLOTS = ("time", "leaveat", "arriveby")
 NUMBER_SLOTS = ("people", "stay", "stars", "count")

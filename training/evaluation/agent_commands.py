@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from service.database import Database
 from service.dialogue.agent import Agent
+
 from service.errors import ConciergeError
 from training.data.corpus import load_corpus
 from training.data.delexicalise import Delexicaliser
+from training.data.tables import Database
 from training.evaluation import recorded
 from training.evaluation.reporting import as_json, print_table, save
 from training.evaluation.simulation.harvest import harvest

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from service.schema import is_placeholder
+from service.text import is_placeholder
 
 
 def entity_recall(replies: Sequence[Sequence[str]], references: Sequence[Sequence[str]]) -> float:

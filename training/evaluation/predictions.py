@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from service.errors import ConciergeError
-from service.schema import State
+from training.data.ontology import State
 
 
 class PredictedTurn(msgspec.Struct, frozen=True, omit_defaults=True):

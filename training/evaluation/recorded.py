@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tqdm import tqdm
-
 from service.dialogue.agent import Agent
 from service.dialogue.conversation import Conversation
+from tqdm import tqdm
+
 from service.dialogue.turn import Message, Outcome
 from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Dialogue, Turn

@@ -6,8 +6,8 @@ from functools import cache
 
 from sacremoses import MosesDetokenizer, MosesTokenizer
 
-from service.schema import DOMAINS, DONTCARE
 from training.data.dialogue import Act
+from training.data.ontology import DOMAINS, DONTCARE
 
 _SPELLINGS = {
     **{name.upper(): (name,) for name in ("name", "address", "area", "food", "phone", "department")},

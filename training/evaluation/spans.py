@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from service.schema import DONTCARE, PLACEHOLDER_SLOTS
 from service.text import tokenize
 from training.data.delexicalise import Delexicalised, Mention
 from training.data.dialogue import Act, Turn
 from training.data.lexicon import letters
+from training.data.ontology import DONTCARE, PLACEHOLDER_SLOTS
 from training.evaluation.reporting import percent
 
 

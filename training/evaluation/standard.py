@@ -7,12 +7,13 @@ from typing import Literal
 
 from sacrebleu import BLEU
 
-from service.database import Database
 from service.errors import ConciergeError
-from service.schema import DONTCARE, State, placeholder
+from service.text import placeholder
 from training.data.dialogue import Dialogue, Turn
 from training.data.domains import TURN_DOMAINS
+from training.data.ontology import DONTCARE, State
 from training.data.spelling import Speller
+from training.data.tables import Database
 from training.evaluation.entities import entity_recall
 from training.evaluation.predictions import PredictedTurn, Predictions
 from training.evaluation.reporting import percent

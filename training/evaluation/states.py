@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from service.schema import DOMAINS, State
+from training.data.ontology import DOMAINS, State
 from training.evaluation.reporting import percent
 
 _TRACKED_DOMAINS = frozenset(DOMAINS) - {"hospital", "police"}  # the 30 slots of published work

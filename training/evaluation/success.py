@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from service.schema import State
 from training.data.dialogue import Dialogue, DomainGoal
 from training.data.domains import changed_domains
+from training.data.ontology import State
 from training.evaluation.venues import SEARCHED_DOMAINS, Venues, standard_value
 
 _REQUESTABLE = {"phone": "PHONE", "address": "ADDRESS", "postcode": "POST", "trainid": "TRAINID"}

@@ -6,10 +6,10 @@ from functools import cache
 
 from rapidfuzz import fuzz
 
-from service.database import Database, Row
-from service.database.fields import minutes
-from service.schema import DONTCARE, VENUE_DOMAINS
+from training.data.ontology import DONTCARE, VENUE_DOMAINS
 from training.data.spelling import TIME_SLOTS, Speller, clock, is_indifferent
+from training.data.tables import Database, Row
+from training.data.tables.fields import minutes
 
 SEARCHED_DOMAINS = (*VENUE_DOMAINS, "train")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from service.dialogue.grounding import FEATURES
 from torch import Tensor
 
-from service.dialogue.grounding import FEATURES
 from service.errors import ConciergeError
 from service.inference import mdn
 from service.inference.bundle import Bundle
@@ -18,8 +18,9 @@ from service.inference.hred import MAX_REPLY_TOKENS
 from service.inference.loading import load_generator
 from service.inference.mdn_rows import encode_rows, turn_memory
 from service.inference.vocabulary import END, Vocabulary
-from service.schema import DOMAINS, is_placeholder
+from service.text import is_placeholder
 from training.batching import bucket, chunks
+from training.data.ontology import DOMAINS
 from training.export import record_scores, write_bundle
 from training.loop import LoopConfig, device_of, train
 from training.mdn.config import MdnConfig

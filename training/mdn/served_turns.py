@@ -5,14 +5,14 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-
 from service.dialogue.grounding import unfillable
 from service.dialogue.knowledge import knowledge
 from service.dialogue.verify import copy_fault
+
 from service.inference.bundle import Bundle
 from service.inference.generator import Prompt
 from service.inference.mdn_rows import Fact, Knowledge
-from service.schema import is_placeholder
+from service.text import is_placeholder
 from training.cache import prepare_once
 from training.data.corpus import Corpus, Split
 from training.grounded.curriculum import course

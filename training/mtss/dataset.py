@@ -7,14 +7,14 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
-from service.database import Database
 from service.errors import ConciergeError
 from service.inference.vocabulary import Vocabulary
-from service.schema import BOOKING_SLOTS, DOMAINS, DONTCARE, SEARCH_SLOTS, VENUE_DOMAINS, is_placeholder
-from service.text import shape, tokenize
+from service.text import is_placeholder, shape, tokenize
 from training.data.corpus import Corpus, Split
 from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Dialogue, Turn
+from training.data.ontology import BOOKING_SLOTS, DOMAINS, DONTCARE, SEARCH_SLOTS, VENUE_DOMAINS
+from training.data.tables import Database
 
 FORMAT_VERSION = 1
 TEACHER_DOMAINS = (*DOMAINS, "general")

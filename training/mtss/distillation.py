@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from service.inference.hred import utterance_ids
 from service.inference.vocabulary import END, PAD, Vocabulary
-from service.schema import is_placeholder
+from service.text import is_placeholder
 from training.balancing import fit_bias
 from training.batching import bucket, chunks, pad
 from training.loop import LoopConfig, device_of, train

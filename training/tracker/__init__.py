@@ -1,1 +1,1 @@
-"""Training of the state tracker."""
+"""Trains the tracker."""

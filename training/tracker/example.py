@@ -1,23 +1,25 @@
-"""A labelled message, whether it comes from the corpus or from the grammar."""
+"""One message, with the commands that it should become."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from service.tracking.understanding import Context, Intent
+from service.database import Town
+from service.understanding.commands import Command, Signal
+from service.understanding.context import Context
 
-Slot = tuple[str, str]
-"""A domain and one of its slots."""
+Span = tuple[int, int]
+"""Characters of the text, from the first to one past the last."""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Example:
+    town: Town  # shared by many examples
     context: Context
     text: str
-    told: dict[Slot, str] = field(default_factory=dict)
-    optional: set[Slot] = field(default_factory=set)  # told values that may as well be left alone
-    domains: set[str] = field(default_factory=set)
-    asked: dict[str, str] = field(default_factory=dict)  # attribute -> domain
-    intents: set[Intent] = field(default_factory=set)
-    pick: str = "none"
-    unsure: set[Slot | str] = field(
-        default_factory=set
-    )  # slots, domains, attributes and intents not to score
+    commands: Sequence[Command]
+    # Where known, the words that gave the values of `commands[index]`, in the order of those values. They
+    # tell one "2" from another, and mark values that the town lacks, places and people's names.
+    spans: Mapping[int, Sequence[Span]] = field(default_factory=dict)
+    # What the source does not label, so that its presence or absence here teaches nothing: kinds of command,
+    # single signals, and (domain, field or detail) pairs.
+    unlabelled: frozenset[type | Signal | tuple[str, str]] = frozenset()

@@ -10,6 +10,7 @@ from importlib.resources import files
 from service.database.database import Database
 from service.database.fields import read_facts
 from service.database.reader import make_rows, read_tables
+
 from service.schema import DAYS
 
 _HUB = "cambridge"

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from service.schema import BOOKING_SLOTS, DONTCARE, SEARCH_SLOTS, VENUE_DOMAINS
 from training.data.delexicalise import Mention
 from training.data.dialogue import DomainGoal
+from training.data.ontology import BOOKING_SLOTS, DONTCARE, SEARCH_SLOTS, VENUE_DOMAINS
 from training.evaluation.simulation.facts import IDENTIFIERS, states
 from training.evaluation.simulation.harvest import RECOMMEND, WHAT_WAS_ASKED
 from training.evaluation.simulation.hearing import Kind, Sentence

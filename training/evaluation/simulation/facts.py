@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from service.database import Database, Row
 from service.dialogue.booking import Booking
-from service.schema import BOOKING_SLOTS, SEARCH_SLOTS, State
+
 from service.text import tokenize
 from training.data.delexicalise import Mention
 from training.data.lexicon import letters
+from training.data.ontology import BOOKING_SLOTS, SEARCH_SLOTS, State
+from training.data.tables import Database, Row
 from training.evaluation.simulation import cues
 from training.evaluation.simulation.cues import AMENITIES, words
 from training.evaluation.simulation.hearing import Kind, Sentence

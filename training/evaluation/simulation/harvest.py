@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from service.schema import ATTRIBUTES, BOOKING_SLOTS, DONTCARE, SEARCH_SLOTS, State
 from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Act, Dialogue, Turn
+from training.data.ontology import ATTRIBUTES, BOOKING_SLOTS, DONTCARE, SEARCH_SLOTS, State
 from training.data.spelling import NUMBER_WORDS
 from training.evaluation.simulation import cues
 from training.evaluation.simulation.cues import AMENITIES, words

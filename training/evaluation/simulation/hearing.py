@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 
-from service.database import Database
-from service.schema import ATTRIBUTES, VENUE_DOMAINS, State
 from training.data.delexicalise import Delexicalised, Delexicaliser, Mention
+from training.data.ontology import ATTRIBUTES, VENUE_DOMAINS, State
+from training.data.tables import Database
 from training.evaluation.simulation import cues
 from training.evaluation.simulation.cues import AMENITIES, words
 

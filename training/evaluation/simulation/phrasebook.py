@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from service.schema import BOOKING_SLOTS, DONTCARE
+from training.data.ontology import BOOKING_SLOTS, DONTCARE
 from training.data.spelling import NUMBER_WORDS
 from training.evaluation.simulation.harvest import (
     ACCEPTS_OFFER,

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from service.database import Database, Row
-from service.schema import VENUE_DOMAINS
 from training.data.dialogue import DomainGoal
+from training.data.ontology import VENUE_DOMAINS
+from training.data.tables import Database, Row
 
 _SYLLABLES = (
     "bel",

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import msgspec
-
-from service.database import Database
 from service.dialogue.conversation import Conversation
+
 from service.dialogue.turn import Outcome
-from service.schema import VENUE_DOMAINS
 from training.data.dialogue import DomainGoal
+from training.data.ontology import VENUE_DOMAINS
+from training.data.tables import Database
 from training.evaluation.simulation import cues
 from training.evaluation.simulation.errand import Errand
 from training.evaluation.simulation.facts import FactChecker, Fault

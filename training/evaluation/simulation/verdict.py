@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from service.database import Database, Row
 from service.dialogue.booking import Booking
-from service.schema import SEARCH_SLOTS
+
+from training.data.ontology import SEARCH_SLOTS
+from training.data.tables import Database, Row
 from training.evaluation.simulation.errand import OFFERING_DOMAINS, Errand
 from training.evaluation.simulation.facts import IDENTIFIERS, states
 

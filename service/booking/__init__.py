@@ -1,0 +1,1 @@
+"""The records of bookings, and the calls to the operator's booking system."""

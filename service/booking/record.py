@@ -1,0 +1,57 @@
+"""A booking is a record of its own: no search or remark can alter it, and it outlives its session."""
+
+from enum import StrEnum, auto
+from typing import Literal
+
+import msgspec
+
+Status = Literal["confirmed", "cancelled", "requested", "refused"]
+
+
+class Action(StrEnum):
+    MAKE = auto()
+    CHANGE = auto()
+    CANCEL = auto()
+
+
+class Request(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An action on a booking, with all that the booking is to hold after it. A read-back says just this."""
+
+    action: Action
+    domain: str
+    name: str | None  # the venue's or the journey's; a taxi has none
+    details: dict[str, str]
+    row: str | None = None
+    reference: str | None = None  # None until there is a booking
+    revision: int = 0  # of the booking that the user was told of
+
+
+class Refusal(msgspec.Struct, frozen=True, omit_defaults=True):
+    request: Request
+    alternatives: tuple[dict[str, str], ...] = ()  # each holds the details that would differ
+
+
+class Booking(msgspec.Struct, frozen=True, omit_defaults=True):
+    reference: str
+    domain: str
+    name: str | None
+    details: dict[str, str]  # as last accepted, or as first asked for
+    status: Status = "confirmed"  # `requested` while anything is unsettled
+    row: str | None = None
+    revision: int = 0  # every write adds one, and succeeds only on top of the one before
+    unsettled: tuple[Request, ...] = ()  # agreed by the user and not yet by the operator, oldest first
+    refusal: Refusal | None = None  # if the last request to be settled was refused
+
+    @property
+    def stands(self) -> bool:
+        """Whether the user can count on it, or will if the operator accepts what is unsettled."""
+        if self.unsettled:
+            return self.unsettled[-1].action is not Action.CANCEL
+        return self.status == "confirmed"
+
+    def request(self, action: Action) -> Request:
+        """A request that starts from the booking as the user last asked for it."""
+        latest = self.unsettled[-1] if self.unsettled else self
+        return Request(
+            action, self.domain, latest.name, latest.details, latest.row, self.reference, self.revision
+        )

@@ -1,0 +1,111 @@
+"""The things that a reply can do, and the plan that says which of them it owes."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+import msgspec
+
+from service.booking.record import Request, Status
+from service.schema import Constraint, Order
+
+
+class Move(StrEnum):
+    """Each comment names the parts of `Act` that the move uses, besides its domain."""
+
+    GREET = auto()
+    WELCOME = auto()  # "you're welcome"
+    FAREWELL = auto()
+    ACKNOWLEDGE = auto()  # "all right"
+    STARTED_OVER = auto()
+    SCOPE = auto()  # what the agent can help with: the town's domains
+    NOT_UNDERSTOOD = auto()
+    OFF_TOPIC = auto()  # "I can't help with that"
+    ENGLISH_ONLY = auto()
+    EMERGENCY = auto()
+    HANDOVER = auto()  # texts: the town's contact, or none if it has none
+    CANNOT_CHECK = auto()  # texts: wishes, in the user's words
+    CANNOT_ANSWER = auto()  # texts: questions, in the user's words
+    QUOTE = auto()  # texts: the operator's answer, word for word
+    HINT = auto()  # fields or details: what kind of answer they take. texts: some of the field's values
+
+    COUNT = auto()  # count, wanted, gaps
+    OFFER = auto()  # rows: one that is new to the user. fields, extras, order
+    LIST = auto()  # rows: two or three, in order. fields: to state of each, such as a departure. order
+    INFORM = auto()  # rows: one that the user knows of. fields, extras. With none: "I have found X"
+    SHARED = auto()  # fields, in which all the matches are as rows[0] is; the row itself is not named
+    UNKNOWN = auto()  # rows: one. fields: those that it does not say. With none: where it is
+    OPEN = auto()  # rows: one, which is open at the one `OpenAt` in wanted. fields: its hours, to be stated
+    CLOSED = auto()  # the same, for one that is closed
+    DISTANCE = auto()  # rows: two, both with a position
+    NO_MATCH = auto()  # wanted, gaps. For a timetable: no direct journey
+    NO_MORE = auto()  # no other row matches; with an order, none that goes further in it
+    BEYOND_TIMETABLE = auto()  # texts: the date
+    GONE = auto()  # the row that was in focus is no longer listed
+
+    READ_BACK = auto()  # request: all of it, as something not yet done
+    DONE = auto()  # request: all of it, with its reference, as made, changed or cancelled
+    REQUESTED = auto()  # request: all of it, with its reference, as sent and not yet confirmed
+    REFUSED = auto()  # request: the operator would not do it. A refused change leaves the booking as it was
+    STATUS = auto()  # request: the booking as it is now, with its reference. status
+    ALREADY_BOOKED = auto()  # request: the booking, with its reference
+    DROPPED = auto()  # "all right, I won't": nothing is booked, changed or cancelled
+    NO_BOOKING = auto()  # there is none; with texts, none that fits those: a name, a reference or a noun
+    TOO_MANY_GUESSES = auto()  # no more references will be looked up for now
+    NOT_BOOKABLE = auto()
+    PAST = auto()  # texts: the date, then the time if the date is today
+    WRONG_WEEKDAY = auto()  # texts: the date, whose true weekday is to be said
+    OUT_OF_RANGE = auto()  # details: one. A number is from 1 to its limit; any other kind is just not valid
+    SAME_PLACE = auto()  # a journey would end where it starts
+
+    ASK_NEED = auto()  # "how can I help?"
+    ASK_MORE = auto()  # "anything else?"
+    ASK_FIELD = auto()  # fields: all are asked for. If there are none, one or two of the extras
+    ASK_RELAX = auto()  # fields: constraints to do without or to change
+    ASK_PICK = auto()  # "which one?"
+    ASK_SUITS = auto()  # "would that suit you?"
+    ASK_MEANT = auto()  # texts: the readings. fields: the one that they are values of; none for domains
+    ASK_BOOK = auto()  # "shall I book it?"
+    ASK_DETAIL = auto()  # details: all are asked for. rows: the venue, if the question must name it
+    ASK_CONSENT = auto()  # "shall I go ahead?", after the read-backs
+    ASK_WHICH = auto()  # which of the bookings just stated to act on. texts: the `Action`
+    ASK_CHANGE = auto()  # what to change about it
+    ASK_ALTERNATIVE = auto()  # alternatives: would one of them do
+
+    @property
+    def is_question(self) -> bool:
+        return self.startswith("ask_")
+
+
+class Act(msgspec.Struct, frozen=True, omit_defaults=True):
+    move: Move
+    domain: str | None = None
+    rows: tuple[str, ...] = ()  # keys
+    fields: tuple[str, ...] = ()  # that it must speak of. In an act that was made: all that it spoke of
+    extras: tuple[str, ...] = ()  # fields that it may speak of too. The row knows each that can be stated
+    details: tuple[str, ...] = ()
+    wanted: dict[str, Constraint] = {}  # the search, all of which is said. It holds no `Anything`
+    gaps: bool = False  # some rows do not say, so these are only those "listed as" wanted
+    count: int | None = None
+    order: Order | None = None  # to be said: "the cheapest", "the nearest to X"
+    request: Request | None = None
+    status: Status | None = None
+    alternatives: tuple[dict[str, str], ...] = ()
+    texts: tuple[str, ...] = ()  # said as they are; a date is said in full
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """One part of a reply: all that is owed, in order, and then one of the endings.
+
+    A model chooses the ending and the extras. The fixed rule takes the first ending and no extras, or the
+    first extra where a question needs one. No move comes twice on the way through, and a question comes last.
+    """
+
+    owed: tuple[Act, ...] = ()
+    endings: tuple[tuple[Act, ...], ...] = ((),)
+    matches: int | None = None  # how many rows meet the search, if the part is about one
+
+    @property
+    def domain(self) -> str | None:
+        acts = (*self.owed, *(act for ending in self.endings for act in ending))
+        return next((act.domain for act in acts if act.domain), None)

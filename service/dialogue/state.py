@@ -1,0 +1,90 @@
+"""All that the agent remembers between turns. Its size does not grow with the number of turns."""
+
+import msgspec
+from msgspec.structs import replace
+
+from service.booking.record import Action, Request
+from service.dialogue.acts import Act, Move
+from service.schema import Constraint, Order
+
+REMEMBERED_OFFERS = 24
+REMEMBERED_BOOKINGS = 50
+
+
+class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One domain's search. Rows are held by key, so that a session outlives a change of data."""
+
+    constraints: dict[str, Constraint] = {}
+    order: Order | None = None
+    focus: str | None = None  # the row under discussion
+    offered: tuple[str, ...] = ()  # so that "another one" is a new one
+    questions: tuple[str, ...] = ()  # fields asked for before there was a row to answer from
+    details: dict[str, str] = {}  # given for a booking
+    is_booked: bool = False  # the details went into a booking, and the next one starts without them
+    is_declined: bool = False  # do not offer to book again
+
+
+class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A booking that is being filled in. Its details are its domain's frame's."""
+
+    domain: str
+    changes: str | None = None  # the reference of the booking to alter
+    replaces: str | None = None  # the reference of a booking to cancel with it
+
+
+class Choosing(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An order that fitted several bookings, while the agent asks which."""
+
+    action: Action
+    references: tuple[str, ...]
+    details: dict[str, str] = {}  # the change that was asked for, by role
+    shifts: dict[str, int] = {}  # the same, for amounts to move by
+
+
+class History(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the reply models read."""
+
+    recent: tuple[str, ...] = ()  # the last utterances as space-joined tokens, ending with the last reply
+    recurrent: bytes = b""  # a model's state before the last reply
+    model: str = ""  # the fingerprint of the model that can read it
+
+
+class State(msgspec.Struct, frozen=True, omit_defaults=True):
+    turn: int = 0
+    domain: str | None = None
+    frames: dict[str, Frame] = {}  # least recently discussed first
+    listed: tuple[str, ...] = ()  # the rows that "the second one" counts through
+    drafts: tuple[Draft, ...] = ()  # one for a domain at most, the most urgent last
+    choosing: Choosing | None = None
+    references: tuple[str, ...] = ()  # the session's bookings, oldest first
+    awaited: tuple[str, ...] = ()  # those of them whose outcome the user has yet to hear
+    said: tuple[Act, ...] = ()  # the last reply
+    repeats: int = 0  # replies running that ended in the same question
+    misses: int = 0  # messages running that were not understood
+    history: History = History()
+
+    @property
+    def pending(self) -> tuple[Request, ...]:
+        """What awaits a yes. It is only ever what the last reply read back."""
+        return tuple(act.request for act in self.said if act.move is Move.READ_BACK and act.request)
+
+    @property
+    def question(self) -> Act | None:
+        return self.said[-1] if self.said and self.said[-1].move.is_question else None
+
+    def frame(self, domain: str) -> Frame:
+        return self.frames.get(domain) or Frame()
+
+    def draft(self, domain: str) -> Draft | None:
+        return next((draft for draft in self.drafts if draft.domain == domain), None)
+
+    def with_frame(self, domain: str, **changes: object) -> "State":
+        """The domain becomes the one under discussion."""
+        others = {key: frame for key, frame in self.frames.items() if key != domain}
+        return replace(self, domain=domain, frames=others | {domain: replace(self.frame(domain), **changes)})
+
+    def with_draft(self, draft: Draft) -> "State":
+        return replace(self, drafts=(*self.without_draft(draft.domain).drafts, draft))
+
+    def without_draft(self, domain: str) -> "State":
+        return replace(self, drafts=tuple(draft for draft in self.drafts if draft.domain != domain))

@@ -1,0 +1,27 @@
+"""Dates and times in the form that constraints and bookings hold them."""
+
+from datetime import date, timedelta
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAY_KEY = "day"  # stands beside each date that a client sees; a booking of format 1 has it alone
+DAY_MINUTES = 24 * 60
+
+
+def weekday(day: str) -> str:
+    """Of a date. A session of format 1 may hold a bare weekday in a date's place."""
+    return day if day in WEEKDAYS else WEEKDAYS[date.fromisoformat(day).weekday()]
+
+
+def next_weekday(name: str, today: date) -> date:
+    """Never today, which people call "today"."""
+    return today + timedelta((WEEKDAYS.index(name) - today.weekday() - 1) % 7 + 1)
+
+
+def minutes(time: str) -> int:
+    """Since midnight. A timetable's day runs on past 24:00."""
+    hour, minute = time.split(":")
+    return int(hour) * 60 + int(minute)
+
+
+def clock(minutes: int) -> str:
+    return f"{minutes // 60:02}:{minutes % 60:02}"

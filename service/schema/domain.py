@@ -1,0 +1,42 @@
+"""A kind of thing that a town has: restaurants, trains, bicycles for hire."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from service.schema.field import Field, Kind, Role
+
+
+class Shape(StrEnum):
+    VENUES = auto()  # rows with names
+    TIMETABLE = auto()  # journeys, with fields for origin, destination, date, departure and arrival
+    SERVICE = auto()  # no rows, and only a booking: a taxi
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Domain:
+    key: str
+    noun: str
+    plural: str
+    shape: Shape = Shape.VENUES
+    words: tuple[str, ...] = ()  # what else people call it
+    # Of its rows, most telling first. A private column is no field. A service's fields are what it assigns to
+    # a booking, such as the car.
+    fields: Mapping[str, Field] = field(default_factory=dict)
+    # What a booking asks for, in order; none if it cannot be booked. Of a time to depart and a time to
+    # arrive, one will do. These keys are apart from the fields': a row and a guest may both have a `phone`.
+    details: Mapping[str, Field] = field(default_factory=dict)
+    booked: str = "booking"  # what one books: "table", "room", "appointment"
+
+    @property
+    def name(self) -> Field | None:
+        return next((each for each in self.fields.values() if each.kind is Kind.NAME), None)
+
+    def field_for(self, role: Role) -> Field | None:
+        return next((each for each in self.fields.values() if each.role is role), None)
+
+    def detail_for(self, role: Role) -> Field | None:
+        return next((each for each in self.details.values() if each.role is role), None)
+
+
+Schema = Mapping[str, Domain]

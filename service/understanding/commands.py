@@ -1,0 +1,209 @@
+"""The things that a message can do. It becomes a list of these, in the order in which it says them."""
+
+from enum import StrEnum, auto
+
+import msgspec
+
+from service.database.faq import FaqEntry
+from service.schema import Constraint
+
+
+class _Command(msgspec.Struct, frozen=True): ...
+
+
+class Signal(StrEnum):
+    """A command that needs nothing more said."""
+
+    YES = auto()
+    NO = auto()
+    DECLINE = auto()  # wants no booking, or not yet; or wants one left as it is: "don't cancel it"
+    NEVER_MIND = auto()
+    START_OVER = auto()
+    REPEAT = auto()
+
+    GREET = auto()
+    THANK = auto()
+    BYE = auto()  # also "that's all I need"
+    REMARK = auto()  # understood, and asks nothing: "my friend arrives on Saturday"
+    HELP = auto()  # "what can you do?", "are you a robot?"
+    PERSON = auto()
+    EMERGENCY = auto()
+
+    OFF_TOPIC = auto()  # a request that no domain of this town serves
+    FOREIGN = auto()  # not in English
+    UNCLEAR = auto()  # nothing could be made of it
+    UNSURE = auto()  # beside other commands: a close decision, or a value left unread. Nothing books at once
+
+
+# Searching
+
+
+class Seek(_Command, frozen=True):
+    """Raises a domain: "I need somewhere to stay". Any other command with a domain raises it too."""
+
+    domain: str
+
+
+class Constrain(_Command, frozen=True):
+    """Naming a venue constrains the name. A journey "at" or "after" a time has that as its low bound."""
+
+    domain: str
+    field: str
+    constraint: Constraint
+
+
+class Refer(_Command, frozen=True):
+    """Takes a field or detail from what is settled already: "the same day", "a taxi from the hotel"."""
+
+    domain: str
+    key: str  # a detail's if the domain has one such, and otherwise a field's
+    source: str | None = None  # the domain, if the message names it
+
+
+class Sort(_Command, frozen=True):
+    """The cheapest, the best rated, the first train; or, if relative, a cheaper or a later one."""
+
+    domain: str
+    field: str
+    is_descending: bool  # wants the highest, or a higher one
+    is_relative: bool = False
+
+
+class Near(_Command, frozen=True):
+    """Near a row that the message names, or the one in focus in `source`, or else the last spoken of."""
+
+    domain: str
+    row: str | None = None
+    source: str | None = None
+    is_question: bool = False  # asks how far the domain's row in focus is from it
+
+
+class Browsing(StrEnum):
+    RECOMMEND = auto()  # leaves the choice to the agent
+    LIST = auto()
+    COUNT = auto()
+    MORE = auto()  # another one, or some more
+
+
+class Browse(_Command, frozen=True):
+    domain: str
+    how: Browsing
+
+
+class Pick(_Command, frozen=True):
+    """One of the rows that were listed, by its number, position or time."""
+
+    domain: str
+    row: str
+
+
+class Compare(_Command, frozen=True):
+    """With no rows, those listed. An `Ask` beside it says on what; a `Sort` asks which of them is the most."""
+
+    domain: str
+    rows: tuple[str, ...] = ()
+
+
+class Ask(_Command, frozen=True):
+    """About the row in focus. With no field: "tell me about it". `whether` is for "is it open at nine?"."""
+
+    domain: str
+    field: str | None = None
+    whether: Constraint | None = None
+
+
+class Unheld(_Command, frozen=True):
+    """A wish or a question that no field holds."""
+
+    domain: str | None
+    words: str  # the user's own
+    is_question: bool
+    answers: tuple[FaqEntry, ...] = ()  # that fit, best first: the town's, and the named or focused rows'
+
+
+class Ambiguous(_Command, frozen=True):
+    """Words that could be any of these values of a field; with no field, about any of these domains."""
+
+    domain: str | None
+    field: str | None
+    options: tuple[str, ...]
+
+
+# Booking
+
+
+class Give(_Command, frozen=True):
+    """A booking's detail, as text: "2", "19:30", "2027-05-09". It may be impossible, such as "0" people."""
+
+    domain: str
+    detail: str
+    value: str
+
+
+class Shift(_Command, frozen=True):
+    """Moves a detail by so many people, nights, days or minutes: "one more person", "an hour earlier"."""
+
+    domain: str
+    key: str  # a detail's, or a journey's date or time
+    amount: int
+
+
+class WrongWeekday(_Command, frozen=True):
+    """In place of a date that the message gives with a weekday on which it does not fall."""
+
+    domain: str
+    date: str
+
+
+class Book(_Command, frozen=True):
+    """Orders a new booking in so many words. A yes to "shall I book it?" is only a yes."""
+
+    domain: str
+    is_instead: bool = False  # of one that stands. It may come with a new search: "a Thai place instead"
+    is_return: bool = False  # the last journey, the other way
+
+
+class Which(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The words that pick out a booking. With none of them set, they were "it" or "my booking"."""
+
+    domain: str | None = None  # only if the message says the kind: "the table", "my train"
+    name: str | None = None
+    date: str | None = None
+    time: str | None = None
+    reference: str | None = None
+    position: int | None = None  # from 0, in the order made or listed; -1 is the last
+    is_all: bool = False  # "both", "everything"
+
+
+class Change(_Command, frozen=True):
+    """Orders a change. The new details follow as `Give`, `Shift` or `Constrain`, in the likeliest domain."""
+
+    which: Which = Which()
+
+
+class Cancel(_Command, frozen=True):
+    which: Which = Which()
+
+
+class Show(_Command, frozen=True):
+    """Asks about bookings: which there are, whether one stands, or its reference or details."""
+
+    which: Which = Which()
+
+
+DomainCommand = (
+    Seek
+    | Constrain
+    | Refer
+    | Sort
+    | Near
+    | Browse
+    | Pick
+    | Compare
+    | Ask
+    | Give
+    | Shift
+    | WrongWeekday
+    | Book
+)
+Command = Signal | DomainCommand | Unheld | Ambiguous | Change | Cancel | Show

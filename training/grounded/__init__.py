@@ -1,1 +1,0 @@
-"""The grounded student, served as `hred`."""

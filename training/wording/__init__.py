@@ -1,0 +1,1 @@
+"""Trains the served reply models to choose and word acts."""
