@@ -60,13 +60,15 @@ def write_bundle(
     seed: int,
     data_fingerprint: str,
     scores: Mapping[str, float],
+    layout: str = "",
+    files: Mapping[str, bytes] | None = None,
 ) -> Bundle:
     """Write a bundle in place of any that is in `folder`. `config` is a dataclass, or a dict of them."""
     if folder.exists() and not (folder / MANIFEST).is_file() and (folder.is_file() or any(folder.iterdir())):
         raise ConciergeError(f"{folder} is not a bundle, so it will not be replaced.")
     for graph in graphs.values():
         onnx.checker.check_model(graph)
-    files = {f"{name}.onnx": graph.SerializeToString() for name, graph in graphs.items()}
+    files = dict(files or {}) | {f"{name}.onnx": graph.SerializeToString() for name, graph in graphs.items()}
     files |= {f"{name}.json": msgspec.json.encode(words.tokens) for name, words in vocabularies.items()}
     hashes = {name: digest(content) for name, content in files.items()}
     manifest = Manifest(
@@ -77,6 +79,7 @@ def write_bundle(
         seed,
         data_fingerprint,
         dict(scores),
+        layout,
     )
     # Staged under a hidden name, so that a kill leaves no half-written bundle for a server to find.
     staging = folder.with_name(f".{folder.name}.partial")

@@ -1,6 +1,7 @@
 """A trained model on disk: a folder of ONNX graphs and vocabularies, described by a manifest."""
 
 import hashlib
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ class Manifest(_Versioned, frozen=True):
     seed: int
     data_fingerprint: str
     scores: dict[str, float]
+    layout: str = ""  # of the inputs that the model was trained on; see `layout_of`
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,14 @@ class Bundle:
     def fingerprint(self) -> str:
         """Changes with the graphs and vocabularies, but not with the bundle's name or scores."""
         return digest(msgspec.json.encode(self.manifest.files, order="sorted"))[:16]
+
+    def require(self, layout: str, command: str) -> None:
+        """Refuses a model that was trained on other inputs than this release would give it."""
+        if self.manifest.layout != layout:
+            raise ConciergeError(
+                f"The bundle {self.folder} was built for other inputs than this release gives it. "
+                f"Rebuild it with `concierge-train {command} --bundle {shlex.quote(str(self.folder))}`."
+            )
 
     def read(self, file: str) -> bytes:
         """The contents of a file, checked against the manifest."""
@@ -60,6 +70,11 @@ class Bundle:
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def layout_of(*parts: object) -> str:
+    """Identifies a model's inputs by all that gives them their meaning, such as the names of its features."""
+    return digest(msgspec.json.encode(parts, order="deterministic"))[:16]
 
 
 def load_bundle(folder: Path) -> Bundle:

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from service.inference.bundle import layout_of
 from service.inference.vocabulary import Vocabulary
 from training.export import assemble, write_bundle
 
@@ -19,6 +20,7 @@ def write_scaler(tmp_path):
             seed=7,
             data_fingerprint="abc",
             scores={"loss": 0.5},
+            layout=layout_of(["width", "height"]),
         )
 
     return write

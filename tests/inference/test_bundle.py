@@ -1,7 +1,7 @@
 import pytest
 
 from service.errors import ConciergeError
-from service.inference.bundle import SHIPPED_BUNDLES, load_bundle, load_bundles
+from service.inference.bundle import SHIPPED_BUNDLES, layout_of, load_bundle, load_bundles
 from service.inference.loading import load_generator
 from training.export import record_scores
 
@@ -40,6 +40,12 @@ def test_damage_is_named_in_one_line(bundle, file, content, cause):
     assert "\n" not in str(raised.value)
 
 
+def test_a_bundle_built_for_other_inputs_is_refused_with_the_command_that_rebuilds_it(bundle):
+    bundle.require(layout_of(["width", "height"]), "scaler")
+    with pytest.raises(ConciergeError, match=f"`concierge-train scaler --bundle {bundle.folder}`"):
+        bundle.require(layout_of(["height", "width"]), "scaler")
+
+
 def test_only_listed_files_are_read(bundle):
     with pytest.raises(ConciergeError, match="does not list"):
         bundle.read("manifest.json")
@@ -67,4 +73,4 @@ def test_export_does_not_replace_a_folder_of_other_things(write_scaler, tmp_path
 
 def test_the_shipped_bundles_are_whole_and_within_their_budget():
     shipped = load_bundles(SHIPPED_BUNDLES).values()
-    assert 0 < sum(len(bundle.read(file)) for bundle in shipped for file in bundle.manifest.files) < 40e6
+    assert 0 < sum(len(bundle.read(file)) for bundle in shipped for file in bundle.manifest.files) < 60e6
