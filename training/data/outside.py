@@ -1,0 +1,89 @@
+"""The public corpora besides MultiWOZ: where they come from, and how they are read."""
+
+import csv
+import hashlib
+import os
+import zipfile
+from collections.abc import Iterator
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Annotated, NamedTuple, TypeVar
+
+import msgspec
+import typer
+
+from service.errors import ConciergeError
+
+T = TypeVar("T")
+
+FOLDER = "outside"
+ARCHIVE = "corpora.zip"
+
+OutsideOption = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="CONCIERGE_OUTSIDE",
+        help=f"The other corpora: a folder, or {ARCHIVE}. By default, `{FOLDER}` beside the data folder.",
+    ),
+]
+
+
+class Source(NamedTuple):
+    file: str  # its place in our folder
+    repository: str
+    commit: str
+    path: str
+    sha256: str
+
+    @property
+    def url(self) -> str:
+        return f"https://raw.githubusercontent.com/{self.repository}/{self.commit}/{self.path}"
+
+
+def sources() -> Iterator[Source]:
+    lines = (files("training.data") / "outside.tsv").read_text("utf-8").splitlines()
+    return (Source(**row) for row in csv.DictReader(lines, delimiter="\t"))
+
+
+class Outside:
+    """Files by their place in the folder or zip, such as `clinc150/data_full.json`."""
+
+    def __init__(self, root: Traversable) -> None:
+        self._root = root
+
+    def read(self, name: str, kind: type[T]) -> T:
+        try:
+            return msgspec.json.decode(self._root.joinpath(name).read_bytes(), type=kind)
+        except (OSError, KeyError, zipfile.BadZipFile, msgspec.DecodeError) as error:
+            raise ConciergeError(f"cannot read {name} in {self._root}: {error}") from error
+
+    def names(self, folder: str) -> list[str]:
+        entry = self._root.joinpath(folder)
+        if not entry.is_dir():
+            raise ConciergeError(f"no {folder} in {self._root}; `concierge-train download` fetches it")
+        return sorted(f"{folder}/{child.name}" for child in entry.iterdir())
+
+    @property
+    def fingerprint(self) -> str:
+        """Of which pinned files are present."""
+        present = (source.sha256 for source in sources() if self._root.joinpath(source.file).is_file())
+        return hashlib.sha256("".join(present).encode()).hexdigest()[:16]
+
+
+def beside(data: Path) -> Path:
+    """Where the corpora go, given MultiWOZ's folder or zip."""
+    return (data.parent if data.is_file() else data).resolve().parent / FOLDER
+
+
+def load_outside(path: Path | None = None, data: Path | None = None) -> Outside:
+    """From `path`, else CONCIERGE_OUTSIDE, else beside `data` or CONCIERGE_DATA."""
+    data = data or Path(os.environ.get("CONCIERGE_DATA") or "data")
+    path = path or Path(os.environ.get("CONCIERGE_OUTSIDE") or beside(data))
+    if (path / ARCHIVE).is_file():
+        path /= ARCHIVE
+    if path.is_dir():
+        return Outside(path)
+    if zipfile.is_zipfile(path):
+        return Outside(zipfile.Path(path))
+    raise ConciergeError(f"no folder or zip of corpora at {path}; `concierge-train download` fetches them")
