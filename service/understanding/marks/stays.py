@@ -1,0 +1,73 @@
+"""Dates that are built from others: "a week on Friday", "from Friday to Sunday"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+
+from service.schema.calendar import WEEKDAYS, next_weekday
+from service.understanding.marks.dates import DAYS, next_of_month
+from service.understanding.marks.lengths import LENGTHS, length
+from service.understanding.marks.mark import Day
+from service.understanding.marks.patterns import Hit, Message, compile_pattern
+from service.understanding.marks.tokens import MONTHS
+
+_OFFSET = compile_pattern(
+    "LONG ([from after before] | (?<=[week fortnight]) (on | (?=[today tomorrow])))", LENGTHS
+)
+_UNTIL = re.compile(
+    r"(night |morning |evening |afternoon )?(, )?"
+    r"(-|to|until|(?P<and>and)|(and )?(check(ing)? out|checkout|leav(e|ing)|depart(ing)?)( on)?|)"
+)
+
+
+def find_days(message: Message) -> list[Day]:
+    offsets = [Hit(message, match) for match in _OFFSET.finditer(message.symbols)]
+    days = [day for day in DAYS.find(message) if isinstance(day, Day)]
+    if offsets:
+        days = _moved(days, offsets, message)
+    return [*days, *filter(None, (_span(first, last, message) for first, last in pairwise(days)))]
+
+
+def _moved(days: Sequence[Day], offsets: Sequence[Hit], message: Message) -> list[Day]:
+    before = {
+        token.start: hit for hit in offsets for token in message.tokens[hit.match.end() : hit.match.end() + 1]
+    }
+    return [
+        each for day in days for each in (_move(day, before[day.start]) if day.start in before else (day,))
+    ]
+
+
+def _move(day: Day, hit: Hit) -> Iterator[Day]:
+    offset = length(hit.tokens())
+    moved = date.fromisoformat(day.date) + (-offset if "before" in hit.words() else offset)
+    yield Day(hit.span[0], day.end, moved.isoformat(), has_wrong_weekday=day.has_wrong_weekday)
+    if hit.message.key_before(hit.span[0]) == "for" and "from" in hit.words():
+        yield day  # "for three days from Friday" may be a stay
+    else:
+        hit.message.claim(*hit.match.span())
+
+
+def _span(first: Day, last: Day, message: Message) -> Day | None:
+    """An end that names only a weekday, or a day of the month, is the first such after the start."""
+    link = _UNTIL.fullmatch(" ".join(message.keys_in(first.end, last.start)))
+    if (
+        not link
+        or first.nights
+        or last.nights
+        or not (link[0] or message.text[first.end : last.start] == "-")
+    ):
+        return None
+    start, end = date.fromisoformat(first.date), date.fromisoformat(last.date)
+    keys = message.keys_in(last.start, last.end)
+    if last.is_weekday:
+        end = next_weekday(keys[0], start)
+    elif end <= start and keys[-1][-3:-2].isdecimal() and not any(key in MONTHS for key in keys):
+        end = next_of_month(end.day, start) or end
+    nights = (end - start).days
+    if link["and"] and message.key_before(first.start) != "between":
+        nights = 2 if nights == 1 else 0  # "Friday and Saturday night"
+    is_wrong = first.has_wrong_weekday or any(
+        key in WEEKDAYS and key != WEEKDAYS[end.weekday()] for key in keys
+    )
+    return Day(first.start, last.end, first.date, nights, has_wrong_weekday=is_wrong) if nights > 0 else None

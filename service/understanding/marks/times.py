@@ -1,0 +1,174 @@
+"""Times of day. Where the words leave the half of the day open, a mark keeps both readings."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from service.schema.calendar import DAY_MINUTES, clock, minutes
+from service.understanding.marks.lengths import LENGTHS, length, soon
+from service.understanding.marks.mark import Mark, Period, Time
+from service.understanding.marks.patterns import Family, Hit, Hold, Message, Names, impossible
+from service.understanding.marks.tokens import figures, spelt
+
+_NOON = DAY_MINUTES // 2
+_PARTS = {
+    "morning": ("05:00", "12:00"),
+    "afternoon": ("12:00", "18:00"),
+    "evening": ("17:00", "23:59"),
+    "tonight": ("17:00", "23:59"),
+    "night": ("18:00", "23:59"),
+    "breakfast": ("06:00", "11:00"),
+    "brunch": ("09:00", "14:00"),
+    "lunch": ("11:00", "15:00"),
+    "lunchtime": ("11:00", "15:00"),
+    "dinner": ("17:00", "23:00"),
+    "dinnertime": ("17:00", "23:00"),
+    "supper": ("17:00", "23:00"),
+}
+_SMALL_HOURS = 4 * 60  # "1 at night" and "12 tonight" are after midnight
+_FRACTIONS = {"quarter": 15, "half": 30}
+
+
+def find_times(message: Message) -> list[Mark]:
+    parts = _PERIODS.find(message)
+    times = [time for time in _TIMES.find(message) if isinstance(time, Time)]
+    ranges = []
+    for index, (low, high) in enumerate(pairwise(tuple(times))):
+        link = " ".join(message.keys_in(low.end, high.start)) or message.text[low.end : high.start]
+        is_between = link == "and" and message.key_before(low.start) == "between"
+        if is_between or link in ("to", "until", "-", "dash", "or"):
+            low, high = times[index : index + 2] = _share_half(times[index], high)
+            if link != "or":
+                ranges.append(Period(low.start, high.end, low, high))
+    return [*times, *parts, *ranges]
+
+
+def _share_half(low: Time, high: Time) -> tuple[Time, Time]:
+    """In "7 to 9pm" the 7 is in the evening, and in "11am to 2" the 2 is in the afternoon."""
+    if len(high.readings) == 1 and low.readings[-1] < high.readings[0]:
+        return Time(low.start, low.end, low.readings[-1:], low.is_figures), high
+    later = [reading for reading in high.readings if reading > low.readings[0]]
+    if len(low.readings) == 1 and later and minutes(later[0]) - minutes(low.readings[0]) < _NOON * 3 // 4:
+        return low, Time(high.start, high.end, (later[0],), high.is_figures)
+    return low, high
+
+
+def _readings(hit: Hit, hour: int, minute: int, is_padded: bool) -> Sequence[int]:
+    """In minutes since midnight."""
+    half, time = hit.words("half") or hit.words("part") or hit.words("first"), hour % 12 * 60 + minute
+    if "noon" in hit.words("hour"):
+        return [_NOON + minute]
+    if hour > 12 or hour == 0:
+        return [hour * 60 + minute]
+    if not half:
+        return [hour * 60 + minute] if is_padded else [time, time + _NOON]
+    if half[-1] in ("night", "tonight") and time < _SMALL_HOURS:
+        return [time]
+    return [time if half[-1] in ("am", "a", "morning") else time + _NOON]
+
+
+def _time(hit: Hit, readings: Iterable[int], is_figures: bool = False) -> Time:
+    return Time(*hit.span, tuple(sorted(clock(each % DAY_MINUTES) for each in readings)), is_figures)
+
+
+def _clock(hit: Hit) -> Mark:
+    """An hour, with any minutes after it and any offset before it."""
+    hour, minute, written = hit.value("hour"), hit.value("minute"), hit.tokens("hour")[0]
+    if written.key in ("#3", "#4", "#year"):
+        hour, minute = divmod(hour, 100)
+    if hour > 24 or minute > 59:
+        return impossible(hit)
+    offset = hit.words("offset")
+    if "hour" in offset:
+        moved = length(hit.tokens("offset"))
+        shift = int(moved.hours * 60 + moved.minutes)
+    else:
+        shift = hit.value("offset") or sum(_FRACTIONS.get(key, 0) for key in offset)
+    is_before = hit.key("side") in ("to", "until", "before", "of")
+    is_padded = written.text.startswith("0") or written.key == "#4"
+    readings = _readings(hit, hour, minute, is_padded)
+    is_figures = not offset and "colon" in hit.words()
+    return _time(hit, (each + (-shift if is_before else shift) for each in readings), is_figures)
+
+
+def _from_now(hit: Hit) -> Mark:
+    moment = soon(hit)
+    return _time(hit, [moment.hour * 60 + moment.minute])
+
+
+def _part(hit: Hit) -> Mark:
+    keys = hit.words()
+    low, high = next(_PARTS[key] for key in keys if key in _PARTS)
+    middle = clock((minutes(low) + minutes(high) + 1) // 120 * 60)
+    low, high = (low, middle) if "early" in keys else (middle, high) if "late" in keys else (low, high)
+    return Period(*hit.span, Time(*hit.span, (low,)), Time(*hit.span, (high,)), is_named=True)
+
+
+_NAMES: Names = {
+    **LENGTHS,
+    "HOUR": figures(0, 24) | spelt(1, 24),
+    "LONE_HOUR": (figures(1, 24) | spelt(2, 24)),
+    "TWO_FIGURES": {f"{n:02}" for n in range(100)},
+    "MINUTE": {f"{n:02}" for n in range(60)} | spelt(10, 59),
+    "SURE_MINUTE": {f"{n:02}" for n in (*range(10), *range(13, 60))} | spelt(13, 59),
+    "DIGIT": spelt(1, 9),
+    "ROUND": {key for n in (5, 10, 20, 25) for key in (str(n), f"={n}")},
+    "FEW": figures(1, 59) | spelt(1, 59),
+    "NAMED": "noon | midnight | mid night",
+    "PART": "[morning afternoon evening night tonight]",
+    # "Friday evening at 7", but not "good evening at" or "one night at"
+    "FIRST": '((?<![good a "1" "=1"]) (?<!COUNT) (first: PART) ","? [at around about by]{1,2})? (?<![colon dot slash])',
+    "HALF": "(half: MERIDIEM | a m | p m | p | a (?=STOP))",
+    "DAYTIME": '(part: ","? (in the early? | [this at tomorrow early] | on? WEEKDAY)? PART)',
+    "TAIL": "oclock? (o clock)? ish? HALF? ish? DAYTIME?",
+    "ALONE": "(?!COUNTED | hour | of us | [colon dot slash])",
+    "DIAL": "(hour: HOUR | NAMED) ([colon dot] (minute: MINUTE))? ALONE TAIL",
+    "MARKED": "(?=MERIDIEM | [a p] m | p | oclock | o clock | ish (?!COUNTED))",
+}
+_TIMES = Family(
+    _NAMES,
+    (
+        Hold.ALL,
+        "FIRST (offset: a? quarter | half | FEW minute) (side: [past after to until before]) DIAL",
+        _clock,
+    ),
+    (Hold.ALL, "FIRST (offset: SHORT) (side: [after before]) DIAL", _clock),
+    (Hold.ALL, "FIRST (offset: FEW) (side: past) DIAL", _clock),
+    (Hold.ALL, "FIRST (offset: half) DIAL", _clock),
+    (Hold.ALL, "FIRST (?<=[at by about around]) (offset: ROUND) (side: [to after]) DIAL", _clock),
+    (Hold.NONE, "FIRST (?<!from) (offset: ROUND) (side: [to after]) DIAL", _clock),
+    (
+        Hold.ALL,
+        'FIRST (hour: FIGURES) [colon ":" h] (minute: TWO_FIGURES) (colon MINUTE)? [hour h]? TAIL',
+        _clock,
+    ),
+    (Hold.ALL, "FIRST (hour: HOUR) dot? (minute: SURE_MINUTE) MARKED TAIL", _clock),
+    (Hold.ALL, "FIRST (hour: HOUR) dot (minute: MINUTE) MARKED TAIL", _clock),
+    (Hold.ALL, 'FIRST (hour: HOUR | ["#3" "#4" "#year"]) MARKED TAIL', _clock),
+    (Hold.ALL, "FIRST (hour: HOUR) [oh o] (minute: DIGIT) TAIL", _clock),
+    (Hold.ALL, 'FIRST ["12" "=12"]? (hour: NAMED)', _clock),
+    (Hold.SPAN, "FIRST (hour: HOUR) dot (minute: MINUTE) (?!COUNTED | dot) TAIL", _clock),
+    (Hold.ALL, "FIRST (?<!for) (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
+    (Hold.SPAN, "FIRST (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
+    (Hold.NONE, "FIRST (hour: HOUR) (minute: MINUTE) ALONE TAIL", _clock),
+    (Hold.ALL, "SOON | NOW", _from_now),
+    (
+        Hold.SPAN,
+        'FIRST (hour: LONE_HOUR | ["#3" "#4" "#year"]) (?!COUNTED | [colon dot slash] | of us) TAIL',
+        _clock,
+    ),
+    (
+        Hold.SPAN,
+        "FIRST ((?<=[at by around about after before until from to and between]) | ^ | (?=. in the))"
+        '(hour: "=1") (?=STOP | [in on for to and or until today tomorrow this then] | WEEKDAY) TAIL',
+        _clock,
+    ),
+)
+_PERIODS = Family(
+    {"PART": set(_PARTS) - {"night"}},
+    (
+        Hold.SPAN,
+        "(?<!good) [early late]? (in the)? PART time? | (late? at | late) night"
+        "| (?<=[tomorrow the] | WEEKDAY) night",
+        _part,
+    ),
+)
