@@ -1,0 +1,141 @@
+"""One field's values across a table, as arrays."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from service.database.matches import NOWHERE, Positions, Tally
+from service.database.text import fold
+from service.schema import NO, YES, Between, Field, Kind, NoneOf, OneOf, Value
+
+Cell = tuple[Value, ...]
+Codes = NDArray[np.bool_]
+"""For each code, whether it is wanted."""
+
+_UNKNOWN = 0
+# Up to this many codes, their rows are gathered. Past it, one pass over the column is quicker.
+_FEW_CODES = 8
+
+
+class Column:
+    """Each different cell has a code, so a constraint is tried once for each and not for each row."""
+
+    def __init__(self, field: Field, length: int, known: Sequence[int], cells: Sequence[Cell]) -> None:
+        """`cells` are those of the rows at `known`."""
+        self.field = field
+        code_of: dict[Cell, int] = {(): _UNKNOWN}
+        codes = np.array([code_of.setdefault(cell, len(code_of)) for cell in cells], np.intp)
+        self.cells = list(code_of)
+        self.has_gaps = len(known) < length
+        self._codes = np.zeros(length, np.min_scalar_type(len(code_of)))
+        self._codes[np.array(known, np.intp)] = codes
+        self._grouped = np.array(known, np.int32)[codes.argsort(kind="stable")]
+        self._sizes = np.bincount(codes, minlength=len(code_of))
+        self._ends = self._sizes.cumsum()
+
+        # A cell may hold several values: here is one pair for each, of its code and its index in `_index`.
+        self._index: dict[Value, int] = {}
+        values = chain.from_iterable(self.cells)
+        self._pair_values = np.array([self._index.setdefault(v, len(self._index)) for v in values], np.intp)
+        self._pair_codes = np.repeat(np.arange(len(self.cells)), list(map(len, self.cells)))
+        self._is_plain = all(len(cell) <= 1 for cell in self.cells)
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        """Commonest first."""
+        values = list(self._index)
+        counts = np.bincount(self._pair_values, self._sizes[self._pair_codes], len(values))
+        return tuple(values[index] for index in (-counts).argsort(kind="stable").tolist())
+
+    def meeting(self, constraint: OneOf | NoneOf | Between) -> Codes:
+        match constraint:
+            case OneOf(values):
+                return self._holding(self._indices(values))
+            case NoneOf(values) if self.field.kind is Kind.FLAG:
+                # "Limited" is neither yes nor no.
+                plain = self._holding(self._indices((YES, NO)))
+                return plain & ~self._holding(self._indices(values))
+            case NoneOf(values):
+                wanted = ~self._holding(self._indices(values))
+                wanted[_UNKNOWN] = False
+                return wanted
+            case Between(low, high):
+                least = -np.inf if low is None else self._level(low)
+                most = np.inf if high is None else self._level(high)
+                return self._holding(np.flatnonzero((least <= self._levels) & (self._levels <= most)))
+
+    def count(self, wanted: Codes) -> int:
+        return int(self._sizes[wanted].sum())
+
+    def positions(self, wanted: Codes) -> Positions:
+        codes = np.flatnonzero(wanted)
+        if len(codes) > _FEW_CODES or (len(codes) > 1 and self.count(wanted) > len(self._codes) // 8):
+            return np.flatnonzero(wanted.take(self._codes))
+        groups = [self._grouped[self._ends[code - 1] : self._ends[code]] for code in codes]
+        positions = np.concatenate([NOWHERE, *groups])
+        return np.sort(positions) if len(groups) > 1 else positions
+
+    def keep(self, wanted: Codes, positions: Positions) -> Positions:
+        return positions.compress(wanted.take(self._codes.take(positions)))
+
+    def tally(self, positions: Positions) -> Tally:
+        if len(positions) == len(self._codes):
+            return Tally(len(self._index), len(self.cells) == 2 and not self.has_gaps)
+        seen = np.zeros(len(self.cells), bool)
+        seen[self._codes.take(positions).astype(np.intp)] = True
+        cells = int(np.count_nonzero(seen[1:]))
+        values = cells if self._is_plain else len(np.unique(self._pair_values[seen[self._pair_codes]]))
+        return Tally(values, cells == 1 and not seen[_UNKNOWN])
+
+    def sort_keys(self, is_descending: bool) -> NDArray[np.float64]:
+        """For each row, the best of its values. Those with none go last."""
+        keys = np.full(len(self.cells), np.inf)
+        levels = -self._levels if is_descending else self._levels
+        np.fmin.at(keys, self._pair_codes, levels[self._pair_values])
+        return keys.take(self._codes)
+
+    def _holding(self, indices: Positions) -> Codes:
+        wanted = np.zeros(len(self.cells), bool)
+        if self._is_plain:
+            wanted[indices + 1] = True
+        else:
+            wanted[self._pair_codes[np.isin(self._pair_values, indices, kind="table")]] = True
+        return wanted
+
+    def _indices(self, values: Iterable[Value]) -> Positions:
+        """A value is found whatever its case, since a session outlives a change of spelling in the file."""
+        indices = []
+        for value in values:
+            if value in self._index:
+                indices.append(self._index[value])
+            elif self.field.kind is Kind.NUMBER:
+                indices.extend(np.flatnonzero(self._levels == self._level(value)))
+            else:
+                indices.extend(self._folded.get(fold(str(value)), ()))
+        return np.array(indices, np.intp)
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        folded = defaultdict(list)
+        for value, index in self._index.items():
+            folded[fold(str(value))].append(index)
+        return folded
+
+    @cached_property
+    def _levels(self) -> NDArray[np.float64]:
+        return np.array([self._level(value) for value in self._index], float)
+
+    def _level(self, value: Value) -> float:
+        """A number in the order of the field's values, or NaN, which meets no bound."""
+        if self.field.ranks:
+            return self.field.ranks.index(value) if value in self.field.ranks else np.nan
+        try:
+            if isinstance(value, str) and self.field.kind in (Kind.TIME, Kind.DATE):
+                return float(value.replace(":", "").replace("-", ""))
+            return float(value)
+        except ValueError:
+            return np.nan

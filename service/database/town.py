@@ -1,0 +1,123 @@
+"""All that is known of one town."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+from service.database.faq import FaqEntry
+from service.database.fleet import Fleet
+from service.database.geography import metres
+from service.database.hours import Span, is_open, spans_on
+from service.database.matches import Matches
+from service.database.row import Row
+from service.database.table import Index, Query, Table
+from service.database.timetable import Timetable
+from service.schema import Anything, Constraint, Domain, Kind, OpenAt, Order, Schema, Shape, Value
+
+# A conversation repeats its query turn after turn, and the unconstrained ones are everyone's.
+_CACHED_QUERIES = 64
+
+_NO_TABLE = Table(Domain("", "", ""), ())
+
+
+def index(domain: Domain, rows: Sequence[Row], country: str | None = None) -> Table:
+    return Timetable(domain, rows) if domain.shape is Shape.TIMETABLE else Table(domain, rows, country)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Town:
+    """Read-only, so threads may share it. A domain or a field that it lacks has no rows and no values."""
+
+    indices: Mapping[str, Index]
+    name: str
+    locale: str
+    timezone: ZoneInfo
+    contact: str | None = None
+    faq: Sequence[FaqEntry] = ()
+    fleets: Mapping[str, Fleet] = field(default_factory=dict)
+    country: str | None = None  # whose public holidays the opening hours mean
+    is_sample: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        domains: Iterable[Domain],
+        rows: Iterable[Row],
+        *,
+        name: str = "",
+        locale: str = "en_GB",
+        timezone: ZoneInfo | str = "Europe/London",
+        contact: str | None = None,
+        faq: Iterable[FaqEntry] = (),
+    ) -> Self:
+        by_domain = defaultdict(list)
+        for row in rows:
+            by_domain[row.domain].append(row)
+        indices = {domain.key: index(domain, by_domain[domain.key]) for domain in domains}
+        return cls(indices, name, locale, ZoneInfo(str(timezone)), contact, tuple(faq))
+
+    @cached_property
+    def schema(self) -> Schema:
+        return {key: each.domain for key, each in self.indices.items()}
+
+    def row(self, key: str) -> Row | None:
+        return next((row for each in self.indices.values() if (row := each.row(key))), None)
+
+    def rows(self, domain: str) -> Sequence[Row]:
+        return self._index(domain).rows
+
+    def values(self, domain: str, field: str) -> Sequence[Value]:
+        """Each once, commonest first."""
+        return self._index(domain).values(field)
+
+    def find(self, domain: str, constraints: Mapping[str, Constraint], order: Order | None = None) -> Matches:
+        """The rows that are known to meet every constraint."""
+        query = frozenset(item for item in constraints.items() if not isinstance(item[1], Anything))
+        return self._cached_find(domain, query, order)
+
+    def has_gaps(self, domain: str, field: str) -> bool:
+        """Whether some row does not say, so that a search by the field may miss one that would do."""
+        return self._index(domain).has_gaps(field)
+
+    def covers(self, domain: str, date: str) -> bool:
+        """Whether the timetable says what runs on that date."""
+        return self._index(domain).covers(date)
+
+    def is_open(self, row: Row, when: OpenAt) -> bool | None:
+        return is_open(self._spans(row, when.date), when.time)
+
+    def hours(self, row: Row, date: str) -> list[tuple[str, str]] | None:
+        """When a row opens and closes on a date, which may be past 24:00. None if that is not known."""
+        spans = self._spans(row, date)
+        if spans is None or not all(span.is_certain for span in spans):
+            return None
+        return [span.times for span in spans if not span.is_last_nights]
+
+    def distance(self, a: Row, b: Row) -> float | None:
+        """In metres, as a straight line."""
+        return metres(a.position, b.position) if a.position and b.position else None
+
+    def assign(self, domain: str, seed: str) -> dict[str, str]:
+        """What a service gives to a booking, by field. The same seed draws the same."""
+        return self.fleets[domain].assign(self.schema[domain], seed) if domain in self.fleets else {}
+
+    def _index(self, domain: str) -> Index:
+        return self.indices.get(domain, _NO_TABLE)
+
+    def _spans(self, row: Row, date: str) -> list[Span] | None:
+        fields = self._index(row.domain).domain.fields.values()
+        text = row.value(next((each for each in fields if each.kind is Kind.HOURS), None))
+        return None if text is None else spans_on(str(text), date, self.country)
+
+    @cached_property
+    def _cached_find(self) -> Callable[[str, frozenset[Any], Order | None], Matches]:
+        @lru_cache(_CACHED_QUERIES)
+        def find(domain: str, items: frozenset[Any], order: Order | None) -> Matches:
+            query: Query = dict(items)
+            near = self.row(order.near) if order and order.near else None
+            return self._index(domain).find(query, order, near)
+
+        return find
