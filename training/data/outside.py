@@ -54,7 +54,7 @@ class Outside:
 
     def read(self, name: str, kind: type[T]) -> T:
         try:
-            return msgspec.json.decode(self._root.joinpath(name).read_bytes(), type=kind)
+            return msgspec.json.decode(self._root.joinpath(name).read_text("utf-8-sig"), type=kind)
         except (OSError, KeyError, zipfile.BadZipFile, msgspec.DecodeError) as error:
             raise ConciergeError(f"cannot read {name} in {self._root}: {error}") from error
 
