@@ -20,3 +20,8 @@ def unit_vectors(positions: Sequence[Position]) -> NDArray[np.float64]:
 
 def metres(a: Position, b: Position) -> float:
     return 2 * _EARTH_RADIUS_M * math.asin(min(1, math.dist(*unit_vectors([a, b])) / 2))
+
+
+def is_on_earth(latitude: float, longitude: float) -> bool:
+    """Not so the metres of a national grid, nor the zeros that stand for a place not found."""
+    return abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude, longitude) != (0, 0)

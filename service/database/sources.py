@@ -1,13 +1,17 @@
 """What `--db` can name: the sample town, the Cambridge database, or a folder."""
 
+import logging
+from dataclasses import replace
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
-from service.database.database import Database
-from service.database.reader import SUFFIX, read_database
-
-from service.database.sample import read_sample
+from service.database.folder import read_folder
+from service.database.layout import MULTIWOZ_SUFFIX as SUFFIX
+from service.database.town import Town
 from service.download import Sha256, cache_folder, fetch
 from service.errors import ConciergeError
+
+SAMPLE = Path(__file__).with_name("sample")
 
 MULTIWOZ_COMMIT = "fe0c8e65cfcd8462bd33c86e35f21addc84ca82b"
 MULTIWOZ_URL = f"https://raw.githubusercontent.com/budzianowski/multiwoz/{MULTIWOZ_COMMIT}"
@@ -22,18 +26,33 @@ CAMBRIDGE_SHA256 = {
     "train": "4818e735bae20690f6d0d06bb2ae8eec1981c0b680258a970dc01c9073f3fec9",
 }
 
+logger = logging.getLogger(__name__)
 
-def open_database(spec: str) -> Database:
-    """Only `multiwoz` touches the network, and only while its files are not in the cache."""
-    if spec == "sample":
-        return read_sample()
-    if spec == "multiwoz":
-        return read_database(fetch_cambridge(cache_folder() / f"cambridge-{MULTIWOZ_COMMIT[:7]}"), spec)
-    folder = Path(spec).expanduser()
-    if not spec or not folder.is_dir():
-        raise ConciergeError(f"no database {spec!r}: give sample, multiwoz, or a folder of *{SUFFIX} files")
-    # The name is shown to clients, who have no need of the rest of the path.
-    return read_database(folder, folder.resolve().name)
+
+def load_town(source: str | Path) -> Town:
+    """Logs what was skipped, and raises a ConciergeError that names the place of any fault."""
+    read = read_folder(town_folder(source))
+    for note in read.notes:
+        logger.warning("%s", note)
+    if _is_cambridge(source):
+        return replace(read.town, name=str(source), timezone=ZoneInfo("Europe/London"))
+    return replace(read.town, is_sample=source == "sample")
+
+
+def town_folder(source: str | Path) -> Path:
+    """Only Cambridge touches the network, and only while its files are not in the cache."""
+    if source == "sample":
+        return SAMPLE
+    if _is_cambridge(source):
+        return fetch_cambridge(cache_folder() / f"cambridge-{MULTIWOZ_COMMIT[:7]}")
+    folder = Path(source).expanduser()
+    if not source or not folder.is_dir():
+        raise ConciergeError(f"no town {str(source)!r}: give sample, multiwoz, or a folder of files")
+    return folder
+
+
+def _is_cambridge(source: str | Path) -> bool:
+    return source == "multiwoz" or (source == "cambridge" and not Path(source).is_dir())
 
 
 def fetch_cambridge(folder: Path) -> Path:

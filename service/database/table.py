@@ -47,7 +47,7 @@ class Index(ABC):
 
 
 class Table(Index):
-    """Rows in the order in which they are offered. Each index is built when it is first needed."""
+    """Rows in the order in which they are offered. Indices wait until they are needed, or for `prepare`."""
 
     def __init__(self, domain: Domain, rows: Sequence[Row], country: str | None = None) -> None:
         self.domain = domain
@@ -72,6 +72,16 @@ class Table(Index):
                     positions.append(position)
                     cells.append(cell)
         return {key: Column(field, len(self._rows), *known[key]) for key, field in self.domain.fields.items()}
+
+    def prepare(self) -> None:
+        """Does at the start what would otherwise hold up a turn."""
+        for key, column in self.columns.items():
+            if column.field.is_searchable:
+                self.has_gaps(key)
+            if column.field.is_ordered:
+                self._ranking(key, False)
+                self._ranking(key, True)
+        self._remoteness("", (0, 0), NOWHERE)
 
     def row(self, key: str) -> Row | None:
         return self._rows[self._positions[key]] if key in self._positions else None

@@ -1,0 +1,118 @@
+"""What one cell says, as people write it."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from typing import NamedTuple
+
+from service.database.text import fold
+from service.schema import NO, YES
+from service.schema.calendar import WEEKDAYS, clock
+
+_NO_NAME = frozenset(("", "?", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan"))
+_UNKNOWN = frozenset(
+    {
+        *map(str.lower, _NO_NAME),
+        *(
+            "--",
+            "\u2013",
+            "\u2014",
+            ".",
+            "??",
+            "???",
+            "n.a.",
+            "<na>",
+            "\\n",
+            "none",
+            "nil",
+            "tbc",
+            "tbd",
+            "tba",
+        ),
+        *("unknown", "not known", "not available", "not applicable", "no data", "#ref!", "#value!", "#name?"),
+    }
+)
+_FLAGS = dict.fromkeys(("yes", "y", "true", "only", "✓", "✔", "sí", "sì", "si", "oui", "ja"), YES)
+_FLAGS |= dict.fromkeys(("no", "n", "false", "✗", "✘", "non", "nein", "nee"), NO)
+BITS = {"1": YES, "1.0": YES, "0": NO, "0.0": NO}
+
+_CURRENCY = r"(?:[A-Z]{0,2}[$£€¥₹₩]|GBP|USD|EUR|CHF|CAD|AUD)"
+_QUANTITY = re.compile(
+    rf"(?P<before>{_CURRENCY} ?)?(?P<digits>-?(?:\d[\d.,]{{0,20}}| ?\.\d+)(?<![.,])(?: \d{{3}}(?:[.,]\d+)?)*)"
+    rf"(?P<after> ?(?:{_CURRENCY}|[%*★])?(?: ?/ ?(?:5|10|100)|[ /-]*[^\W\d]+\.?){{0,3}})"
+)
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_CONTINENTAL = re.compile(r"-?\d+,\d+|-?[1-9]\d{0,2}(\.\d{3})+,\d+")
+_TIME = re.compile(r"([0-3]?\d)[:.]([0-5]\d)(?::[0-5]\d)?(?: ?([ap])\.?m\.?)?")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad\x00"))
+
+
+class Quantity(NamedTuple):
+    amount: float
+    unit: str | None  # as in `Field.unit`
+    has_decimal_comma: bool = False
+
+
+def as_text(cell: object) -> str:
+    """On one line. A list is written as OpenStreetMap writes several values."""
+    match cell:
+        case str() if cell.isascii() and cell.isprintable():
+            return " ".join(cell.split())
+        case str():
+            return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+        case bool():
+            return YES if cell else NO
+        case int():
+            return str(cell)
+        case float():
+            return f"{cell:.15g}"
+        case list():
+            return ";".join(filter(None, map(as_text, cell)))
+    return ""
+
+
+def is_known(text: str) -> bool:
+    return text.lower() not in _UNKNOWN
+
+
+def is_name(text: str) -> bool:
+    """Fewer texts stand for no name than for no value: a bar may be called Unknown."""
+    return text not in _NO_NAME
+
+
+def parts(text: str, separators: str = ";|") -> list[str]:
+    return [part for each in re.split(f"[{separators}]", text) if is_known(part := each.strip())]
+
+
+def flag(text: str, yes: Collection[str] = ()) -> str | None:
+    meanings = {YES if part in yes else _FLAGS.get(part) for part in parts(fold(text))}
+    return meanings.pop() if len(meanings) == 1 else None
+
+
+def quantity(text: str) -> Quantity | None:
+    if not (match := _QUANTITY.fullmatch(text)):
+        return None
+    digits = match["digits"].replace(" ", "")
+    is_continental = not _GROUPED.fullmatch(digits) and bool(_CONTINENTAL.fullmatch(digits))
+    if is_continental:
+        digits = digits.replace(".", "").replace(",", ".")
+    elif _GROUPED.fullmatch(digits):
+        digits = digits.replace(",", "")
+    if not re.fullmatch(
+        r"-?(0|[1-9]\d{0,8})?(\.\d+)?", digits
+    ):  # Zeros in front, or many digits, make a code.
+        return None
+    unit = f"{match['before'] or ''}{{}}{match['after']}"
+    return Quantity(float(digits), None if unit == "{}" else unit, is_continental)
+
+
+def time_of_day(text: str) -> str | None:
+    """A timetable's day runs on past 24:00."""
+    if not (match := _TIME.fullmatch(text.lower())):
+        return None
+    hour = int(match[1]) % 12 + 12 * (match[3] == "p") if match[3] else int(match[1])
+    return clock(hour * 60 + int(match[2]))
+
+
+def day_of_week(text: str) -> str | None:
+    return next((day for day in WEEKDAYS if len(text) >= 3 and day.startswith(text.lower())), None)

@@ -1,0 +1,190 @@
+"""A sheet as one domain: its fields, and its rows with their keys."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from service.database import cells, composed
+from service.database.column import Cell
+from service.database.fields import ReadField, read_field
+from service.database.locales import country_of
+from service.database.row import Row
+from service.database.sheet import Sheet
+from service.database.survey import JOURNEY_ROLES, Survey, survey
+from service.database.table import Index
+from service.database.text import fold
+from service.database.town import index
+from service.schema import Domain, Kind, Role, Shape
+from service.schema.config import DomainConfig, FieldConfig
+from service.schema.usual import make_domain
+
+# A map has hundreds of rare tags, and every field is one more that each message is weighed against.
+_MAX_FIELDS = 48
+
+
+@dataclass(frozen=True, slots=True)
+class ReadDomain:
+    index: Index
+    config: DomainConfig  # with what was inferred filled in
+    notes: Sequence[str] = ()  # what was skipped
+    unused: Sequence[str] = ()  # columns that only API clients see
+    timezone: str | None = None  # if the file gives one
+
+
+def read_domain(
+    key: str,
+    sheet: Sheet,
+    config: DomainConfig,
+    private: Collection[str],
+    *,
+    is_multiwoz: bool,
+    locale: str | None,
+) -> ReadDomain:
+    found = survey(sheet, key, config, private, is_multiwoz=is_multiwoz, locale=locale)
+    name, *others = (
+        read_field(found.sheet, source, is_name=source is found.name, is_multiwoz=is_multiwoz, locale=locale)
+        for source in (found.name, *found.sources)
+    )
+    fields = [_with_aliases(name, found), *_distinguished(_most_telling(others, config))]
+    shape = Shape.TIMETABLE if found.is_timetable else Shape.VENUES
+    domain = make_domain(key, config, shape, [each.field for each in fields])
+    table = index(domain, _rows(domain, found, fields, config), country_of(locale))
+    table.prepare()
+
+    notes = [*sheet.notes, *(each.note for each in fields if each.note)]
+    if found.nameless:
+        notes.append(f"{sheet.path}: skipped {found.nameless:,} of the {domain.plural} for having no name")
+    notes += [
+        f'{sheet.path}: no row has a "{each.field.key}", so no request for one can match'
+        for each in fields
+        if not each.cells and each.field.kind in (Kind.CHOICE, Kind.FLAG)
+    ]
+    used = {each.source.column for each in fields}
+    present = {column for entry in found.sheet.entries for column in entry.record} - used
+    unused = [column for column in found.sheet.columns if column in present]
+    return ReadDomain(table, _settled(config, domain, found, fields), notes, unused)
+
+
+def _most_telling(fields: Sequence[ReadField], config: DomainConfig) -> list[ReadField]:
+    def worth(each: ReadField) -> tuple[bool, bool, int]:
+        return each.field.key in config.fields, bool(each.source.heading.usual.pattern), len(each.cells)
+
+    kept = sorted(fields, key=worth, reverse=True)[: max(_MAX_FIELDS, len(config.fields))]
+    return sorted(
+        kept,
+        key=lambda e: (e.field.kind is Kind.TEXT, e.source.heading.usual.rank, -len(e.cells), e.field.key),
+    )
+
+
+def _distinguished(fields: Sequence[ReadField]) -> Iterator[ReadField]:
+    """Of `phone` and `mobile`, the first is the phone number and the other goes by its own name."""
+    labels, roles = set[str](), {Role.OTHER, Role.PRICE, Role.RATING}
+    taken = {each.source.config.role for each in fields} - roles
+    for each in fields:
+        field, config = each.field, each.source.config
+        if field.label in labels and not config.label:
+            field = replace(field, label=each.source.heading.words, words=config.words)
+        if field.role in taken and not config.role:
+            field = replace(field, role=Role.OTHER)
+        labels.add(field.label)
+        taken |= {field.role} - roles
+        yield replace(each, field=field)
+
+
+def _with_aliases(name: ReadField, found: Survey) -> ReadField:
+    aliases = defaultdict(tuple, name.field.aliases)
+    for source in found.uses.get("alias", ()):
+        for position, text in source.texts.items():
+            value = str(name.cells[position][0])
+            aliases[value] += tuple(
+                each for each in cells.parts(text) if each not in (value, *aliases[value])
+            )
+    return replace(name, field=replace(name.field, aliases={k: v for k, v in aliases.items() if v}))
+
+
+def _rows(domain: Domain, found: Survey, fields: Sequence[ReadField], config: DomainConfig) -> list[Row]:
+    entries = found.sheet.entries
+    facts: list[dict[str, Cell]] = [{} for _ in entries]
+    for each in fields:
+        for position, cell in each.cells.items():
+            facts[position][each.field.key] = cell
+    points = composed.positions(found.sheet, found.uses)
+    rows = [
+        Row(
+            domain.key,
+            "",
+            str(fields[0].cells[at][0]),
+            entry.record,
+            facts[at],
+            points.get(at, entry.position),
+        )
+        for at, entry in enumerate(entries)
+    ]
+    marks = _journeys(found, fields) if found.is_timetable else _branches(domain, found, rows, config)
+    keys = _numbered(
+        [f"{domain.key}/{fold(row.name)}{mark}" for row, mark in zip(rows, marks, strict=True)], rows, config
+    )
+    rows = [msgspec.structs.replace(row, key=key) for row, key in zip(rows, keys, strict=True)]
+    # "A hotel" may mean any lodging or that very type, and a real hotel suits both.
+    category = domain.field_for(Role.CATEGORY)
+    return sorted(rows, key=lambda row: str(row.value(category)).lower() != domain.noun) if category else rows
+
+
+def _journeys(found: Survey, fields: Sequence[ReadField]) -> list[str]:
+    """Many trains share an id, so a journey is known by its day, route and times too."""
+    parts = [next(each for each in fields if each.field.role is role) for role in JOURNEY_ROLES]
+    positions = range(len(found.sheet.entries))
+    for each in parts:
+        if (gap := next((at for at in positions if at not in each.cells), None)) is not None:
+            raise found.sheet.fault(gap, each.source.column, "a value is required")
+    return ["".join(f"/{each.cells[at][0]}" for each in parts).lower() for at in positions]
+
+
+def _branches(domain: Domain, found: Survey, rows: Sequence[Row], config: DomainConfig) -> list[str]:
+    """What tells a row from others of its name. It is the row's own, so no other row can change it."""
+    if config.key and found.sheet.column(config.key) == found.name.column:
+        return [""] * len(rows)
+    ids: Mapping[int, object] = found.uses["id"][0].texts if "id" in found.uses else {}
+    if config.key:
+        column = found.sheet.column(config.key)
+        ids = {at: cells.as_text(row.record.get(column)) for at, row in enumerate(rows)}
+    address = domain.field_for(Role.ADDRESS)
+    marks = (
+        ids.get(at) or row.value(address) or (row.position and tuple(round(each, 4) for each in row.position))
+        for at, row in enumerate(rows)
+    )
+    return [f"/{hashlib.sha256(fold(str(mark)).encode()).hexdigest()[:8]}" if mark else "" for mark in marks]
+
+
+def _numbered(keys: Sequence[str], rows: Sequence[Row], config: DomainConfig) -> list[str]:
+    """Rows that are still alike are counted: in the file's order under `key`, and else by what they hold."""
+    counts = Counter(keys)
+    numbered = [f"{key}/1" for key in keys]
+    alike = [at for at, key in enumerate(keys) if counts[key] > 1]
+    seen: Counter[str] = Counter()
+    for at in alike if config.key else sorted(alike, key=lambda at: str(rows[at].facts)):
+        seen[keys[at]] += 1
+        numbered[at] = f"{keys[at]}/{seen[keys[at]]}"
+    return numbered
+
+
+def _settled(
+    config: DomainConfig, domain: Domain, found: Survey, fields: Sequence[ReadField]
+) -> DomainConfig:
+    def settle(each: ReadField) -> FieldConfig:
+        # A kind that is given is held to, so it is left to be inferred where some cells do not fit it.
+        kind = each.source.config.kind if each.note else each.field.kind.value
+        return msgspec.structs.replace(each.source.config, kind=kind, label=each.field.label)
+
+    return msgspec.structs.replace(
+        config,
+        file=found.sheet.path.name,
+        name=found.name.column,
+        noun=domain.noun,
+        plural=domain.plural,
+        booking=tuple(domain.details),
+        fields=config.fields | {each.field.key: settle(each) for each in fields[1:]},
+    )

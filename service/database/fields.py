@@ -1,0 +1,146 @@
+"""One column as a field, from what town.toml says of it, what its name usually means, and its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from service.database.column import Cell
+from service.database.kinds import infer_kind, infer_role
+from service.database.locales import currency_unit
+from service.database.sheet import Sheet
+from service.database.spelling import spell
+from service.database.text import fold, quote, words_of
+from service.database.values import price_ranks, read_values
+from service.schema import Field, Kind, Role
+from service.schema.config import FieldConfig
+from service.schema.usual import UsualColumn, usual_column
+
+Texts = dict[int, str]
+"""A column's known cells, by the index of their entry in the sheet."""
+
+_BRACKETS = re.compile(r" ?[(\[]([^(){}\[\]]+)[)\]]| ([£$€])$|[ _](gbp|usd|eur)$", re.IGNORECASE)
+_SIGNS = {"gbp": "£", "usd": "$", "eur": "€"}
+_VERBS = re.compile(r"^(?:has|have|is|offers?|serves?|with) (?:an? )?| (?:available|offered|provided)$")
+
+
+class Heading(NamedTuple):
+    """What a column's name says: "Price (£)" is a price, in pounds."""
+
+    words: str
+    unit: str | None
+    usual: UsualColumn
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What a field is made from."""
+
+    key: str
+    column: str
+    heading: Heading
+    texts: Texts
+    config: FieldConfig
+
+
+@dataclass(frozen=True, slots=True)
+class ReadField:
+    field: Field
+    source: Source
+    cells: Mapping[int, Cell]
+    note: str | None  # of cells that could not be read
+
+
+def read_heading(column: str, noun: str = "", is_journey: bool = False) -> Heading:
+    unit = None
+    if (match := _BRACKETS.search(column)) and match.start():
+        inside = next(filter(None, match.groups()))
+        inside = _SIGNS.get(inside.lower(), inside)
+        unit = f"{inside}{{}}" if inside in _SIGNS.values() else f"{{}} {inside}"
+        column = column.replace(match[0], "")
+    words = _VERBS.sub("", " ".join(words_of(column))) or column
+    usual = usual_column(words, is_journey)
+    if not usual.pattern and noun and words.startswith(f"{noun} "):  # "Library name", in libraries.csv
+        usual = usual_column(words.removeprefix(f"{noun} "))
+    return Heading(words, unit, usual)
+
+
+def read_field(
+    sheet: Sheet, source: Source, *, is_name: bool, is_multiwoz: bool, locale: str | None
+) -> ReadField:
+    config, (words, heading_unit, usual) = source.config, source.heading
+    counts = Counter(source.texts.values())
+    kind = Kind.NAME if is_name else Kind(config.kind or infer_kind(counts, usual, is_exact=is_multiwoz))
+    role = config.role or _role(kind, usual, counts)
+    values = read_values(counts, kind, role, usual)
+
+    note = None
+    if values.faults:
+        faulty = [index for index, text in source.texts.items() if text in values.faults]
+        text = source.texts[faulty[0]]
+        fault = sheet.fault(faulty[0], source.column, f"expected {values.faults[text]}, found {quote(text)}")
+        is_guess = kind is Kind.NUMBER and not config.kind and len(usual.kinds) != 1
+        if not sheet.is_from_a_map and not (is_guess and values.faults[text] == "a number"):
+            raise fault
+        note = f"{fault}; it is taken as unknown" + f", as are {len(faulty) - 1} more" * (len(faulty) > 1)
+
+    of = values.of
+    written = dict.fromkeys(value for cell in of.values() for value in cell if isinstance(value, str))
+    has_capitals = any(value != value.lower() for value in written)
+    spellings = {
+        value: usual.spellings.get(value) or spell(value, kind, role, has_capitals) for value in written
+    }
+    if is_multiwoz:  # Sessions and clients know these values in lower case.
+        of = {text: tuple(fold(v) if isinstance(v, str) else v for v in cell) for text, cell in of.items()}
+        spellings = {fold(value): spell(value, kind, role, value != value.lower()) for value in written}
+        spellings |= {value: usual.spellings[value] for value in spellings.keys() & usual.spellings}
+
+    ranks, aliases = price_ranks(spellings) if kind is Kind.CHOICE and role is Role.PRICE else ((), {})
+    named = _namer(spellings if config.aliases or config.spellings or config.ranks else ())
+    for value, others in config.aliases.items():
+        aliases[named(value)] = (*aliases.get(named(value), ()), *others)
+    spellings |= {named(value): spelling for value, spelling in config.spellings.items()}
+
+    unit = config.unit or values.unit or heading_unit or usual.unit
+    if kind is Kind.NUMBER and role is Role.PRICE and not unit and locale:
+        unit = currency_unit(locale)
+    label = config.label or usual.label or ("name" if is_name else _label(words, kind))
+    others = (*config.words, *usual.words, *([words] if config.label or kind is Kind.FLAG else []))
+    field = Field(
+        source.key,
+        kind,
+        label,
+        role,
+        words=tuple(word for word in dict.fromkeys(others) if word != label),
+        aliases=aliases,
+        spellings={value: spelling for value, spelling in spellings.items() if spelling != value},
+        ranks=tuple(map(named, config.ranks)) or ranks,
+        unit=unit if unit and kind is Kind.NUMBER else "{}",
+    )
+    return ReadField(
+        field, source, {index: of[text] for index, text in source.texts.items() if of.get(text)}, note
+    )
+
+
+def _role(kind: Kind, usual: UsualColumn, counts: Counter[str]) -> Role:
+    if kind in (Kind.NAME, Kind.FLAG):
+        return Role.OTHER
+    return infer_role(counts) if kind is Kind.TEXT and not usual.kinds else usual.role
+
+
+def _label(words: str, kind: Kind) -> str:
+    """A flag's label follows "has" and "with", so it cannot end in an adjective."""
+    if kind is Kind.FLAG and (match := re.fullmatch(r"(.+) (friendly|accessible)", words)):
+        return f"{match[1]}-{match[2]} facilities"
+    if kind is Kind.FLAG and (
+        match := re.fullmatch(r"(.+) (?:allowed|welcome|permitted)|allows (.+)", words)
+    ):
+        return f"access for {match[1] or match[2]}"
+    return words
+
+
+def _namer(values: Iterable[str]) -> Callable[[str], str]:
+    """From a value as town.toml spells it to the same as the rows do."""
+    spelt = {fold(value): value for value in values}
+    return lambda value: spelt.get(fold(value), value)

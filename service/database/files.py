@@ -1,0 +1,63 @@
+"""A town's files as bytes and as text, within the limits on their size."""
+
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+from service.errors import ConciergeError
+
+MAX_BYTES = 2**30  # of a file, and of all that a zip unpacks to
+MAX_ROWS = 1_000_000  # of a table
+
+
+def town_files(folder: Path) -> list[Path]:
+    """Less hidden files, and the locks that a spreadsheet program keeps beside an open one."""
+    return sorted(
+        path for path in folder.iterdir() if not path.name.startswith((".", "~$")) and path.is_file()
+    )
+
+
+def fingerprint(folder: Path) -> str:
+    """Changes when a file is written, replaced, added or removed. It reads none of them."""
+    try:
+        stats = [(path.name, path.stat()) for path in town_files(folder)]
+    except OSError:  # The folder is being replaced, and the next look will differ from this one.
+        return ""
+    marks = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino) for name, stat in stats]
+    return hashlib.sha256(ascii(marks).encode()).hexdigest()
+
+
+def read_text(path: Path) -> str:
+    _check_size(path, path.stat().st_size, "is")
+    return decode(path.read_bytes())
+
+
+def decode(content: bytes) -> str:
+    """UTF-8, UTF-16 with its byte-order mark, or Windows' encoding for western Europe."""
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
+    """The sizes that a zip declares can be trusted: `zipfile` reads no further than they say."""
+    _check_size(path, path.stat().st_size, "is")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            _check_size(path, sum(member.file_size for member in members), "unpacks to")
+            if any(member.flag_bits & 1 for member in members):
+                raise ConciergeError(f"{path} has a password; save it without one")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise ConciergeError(f"{path} is damaged, or is not a {path.suffix} file: {error}") from error
+
+
+def _check_size(path: Path, size: int, verb: str) -> None:
+    if size > MAX_BYTES:
+        raise ConciergeError(f"{path} {verb} {size / 2**20:,.0f} MB, and the limit is {MAX_BYTES >> 20:,} MB")

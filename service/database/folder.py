@@ -1,0 +1,133 @@
+"""A folder of files as a town."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from service.database.documents import read_json
+from service.database.domains import ReadDomain, read_domain
+from service.database.faq import read_faq
+from service.database.fleet import Fleet
+from service.database.grids import read_csv, read_xlsx
+from service.database.layout import MULTIWOZ_SUFFIX, Layout, read_layout
+from service.database.locales import country_of
+from service.database.sheet import Sheet
+from service.database.survey import NoNamesError
+from service.database.table import Table
+from service.database.town import Town
+from service.errors import ConciergeError
+from service.schema import Shape
+from service.schema.config import DomainConfig, TownConfig, multiwoz_config
+from service.schema.usual import FLEET_FIELDS, make_domain
+
+
+@dataclass(frozen=True, slots=True)
+class ReadTown:
+    town: Town
+    config: TownConfig  # with what was inferred filled in
+    domains: Mapping[str, ReadDomain]
+    notes: Sequence[str]  # what was skipped
+
+
+def read_folder(folder: Path) -> ReadTown:
+    try:
+        return _read(folder, read_layout(folder))
+    except OSError as error:
+        raise ConciergeError(f"cannot read {error.filename or folder}: {error.strerror or error}") from error
+
+
+def _read(folder: Path, layout: Layout) -> ReadTown:
+    config, notes = layout.config, list(layout.notes)
+    sheets = cache(_read_sheet)  # Several domains may share a file.
+    domains: dict[str, ReadDomain] = {}
+    fleets: dict[str, Fleet] = {}
+    for key, path in layout.files.items():
+        settings = config.domains.get(key, DomainConfig())
+        if path.suffix.lower() == ".zip":
+            from service.database.gtfs import read_gtfs
+
+            domains[key] = read_gtfs(key, path, settings)
+        elif not (sheet := sheets(path, settings.sheet)).entries:
+            if not _is_multiwoz(path):
+                raise ConciergeError(f"{path} has no rows")
+        elif path.name.lower() == f"taxi{MULTIWOZ_SUFFIX}":
+            fleets[key] = _read_fleet(sheet)
+            domains[key] = ReadDomain(
+                Table(make_domain(key, settings, Shape.SERVICE, FLEET_FIELDS), ()), settings
+            )
+        else:
+            try:
+                domains[key] = _read_table(key, sheet, layout)
+            except NoNamesError as error:
+                # A folder of MultiWOZ files may have anything else lying in it.
+                if key in config.domains or not any(map(_is_multiwoz, layout.files.values())):
+                    raise
+                notes.append(str(error))
+    if not domains:
+        raise ConciergeError(f"{folder} holds no town: expected rows in a file such as restaurants.csv")
+    notes += [note for each in domains.values() for note in each.notes]
+
+    indices = {key: each.index for key, each in domains.items()}
+    names = (row.name for each in indices.values() if each.domain.shape is Shape.VENUES for row in each.rows)
+    faq, skipped = read_faq(sheets(layout.faq, None), names) if layout.faq else ([], [])
+    zone = config.timezone or next((each.timezone for each in domains.values() if each.timezone), None)
+    town = Town(
+        indices,
+        # The name is shown to clients, who have no need of the rest of the path.
+        config.name or folder.resolve().name,
+        config.locale or "en_GB",
+        ZoneInfo(zone) if zone else _local_zone(),
+        config.contact,
+        tuple(faq),
+        fleets,
+        country_of(config.locale),
+    )
+    settled = {key: each.config for key, each in domains.items()}
+    config = msgspec.structs.replace(config, name=town.name, domains=settled)
+    return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped])
+
+
+def _read_sheet(path: Path, name: str | None) -> Sheet:
+    if path.suffix.lower() == ".xlsx":
+        return read_xlsx(path, name)
+    return read_json(path) if path.suffix.lower().endswith("json") else read_csv(path)
+
+
+def _is_multiwoz(path: Path) -> bool:
+    return path.name.lower() in {f"{key}{MULTIWOZ_SUFFIX}" for key in multiwoz_config().domains}
+
+
+def _read_table(key: str, sheet: Sheet, layout: Layout) -> ReadDomain:
+    config = layout.config.domains.get(key, DomainConfig())
+    # What is private to one domain is so to all that share its rows' file.
+    private = {
+        column
+        for other, each in layout.config.domains.items()
+        if (layout.files[other], each.sheet) == (sheet.path, config.sheet)
+        for name in each.private_columns
+        for column in sheet.alike(sheet.column(name))
+    }
+    if is_multiwoz := _is_multiwoz(sheet.path):
+        config = config.over(multiwoz_config().domains[sheet.path.name.lower().removesuffix(MULTIWOZ_SUFFIX)])
+    return read_domain(key, sheet, config, private, is_multiwoz=is_multiwoz, locale=layout.config.locale)
+
+
+def _read_fleet(sheet: Sheet) -> Fleet:
+    if len(sheet.entries) > 1:
+        raise ConciergeError(
+            f"{sheet.path}, row 2: expected one row, which lists all colours, makes and phones"
+        )
+    try:
+        return Fleet.from_record(sheet.entries[0].record)
+    except ValueError as error:
+        raise ConciergeError(f"{sheet.path}, row 1, {error}") from error
+
+
+def _local_zone() -> ZoneInfo:
+    from tzlocal import get_localzone
+
+    return get_localzone()

@@ -1,0 +1,143 @@
+"""CSV and XLSX files, as people save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, time, timedelta
+from itertools import chain, islice
+from pathlib import Path
+
+from service.database.files import open_zip, read_text
+from service.database.sheet import Entry, Sheet
+from service.database.text import quote
+from service.errors import ConciergeError
+from service.schema.calendar import clock
+
+_SEPARATORS = ",;\t|"
+_SAMPLE_ROWS = 40
+_SAMPLE_CHARACTERS = 2**18
+_MAX_CELLS = 50_000_000
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
+
+
+def read_csv(path: Path) -> Sheet:
+    text = read_text(path)
+    separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
+    return _sheet(path, _csv_rows(path, text, separator))
+
+
+def read_xlsx(path: Path, name: str | None) -> Sheet:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    _check_extent(path)
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+            if name is not None and name not in book.sheet_names:
+                raise ConciergeError(f"{path} has no sheet {quote(name)}; it has {', '.join(shown)}")
+            sheets = (book.get_sheet_by_name(each) for each in ([name] if name else shown))
+            # A cover or a page of notes has one column, and a table has more.
+            filled = sorted((each for each in sheets if each.height), key=lambda each: each.width == 1)
+            rows = filled[0].to_python(skip_empty_area=False) if filled else []
+    except CalamineError as error:
+        raise ConciergeError(f"{path} cannot be read as a spreadsheet: {error}") from error
+    notes = [f"{path}: the sheet {quote(each.name)} is not read; `sheet` chooses it" for each in filled[1:]]
+    return _sheet(path, (list(map(_shown, row)) for row in rows), *notes)
+
+
+def _regularity(sample: str, separator: str) -> tuple[float, int]:
+    """The true separator gives most rows one width. Another may too, inside `a;b` cells, but not as many."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+        widths.update(len(row) for row in islice(filter(any, rows), _SAMPLE_ROWS))
+    return sum(count for width, count in widths.items() if width > 1), max(
+        widths, key=widths.__getitem__, default=0
+    )
+
+
+def _csv_rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for row in rows:
+            yield row
+            number += 1
+    except csv.Error as error:
+        raise ConciergeError(f"{path}, row {number}: {error}; is a quotation mark out of place?") from error
+
+
+def _check_extent(path: Path) -> None:
+    """A sheet is read as a rectangle, so one stray cell in a far corner would take all the memory."""
+    with open_zip(path) as archive:
+        for member in archive.namelist():
+            if "worksheets/" in member and member.endswith(".xml"):
+                last_rows = {cell[1]: cell[2] for cell in _FILLED_CELL.finditer(archive.read(member))}
+                letters = max(last_rows, key=lambda each: (len(each), each), default=b"A")
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+                height = max(map(int, last_rows.values()), default=0)
+                if width * height > _MAX_CELLS:
+                    raise ConciergeError(
+                        f"{path} has cells as far as column {letters.decode()} and row {height}, "
+                        f"and the limit is {_MAX_CELLS:,} cells"
+                    )
+
+
+def _shown(cell: object) -> str:
+    """As a CSV file saved from the sheet would have it."""
+    match cell:
+        case str():
+            return cell
+        case bool():
+            return str(cell).upper()
+        case float():
+            return f"{cell:.15g}"
+        case datetime():
+            return cell.isoformat(" ", "minutes").removesuffix(" 00:00")
+        case time():
+            return cell.isoformat("minutes")
+        case timedelta():
+            return clock(cell // timedelta(minutes=1))
+    return str(cell)
+
+
+def _sheet(path: Path, grid: Iterable[Sequence[str]], *notes: str) -> Sheet:
+    stripped = ((number, [cell.strip() for cell in row]) for number, row in enumerate(grid, 1))
+    rows = ((number, row) for number, row in stripped if any(row))
+    top = list(islice(rows, _SAMPLE_ROWS))
+    if not top:
+        raise ConciergeError(f"{path} is empty")
+    start = _find_header([row for _, row in top])
+    number, header = top[start]
+    columns = [" ".join(cell.split()) for cell in header]
+    for column, count in Counter(filter(None, columns)).items():
+        if count > 1:
+            raise ConciergeError(f"{path}, row {number}, column {quote(column)}: two columns have this name")
+    body = ((number, row) for number, row in chain(top[start + 1 :], rows) if row != header)
+    return Sheet.of(path, _entries(path, columns, body), filter(None, columns), *notes)
+
+
+def _find_header(rows: Sequence[Sequence[str]]) -> int:
+    """The first row that is as full as the table's. A title has fewer cells."""
+    # A row's label, such as a data frame's index, may have no heading.
+    filled = [sum(map(bool, row[1:])) + 1 if any(row[2:]) else sum(map(bool, row)) for row in rows]
+    is_wide = sum(len(row) > 1 for row in rows) > len(rows) / 2
+    least = max(sorted(filled)[len(rows) // 2], 1 + is_wide)
+    return next((index for index, count in enumerate(filled) if count >= min(least, 3)), 0)
+
+
+def _entries(path: Path, columns: Sequence[str], rows: Iterable[tuple[int, list[str]]]) -> Iterator[Entry]:
+    texts: dict[str, str] = {}  # A large table repeats itself, so each text is kept once.
+    for number, row in rows:
+        if extra := next(filter(None, row[len(columns) :]), None):
+            raise ConciergeError(
+                f"{path}, row {number}, column {row.index(extra, len(columns)) + 1}: {quote(extra)} is past "
+                "the last heading; put quotation marks around a cell that holds the separator"
+            )
+        cells = zip(columns, row, strict=False)
+        yield Entry(
+            number, {column: texts.setdefault(cell, cell) for column, cell in cells if cell and column}
+        )

@@ -1,0 +1,102 @@
+"""Which kind of field a column makes, judged by its name and by what its cells hold."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from service.database import cells
+from service.database.plain_hours import to_notation
+from service.schema import Role
+from service.schema.config import ColumnKind
+from service.schema.usual import UsualColumn, price_level
+
+Counts = Counter[str]
+"""How many cells of a column hold each text."""
+
+_MOST = 0.8
+_SAMPLE = 2_000
+_FEW_ROWS = 12
+_MAX_CHOICES = 500
+_PARTLY = frozenset(("limited", "partial", "partly", "some", "sometimes", "maybe", "on request", "seasonal"))
+_NOTATION = re.compile(r"(Mo|Tu|We|Th|Fr|Sa|Su)\b.*\d\d:\d\d ?- ?\d\d:\d\d.*|24/7")
+_CODE = re.compile(r"[^ ]*\d[^ ]*\d[^ ]*|[\d +()./-]+|\S+@\S+|(https?://|www\.).*")
+_PHRASE = re.compile(r"\S{1,30}( \S{1,30}){0,3}")
+_ROLES = {
+    Role.WEBSITE: re.compile(r"(https?://|www\.)\S+"),
+    Role.EMAIL: re.compile(r"[^@\s]+@[^@\s]+"),
+    Role.PHONE: re.compile(r"(\+|\(?0)[\d ()-]{9,18}"),
+}
+
+
+def infer_kind(counts: Counts, usual: UsualColumn, *, is_exact: bool) -> ColumnKind:
+    """With `is_exact`, a column is one of numbers only if that loses no cell."""
+    *tried, last = usual.kinds or ("flag", "number", "hours", "phrases", "text")
+    if (
+        usual.role is Role.PRICE
+        and tried
+        and _share(counts, lambda text: bool(price_level(text.lower()))) > 0.5
+    ):
+        return "choice"
+    for kind in tried if counts else ():
+        if kind == "phrases" and _is_choice(counts):
+            return "choice"
+        if kind == "flag" and _is_flag(counts, usual):
+            return "flag"
+        if kind == "number" and _is_number(counts, usual, 1 if is_exact else _MOST):
+            return "number"
+        if kind == "hours" and _share(counts, _is_hours) > 0.5:
+            return "hours"
+    if last == "choice" and tried and not _is_choice(counts):
+        return "flag" if not counts and "flag" in tried else "text"
+    return "text" if last == "phrases" else last
+
+
+def infer_role(counts: Counts) -> Role:
+    """Of a column of text whose name says nothing."""
+    fitting = (role for role, form in _ROLES.items() if _share(counts, form.fullmatch) >= _MOST)
+    return next(fitting, Role.OTHER)
+
+
+def _share(counts: Counts, fits: Callable[[str], object], sample: int | None = _SAMPLE) -> float:
+    common = counts.most_common(sample)
+    return sum(count for text, count in common if fits(text)) / max(1, sum(count for _, count in common))
+
+
+def _is_flag(counts: Counts, usual: UsualColumn) -> bool:
+    if counts.keys() <= cells.BITS.keys() or counts.keys() <= {"x", "X"}:
+        return True
+    share = _share(counts, lambda text: cells.flag(text, usual.yes) or text.lower() in _PARTLY)
+    return share > (0 if usual.kinds[:1] == ("flag",) else 0.5)
+
+
+def _is_number(counts: Counts, usual: UsualColumn, least: float) -> bool:
+    """Not so "12 High Street" and "3 Mill Lane", whose words differ from cell to cell."""
+    found = [each for text, _ in counts.most_common(_SAMPLE) if (each := cells.quantity(text))]
+    if len({same_unit(each.unit) for each in found if each.unit}) > 1:
+        return False
+    is_price = usual.role is Role.PRICE
+    share = _share(counts, lambda text: cells.quantity(text) or (is_price and text.lower() == "free"))
+    return share >= least and (bool(found) or is_price)
+
+
+def same_unit(unit: str) -> str:
+    """The same for "1 pound" and "2 Pounds", and for "4*" and "4-star"."""
+    return re.sub(r"[ .{}-]|s\b", "", re.sub("[*★]", "star", unit.lower()))
+
+
+def _is_hours(text: str) -> bool:
+    return bool(_NOTATION.fullmatch(text) or to_notation(text))
+
+
+def _is_choice(counts: Counts) -> bool:
+    """Short phrases that recur. Codes, addresses and sentences are stated and never searched."""
+
+    def is_phrases(text: str) -> bool:
+        return all(_PHRASE.fullmatch(part) and not _CODE.fullmatch(part) for part in cells.parts(text, ";|,"))
+
+    if _share(counts, is_phrases) < _MOST:
+        return False
+    values = {part.lower() for text in counts for part in cells.parts(text, ";|,")}
+    return counts.total() <= _FEW_ROWS or len(values) <= min(
+        _MAX_CHOICES, max(_FEW_ROWS, 0.6 * counts.total())
+    )

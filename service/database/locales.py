@@ -1,0 +1,36 @@
+"""What follows from a town's locale."""
+
+import re
+
+# Elsewhere a house's number follows its street.
+_NUMBER_FIRST = frozenset(
+    ("AU", "CA", "FR", "GB", "HK", "IE", "IN", "LU", "MY", "NZ", "PH", "SG", "US", "ZA")
+)
+
+
+def tidy_locale(name: str) -> str | None:
+    """`en-us` is `en_US`. None for what is no language with a country."""
+    from babel.core import get_global
+
+    match = re.fullmatch(r"([a-z]{2,3})[-_]([a-z]{2})(?:\..*)?", name.lower())
+    is_country = match and match[2].upper() in get_global("territory_currencies")
+    return f"{match[1]}_{match[2].upper()}" if match and is_country else None
+
+
+def country_of(locale: str | None) -> str | None:
+    return locale[-2:] if locale else None
+
+
+def currency_unit(locale: str) -> str | None:
+    from babel.numbers import get_currency_symbol, get_territory_currencies
+
+    currencies = get_territory_currencies(locale[-2:])
+    if not currencies:
+        return None
+    sign = get_currency_symbol(currencies[0], "en")
+    return f"{{}} {sign}" if sign.isalpha() else f"{sign}{{}}"
+
+
+def street_address(number: str, street: str, locale: str | None) -> str:
+    is_number_first = locale is None or country_of(locale) in _NUMBER_FIRST
+    return (f"{number} {street}" if is_number_first else f"{street} {number}").strip()

@@ -1,0 +1,41 @@
+"""How replies write the values of a file that has no capitals, or that has a map's tags for words."""
+
+import re
+
+from service.database.plain_hours import to_english
+from service.schema import Kind, Role
+
+_MINOR_WORDS = frozenset(("a", "and", "at", "by", "de", "du", "for", "in", "of", "off", "on", "s", "the"))
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_INITIALS = re.compile(r"[^\Waeiouy\d]{3,}|adc")
+_NATIONALITY = re.compile(
+    r"\b(?!(?:veg|fish|sandwich|brunch|lunch|cheese|fresh|dish|bean|pescetarian|artisan|urban|chai)\w*)"
+    r"\w{2,}(?:an|ese|sh|ch|ai|ek|iss|ani|ali)\b"
+)
+
+
+def spell(value: str, kind: Kind, role: Role, has_capitals: bool) -> str:
+    """`has_capitals` is of the whole column: among names that have them, one that has none is meant so."""
+    if kind is Kind.HOURS:
+        return to_english(value)
+    if kind in (Kind.CHOICE, Kind.FLAG):
+        words = value.replace("_", " ")
+        is_food = role is Role.STYLE and value.islower()
+        return _NATIONALITY.sub(lambda word: word[0].capitalize(), words) if is_food else words
+    if role in (Role.PHONE, Role.EMAIL) and ";" in value:
+        return " or ".join(part.strip() for part in value.split(";"))
+    if has_capitals:
+        return value
+    if role is Role.POSTCODE or (kind is Kind.NAME and re.fullmatch(r"[a-z]{1,3}\d+", value)):
+        return value.upper()
+    return title(value) if kind in (Kind.NAME, Kind.PLACE) or role is Role.ADDRESS else value
+
+
+def title(text: str) -> str:
+    def capitalise(match: re.Match[str]) -> str:
+        word = match[0]
+        if _INITIALS.fullmatch(word) and word.isascii():
+            return word.upper()
+        return word if match.start() and word in _MINOR_WORDS else word[0].upper() + word[1:]
+
+    return _WORD.sub(capitalise, text)

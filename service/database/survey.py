@@ -1,0 +1,226 @@
+"""Which of a sheet's rows and columns a domain is made from."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from service.database import cells, composed
+from service.database.fields import Heading, Source, Texts, read_heading
+from service.database.sheet import Entry, Sheet
+from service.database.text import fold, quote, squash
+from service.errors import ConciergeError
+from service.schema import Role
+from service.schema.config import DomainConfig, FieldConfig, Wanted
+from service.schema.usual import Use
+
+JOURNEY_ROLES = (Role.DATE, Role.ORIGIN, Role.DESTINATION, Role.DEPARTS, Role.ARRIVES)
+
+
+class NoNamesError(ConciergeError):
+    """The file may be no table of venues at all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    sheet: Sheet  # only the domain's rows, and no private column
+    name: Source
+    sources: Sequence[Source]  # the other columns that make fields
+    uses: composed.Uses
+    is_timetable: bool
+    nameless: int
+
+
+def survey(
+    sheet: Sheet,
+    key: str,
+    config: DomainConfig,
+    private: Collection[str],
+    *,
+    is_multiwoz: bool,
+    locale: str | None,
+) -> Survey:
+    noun = config.noun or key.replace("_", " ")
+    roles = {read_heading(column, is_journey=True).usual.role for column in sheet.columns}
+    is_timetable = roles.issuperset(JOURNEY_ROLES) or (is_multiwoz and key == "train")
+    sheet = _select(sheet, config)
+    name = _name_column(sheet, config, noun, is_timetable, is_multiwoz)
+    if name in private:
+        raise ConciergeError(
+            f"{sheet.path}: the column {quote(name)} names the rows, so it cannot be private"
+        )
+    columns = [name, *sheet.alike(name)] if is_multiwoz else [name]
+    names = [
+        next(filter(cells.is_name, (cells.as_text(e.record.get(c)) for c in columns)), "")
+        for e in sheet.entries
+    ]
+    if "" in names and (is_multiwoz or is_timetable):
+        raise sheet.fault(names.index(""), name, "a value is required")
+    named = [_without(entry, private) for entry, text in zip(sheet.entries, names, strict=True) if text]
+    sheet = replace(sheet, entries=named, columns=[each for each in sheet.columns if each not in private])
+
+    texts = _texts(sheet)
+    texts[name] = dict(enumerate(filter(None, names)))
+    found = {
+        column: Source(column, column, read_heading(column, noun, is_timetable), texts[column], FieldConfig())
+        for column in dict.fromkeys([name, *sheet.columns])
+    }
+    uses: dict[Use | None, list[Source]] = defaultdict(list)
+    for source in found.values():
+        if source.texts and source.column != name:
+            uses[source.heading.usual.use].append(source)
+    if not is_multiwoz:
+        _compose(found, uses, locale)
+    sources = _configure(sheet, found, config, is_timetable, is_multiwoz)
+    naming = next((each for each in sources if each.column == name), found[name])
+    others = [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)]
+    return Survey(sheet, naming, others, dict(uses), is_timetable, names.count(""))
+
+
+def _select(sheet: Sheet, config: DomainConfig) -> Sheet:
+    def plain(value: Wanted) -> str:
+        text = cells.as_text(value)
+        return fold(text) if text.lower() == "only" else cells.flag(text) or fold(text)
+
+    entries = sheet.entries
+    for name, wanted in config.where.items():
+        column = sheet.column(name)
+        values = set(map(plain, wanted if isinstance(wanted, tuple) else (wanted,)))
+        texts = [cells.as_text(entry.record.get(column)) for entry in entries]
+        kept = {text for text in set(texts) if values.intersection(map(plain, cells.parts(text)))}
+        entries = [entry for entry, text in zip(entries, texts, strict=True) if text in kept]
+        if not entries:
+            raise ConciergeError(f"{sheet.path}: no row has {quote(wanted)} in the column {quote(column)}")
+    return replace(sheet, entries=entries)
+
+
+def _name_column(sheet: Sheet, config: DomainConfig, noun: str, is_timetable: bool, is_multiwoz: bool) -> str:
+    if config.name:
+        return config.name if is_multiwoz and not sheet.alike(config.name) else sheet.column(config.name)
+    headings = {column: read_heading(column, noun, is_timetable) for column in sheet.columns}
+    usual = sorted(
+        (c for c in headings if headings[c].usual.use == "name"), key=lambda c: headings[c].usual.rank
+    )
+    # Failing those, "Library" or "Branch name" in libraries.csv.
+    own = [c for c, each in headings.items() if each.words in (noun, noun.split()[-1], f"name of {noun}")]
+    other = [c for c, each in headings.items() if each.words.endswith("name") and not each.usual.pattern]
+    if found := usual or own or (other if len(other) == 1 else []):
+        return found[0]
+    raise NoNamesError(
+        f"{sheet.path}: no column is known to name the rows; it has {sheet.listing}. "
+        'Head one "name", or give `name` for its domain in town.toml'
+    )
+
+
+def _without(entry: Entry, private: Collection[str]) -> Entry:
+    if not private:
+        return entry
+    return entry._replace(record={key: value for key, value in entry.record.items() if key not in private})
+
+
+def _texts(sheet: Sheet) -> dict[str, Texts]:
+    texts: dict[str, Texts] = defaultdict(dict)
+    known: dict[str, str] = {}
+
+    def read(cell: object) -> str:
+        text = cells.as_text(cell)
+        return (cell if text == cell and isinstance(cell, str) else text) if cells.is_known(text) else ""
+
+    for index, entry in enumerate(sheet.entries):
+        for column, cell in entry.record.items():
+            if type(cell) is not str:
+                text = "" if cell is None else read(cell)
+            elif cell in known:
+                text = known[cell]
+            else:
+                text = known[cell] = read(cell)
+            if text:
+                texts[column][index] = text
+    return texts
+
+
+def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) -> None:
+    """Fills a column's gaps from others that say the same, or makes the column if there is none."""
+
+    def fill(column: str, texts: Texts) -> None:
+        heading = read_heading(column)
+        same = (each for each in found.values() if each.heading.usual.rank == heading.usual.rank)
+        source = next(same, Source(column, column, heading, {}, FieldConfig()))
+        if texts:
+            found[source.column] = replace(source, texts=texts | source.texts)
+
+    fill("address", composed.addresses(uses, locale))
+    if hours := composed.weekly_hours(uses):
+        fill("hours", hours)
+        for source in uses["weekday"]:
+            found[source.column] = _unused(source)
+    for source in uses.get("position", ()):
+        if any(map(composed.point, source.texts.values())):
+            found[source.column] = _unused(source)
+    for column in [each for each in found if each.startswith("contact:")]:
+        if plain := found.get(column.removeprefix("contact:")):
+            found[plain.column] = replace(plain, texts=found[column].texts | plain.texts)
+            found[column] = _unused(found[column])
+
+
+def _unused(source: Source) -> Source:
+    return replace(source, config=FieldConfig(kind="unused"))
+
+
+def _configure(
+    sheet: Sheet, found: dict[str, Source], config: DomainConfig, is_timetable: bool, is_multiwoz: bool
+) -> list[Source]:
+    """The fields that town.toml lists, and then the columns that it does not."""
+    whole = replace(sheet, columns=list(found))
+    sources = []
+    for key, field in config.fields.items():
+        name = field.column or key
+        if field.kind == "private":
+            continue
+        if is_multiwoz:
+            alike = [found[column] for column in whole.alike(name)]
+            column = alike[0].column if alike else name
+            source = Source(key, column, read_heading(name, "", is_timetable), _merge(sheet, alike), field)
+        else:
+            source = replace(found[whole.column(name)], key=key, config=field)
+            if not source.heading.usual.pattern:  # The key may be a usual name where the column's is not.
+                source = replace(
+                    source, heading=_renamed(source.heading, read_heading(key, "", is_timetable))
+                )
+            elif field.column and squash(key) != squash(field.column):
+                source = replace(source, config=_with_word(field, read_heading(key).words))
+        sources.append(source)
+    taken = {each.column for each in sources} | {each.key for each in sources}
+    return [*sources, *(each for each in found.values() if each.column not in taken)]
+
+
+def _renamed(column: Heading, key: Heading) -> Heading:
+    return key._replace(unit=column.unit)
+
+
+def _with_word(field: FieldConfig, word: str) -> FieldConfig:
+    return msgspec.structs.replace(field, words=(*field.words, word))
+
+
+def _merge(sheet: Sheet, alike: Sequence[Source]) -> Texts:
+    """One row of a JSON file may have `leaveAt` where another has `leave_at`."""
+    merged: Texts = {}
+    for source in alike:
+        for index, text in source.texts.items():
+            if fold(merged.setdefault(index, text)) != fold(text):
+                raise sheet.fault(
+                    index, source.column, f"given twice, as {quote(merged[index])} and {quote(text)}"
+                )
+    return merged
+
+
+def _makes_field(source: Source, config: DomainConfig, is_multiwoz: bool) -> bool:
+    if source.config.kind == "unused":
+        return False
+    if source.key in config.fields:
+        return bool(source.config.kind) or source.heading.usual.kinds != ("unused",)
+    is_filter = any(
+        squash(name) == squash(source.column) and not isinstance(v, tuple) for name, v in config.where.items()
+    )
+    return bool(source.texts) and not (is_multiwoz or is_filter or source.heading.usual.kinds == ("unused",))

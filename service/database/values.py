@@ -1,0 +1,116 @@
+"""A column's texts as the values of a field of a given kind."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from service.database import cells
+from service.database.column import Cell
+from service.database.kinds import Counts, same_unit
+from service.database.text import fold
+from service.schema import YES, Kind, Role, Value
+from service.schema.usual import UsualColumn, price_level, price_word
+
+_SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_THOUSANDS_OR_NOT = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+
+
+@dataclass(frozen=True, slots=True)
+class Values:
+    of: Mapping[str, Cell]  # by the cell's text
+    faults: Mapping[str, str] = field(default_factory=dict)  # the cell's text -> what was expected
+    unit: str | None = None
+
+
+def read_values(counts: Counts, kind: Kind, role: Role, usual: UsualColumn) -> Values:
+    match kind:
+        case Kind.CHOICE:
+            return _choices(counts, role)
+        case Kind.PLACE:
+            spelt = _commonest_spellings(counts)
+            return Values({text: (spelt[_plain(text)],) for text in counts})
+        case Kind.FLAG:
+            marks = cells.BITS | ({"x": YES, "X": YES} if counts.keys() <= {"x", "X"} else {})
+            return _each(counts, lambda text: cells.flag(text, usual.yes) or marks.get(text, fold(text)), "")
+        case Kind.NUMBER:
+            return _numbers(counts, role)
+        case Kind.TIME:
+            return _each(counts, cells.time_of_day, 'a time such as "17:05"')
+        case Kind.DATE:
+            return _each(counts, cells.day_of_week, 'a day such as "monday"')
+    if role is Role.PHONE:
+        expected = "a phone number (have the spreadsheet keep this column as text)"
+        return _each(counts, lambda text: None if _SCIENTIFIC.fullmatch(text) else text, expected)
+    return Values({text: (text,) for text in counts})
+
+
+def price_ranks(values: Collection[str]) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+    """Ranks and aliases for a price range. A level that no row has is there too, to find nothing."""
+    levels = {value: level for value in values if (level := price_level(_plain(value))) is not None}
+    if not levels:
+        return (), {}
+    aliases = {value: {price_word(level)} - {value.lower()} for value, level in levels.items()}
+    lowest = min(levels, key=levels.__getitem__)
+    if levels[lowest] == 2 and not lowest[0].isalpha():  # Where nothing has one sign, two are the cheapest.
+        aliases[lowest].add(price_word(1))
+    known = {word for words in aliases.values() for word in words} | set(map(str.lower, levels))
+    levels |= {price_word(level): level for level in (1, 2, 3) if price_word(level) not in known}
+    ranks = tuple(sorted(levels, key=lambda value: (levels[value], value)))
+    return ranks, {value: tuple(sorted(words)) for value, words in aliases.items() if words}
+
+
+def _each(texts: Iterable[str], read: Callable[[str], Value | None], expected: str) -> Values:
+    values = {text: read(text) for text in texts}
+    faults = {text: expected for text, value in values.items() if value is None}
+    return Values({text: (value,) for text, value in values.items() if value is not None}, faults)
+
+
+def _plain(text: str) -> str:
+    return fold(re.sub("[_-]", " ", text))
+
+
+def _commonest_spellings(counts: Counts) -> dict[str, str]:
+    """ "Italian" and "italian" are one value, whatever the order of the rows."""
+    return {_plain(text): text for text in sorted(counts, key=lambda text: (counts[text], text.swapcase()))}
+
+
+def _choices(counts: Counts, role: Role) -> Values:
+    # A comma parts values if they also turn up in other company: not so "Soho, London".
+    pieces = Counter(piece for text in counts for piece in set(cells.parts(fold(text), ";|,")))
+    recur = any(pieces[piece] > 1 for text in counts if "," in text for piece in cells.parts(fold(text), ","))
+    separators = ";|," if role is Role.STYLE or (recur and role is not Role.AREA) else ";|"
+    split = {text: cells.parts(text, separators) for text in counts}
+    parts: Counts = Counter()
+    for text, each in split.items():
+        parts.update(dict.fromkeys(each, counts[text]))
+    spelt = _commonest_spellings(parts)
+    return Values(
+        {text: tuple(dict.fromkeys(spelt[_plain(part)] for part in each)) for text, each in split.items()}
+    )
+
+
+def _numbers(counts: Counts, role: Role) -> Values:
+    def read(text: str) -> cells.Quantity | None:
+        if role is Role.PRICE and text.lower() == "free":
+            return cells.Quantity(0, None)
+        return cells.Quantity(len(text), "{} stars") if re.fullmatch(r"[*★]+", text) else cells.quantity(text)
+
+    found = {text: each for text in counts if (each := read(text))}
+    units: Counts = Counter()
+    for text, each in found.items():
+        if each.unit:
+            units[each.unit] += counts[text] * (each.amount != 1)
+    unit = max(sorted(units), key=units.__getitem__, default=None)
+    has_commas = any(each.has_decimal_comma for each in found.values())
+    faults = {text: "a number" for text in counts if text not in found}
+    for text, each in found.items():
+        if unit and each.unit and same_unit(each.unit) != same_unit(unit):
+            faults[text] = f'the unit of the other rows, as in "{unit.format(5)}"'
+        elif has_commas and _THOUSANDS_OR_NOT.fullmatch(text):
+            faults[text] = "a number with no mark between thousands, since other rows have a decimal comma"
+    if unit and same_unit(unit) == "star":
+        unit = "{} stars"
+    return Values(
+        {text: (float(each.amount),) for text, each in found.items() if text not in faults}, faults, unit
+    )

@@ -1,0 +1,114 @@
+"""`town.toml`: what an operator may say of a town. Whatever it leaves out is inferred from the files."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, Self, get_args
+
+import msgspec
+
+from service.schema.field import Role
+
+# The last two make no field. An unused column still reaches API clients, and a private one reaches nobody.
+ColumnKind = Literal[
+    "choice", "flag", "number", "hours", "text", "place", "date", "time", "unused", "private"
+]
+Detail = Literal["date", "time", "people", "stay", "person", "phone", "email"]
+Wanted = str | bool | int | float
+
+
+class _Config(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    def over(self, base: Self) -> Self:
+        """These settings, and the base's where there are none."""
+        return msgspec.convert(_overlay(msgspec.to_builtins(base), msgspec.to_builtins(self)), type(self))
+
+
+class FieldConfig(_Config, frozen=True):
+    column: str | None = None
+    kind: ColumnKind | None = None
+    role: Role | None = None
+    label: str | None = None
+    words: tuple[str, ...] = ()
+    aliases: dict[str, tuple[str, ...]] = {}
+    spellings: dict[str, str] = {}
+    ranks: tuple[str, ...] = ()
+    unit: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.unit is not None and (self.unit.count("{}"), self.unit.count("{"), self.unit.count("}")) != (
+            1,
+            1,
+            1,
+        ):
+            raise ValueError('`unit` needs one {} for the number, as in "{} km"')
+
+
+class DomainConfig(_Config, frozen=True):
+    file: str | None = None
+    sheet: str | None = None
+    where: dict[str, Wanted | tuple[Wanted, ...]] = {}
+    name: str | None = None
+    key: str | None = None
+    noun: str | None = None
+    plural: str | None = None
+    words: tuple[str, ...] = ()
+    booking: tuple[Detail, ...] | None = None
+    booked: str | None = None
+    private: tuple[str, ...] = ()
+    fields: dict[str, FieldConfig] = {}
+
+    @property
+    def private_columns(self) -> list[str]:
+        return [*self.private, *(f.column or key for key, f in self.fields.items() if f.kind == "private")]
+
+
+class TownConfig(_Config, frozen=True):
+    name: str | None = None
+    timezone: str | None = None
+    locale: str | None = None
+    contact: str | None = None
+    ignore: tuple[str, ...] = ()
+    domains: dict[str, DomainConfig] = {}
+
+
+def parse_config(text: str) -> TownConfig:
+    """Raises a ValueError that names the line or the key at fault."""
+    content = tomllib.loads(text)
+    # A part is checked before the whole, since msgspec's paths leave out the keys of a mapping.
+    for key, domain in _tables(content, "domains").items():
+        for name, field in _tables(domain, "fields").items():
+            _check(field, FieldConfig, f"[domains.{key}.fields.{name}] ")
+        _check(domain, DomainConfig, f"[domains.{key}] ")
+    _check(content, TownConfig, "")
+    return msgspec.convert(content, TownConfig)
+
+
+@cache
+def multiwoz_config() -> TownConfig:
+    return parse_config(files(__package__).joinpath("multiwoz.toml").read_text("utf-8"))
+
+
+def _overlay(base: Any, top: Any) -> Any:
+    if isinstance(base, dict) and isinstance(top, dict):
+        return base | {key: _overlay(base.get(key), value) for key, value in top.items()}
+    return top
+
+
+def _tables(parent: object, key: str) -> dict[str, object]:
+    tables = parent.get(key) if isinstance(parent, dict) else None
+    return tables if isinstance(tables, dict) else {}
+
+
+def _check(table: object, config: type[_Config], place: str) -> None:
+    keys = config.__struct_fields__
+    for key in table if isinstance(table, dict) else ():
+        if key not in keys:
+            raise ValueError(f"{place}`{key}` is not a setting; the settings here are {', '.join(keys)}")
+    try:
+        msgspec.convert(table, config)
+    except msgspec.ValidationError as error:
+        choices = {"kind": get_args(ColumnKind), "booking": get_args(Detail), "role": tuple(Role)}
+        hint = "".join(
+            f"; choose from {', '.join(each)}" for key, each in choices.items() if f"$.{key}" in str(error)
+        )
+        raise ValueError(f"{place}{str(error).replace('$.', '')}{hint}") from error

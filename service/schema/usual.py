@@ -1,0 +1,97 @@
+"""What the usual names of files and columns mean. `usual.toml` lists them."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import inflection
+import msgspec
+
+from service.schema.config import ColumnKind, Detail, DomainConfig
+from service.schema.details import DETAILS, RIDE
+from service.schema.domain import Domain, Shape
+from service.schema.field import Field, Kind, Role
+
+Use = Literal[
+    "name", "alias", "id", "latitude", "longitude", "position", "number", "street", "line", "weekday"
+]
+"""What a column gives to its row, apart from any field that it makes."""
+
+
+class UsualColumn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pattern: str = ""  # matches the words of the column's name, in lower case and with a space between them
+    kinds: tuple[ColumnKind, ...] = ()  # the first that fits the cells is taken
+    role: Role = Role.OTHER
+    use: Use | None = None
+    label: str | None = None
+    words: tuple[str, ...] = ()
+    unit: str | None = None
+    yes: tuple[str, ...] = ()  # what else a flag's cell may say for yes
+    spellings: dict[str, str] = {}
+    rank: int = 1_000  # the most telling come first
+
+
+class _UsualDomain(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    noun: str | None = None
+    plural: str | None = None
+    words: tuple[str, ...] = ()
+    booking: tuple[Detail, ...] = ()
+    booked: str = "booking"
+
+
+class _Usual(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    journeys: list[UsualColumn]
+    columns: list[UsualColumn]
+    domains: dict[str, _UsualDomain]
+    prices: list[tuple[str, ...]]
+
+
+@cache
+def _usual() -> _Usual:
+    return msgspec.toml.decode(files(__package__).joinpath("usual.toml").read_bytes(), type=_Usual)
+
+
+def usual_column(words: str, is_journey: bool = False) -> UsualColumn:
+    """With its label and words filled in from the column's name."""
+    usual = _usual()
+    for rank, each in enumerate([*(usual.journeys if is_journey else ()), *usual.columns]):
+        if match := re.fullmatch(each.pattern, words):
+            label = each.label and match.expand(each.label)
+            unit, others = each.unit and match.expand(each.unit), tuple(map(match.expand, each.words))
+            return msgspec.structs.replace(each, label=label, words=others, unit=unit, rank=rank)
+    return UsualColumn()
+
+
+def price_level(word: str) -> int | None:
+    """0 for free, 1 for cheap, 2 for moderate, and 3 or more for expensive."""
+    if re.fullmatch(r"([$£€¥₹₩])\1{0,4}", word):
+        return len(word)
+    return next((level for level, words in enumerate(_usual().prices) if word in words), None)
+
+
+def price_word(level: int) -> str:
+    return _usual().prices[min(level, 3)][0]
+
+
+def singular(words: str) -> str:
+    return inflection.singularize(words) if re.search(r"(?<![sui])s$", words) else words
+
+
+def make_domain(key: str, config: DomainConfig, shape: Shape, fields: list[Field]) -> Domain:
+    usual = _usual().domains.get(key, _UsualDomain())
+    noun = config.noun or usual.noun or key.replace("_", " ")
+    plural = config.plural or (None if config.noun else usual.plural) or inflection.pluralize(noun)
+    booking = usual.booking if config.booking is None else config.booking
+    details = {detail: DETAILS[detail] for detail in booking}
+    if shape is Shape.SERVICE:
+        details = {**RIDE, **details}
+    words = tuple(dict.fromkeys((*config.words, *usual.words)))
+    by_key = {field.key: field for field in fields}
+    return Domain(key, noun, plural, shape, words, by_key, details, config.booked or usual.booked)
+
+
+FLEET_FIELDS = [
+    Field("car", Kind.TEXT, "car", Role.VEHICLE, ("car type", "vehicle", "make")),
+    Field("phone", Kind.TEXT, "contact number", Role.PHONE, ("phone", "phone number", "number")),
+]
