@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 
-from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
 
 from service.schema.calendar import WEEKDAYS, next_weekday
+from service.understanding.marks.feasts import FEAST, feast
 from service.understanding.marks.lengths import LENGTHS, length, soon
 from service.understanding.marks.mark import Day, Mark
 from service.understanding.marks.patterns import Family, Hit, Hold, Names, impossible
@@ -15,16 +15,7 @@ from service.understanding.marks.tokens import MONTHS, figures, ordinals, spelt
 
 _MONTH_FIRST = frozenset(("US", "CA", "PH", "PR"))
 _NAMED_DAYS = {"today": 0, "tonight": 0, "this": 0, "tomorrow": 1, "yesterday": -1, "last": -1}
-_FEASTS = {
-    "christmas": (12, 25),
-    "boxing": (12, 26),
-    "year": (1, 1),
-    "nye": (12, 31),
-    "valentine": (2, 14),
-    "patrick": (3, 17),
-    "halloween": (10, 31),
-}
-_FROM_EASTER = {"friday": -2, "saturday": -1, "monday": 1}
+_LAST_YEAR = 2100
 _YEARS_AHEAD = 9  # reaches the next 29 February from any day
 
 
@@ -50,7 +41,7 @@ def _month(hit: Hit) -> int | None:
 
 def _ahead(keys: Sequence[str]) -> int:
     """By how many weeks, months or years the words move on from this one."""
-    return ("next" in keys or "following" in keys) + ("after" in keys) - ("last" in keys)
+    return ("next" in keys or "following" in keys) + ("after" in keys) - ("last" in keys or "past" in keys)
 
 
 def _in_year(hit: Hit, on: Callable[[int], date]) -> date | None:
@@ -58,7 +49,7 @@ def _in_year(hit: Hit, on: Callable[[int], date]) -> date | None:
     today, keys = _today(hit), hit.words("year")
     if keys:
         year = hit.value("year", today.year + _ahead(keys))
-        return next(_possible(on, [year + 2000 if year < 100 else year]), None)
+        return next(_possible(on, [year + 2000 if year < 100 else year]), None) if year < _LAST_YEAR else None
     return next(
         (day for day in _possible(on, range(today.year, today.year + _YEARS_AHEAD)) if day >= today), None
     )
@@ -115,13 +106,15 @@ def _of_week(hit: Hit) -> Mark:
     coming = next_weekday(WEEKDAYS[weekday], today)
     if len(keys) == 1:
         return Day(*hit.span, coming.isoformat(), is_weekday=True)
-    if keys[0] == "last" and "week" not in keys:
+    if _ahead(keys) < 0 and "week" not in keys:
         return _day(hit, today + relativedelta(weeks=-1, weekday=weekday))
     if ahead := _ahead(keys):
         return _day(hit, today + timedelta(weekday - today.weekday() + 7 * ahead))
     if keys[-1] == "week" and "this" not in keys:  # "Friday week"
         return _day(hit, coming + timedelta(7))
-    return _day(hit, today if weekday == today.weekday() and "coming" not in keys else coming)
+    return _day(
+        hit, today if weekday == today.weekday() and {"coming", "upcoming"}.isdisjoint(keys) else coming
+    )
 
 
 def _nth_of_month(hit: Hit) -> Mark:
@@ -153,16 +146,8 @@ def _weekend(hit: Hit) -> Mark:
 
 
 def _feast(hit: Hit) -> Mark:
-    keys = hit.words("feast")
-
-    def on(year: int) -> date:
-        if keys[0] in ("easter", "good"):
-            return easter(year) + timedelta(_FROM_EASTER.get(keys[-1], 0))
-        if keys == ["new", "year", "eve"]:
-            return date(year, *_FEASTS["nye"])
-        return date(year, *next(_FEASTS[key] for key in keys if key in _FEASTS)) - timedelta("eve" in keys)
-
-    return _day(hit, _in_year(hit, on))
+    day = _in_year(hit, lambda year: feast(hit.key("feast"), year, hit.message.territory))
+    return _day(hit, day)
 
 
 def _from_today(hit: Hit) -> Mark:
@@ -172,6 +157,12 @@ def _from_today(hit: Hit) -> Mark:
     if weekday is not None and "day" not in hit.words():
         day += timedelta(weekday - day.weekday())
     return _day(hit, day)
+
+
+def _later(hit: Hit) -> Mark | None:
+    """With no date in the conversation to move, "two days later" counts from today."""
+    context = hit.message.context
+    return None if context.details or context.constraints or context.bookings else _from_today(hit)
 
 
 def _within_month(hit: Hit) -> Mark | None:
@@ -184,6 +175,7 @@ def _within_month(hit: Hit) -> Mark | None:
 
 _NAMES: Names = {
     **LENGTHS,
+    "FEAST": FEAST,
     "MONTH": set(MONTHS),
     "NTH": ordinals(1, 31) | ordinals(1, 31, "="),
     "NTH_IN_FIGURES": ordinals(1, 31),
@@ -194,12 +186,12 @@ _NAMES: Names = {
     "SHORT_YEAR": figures(0, 99),
     "APART": "(?<![colon dot slash])",
     "ALONE": "(?!COUNTED | MERIDIEM | [colon dot slash oclock ish] | of us)",
-    "DAY": "(day: NTH | PLAIN ALONE)",
-    "YEAR": '(","? [of in]? (year: "#year" ALONE | [this next last] year))?',
+    "DAY": '(day: NTH | PLAIN (ALONE | (?=[dot slash] "#year")))',
+    "YEAR": '((BY | ",")? [of in]? (year: "#year" ALONE | "=many" ALONE | [this next last] year))?',
     "NAMED": '(WEEKDAY ","? [on the]{0,2} | the)?',
     "AFTERWARDS": '(","? on? WEEKDAY (?!","? the? (NTH | MONTH)) | "(" WEEKDAY ")")?',
     "BY": '[slash dot dash "-" "/"]',
-    "THIS": "[this next last following coming]",
+    "THIS": "[this next last past following coming upcoming]",
     "PART": "[morning afternoon evening lunchtime]",
 }
 DAYS = Family(
@@ -222,7 +214,7 @@ DAYS = Family(
         "MONTH DAY (BY | to | until) the? (last: NTH | PLAIN ALONE (?!of? MONTH)) YEAR",
         _within_month,
     ),
-    (Hold.ALL, "NAMED APART (day: NTH) (day? of)? MONTH YEAR AFTERWARDS", _named_month),
+    (Hold.ALL, 'NAMED APART (day: NTH) (day? of | ",")? MONTH YEAR AFTERWARDS', _named_month),
     (
         Hold.ALL,
         "NAMED APART (day: PLAIN) of? (?!may [i we be have not]) MONTH (?!the? NTH) YEAR AFTERWARDS",
@@ -230,6 +222,9 @@ DAYS = Family(
     ),
     (Hold.ALL, 'NAMED (?<!NTH) MONTH (","? the? (?=NTH) | the)? DAY YEAR AFTERWARDS', _named_month),
     (Hold.ALL, '(year: "#year") MONTH DAY', _named_month),
+    (Hold.ALL, '(year: "#year") BY (day: FIGURE) MONTH', _named_month),
+    (Hold.ALL, '(day: FIGURE) BY (year: "#year") MONTH', _named_month),
+    (Hold.ALL, 'MONTH (year: "#year") BY (day: FIGURE)', _named_month),
     (
         Hold.ALL,
         "the? (nth: NTH | last) (WEEKDAY | day) [of in] (month: MONTH | [the this next] month) YEAR",
@@ -244,14 +239,9 @@ DAYS = Family(
         _day_alone,
     ),
     (Hold.NONE, "WEEKDAY (day: LATE) ALONE", _fitting_day),
-    (Hold.NONE, "((?<=on) the | the (?=FIGURE $)) (day: FIGURE) ALONE", _day_alone),
+    (Hold.NONE, "((?<=on) the | the (?=FIGURE STOP)) (day: FIGURE) ALONE", _day_alone),
     (Hold.NONE, "APART (day: PLAIN) ALONE", _bare_day),
-    (
-        Hold.SPAN,
-        "(feast: christmas [eve day]? | boxing day | new year [eve day]? | nye | saint? valentine day? | halloween"
-        "| saint patrick day? | good friday | easter [saturday sunday monday]?) YEAR",
-        _feast,
-    ),
+    (Hold.SPAN, "(feast: FEAST) day? YEAR", _feast),
     (
         Hold.ALL,
         '(WEEKDAY ","?)? [in within] ROUGHLY (length: LONG) time? (from [now today])? (on WEEKDAY)?',
@@ -261,9 +251,11 @@ DAYS = Family(
     (Hold.SPAN, "(this? THIS (week on?)?)? WEEKDAY (after next | of? [this next] week | week)?", _of_week),
     (
         Hold.SPAN,
-        "(the? day [after before])? [today tonight tomorrow yesterday] | this PART | last night",
+        "((?<!COUNT) the? day [after before])? [today tonight tomorrow yesterday] | this PART | last night",
         _named_day,
     ),
+    (Hold.SPAN, "(length: LONG) later", _later),
     (Hold.SPAN, "(the | this? THIS)? weekend (after next)?", _weekend),
     (Hold.SPAN, "SOON | NOW", lambda hit: _day(hit, soon(hit).date())),
+    (Hold.SPAN, "end of the? day | eod", lambda hit: _day(hit, _today(hit))),
 )

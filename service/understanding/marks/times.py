@@ -63,7 +63,7 @@ def _readings(hit: Hit, hour: int, minute: int, is_padded: bool) -> Sequence[int
         return [hour * 60 + minute] if is_padded else [time, time + _NOON]
     if half[-1] in ("night", "tonight") and time < _SMALL_HOURS:
         return [time]
-    return [time if half[-1] in ("am", "a", "morning") else time + _NOON]
+    return [time if {"am", "a", "morning"}.intersection(half) else time + _NOON]
 
 
 def _time(hit: Hit, readings: Iterable[int], is_figures: bool = False) -> Time:
@@ -83,7 +83,7 @@ def _clock(hit: Hit) -> Mark:
         shift = int(moved.hours * 60 + moved.minutes)
     else:
         shift = hit.value("offset") or sum(_FRACTIONS.get(key, 0) for key in offset)
-    is_before = hit.key("side") in ("to", "until", "before", "of")
+    is_before = hit.key("side") in ("to", "until", "before")
     is_padded = written.text.startswith("0") or written.key == "#4"
     readings = _readings(hit, hour, minute, is_padded)
     is_figures = not offset and "colon" in hit.words()
@@ -107,9 +107,11 @@ _NAMES: Names = {
     **LENGTHS,
     "HOUR": figures(0, 24) | spelt(1, 24),
     "LONE_HOUR": (figures(1, 24) | spelt(2, 24)),
+    "LATE_HOUR": figures(13, 24),
     "TWO_FIGURES": {f"{n:02}" for n in range(100)},
     "MINUTE": {f"{n:02}" for n in range(60)} | spelt(10, 59),
     "SURE_MINUTE": {f"{n:02}" for n in (*range(10), *range(13, 60))} | spelt(13, 59),
+    "LATE_MINUTE": figures(13, 59) | spelt(13, 59),
     "DIGIT": spelt(1, 9),
     "ROUND": {key for n in (5, 10, 20, 25) for key in (str(n), f"={n}")},
     "FEW": figures(1, 59) | spelt(1, 59),
@@ -122,7 +124,7 @@ _NAMES: Names = {
     "TAIL": "oclock? (o clock)? ish? HALF? ish? DAYTIME?",
     "ALONE": "(?!COUNTED | hour | of us | [colon dot slash])",
     "DIAL": "(hour: HOUR | NAMED) ([colon dot] (minute: MINUTE))? ALONE TAIL",
-    "MARKED": "(?=MERIDIEM | [a p] m | p | oclock | o clock | ish (?!COUNTED))",
+    "MARKED": "(?=MERIDIEM | [a p] m | p | oclock | o clock)",
 }
 _TIMES = Family(
     _NAMES,
@@ -134,6 +136,7 @@ _TIMES = Family(
     (Hold.ALL, "FIRST (offset: SHORT) (side: [after before]) DIAL", _clock),
     (Hold.ALL, "FIRST (offset: FEW) (side: past) DIAL", _clock),
     (Hold.ALL, "FIRST (offset: half) DIAL", _clock),
+    (Hold.NONE, "FIRST (?<!for) (offset: LATE_MINUTE) (side: after) DIAL", _clock),
     (Hold.ALL, "FIRST (?<=[at by about around]) (offset: ROUND) (side: [to after]) DIAL", _clock),
     (Hold.NONE, "FIRST (?<!from) (offset: ROUND) (side: [to after]) DIAL", _clock),
     (
@@ -151,9 +154,11 @@ _TIMES = Family(
     (Hold.SPAN, "FIRST (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
     (Hold.NONE, "FIRST (hour: HOUR) (minute: MINUTE) ALONE TAIL", _clock),
     (Hold.ALL, "SOON | NOW", _from_now),
+    (Hold.SPAN, '(?<![in within]) (hour: LATE_HOUR | ["#4" "#year"]) [hour h]', _clock),
+    (Hold.SPAN, "end of [the this]? (day | [today tomorrow] | WEEKDAY) | eod", lambda hit: _time(hit, [-1])),
     (
         Hold.SPAN,
-        'FIRST (hour: LONE_HOUR | ["#3" "#4" "#year"]) (?!COUNTED | [colon dot slash] | of us) TAIL',
+        'FIRST (hour: LONE_HOUR | ["#3" "#4" "#year"]) ALONE (?!ish COUNTED) TAIL',
         _clock,
     ),
     (

@@ -40,7 +40,10 @@ _ABBREVIATED = {name[:3]: name for name in (*MONTHS, *WEEKDAYS) if name != "may"
 _UNITS = ("minute", "hour", "day", "night", "week", "fortnight", "month", "year")
 _SAME = (
     _ABBREVIATED
-    | {f"{word}s": word for word in (*_UNITS, *WEEKDAYS, "morning", "afternoon", "evening", "valentine")}
+    | {
+        f"{word}s": word
+        for word in (*_UNITS, *WEEKDAYS, "morning", "afternoon", "evening", "valentine", "patrick")
+    }
     | dict.fromkeys(("tmrw", "tmr", "tmw", "tomoz", "tomo", "tomoro"), "tomorrow")
     | dict.fromkeys(("til", "till", "untill", "thru", "through"), "until")
     | {"tonite": "tonight", "nite": "night", "nites": "night", "wk": "week", "wks": "week", "ppl": "people"}
@@ -49,10 +52,11 @@ _SAME = (
 )
 _MENDED = (*WEEKDAYS, *MONTHS, *_CARDINALS, "tomorrow", "tonight", "today", "morning", "afternoon", "evening")
 _SPELLER = Speller((*_MENDED, "people", "adults", "children", "nights", "minutes", "quarter", "weekend"))
+_ROUGH = frozenset((*_SMALL, "noon", "midnight"))  # "sevenish"
 _SHORTEST_MENDED = 5
 _BETWEEN_DIGITS = {":": "colon", ";": "colon", ".": "dot", "-": "dash", "/": "slash"}
 _BEFORE_DIGITS = frozenset(
-    (*MONTHS, *WEEKDAYS, "at", "for", "on", "by", "to", "and", "after", "before", "from", "h", "x", "no")
+    (*MONTHS, *WEEKDAYS, "at", "for", "on", "by", "to", "and", "after", "before", "from", "h", "t", "x", "no")
 ) | {"am", "pm", "gbp", "usd", "eur"}
 
 
@@ -90,16 +94,16 @@ def tokenize(words: Sequence[Word]) -> list[Token]:
                 key = _BETWEEN_DIGITS[key]
             elif (is_inside and key in "-/") or (key == "." and before in _ABBREVIATED):
                 continue
-        elif is_glued and value is not None and _is_code(tokens):
+        elif is_glued and value is not None and _is_code(words[index - 1]):
             key, value = "", None
         token = Token(key, word.text, word.start, word.end, value)
         tokens.append(_join(tokens, token) if value is not None or key in _SCALES else token)
     return tokens
 
 
-def _is_code(tokens: Sequence[Token]) -> bool:
-    """Whether digits that touch the last token are part of a name, as in "Studio54"."""
-    return tokens[-1].text.isalpha() and tokens[-1].key not in _BEFORE_DIGITS
+def _is_code(before: Word) -> bool:
+    """Whether digits that touch this word are part of a name, as in "Studio54"."""
+    return before.text.isalpha() and _read(before.text)[0] not in _BEFORE_DIGITS
 
 
 @lru_cache(CACHED_WORDS)
@@ -113,6 +117,8 @@ def _read(word: str) -> tuple[str, int | None]:
         return (f"{value:0{length}}" if length < 3 else f"#{min(len(word), 5)}"), value
     if len(word) > 1 and "." in word:  # "p.m."
         return f"{word[0]}m", None
+    if word.removesuffix("ish") in _ROUGH:
+        word = word.removesuffix("ish")
     word = _SPELLER.correct(word) if len(word) >= _SHORTEST_MENDED and word not in _SAME else word
     word = _SAME.get(word, word)
     if word in _ORDINALS:

@@ -1,0 +1,311 @@
+from datetime import datetime
+
+import pytest
+
+from service.database import Row, Town
+from service.dialogue.acts import Act, Move
+from service.schema import Domain, Role
+from service.schema.details import DETAILS
+from service.understanding.context import Context
+from service.understanding.marks import (
+    Day,
+    Duration,
+    Email,
+    Marker,
+    Money,
+    Number,
+    Party,
+    Period,
+    Phone,
+    Position,
+    Reference,
+    Step,
+    Time,
+    choose_period,
+    choose_time,
+)
+
+NOW = datetime(2027, 5, 5, 10, 0)  # a Wednesday
+CAFE = Domain("cafe", "cafe", "cafes", details=DETAILS)
+ROWS = [Row("cafe", key, key.title(), {}, {}) for key in ("ash", "elm", "oak")]
+
+
+def marks(text, kind=object, locale="en_GB", **context):
+    found = Marker(Town.of([CAFE], [], locale=locale)).mark(text, Context(NOW, **context))
+    return [mark for mark in found if isinstance(mark, kind)]
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("tonight", "2027-05-05"),
+        ("this evening", "2027-05-05"),
+        ("tommorow please", "2027-05-06"),
+        ("the day after tomorrow", "2027-05-07"),
+        ("two days after today", "2027-05-07"),
+        ("yesterday", "2027-05-04"),
+        ("on Wednesday", "2027-05-12"),
+        ("this Wednesday", "2027-05-05"),
+        ("Friday's table", "2027-05-07"),
+        ("next Friday", "2027-05-14"),
+        ("Tues next week", "2027-05-11"),
+        ("last Friday", "2027-04-30"),
+        ("a week on Friday", "2027-05-14"),
+        ("a week tomorrow", "2027-05-13"),
+        ("the 14th", "2027-05-14"),
+        ("on the 2nd", "2027-06-02"),
+        ("the 3rd of next month", "2027-06-03"),
+        ("the twenty-first of June", "2027-06-21"),
+        ("Sat., Aug. 7, 2027", "2027-08-07"),
+        ("3 May", "2028-05-03"),
+        ("3 May 2020", "2020-05-03"),
+        ("29 Feb", "2028-02-29"),
+        ("07/06", "2027-06-07"),
+        ("6/25/27", "2027-06-25"),
+        ("2027-06-07", "2027-06-07"),
+        ("23-Sep-2027", "2027-09-23"),
+        ("in three days", "2027-05-08"),
+        ("in a fortnight", "2027-05-19"),
+        ("in 15 hours", "2027-05-06"),
+        ("the last Friday of this month", "2027-05-28"),
+        ("first Monday in September", "2027-09-06"),
+        ("New Year\u2019s Eve", "2027-12-31"),
+        ("Easter Monday", "2028-04-17"),
+        ("mothers day", "2028-03-26"),
+    ],
+)
+def test_dates(text, date):
+    assert [(day.date, day.has_wrong_weekday) for day in marks(text, Day)] == [(date, False)]
+
+
+def test_the_locale_orders_day_and_month_and_says_whose_dollar():
+    assert marks("07/06", Day, "en_US")[0].date == "2027-07-06"
+    assert marks("$20", Money, "en_CA")[0].currency == "CAD"
+
+
+@pytest.mark.parametrize("text", ["Saturday 9 May", "Friday the 13th", "June 1st, Monday"])
+def test_a_weekday_that_does_not_fit_is_noted(text):
+    assert [day.has_wrong_weekday for day in marks(text, Day)] == [True]
+
+
+def test_a_bare_number_is_a_day_only_when_one_was_asked_for():
+    asked = [Act(Move.ASK_DETAIL, "cafe", details=("date",))]
+    assert marks("14", Day) == []
+    assert marks("14", Day, said=asked)[0].date == "2027-05-14"
+
+
+@pytest.mark.parametrize(
+    ("text", "date", "nights"),
+    [
+        ("from Friday to Sunday", "2027-05-07", 2),
+        ("Tuesday until Thursday", "2027-05-11", 2),
+        ("fri-mon", "2027-05-07", 3),
+        ("Friday and Saturday night", "2027-05-07", 2),
+        ("from Friday 4 June to Sunday 6 June", "2027-06-04", 2),
+        ("Friday 4 June till Sunday the 6th", "2027-06-04", 2),
+        ("between 30 June and the 2nd", "2027-06-30", 2),
+        ("3-5 June", "2027-06-03", 2),
+        ("June 3rd to 7th", "2027-06-03", 4),
+        ("tomorrow, checking out on Monday", "2027-05-06", 4),
+        ("next weekend", "2027-05-15", 2),
+    ],
+)
+def test_stays(text, date, nights):
+    stay = marks(text, Day)[0]
+    assert (stay.date, stay.nights, stay.has_wrong_weekday) == (date, nights, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("7pm", "19:00"),
+        ("at7.30 P.M.", "19:30"),
+        ("12am", "00:00"),
+        ("05:15", "05:15"),
+        ("5:15", "05:15 17:15"),
+        ("1930", "19:30"),
+        ("19h30", "19:30"),
+        ("730pm", "19:30"),
+        ("6 20 in the evening", "18:20"),
+        ("six forty-five", "06:45 18:45"),
+        ("nine oh five a m", "09:05"),
+        ("half seven", "07:30 19:30"),
+        ("a quarter to one", "00:45 12:45"),
+        ("at ten to eight tonight", "19:50"),
+        ("an hour before 7:30pm", "18:30"),
+        ("12 noon", "12:00"),
+        ("1 at night", "01:00"),
+        ("Friday morning at 8", "08:00"),
+        ("sevenish", "07:00 19:00"),
+        ("at one", "01:00 13:00"),
+        ("in an hour and a half", "11:30"),
+        ("right now", "10:00"),
+    ],
+)
+def test_times(text, readings):
+    assert [" ".join(time.readings) for time in marks(text, Time)] == [readings]
+
+
+@pytest.mark.parametrize(
+    ("text", "role", "clues", "time"),
+    [
+        ("at 7", Role.TIME, {}, "19:00"),
+        ("at 11", Role.TIME, {}, "11:00"),
+        ("at 12", Role.TIME, {}, "12:00"),
+        ("breakfast for four people at 8", Role.TIME, {}, "08:00"),
+        ("good morning, at 8 please", Role.TIME, {}, "20:00"),
+        ("at 9", Role.TIME, {"is_open": lambda time: time < "17:00"}, "09:00"),
+        ("make it 10", Role.TIME, {"near": "20:00"}, "22:00"),
+        ("at 6", Role.DEPARTS, {}, "18:00"),
+        ("the 6:15", Role.DEPARTS, {}, "06:15"),
+        ("by 12:30", Role.ARRIVES, {}, "12:30"),
+    ],
+)
+def test_the_half_of_the_day_is_chosen(text, role, clues, time):
+    assert choose_time(marks(text, Time)[-1], role, marks(text), **clues) == time
+
+
+@pytest.mark.parametrize(
+    ("text", "role", "ends"),
+    [
+        ("between 9 and 11", Role.DEPARTS, ("09:00", "11:00")),
+        ("between 7 and 9", Role.TIME, ("19:00", "21:00")),
+        ("7-9pm", Role.DEPARTS, ("19:00", "21:00")),
+        ("from 9 to 5pm", Role.TIME, ("09:00", "17:00")),
+        ("from ten to eleven", Role.DEPARTS, ("10:00", "11:00")),
+        ("11am till 2", Role.DEPARTS, ("11:00", "14:00")),
+        ("in the afternoon", Role.DEPARTS, ("12:00", "18:00")),
+    ],
+)
+def test_periods(text, role, ends):
+    assert [choose_period(period, role) for period in marks(text, Period)] == [ends]
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [
+        ("just me", 1),
+        ("I'm on my own", 1),
+        ("my wife and I would like to eat", 2),
+        ("just me and my dad", 2),
+        ("for a couple", 2),
+        ("three couples", 6),
+        ("two adults and a child", 3),
+        ("2 adults 2 kids", 4),
+        ("me and 3 friends", 4),
+        ("myself plus two", 3),
+        ("I'm coming with two colleagues", 3),
+        ("me, my parents and our twins", 5),
+        ("a family of five", 5),
+        ("the four of us", 4),
+        ("for two people and I need parking", 2),
+        ("book me 4 people", 4),
+        ("2 people and 3 nights", 2),
+    ],
+)
+def test_parties(text, size):
+    assert [party.size for party in marks(text, Party)] == [size]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "amount", "unit"),
+    [
+        ("three nights", Duration, 3, "days"),
+        ("a 2-night stay", Duration, 2, "days"),
+        ("for a week", Duration, 7, "days"),
+        ("1.5 hours", Duration, 90, "minutes"),
+        ("half an hour earlier", Step, -30, "minutes"),
+        ("push it back 20 mins", Step, 20, "minutes"),
+        ("the day before", Step, -1, "days"),
+        ("an extra night", Step, 1, "days"),
+        ("extend the stay by two nights", Step, 2, "days"),
+        ("one more person", Step, 1, "people"),
+        ("one of us can't come", Step, -1, "people"),
+        ("two fewer", Step, -2, "any"),
+    ],
+)
+def test_lengths_and_steps(text, kind, amount, unit):
+    assert [(mark.amount, mark.unit) for mark in marks(text, kind)] == [(amount, unit)]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("twenty-five", [25]),
+        ("two hundred and five", [205]),
+        ("1,500", [1500]),
+        ("3.5 stars", [3.5]),
+        ("four and a half", [4.5]),
+        ("-2 people", [-2]),
+        ("3-4 stars", [3, 4]),
+        ("for 2 on 9 May at 8pm, under £30", [2]),
+        ("for 4 in the evening", [4]),
+        ("for 2 10pm", [2]),
+        ("a table for 4 may be enough", [4]),
+    ],
+)
+def test_numbers(text, values):
+    assert [number.value for number in marks(text, Number)] == values
+
+
+@pytest.mark.parametrize(
+    ("text", "amount", "currency"),
+    [("£12.50", 12.5, "GBP"), ("twenty quid", 20, "GBP"), ("30€", 30, "EUR"), ("$1,200", 1200, "USD")],
+)
+def test_money(text, amount, currency):
+    assert [(money.amount, money.currency) for money in marks(text, Money)] == [(amount, currency)]
+
+
+@pytest.mark.parametrize(
+    ("text", "indexes"),
+    [
+        ("the second one", (1,)),
+        ("number 3", (2,)),
+        ("2", (1,)),
+        ("the middle one", (1,)),
+        ("the last", (-1,)),
+        ("second to last", (-2,)),
+        ("the first two", (0, 1)),
+        ("the last two", (-2, -1)),
+        ("both", ()),
+    ],
+)
+def test_positions(text, indexes):
+    assert [position.indexes for position in marks(text, Position, listed=ROWS)] == [indexes]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "code"),
+    [
+        ("ring 07700 900123.", Phone, "07700 900123"),
+        ("it's +1 (510) 555-0100", Phone, "+1 (510) 555-0100"),
+        ("06 12 34 56 78", Phone, "06 12 34 56 78"),
+        ("jo.7@mail.example.org.", Email, "jo.7@mail.example.org"),
+        ("ref 7gawk763", Reference, "7GAWK763"),
+    ],
+)
+def test_a_code_is_nothing_else(text, kind, code):
+    assert [(type(mark), mark.text) for mark in marks(text)] == [(kind, code)]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("the 31st of February", Day),
+        ("open 24/7", Day),
+        ("may I have the first train", Day),
+        ("an ice cream sundae", Day),
+        ("at 25:00", Time),
+        ("7:75", Time),
+        ("it has to be one from there", Time),
+        ("4 people for 3 nights", Time),
+        ("for 2 hours", Time),
+        ("me and my wife and the kids", Party),
+        ("a couple of nights", Party),
+        ("Studio54", Number),
+        ("2027-06-07", Phone),
+        ("1800-2000", Phone),
+    ],
+)
+def test_what_is_not_marked(text, kind):
+    assert marks(text, kind) == []
