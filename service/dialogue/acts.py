@@ -48,7 +48,8 @@ class Move(StrEnum):
     REFUSED = auto()  # request: the operator would not do it. A refused change leaves the booking as it was
     STATUS = auto()  # request: the booking as it is now, with its reference. status
     ALREADY_BOOKED = auto()  # request: the booking, with its reference
-    DROPPED = auto()  # "all right, I won't": nothing is booked, changed or cancelled
+    REPLACING = auto()  # request: a booking that stands, which the agent can cancel once the new one is made
+    DROPPED = auto()  # "I have not gone ahead with that": the booking, change or cancellation is not made
     NO_BOOKING = auto()  # there is none; with texts, none that fits those: a name, a reference or a noun
     TOO_MANY_GUESSES = auto()  # no more references will be looked up for now
     NOT_BOOKABLE = auto()
@@ -91,6 +92,12 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
     status: Status | None = None
     alternatives: tuple[dict[str, str], ...] = ()
     texts: tuple[str, ...] = ()  # said as they are; a date is said in full
+
+    def is_like(self, other: "Act") -> bool:
+        """Whether two questions ask for the same, more or less."""
+        mine, others = ({*act.fields, *act.extras, *act.details} for act in (self, other))
+        is_same_move = (self.move, self.domain) == (other.move, other.domain)
+        return is_same_move and (mine == others or not mine.isdisjoint(others))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,19 @@
 """All that the agent remembers between turns. Its size does not grow with the number of turns."""
 
+from collections.abc import Iterable
+
 import msgspec
 from msgspec.structs import replace
 
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move
 from service.schema import Constraint, Order
+from service.understanding.commands import Browse, Constrain, Give, Shift, Sort
 
 REMEMBERED_OFFERS = 24
 REMEMBERED_BOOKINGS = 50
+
+Amendment = Give | Shift | Constrain | Sort | Browse
 
 
 class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -25,11 +30,13 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A booking that is being filled in. Its details are its domain's frame's."""
+    """A booking that is being filled in. A new one's details are its domain's frame's."""
 
     domain: str
+    row: str | None = None  # held while the talk turns to another; otherwise the search supplies it
+    replaces: str | None = None  # the reference of a booking that it is instead of
     changes: str | None = None  # the reference of the booking to alter
-    replaces: str | None = None  # the reference of a booking to cancel with it
+    details: dict[str, str] = {}  # only those to alter, so that another session's change is not undone
 
 
 class Choosing(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -37,8 +44,7 @@ class Choosing(msgspec.Struct, frozen=True, omit_defaults=True):
 
     action: Action
     references: tuple[str, ...]
-    details: dict[str, str] = {}  # the change that was asked for, by role
-    shifts: dict[str, int] = {}  # the same, for amounts to move by
+    amendments: tuple[Amendment, ...] = ()  # the change that was asked for
 
 
 class History(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -57,7 +63,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     drafts: tuple[Draft, ...] = ()  # one for a domain at most, the most urgent last
     choosing: Choosing | None = None
     references: tuple[str, ...] = ()  # the session's bookings, oldest first
-    awaited: tuple[str, ...] = ()  # those of them whose outcome the user has yet to hear
+    awaited: tuple[Request, ...] = ()  # agreed, and the user has yet to hear the outcome
     said: tuple[Act, ...] = ()  # the last reply
     repeats: int = 0  # replies running that ended in the same question
     misses: int = 0  # messages running that were not understood
@@ -78,13 +84,20 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     def draft(self, domain: str) -> Draft | None:
         return next((draft for draft in self.drafts if draft.domain == domain), None)
 
-    def with_frame(self, domain: str, **changes: object) -> "State":
+    def turned_to(self, domain: str, frame: Frame) -> "State":
         """The domain becomes the one under discussion."""
-        others = {key: frame for key, frame in self.frames.items() if key != domain}
-        return replace(self, domain=domain, frames=others | {domain: replace(self.frame(domain), **changes)})
+        others = {key: other for key, other in self.frames.items() if key != domain}
+        return replace(self, domain=domain, frames=others | {domain: frame})
+
+    def with_frame(self, domain: str, **changes: object) -> "State":
+        return self.turned_to(domain, replace(self.frame(domain), **changes))
 
     def with_draft(self, draft: Draft) -> "State":
         return replace(self, drafts=(*self.without_draft(draft.domain).drafts, draft))
 
     def without_draft(self, domain: str) -> "State":
         return replace(self, drafts=tuple(draft for draft in self.drafts if draft.domain != domain))
+
+    def with_references(self, references: Iterable[str]) -> "State":
+        known = tuple(dict.fromkeys((*self.references, *references)))
+        return replace(self, references=known[-REMEMBERED_BOOKINGS:])

@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 from service.booking.record import Booking, Request
 from service.dialogue.acts import Act
+from service.dialogue.policy import Decision
 from service.dialogue.state import State
+from service.dialogue.update import Update
 from service.understanding.commands import Command
 
 
@@ -30,6 +32,7 @@ class Reply:
     domain: str | None
     matches: int | None
     entities: tuple[Mapping[str, Any], ...]
+    bookings: tuple[Booking, ...]  # whose outcome it tells, which may be of an earlier turn's request
     understood: bool
     ignored: tuple[str, ...]
     pending: Request | None
@@ -41,5 +44,11 @@ class Reply:
 class Outcome:
     reply: Reply
     state: State  # has taken in the message and the reply
-    written: tuple[Booking, ...]  # made, changed or cancelled, each one revision on; a new one is at 1
+    update: Update
+    decision: Decision
     stage_seconds: Mapping[str, float]
+
+    @property
+    def written(self) -> tuple[Booking, ...]:
+        """Made, changed or cancelled, each one revision on. A new one is at 1."""
+        return self.decision.written

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DATE_KEY = "date"  # in a booking's details, whatever a timetable calls its field
 WEEKDAY_KEY = "day"  # stands beside each date that a client sees; a booking of format 1 has it alone
 DAY_MINUTES = 24 * 60
 

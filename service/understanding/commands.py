@@ -8,7 +8,7 @@ from service.database.faq import FaqEntry
 from service.schema import Constraint
 
 
-class _Command(msgspec.Struct, frozen=True): ...
+class _Command(msgspec.Struct, frozen=True, tag=True): ...
 
 
 class Signal(StrEnum):

@@ -1,0 +1,129 @@
+"""One turn, from message to reply: understand, update, decide, word and remember. None of it does I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from time import perf_counter
+from typing import Self
+
+import msgspec
+
+from service.booking.record import Booking
+from service.database import Town
+from service.dialogue.context import context
+from service.dialogue.policy import Decision, decide, report
+from service.dialogue.remember import remember
+from service.dialogue.reply import reply
+from service.dialogue.situation import Situation
+from service.dialogue.turn import Message, Outcome
+from service.dialogue.update import Update, update
+from service.errors import ConciergeError
+from service.inference.bundle import Manifest, load_bundles
+from service.inference.runtime import resolve_device
+from service.understanding.tracker import Reader, Tracker
+from service.wording import Brief, Wording, Writer
+
+TRACKER = "tracker"
+PREFERRED_MODELS = ("hred", "hred-paper")
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    town: Town
+    tracker: Tracker
+    reader: Reader
+    writer: Writer
+    models: Mapping[str, Manifest]
+    device: str
+    fixed_now: datetime | None = None  # in place of the town's clock
+    has_operator: bool = False
+    is_consent_given: bool = False
+
+    @classmethod
+    def load(
+        cls, town: Town, bundles: Path | None = None, device: str = "auto", now: datetime | None = None
+    ) -> Self:
+        chosen = resolve_device(device)
+        found = dict(load_bundles(bundles))
+        tracker = Tracker(found.pop(TRACKER, None) or load_bundles(None)[TRACKER], chosen)
+        if not found:
+            raise ConciergeError(f"{bundles} holds no bundle of a reply model")
+        models = {name: bundle.manifest for name, bundle in found.items()}
+        return cls(town, tracker, tracker.reader(town), Writer(found, chosen), models, chosen, now)
+
+    def in_town(self, town: Town) -> Self:
+        return replace(self, town=town, reader=self.tracker.reader(town))
+
+    @property
+    def default_model(self) -> str:
+        return next((name for name in PREFERRED_MODELS if name in self.models), min(self.models))
+
+    def now(self) -> datetime:
+        """The town's local time, with no zone."""
+        return self.fixed_now or datetime.now(self.town.timezone).replace(tzinfo=None)
+
+    def situation(self, message: Message) -> Situation:
+        return Situation(
+            self.town,
+            self.now(),
+            message.bookings,
+            message.may_quote,
+            self.has_operator,
+            self.is_consent_given,
+        )
+
+    def respond(self, messages: Sequence[Message]) -> list[Outcome | Exception]:
+        """One bad turn does not fail the others: a batch that raises is run again one by one."""
+        try:
+            return list(self._turns(messages))
+        except Exception as error:
+            return [error] if len(messages) == 1 else [self.respond([message])[0] for message in messages]
+
+    def conclude(self, message: Message, outcome: Outcome, answered: Sequence[Booking]) -> Outcome:
+        """The same turn again, with its bookings as the operator's answers have left them."""
+        situation = self.situation(message)
+        decision = report(outcome.update, outcome.decision.requests, answered, situation)
+        (wording,) = self.writer.word(self.town, [_brief(message, decision, situation)])
+        return _outcome(outcome.update, decision, wording, situation, outcome.stage_seconds)
+
+    def _turns(self, messages: Sequence[Message]) -> list[Outcome]:
+        clock = _StageClock()
+        situations = [self.situation(message) for message in messages]
+        heard = [
+            message.commands or self.reader.read(message.text, context(message.state, situation))
+            for message, situation in zip(messages, situations, strict=True)
+        ]
+        clock.lap("understand")
+        updates = list(map(update, (message.state for message in messages), heard, situations))
+        decisions = list(map(decide, updates, situations))
+        clock.lap("look_up")
+        wordings = self.writer.word(self.town, list(map(_brief, messages, decisions, situations)))
+        clock.lap("generate")
+        parts = zip(updates, decisions, wordings, situations, strict=True)
+        outcomes = [_outcome(*part, clock.seconds) for part in parts]
+        clock.lap("fill")
+        return outcomes
+
+
+def _brief(message: Message, decision: Decision, situation: Situation) -> Brief:
+    return Brief(message.model, decision.plans, message.text, message.state.history, situation.now.date())
+
+
+def _outcome(
+    update: Update, decision: Decision, wording: Wording, situation: Situation, seconds: Mapping[str, float]
+) -> Outcome:
+    state = remember(decision.state, wording.acts, situation.town)
+    state = msgspec.structs.replace(state, history=wording.history)
+    situation = situation.with_bookings(decision.written)
+    return Outcome(reply(update, state, wording, situation), state, update, decision, seconds)
+
+
+class _StageClock:
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+        self._last = perf_counter()
+
+    def lap(self, stage: str) -> None:
+        now = perf_counter()
+        self.seconds[stage], self._last = now - self._last, now

@@ -1,0 +1,28 @@
+"""What the tracker is told of the state: only what the town still has."""
+
+from service.dialogue.situation import Situation
+from service.dialogue.state import State
+from service.understanding.context import Context
+
+
+def context(state: State, situation: Situation) -> Context:
+    schema = situation.town.schema
+    frames = {domain: frame for domain, frame in state.frames.items() if domain in schema}
+    drafts = [draft for draft in state.drafts if draft.domain in schema]
+    details = {domain: frame.details for domain, frame in frames.items()}
+    details |= {draft.domain: details.get(draft.domain, {}) | draft.details for draft in drafts}
+    bookings = situation.standing(state)
+    return Context(
+        now=situation.now,
+        domain=state.domain if state.domain in schema else None,
+        said=[act for act in state.said if act.domain is None or act.domain in schema],
+        constraints={
+            domain: {key: each for key, each in frame.constraints.items() if key in schema[domain].fields}
+            for domain, frame in frames.items()
+        },
+        details=details,
+        focus={domain: row for domain, frame in frames.items() if (row := situation.row(frame.focus))},
+        listed=[row for key in state.listed if (row := situation.row(key))],
+        filling=drafts[-1].domain if drafts else None,
+        bookings=bookings,
+    )

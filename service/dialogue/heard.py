@@ -1,0 +1,77 @@
+"""A message's commands, and the questions that the steps of a turn ask of them."""
+
+from typing import TypeVar
+
+from service.understanding.commands import (
+    Ambiguous,
+    Ask,
+    Browse,
+    Cancel,
+    Change,
+    Command,
+    Compare,
+    Constrain,
+    DomainCommand,
+    Near,
+    Pick,
+    Show,
+    Signal,
+    Sort,
+    Unheld,
+)
+
+_C = TypeVar("_C")
+
+
+class Commands(tuple[Command, ...]):
+    __slots__ = ()
+
+    def has(self, *kinds: Signal | type) -> bool:
+        return any(command in kinds or type(command) in kinds for command in self)
+
+    def of(self, kind: type[_C]) -> list[_C]:
+        return [command for command in self if isinstance(command, kind)]
+
+    def about(self, domain: str) -> "Commands":
+        return Commands(each for each in self if isinstance(each, DomainCommand) and each.domain == domain)
+
+    def without(self, *unwanted: Command | type) -> "Commands":
+        return Commands(each for each in self if each not in unwanted and type(each) not in unwanted)
+
+    def plus(self, *more: Command) -> "Commands":
+        return Commands((*self, *more))
+
+    @property
+    def domains(self) -> list[str]:
+        return list(dict.fromkeys(each.domain for each in self if isinstance(each, DomainCommand)))
+
+    @property
+    def orders(self) -> list[Change | Cancel]:
+        return [each for each in self if isinstance(each, Change | Cancel)]
+
+    @property
+    def searches(self) -> bool:
+        """Whether they could bring another row into focus."""
+        return self.has(Constrain, Sort, Browse, Pick) or any(not near.is_question for near in self.of(Near))
+
+    @property
+    def asks(self) -> bool:
+        return (
+            self.has(Ask, Compare, Show, Signal.HELP, Signal.REPEAT)
+            or any(near.is_question for near in self.of(Near))
+            or any(unheld.is_question for unheld in self.of(Unheld))
+        )
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether the agent can do nothing with them."""
+        misses = (Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)
+        asides = (Signal.UNSURE, Signal.GREET, Signal.THANK, Signal.REMARK)
+        return self.has(*misses) and not self.without(*misses, *asides)
+
+    @property
+    def has_doubt(self) -> bool:
+        """Whether anything in them is unread, unanswered, or at odds with going ahead."""
+        unread = (Unheld, Ambiguous, Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)
+        against = (Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER)
+        return self.asks or self.has(*unread, *against, Signal.PERSON, Signal.EMERGENCY)

@@ -1,0 +1,64 @@
+"""Why a booking's details cannot be accepted as they are."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from service.booking.record import Request
+from service.dialogue.acts import Act, Move
+from service.dialogue.situation import Situation
+from service.dialogue.slots import TIMES
+from service.schema import Domain, Field, Kind, OpenAt, Role
+from service.schema.calendar import DATE_KEY
+
+MAX_TEXT_CHARACTERS = 254  # the longest email address
+LATEST_TIME = "24:59"
+OBJECTING = frozenset({Move.OUT_OF_RANGE, Move.PAST, Move.CLOSED, Move.SAME_PLACE, Move.REFUSED})
+
+
+class Objection(NamedTuple):
+    act: Act
+    detail: str  # to be asked for again
+
+
+def objection_to(request: Request, keys: Collection[str], situation: Situation) -> Objection | None:
+    """Only the details with these keys are held against it: a change answers for what it alters."""
+    domain = situation.town.schema[request.domain]
+    given = {field.role: field for field in domain.details.values() if field.key in request.details}
+    for field in domain.details.values():
+        if field.key in keys and not _is_possible(field, request.details[field.key]):
+            return Objection(Act(Move.OUT_OF_RANGE, domain.key, details=(field.key,)), field.key)
+    origin, destination = given.get(Role.ORIGIN), given.get(Role.DESTINATION)
+    if origin and destination and request.details[origin.key] == request.details[destination.key]:
+        return Objection(Act(Move.SAME_PLACE, domain.key), destination.key)
+    time = next((given[role] for role in TIMES if role in given), None)
+    if Role.DATE in given and (DATE_KEY in keys or (time and time.key in keys)):
+        return next(_untimely(request, domain, time, situation), None)
+    return None
+
+
+def _is_possible(field: Field, value: str) -> bool:
+    if field.kind is Kind.NUMBER:
+        return value.isdecimal() and len(value) < 10 and 1 <= int(value) <= (field.limit or int(value))
+    return value <= LATEST_TIME if field.kind is Kind.TIME else 0 < len(value) <= MAX_TEXT_CHARACTERS
+
+
+def _untimely(
+    request: Request, domain: Domain, field: Field | None, situation: Situation
+) -> Iterator[Objection]:
+    day, today = request.details[DATE_KEY], situation.now.date().isoformat()
+    time = request.details[field.key] if field else None
+    if day < today:
+        yield Objection(Act(Move.PAST, domain.key, texts=(day,)), DATE_KEY)
+    if field and time and day == today and time < f"{situation.now:%H:%M}":
+        yield Objection(Act(Move.PAST, domain.key, texts=(day, time)), field.key)
+
+    row = situation.row(request.row)
+    hours = next((each.key for each in domain.fields.values() if each.kind is Kind.HOURS), None)
+    if row is None or hours is None or domain.detail_for(Role.NIGHTS):
+        return
+    moments = [(OpenAt(day), DATE_KEY), *([(OpenAt(day, time), field.key)] if field else [])]
+    if situation.town.is_open(row, moments[-1][0]):
+        return  # after midnight, a venue may be open on a day when it does not open
+    for when, detail in moments:
+        if situation.town.is_open(row, when) is False:
+            yield Objection(Act(Move.CLOSED, domain.key, (row.key,), (hours,), wanted={hours: when}), detail)

@@ -1,0 +1,103 @@
+"""Which bookings a message is about. Words that fit several never fall back on the latest."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from service.booking.record import Action, Booking
+from service.dialogue.acts import Move
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.slots import TIMES, counterparts, slot
+from service.dialogue.state import State
+from service.schema import Schema
+from service.schema.calendar import DATE_KEY, DAY_MINUTES, WEEKDAY_KEY, minutes, weekday
+from service.understanding.commands import Cancel, Change, Give, Shift, Show, Which
+
+_SINGLING_OUT = (Move.STATUS, Move.ALREADY_BOOKED, Move.READ_BACK)
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    order: Change | Cancel | Show
+    bookings: tuple[Booking, ...]
+
+    @property
+    def is_ambiguous(self) -> bool:
+        takes_several = isinstance(self.order, Show) or self.order == Cancel(self.order.which)
+        is_plural = isinstance(self.order, Show) or self.order.which.is_all
+        return len(self.bookings) > 1 and not (takes_several and is_plural)
+
+
+def select(
+    order: Change | Cancel | Show, commands: Commands, state: State, situation: Situation
+) -> Selection:
+    which = order.which
+    if which.reference:
+        quoted = situation.bookings.get(which.reference)
+        return Selection(order, (quoted,) if quoted else ())
+
+    own = situation.own_bookings(state)
+    if state.choosing and not isinstance(order, Show):
+        listed = [booking for booking in own if booking.reference in state.choosing.references]
+        own = listed if _fitting(listed, which, situation) else own
+    fitting = _fitting(own, which, situation)
+    if not isinstance(order, Show):
+        # One that no longer stands is still selected if nothing else fits, so that the user is told so.
+        fitting = [booking for booking in fitting if booking.stands] or fitting[-1:]
+    if which.position is not None:
+        fitting = fitting[which.position :][:1] if which.position >= -len(fitting) else []
+    if isinstance(order, Change):
+        fitting = [each for each in fitting if _takes(each, commands, situation.town.schema)] or fitting
+    if which in (Which(), Which(domain=which.domain)) and not isinstance(order, Show):
+        spoken_of = {act.request.reference for act in state.said if act.request and act.move in _SINGLING_OUT}
+        fitting = [booking for booking in fitting if spoken_of == {booking.reference}] or fitting
+    return Selection(order, tuple(fitting))
+
+
+def _fitting(bookings: Sequence[Booking], which: Which, situation: Situation) -> list[Booking]:
+    fitting = [
+        booking
+        for booking in bookings
+        if which.domain in (None, booking.domain)
+        and (which.name is None or which.name.casefold() in _names(booking, which))
+        and (which.time is None or _is_at(booking, which.time, situation.town.schema))
+    ]
+    if which.date is None:
+        return fitting
+    exact = [booking for booking in fitting if _details(booking).get(DATE_KEY) == which.date]
+    if exact or not 0 <= (date.fromisoformat(which.date) - situation.now.date()).days <= 7:
+        return exact
+    # "The Friday one" was read as the coming Friday, but may be today or weeks away.
+    days = [(each, _details(each).get(DATE_KEY) or each.details.get(WEEKDAY_KEY)) for each in fitting]
+    return [booking for booking, day in days if day and weekday(day) == weekday(which.date)]
+
+
+def _details(booking: Booking) -> dict[str, str]:
+    return booking.request(Action.CHANGE).details
+
+
+def _names(booking: Booking, which: Which) -> Iterator[str]:
+    """With its kind said, a journey also goes by its ends: "the taxi to Forno Rosso"."""
+    if booking.name:
+        yield booking.name.casefold()
+    if which.domain:
+        yield from (value.casefold() for value in booking.details.values())
+
+
+def _is_at(booking: Booking, time: str, schema: Schema) -> bool:
+    """Morning or evening, since "the 7 o'clock one" does not say."""
+    domain = schema.get(booking.domain)
+    return any(
+        (minutes(value) - minutes(time)) % (DAY_MINUTES // 2) == 0
+        for key, value in _details(booking).items()
+        if domain and (field := slot(domain, key)) and field.role in TIMES
+    )
+
+
+def _takes(booking: Booking, commands: Commands, schema: Schema) -> bool:
+    """Whether it has all that is to be changed: "make it three nights" cannot be about a table."""
+    keys = [(give.domain, give.detail) for give in commands.of(Give)]
+    keys += [(shift.domain, shift.key) for shift in commands.of(Shift)]
+    fields = [field for domain, key in keys if (field := slot(schema[domain], key))]
+    return booking.domain in schema and all(counterparts(field, schema[booking.domain]) for field in fields)

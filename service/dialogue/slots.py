@@ -1,0 +1,45 @@
+"""Carries a value between domains. What is a detail in one, such as a date, may be a field in another."""
+
+from service.dialogue.state import Frame
+from service.schema import Between, Constraint, Domain, Field, Role, Value
+from service.schema.constraints import exactly, only_value
+from service.understanding.commands import Constrain, Give
+
+TIMES = (Role.TIME, Role.DEPARTS, Role.ARRIVES)
+ENDS = (Role.ORIGIN, Role.DESTINATION)
+
+
+def slot(domain: Domain, key: str) -> Field | None:
+    return domain.details.get(key) or domain.fields.get(key)
+
+
+def counterparts(field: Field, domain: Domain) -> list[Field]:
+    """The domain's details and fields that mean what another's does, closest first."""
+    slots = (*domain.details.values(), *domain.fields.values())
+    if field.role is Role.OTHER:
+        return [each for each in slots if each.key == field.key and each.kind is field.kind]
+    roles = dict.fromkeys((field.role, *TIMES)) if field.role in TIMES else (field.role,)
+    return [each for role in roles for each in slots if each.role is role]
+
+
+def setting(domain: Domain, field: Field, value: Value) -> Give | Constrain:
+    """The command that gives a detail or a field this value."""
+    if domain.details.get(field.key) is field:
+        return Give(domain.key, field.key, str(value))
+    bounds = {Role.DEPARTS: Between(low=value), Role.ARRIVES: Between(high=value)}
+    return Constrain(domain.key, field.key, bounds.get(field.role) or exactly(value))
+
+
+def plain_value(field: Field, constraint: Constraint | None) -> Value | None:
+    """The inverse of `setting`: a journey's earliest departure and latest arrival count as plain."""
+    match field.role, constraint:
+        case (Role.DEPARTS, Between(value, None)) | (Role.ARRIVES, Between(None, value)):
+            return value
+    return only_value(constraint)
+
+
+def held(domain: Domain, frame: Frame, field: Field) -> Value | None:
+    """What the user has given for a detail or a field."""
+    if domain.details.get(field.key) is field:
+        return frame.details.get(field.key)
+    return plain_value(field, frame.constraints.get(field.key))

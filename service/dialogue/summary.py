@@ -1,0 +1,68 @@
+"""The state as clients see it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from service.dialogue.slots import plain_value
+from service.dialogue.state import Frame, State
+from service.schema import Anything, Between, Constraint, Domain, NoneOf, OneOf, OpenAt, Role, Schema, Value
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS, weekday
+
+DONTCARE = "dontcare"
+
+
+def plain_state(state: State, schema: Schema) -> dict[str, dict[str, str]]:
+    """Domain, key, value: each constraint that is one plain value, and the details for a booking."""
+    slots = {key: _plain(frame, schema[key]) for key, frame in state.frames.items() if key in schema}
+    return {domain: values for domain, values in slots.items() if values}
+
+
+def listed_constraints(state: State, schema: Schema) -> dict[str, list[dict[str, Any]]]:
+    listed = {
+        domain: [
+            {"field": key} | bounds
+            for key, constraint in frame.constraints.items()
+            if key in schema[domain].fields and (bounds := _bounds(constraint))
+        ]
+        for domain, frame in state.frames.items()
+        if domain in schema
+    }
+    return {domain: constraints for domain, constraints in listed.items() if constraints}
+
+
+def with_weekday(details: Mapping[str, str]) -> dict[str, str]:
+    """A date has its weekday beside it. A bare weekday from a session of format 1 is given no date."""
+    day = details.get(DATE_KEY)
+    others = {key: value for key, value in details.items() if key != DATE_KEY}
+    if day is None:
+        return others
+    return others | {WEEKDAY_KEY: weekday(day)} | ({} if day in WEEKDAYS else {DATE_KEY: day})
+
+
+def _plain(frame: Frame, domain: Domain) -> dict[str, str]:
+    values = {}
+    for key, constraint in frame.constraints.items():
+        field = domain.fields.get(key)
+        if field and isinstance(constraint, Anything):
+            values[key] = DONTCARE
+        elif field and (value := plain_value(field, constraint)) is not None:
+            values[DATE_KEY if field.role is Role.DATE else key] = str(_whole(value))
+    return with_weekday(values | frame.details)
+
+
+def _bounds(constraint: Constraint) -> dict[str, Any]:
+    match constraint:
+        case OneOf(values):
+            return {"one_of": [_whole(value) for value in values]}
+        case NoneOf(values):
+            return {"none_of": [_whole(value) for value in values]}
+        case Between(low, high):
+            return {end: _whole(value) for end, value in (("min", low), ("max", high)) if value is not None}
+        case OpenAt(day, time):
+            return {"one_of": [f"{day}T{time}" if time else day]}
+        case Anything():
+            return {}
+
+
+def _whole(value: Value) -> Value:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
