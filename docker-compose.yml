@@ -18,6 +18,8 @@ x-replica: &replica
     CONCIERGE_STORE: redis://redis:6379
     CONCIERGE_API_KEYS: ${CONCIERGE_API_KEYS:-}
     CONCIERGE_ALLOW_ANONYMOUS: "true"
+    # The names by which other containers reach a replica. Add any by which a proxy does.
+    CONCIERGE_ALLOWED_HOSTS: ${CONCIERGE_ALLOWED_HOSTS:-concierge,concierge-gpu,replicas}
   volumes: ["state:/app/state"]
   tmpfs: [/tmp]
   networks:

@@ -29,7 +29,7 @@ async def local_client(settings: Settings) -> AsyncIterator[httpx.AsyncClient]:
     async with configured_store(settings) as store:
         app = create_app(load_agent(settings), store, Access(""), settings, log_requests=False)
         async with httpx.AsyncClient(
-            transport=httpx.ASGITransport(app), base_url="http://concierge"
+            transport=httpx.ASGITransport(app), base_url="http://localhost"
         ) as client:
             yield client
 

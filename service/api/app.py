@@ -14,6 +14,7 @@ from service.api.openapi import add_components
 from service.api.pages import add_pages
 from service.api.problems import Problem
 from service.api.routes import add_dialogue_routes, add_operator_routes
+from service.api.sites import SiteCheck
 from service.api.turns import Turns
 from service.dialogue.agent import Agent
 from service.errors import ConciergeError
@@ -45,6 +46,7 @@ def create_app(
     add_pages(app)
     add_components(app)
 
+    app.add_middleware(SiteCheck, settings=settings, needs_key=access.needs_key)
     app.add_middleware(Envelope, metrics=metrics, log_requests=log_requests)
     if settings.cors_origins:
         # Outermost, so that a browser may read the errors too.

@@ -16,6 +16,8 @@ MAX_BODY_BYTES = 64 * 1024
 SESSION_ID = re.compile(r"[A-Za-z0-9._:@+-]{1,128}")
 IDEMPOTENCY_KEY = re.compile(r"[ -~]{1,255}")
 
+_QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')  # a string of RFC 9651
+
 # By pydantic's type of error. Clients show these to people, whom its own messages do not suit.
 _COMPLAINTS = {
     "missing": "is missing",
@@ -23,6 +25,8 @@ _COMPLAINTS = {
     "string_type": "must be a string",
     "string_too_short": "is empty",
     "string_too_long": "is longer than {max_length} characters",
+    "too_long_normalised": "is longer than {limit} characters once its symbols are spelt out",
+    "too_many_tokens": "has more than {limit} words and marks",
     "blank": "is empty",
 }
 
@@ -44,8 +48,13 @@ def session_id_of_sender(sender: str) -> str:
 
 
 def idempotency_key(request: Request) -> str | None:
+    """The standard's draft puts the key in quotes, and most clients send it bare. Both are the same key."""
     key = request.headers.get("idempotency-key")
-    if key is not None and not IDEMPOTENCY_KEY.fullmatch(key):
+    if key is None:
+        return None
+    if quoted := _QUOTED.fullmatch(key):
+        key = re.sub(r"\\(.)", r"\1", quoted[1])
+    if not IDEMPOTENCY_KEY.fullmatch(key):
         raise ProblemError(
             Problem.INVALID_REQUEST, "An Idempotency-Key is 1 to 255 printable ASCII characters."
         )

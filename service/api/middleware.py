@@ -14,7 +14,7 @@ from service.store.protocol import StoreUnavailableError
 from service.store.records import UnreadableRecordError
 
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
-_POLLED_ROUTES = frozenset({"/healthz", "/readyz", "/metrics"})
+POLLED_ROUTES = frozenset({"/healthz", "/readyz", "/metrics"})
 
 
 class Envelope:
@@ -51,7 +51,7 @@ class Envelope:
         # The route's template stands in for the path, which holds a session id or a booking reference.
         route = scope["route"].path if "route" in scope else "other"
         self._metrics.requests(route, status).inc()
-        if status >= 500 or (self._log_requests and route not in _POLLED_ROUTES):
+        if status >= 500 or (self._log_requests and route not in POLLED_ROUTES):
             log(
                 "error" if status >= 500 else "info",
                 f"{scope['method']} {route} {status}",

@@ -46,7 +46,7 @@ class Operation:
     def describe(self) -> Json:
         success = {"content": self.returns, "headers": self.headers}
         responses = {str(self.status): {name: part for name, part in success.items() if part}}
-        problems = [*self.problems, Problem.INTERNAL_ERROR, *(_KEYED if self.security else ())]
+        problems = [*self.problems, *_ANY_REQUEST, *(_KEYED if self.security else ())]
         problems.sort(key=lambda problem: problem.status)
         for status, group in groupby(problems, key=lambda problem: problem.status):
             responses[str(status)] = _failure(status, list(group))
@@ -115,7 +115,10 @@ _IDEMPOTENCY_KEY = {
     "schema": {"type": "string", "pattern": f"^{inputs.IDEMPOTENCY_KEY.pattern}$"},
 }
 
-_KEYED = (Problem.UNAUTHORIZED, Problem.RATE_LIMITED)
+_REPLAYED = {"Idempotent-Replayed": _header("`true` if this is the stored answer to an earlier request.")}
+
+_ANY_REQUEST = (Problem.REQUEST_TIMEOUT, Problem.HEAD_TOO_LARGE, Problem.INTERNAL_ERROR)
+_KEYED = (Problem.UNAUTHORIZED, Problem.UNKNOWN_HOST, Problem.UNKNOWN_ORIGIN, Problem.RATE_LIMITED)
 _READING = (Problem.NOT_FOUND, Problem.UNREADABLE_RECORD, Problem.STORE_UNAVAILABLE)
 _TAKING_A_TURN = (
     *(
@@ -136,7 +139,7 @@ TAKE_TURN = Operation(
     returns=_json(_schema(schemas.Turn), examples.TURN),
     headers={
         "Server-Timing": _header("The milliseconds spent in the server, as `turn;dur=1.92`."),
-        "Idempotent-Replayed": _header("`true` if this is the stored answer to an earlier request."),
+        **_REPLAYED,
     },
     problems=(*_TAKING_A_TURN, Problem.UNKNOWN_MODEL, Problem.NOT_FOUND),
 )
@@ -163,8 +166,12 @@ RASA_WEBHOOK = Operation(
     parameters=(_IDEMPOTENCY_KEY,),
     takes=_json(_schema(schemas.RasaMessage), examples.RASA_MESSAGE),
     returns=_json({"type": "array", "items": _schema(schemas.RasaReply)}, [examples.RASA_REPLY]),
+    headers=_REPLAYED,
     problems=_TAKING_A_TURN,
     security=("bearer", "token"),
+)
+RASA_HEALTH = Operation(
+    tag="rasa", returns=_OK, problems=(Problem.UNKNOWN_HOST, Problem.UNKNOWN_ORIGIN), security=()
 )
 LIST_MODELS = Operation(tag="operations", returns=_json(_schema(schemas.Models), examples.MODELS))
 CHECK_HEALTH = Operation(tag="operations", returns=_OK, security=())

@@ -21,8 +21,11 @@ class Problem(Enum):
 
     MALFORMED_BODY = 400, "Malformed body", "The body is not valid JSON."
     UNAUTHORIZED = 401, "Unauthorized", "Send a valid API key as 'Authorization: Bearer KEY'."
+    UNKNOWN_HOST = 403, "Unknown host", "To serve under this name, add it to CONCIERGE_ALLOWED_HOSTS."
+    UNKNOWN_ORIGIN = 403, "Unknown origin", "To let this page call, add its origin to CONCIERGE_CORS_ORIGINS."
     NOT_FOUND = 404, "Not found", "There is nothing at this path."
     METHOD_NOT_ALLOWED = 405, "Method not allowed", "The Allow header lists the methods of this path."
+    REQUEST_TIMEOUT = 408, "Request timeout", "The request took too long to arrive."
     SESSION_BUSY = 409, "Session busy", "Other turns of this session kept coming first. Send this one again."
     SESSION_FULL = 409, "Session full", "This session has reached its limit of turns. Start a new one."
     BODY_TOO_LARGE = 413, "Body too large", "The body is too large."
@@ -35,6 +38,7 @@ class Problem(Enum):
     UNKNOWN_MODEL = 422, "Unknown model", "No model of that name is loaded."
     KEY_REUSED = 422, "Idempotency key reused", "This Idempotency-Key was already used with another body."
     RATE_LIMITED = 429, "Too many requests", "This key has made too many requests."
+    HEAD_TOO_LARGE = 431, "Head too large", "The address and headers are too long, or the headers too many."
     INTERNAL_ERROR = (
         500,
         "Internal error",

@@ -14,7 +14,7 @@ from service.api import inputs, openapi, schemas
 from service.api.access import Access
 from service.api.metrics import Metrics
 from service.api.problems import Problem, ProblemError
-from service.api.turns import Turns
+from service.api.turns import Answer, Turns
 from service.store.protocol import Store
 from service.store.records import Lookup, SessionKey
 
@@ -37,10 +37,8 @@ def add_dialogue_routes(router: APIRouter, access: Access, turns: Turns, store: 
         session = SessionKey(access.admit(request), inputs.session_id(request))
         lookup = Lookup(session, inputs.idempotency_key(request))
         answer = await turns.take(lookup, await inputs.json_body(request, schemas.TurnRequest))
-        headers = {"Server-Timing": f"turn;dur={(time.perf_counter() - started) * 1000:.2f}"}
-        if answer.is_replay:
-            headers["Idempotent-Replayed"] = "true"
-        return Response(answer.body, headers=headers, media_type="application/json")
+        timing = {"Server-Timing": f"turn;dur={(time.perf_counter() - started) * 1000:.2f}"}
+        return Response(answer.body, headers=timing | _replay_header(answer), media_type="application/json")
 
     @_route(router, "GET", "/dialog/{session}", openapi.READ_SESSION)
     async def read_session(request: Request) -> Response:
@@ -81,7 +79,13 @@ def add_dialogue_routes(router: APIRouter, access: Access, turns: Turns, store: 
         lookup = Lookup(session, inputs.idempotency_key(request))
         answer = await turns.take(lookup, schemas.TurnRequest(text=message.message))
         text = schemas.Turn.model_validate_json(answer.body).text
-        return _json(f"[{schemas.RasaReply(recipient_id=message.sender, text=text).model_dump_json()}]")
+        reply = schemas.RasaReply(recipient_id=message.sender, text=text)
+        return _json(f"[{reply.model_dump_json()}]", _replay_header(answer))
+
+    @_route(router, "GET", "/webhooks/rest/", openapi.RASA_HEALTH)
+    async def rasa_health(request: Request) -> Response:
+        """Tells a widget that the REST channel is there."""
+        return _json(schemas.Status().model_dump_json())
 
 
 def add_operator_routes(
@@ -131,5 +135,10 @@ def _route(
     return add
 
 
-def _json(body: str) -> Response:
-    return Response(body, headers={"Cache-Control": "no-store"}, media_type="application/json")
+def _replay_header(answer: Answer) -> dict[str, str]:
+    return {"Idempotent-Replayed": "true"} if answer.is_replay else {}
+
+
+def _json(body: str, headers: dict[str, str] | None = None) -> Response:
+    headers = {"Cache-Control": "no-store", **(headers or {})}
+    return Response(body, headers=headers, media_type="application/json")

@@ -7,7 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
+from service.text import tokenize
+
 MAX_MESSAGE_CHARACTERS = 2000
+MAX_MESSAGE_TOKENS = 600  # 2,000 characters of English make about 450
 MAX_SENDER_CHARACTERS = 1024
 
 _INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Zl", "Zp", "Zs"})  # controls, format marks and spaces
@@ -19,6 +22,16 @@ def _require_text(text: str) -> str:
     return text
 
 
+def _limit_work(text: str) -> str:
+    """A turn's cost follows the tokens of the normal form, in which one character can become eighteen."""
+    normal = unicodedata.normalize("NFKC", text)
+    if len(normal) > MAX_MESSAGE_CHARACTERS:
+        raise PydanticCustomError("too_long_normalised", "Too long", {"limit": MAX_MESSAGE_CHARACTERS})
+    if len(normal) > MAX_MESSAGE_TOKENS and len(tokenize(normal)) > MAX_MESSAGE_TOKENS:
+        raise PydanticCustomError("too_many_tokens", "Too many tokens", {"limit": MAX_MESSAGE_TOKENS})
+    return text
+
+
 def _integer_as_text(value: object) -> object:
     return str(value) if type(value) is int else value
 
@@ -27,6 +40,7 @@ MessageText = Annotated[
     str,
     Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS, description="What the user said. Not blank."),
     AfterValidator(_require_text),
+    AfterValidator(_limit_work),
 ]
 DialogueState = Annotated[
     Mapping[str, Mapping[str, str]],

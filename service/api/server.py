@@ -8,12 +8,14 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 
 import uvicorn
 from uvicorn.loops.auto import auto_loop_factory
 
 from service.api.access import Access
 from service.api.app import choose_model, create_app
+from service.api.connections import Connection, Limits, affordable_connections
 from service.api.logs import capture_library_logs, log
 from service.database import open_database
 from service.dialogue.agent import Agent
@@ -57,8 +59,10 @@ async def configured_store(settings: Settings) -> AsyncIterator[Store]:
 
 async def _run(agent: Agent, access: Access, settings: Settings, listener: socket.socket) -> None:
     async with configured_store(settings) as store:
+        limits = Limits(affordable_connections(settings.max_connections), settings.request_timeout_seconds)
         config = uvicorn.Config(
             create_app(agent, store, access, settings),
+            http=partial(Connection, limits),  # type: ignore[arg-type]
             lifespan="off",
             ws="none",
             log_config=None,
@@ -78,6 +82,8 @@ async def _run(agent: Agent, access: Access, settings: Settings, listener: socke
         with _explaining_socket_errors(settings):
             listener.listen(config.backlog)
         _announce(agent, store, settings, listener)
+        if limits.max_connections < settings.max_connections:
+            log("warning", f"The limit on open files leaves room for {limits.max_connections} connections")
         try:
             await store.check()
         except StoreUnavailableError as error:

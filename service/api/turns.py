@@ -13,6 +13,7 @@ from service.api import schemas
 from service.api.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
 from service.api.metrics import Metrics
 from service.api.problems import Problem, ProblemError
+from service.api.restart import is_restart, restarted
 from service.dialogue.agent import Agent
 from service.dialogue.turn import Message, Outcome, Reply
 from service.store.protocol import Store
@@ -122,9 +123,7 @@ class Turns:
         return None
 
     async def _respond(self, admitted: Mapping[_Turn, Snapshot], results: _Results) -> dict[_Turn, _Draft]:
-        messages = [
-            Message(base.conversation, turn.request.text, turn.model) for turn, base in admitted.items()
-        ]
+        messages = [_message(turn, base) for turn, base in admitted.items()]
         if len(messages) > _MAX_INLINE_BATCH:
             outcomes = await asyncio.get_running_loop().run_in_executor(
                 self._threads, self._agent.respond, messages
@@ -159,6 +158,12 @@ class Turns:
             else:
                 self._metrics.conflicts.inc()
                 results[turn] = ConflictError()
+
+
+def _message(turn: _Turn, base: Snapshot) -> Message:
+    if is_restart(turn.request.text):
+        return restarted(base.conversation, turn.model)
+    return Message(base.conversation, turn.request.text, turn.model)
 
 
 def _draft(turn: _Turn, base: Snapshot, outcome: Outcome) -> _Draft:

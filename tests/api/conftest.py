@@ -24,7 +24,7 @@ async def connect(agent, tmp_path):
             settings = Settings(store=f"sqlite:///{tmp_path}/store.db", **options)
             store = await stack.enter_async_context(configured_store(settings))
             app = create_app(agent, store, Access(api_keys, settings.requests_per_minute), settings)
-            client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://concierge")
+            client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
             return await stack.enter_async_context(client)
 
         yield connect
@@ -33,3 +33,10 @@ async def connect(agent, tmp_path):
 @pytest.fixture
 async def client(connect):
     return await connect()
+
+
+@pytest.fixture(scope="module")
+def live(start_shared_server):
+    """A client of a real server, with the real agent and default settings."""
+    with httpx.Client(base_url=start_shared_server().url, timeout=30) as client:
+        yield client

@@ -5,7 +5,7 @@ from service.api.problems import ProblemError
 from service.errors import ConciergeError
 from tests.api.calls import bearer, problem, said, say
 
-PUBLIC = {"/healthz", "/readyz", "/metrics"}
+PUBLIC = {"/healthz", "/readyz", "/metrics", "/webhooks/rest/"}
 
 
 @pytest.mark.parametrize(

@@ -93,9 +93,9 @@ async def test_a_bad_body_is_refused_with_its_cause_and_nothing_is_stored(client
 
 
 async def test_the_longest_message_fits_however_it_is_escaped(client):
-    body = b'{"text": "' + b"\\ud83e\\udee8" * 2000 + b'"}'
+    body = b'{"text": "' + b"\\ud840\\udc00" * 2000 + b'"}'
     assert (await client.post("/dialog/a1/turn", content=body, headers=JSON)).status_code == 200
-    assert said(await client.get("/dialog/a1")) == ["\U0001fae8" * 2000]
+    assert said(await client.get("/dialog/a1")) == ["\U00020000" * 2000]
 
 
 async def test_an_endless_body_is_cut_off(client):

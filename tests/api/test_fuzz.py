@@ -1,6 +1,5 @@
 """Seeded searches for a 5xx or a broken promise, against a real server with the real agent."""
 
-import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, example, given, settings
@@ -59,12 +58,6 @@ FRAGMENTS = [
     *("<unk>", "<script>alert(1)</script>", "{0}", "%s", "\\", "\x00", "\ufdfa" * 40, "-s", "'", "."),
 ]
 MESSAGES = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=12), min_size=1, max_size=8).map(" ".join)
-
-
-@pytest.fixture(scope="module")
-def live(start_shared_server):
-    with httpx.Client(base_url=start_shared_server().url, timeout=30) as client:
-        yield client
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.api.calls import problem, said
+from tests.api.calls import BOOK_A_TABLE, problem, said, say
 
 WEBHOOK = "/webhooks/rest/webhook"
 
@@ -36,3 +36,43 @@ async def test_the_key_may_be_a_query_parameter_on_this_route_alone(connect):
     assert (await client.post(f"{WEBHOOK}?token=secret", json=message)).status_code == 200
     assert (await client.post(f"{WEBHOOK}?token=wrong", json=message)).status_code == 401
     assert (await client.get("/dialog/u-1?token=secret")).status_code == 401
+
+
+async def test_a_widget_may_probe_the_channel_without_a_key(connect):
+    client = await connect(api_keys="acme:secret")
+    assert (await client.get("/webhooks/rest/")).json() == {"status": "ok"}
+
+
+@pytest.mark.parametrize("command", ["/restart", "/start", "/session_start", ' /Restart{"page": "/"} '])
+def test_a_restart_drops_a_half_filled_booking(live, command):
+    def bookings_after(*messages):
+        live.delete("/dialog/half")
+        for message in messages:
+            assert live.post(WEBHOOK, json={"sender": "half", "message": message}).json()[0]["text"]
+        transcript = live.get("/dialog/half")
+        assert said(transcript) == list(messages)
+        return len(transcript.json()["bookings"])
+
+    assert bookings_after("Book Jade Lantern for 4 on Friday", "7pm") == 1
+    assert bookings_after("Book Jade Lantern for 4 on Friday", command, "7pm") == 0
+
+
+def test_a_booking_outlives_a_restart_and_can_still_be_changed_and_cancelled(live):
+    made = say(live, BOOK_A_TABLE).json()["booking"]
+    restart = say(live, "/restart").json()
+    assert (restart["turn"], restart["state"], restart["booking"]) == (2, {}, None)
+    assert say(live, "7pm").json()["booking"] is None
+    changed = say(live, f"Change booking {made['reference']} to 8pm").json()["booking"]
+    assert changed == made | {"details": made["details"] | {"time": "20:00"}}
+    say(live, "/restart")
+    assert say(live, f"Cancel booking {made['reference']}").json()["booking"]["status"] == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("bare", "quoted"), [("k-1", '"k-1"'), ('a"b\\c', r'"a\"b\\c"'), ("k" * 255, f'"{"k" * 255}"')]
+)
+def test_a_retry_is_marked_as_a_replay_whether_or_not_its_key_is_quoted(live, bare, quoted):
+    message = {"sender": bare, "message": BOOK_A_TABLE}
+    first, again = (live.post(WEBHOOK, json=message, headers={"Idempotency-Key": k}) for k in (bare, quoted))
+    assert again.json() == first.json()
+    assert [answer.headers.get("idempotent-replayed") for answer in (first, again)] == [None, "true"]

@@ -42,6 +42,7 @@ def test_a_replica_is_configured_and_scraped(services, monkeypatch, name, target
         assert variable.removeprefix("CONCIERGE_").lower() in Settings.model_fields
         monkeypatch.setenv(variable, value)
     assert (Settings().db, Settings().allow_anonymous) == ("multiwoz", True)
+    assert {name, *replica["networks"]["default"]["aliases"]} <= {*Settings().allowed_hosts}
 
     (job,) = yaml.safe_load((ROOT / "monitoring/prometheus.yml").read_text())["scrape_configs"]
     (discovery,) = job["dns_sd_configs"]
