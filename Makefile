@@ -1,8 +1,9 @@
 PYTHON ?= python3
+TORCH ?= auto
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements/constraints.txt
 
-.PHONY: run install test lint system-packages check-deploy check-wheel soak benchmark lock
+.PHONY: run install test test-service lint system-packages check-deploy check-wheel soak benchmark lock FORCE
 
 run: .venv/.runtime
 	$(BIN)/concierge serve $(if $(DB),--db "$(DB)")
@@ -11,6 +12,11 @@ install: .venv/.development
 
 test: lint system-packages
 	$(BIN)/pytest
+
+# The HTTP API and the stores, without torch.
+test-service: .venv/.testing
+	-scripts/install-program redis-server redis
+	$(BIN)/pytest tests/api tests/store
 
 lint: install
 	$(BIN)/ruff check .
@@ -28,7 +34,7 @@ check-deploy: install
 	scripts/install-deploy-tools "$(CURDIR)/.venv/deploy-tools"
 	PATH="$(CURDIR)/.venv/deploy-tools/bin:$$PATH" $(BIN)/pytest tests/deploy/check_*.py
 
-# The wheel and the git URL, each installed in a fresh environment without torch.
+# The wheel and the git URL, each installed in a fresh environment without torch, and the wheel by pipx.
 check-wheel: install
 	$(BIN)/pytest tests/install/check_wheel.py
 
@@ -44,16 +50,22 @@ benchmark: install
 	$(PIP_INSTALL) -e ".[benchmark]"
 	$(BIN)/python -m benchmarks --output results/benchmark.json --page docs/performance.md $(OPTIONS)
 
-lock: | $(BIN)/python
+lock: .venv/pyvenv.cfg
 	$(BIN)/python scripts/lock.py
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Looked at every time, and touched only when it has to be made again.
+.venv/pyvenv.cfg: FORCE
+	@scripts/make-venv "$(PYTHON)"
 
-.venv/.runtime: pyproject.toml requirements/constraints.txt | $(BIN)/python
+.venv/.runtime: pyproject.toml requirements/constraints.txt .venv/pyvenv.cfg
 	$(PIP_INSTALL) -e .
 	touch $@
 
-.venv/.development: pyproject.toml requirements/constraints.txt | $(BIN)/python
-	$(PIP_INSTALL) -e ".[train,dev]"
+.venv/.testing: pyproject.toml requirements/constraints.txt .venv/pyvenv.cfg
+	$(PIP_INSTALL) -e ".[dev]"
 	touch $@ .venv/.runtime
+
+.venv/.development: pyproject.toml requirements/constraints.txt .venv/pyvenv.cfg
+	scripts/install-torch "$(TORCH)" $(PIP_INSTALL)
+	$(PIP_INSTALL) -e ".[train,dev]"
+	touch $@ .venv/.testing .venv/.runtime

@@ -10,10 +10,9 @@ from tests.api.calls import BOOK_A_TABLE, say
 from tests.processes import Server, environment
 
 
-def run(folder, *command, check=True, text=""):
-    result = subprocess.run(
-        command, cwd=folder, env=environment(folder), input=text, capture_output=True, text=True
-    )
+def run(folder, *command, check=True, text="", **variables):
+    env = environment(folder, **variables)
+    result = subprocess.run(command, cwd=folder, env=env, input=text, capture_output=True, text=True)
     assert not check or result.returncode == 0, result.stdout + result.stderr
     return result
 
@@ -25,16 +24,19 @@ def venv(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def wheel(pytestconfig, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheels")
+    run(folder, sys.executable, "-m", "pip", "wheel", "--no-deps", pytestconfig.rootpath)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
 @pytest.fixture(scope="module", params=["wheel", "git"])
-def programs(request, venv, pytestconfig, tmp_path_factory):
+def programs(request, venv, wheel, pytestconfig):
     """The folder of installed commands. The wheel is built from the working tree; the git URL gives HEAD."""
     pip, checkout = venv / "bin" / "pip", pytestconfig.rootpath
-    source = f"git+{checkout.as_uri()}"
-    if request.param == "wheel":
-        wheels = tmp_path_factory.mktemp("wheels")
-        run(venv, pip, "wheel", "--no-deps", "--wheel-dir", wheels, checkout)
-        (source,) = wheels.iterdir()
-    run(venv, pip, "install", source)
+    run(venv, pip, "install", wheel if request.param == "wheel" else f"git+{checkout.as_uri()}")
     yield venv / "bin"
     run(venv, pip, "uninstall", "--yes", "multiwoz-concierge")
 
@@ -60,6 +62,15 @@ def test_the_server_holds_a_conversation_and_serves_its_pages(programs, tmp_path
 
 def test_the_terminal_chat_answers(programs, tmp_path):
     assert "Jade Lantern" in run(tmp_path, programs / "concierge", "chat", text=BOOK_A_TABLE).stdout
+
+
+def test_under_pipx_a_users_own_service_module_does_no_harm(wheel, tmp_path):
+    folders = {f"PIPX_{name}": str(tmp_path / name.lower()) for name in ("HOME", "BIN_DIR", "MAN_DIR")}
+    run(tmp_path, sys.executable, "-m", "pipx", "install", "--pip-args=--no-compile", wheel, **folders)
+    (tmp_path / "service.py").write_text("raise SystemExit('the wrong service')")
+    concierge = tmp_path / "bin_dir" / "concierge"
+    chat = run(tmp_path, concierge, "chat", text=BOOK_A_TABLE, PYTHONPATH=str(tmp_path))
+    assert "Jade Lantern" in chat.stdout
 
 
 def test_the_trainer_says_what_to_install(programs, tmp_path):
