@@ -26,7 +26,7 @@ _COMPLAINTS = {
     "string_too_short": "is empty",
     "string_too_long": "is longer than {max_length} characters",
     "too_long_normalised": "is longer than {limit} characters once its symbols are spelt out",
-    "too_many_tokens": "has more than {limit} words and marks",
+    "too_many_tokens": "has more than {limit} words and marks, counting a number as two",
     "blank": "is empty",
 }
 

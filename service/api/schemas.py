@@ -27,7 +27,8 @@ def _limit_work(text: str) -> str:
     normal = unicodedata.normalize("NFKC", text)
     if len(normal) > MAX_MESSAGE_CHARACTERS:
         raise PydanticCustomError("too_long_normalised", "Too long", {"limit": MAX_MESSAGE_CHARACTERS})
-    if len(normal) > MAX_MESSAGE_TOKENS and len(tokenize(normal)) > MAX_MESSAGE_TOKENS:
+    # A number may be a time, a count or a day, and so costs twice what a word does.
+    if sum(2 if token[0].isdigit() else 1 for token in tokenize(normal)) > MAX_MESSAGE_TOKENS:
         raise PydanticCustomError("too_many_tokens", "Too many tokens", {"limit": MAX_MESSAGE_TOKENS})
     return text
 

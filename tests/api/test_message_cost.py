@@ -20,6 +20,7 @@ UNITS = [
     "!",
     "1 ",
     "1,",
+    "1.1 ",
     "at 5 to 6 ",
     "not north ",
     "jade lantern ",
@@ -62,8 +63,8 @@ def test_the_longest_message_of_each_kind_costs_under_ten_turns(real_agent, unit
     ("text", "complaint"),
     [
         ("⑽" * 2000, "is longer than 2000 characters once its symbols are spelt out."),
-        ("⑽" * 201, "has more than 600 words and marks."),
-        ("!" * (MAX_MESSAGE_TOKENS + 1), "has more than 600 words and marks."),
+        ("⑽" * 151, "has more than 600 words and marks, counting a number as two."),
+        ("!" * (MAX_MESSAGE_TOKENS + 1), "has more than 600 words and marks, counting a number as two."),
     ],
     ids=["characters", "spelt out", "marks"],
 )
