@@ -5,6 +5,7 @@ import functools
 import io
 from collections.abc import Collection, Mapping
 from importlib import metadata
+from importlib.resources import files
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -25,11 +26,8 @@ _PROVIDERS: Mapping[str, list[Any]] = {
 }
 _FATAL_ONLY = 4
 
-# The serialised graph `(float[1] x) => (float[1] y) { y = Neg(x) }`.
-_PROBE = (
-    b'\x08\x08:3\n\x0b\n\x01x\x12\x01y"\x03Neg\x12\x02gpZ\x0f\n\x01x\x12\n\n\x08\x08\x01\x12\x04\n\x02\x08\x01'
-    b"b\x0f\n\x01y\x12\n\n\x08\x08\x01\x12\x04\n\x02\x08\x01B\x02\x10\x11"
-)
+# cuDNN is loaded only when an operator needs it, so this graph has each kind that calls into a CUDA library.
+_PROBE = files(__package__).joinpath("probe.onnx")
 
 
 class Graph:
@@ -100,9 +98,9 @@ def _cuda_fault() -> str | None:
         # ONNX Runtime prints its complaints about missing libraries.
         with contextlib.redirect_stdout(io.StringIO()):
             onnxruntime.preload_dlls()
-            open_session(_PROBE, "cuda").run(None, {"x": [1.0]})
+            _run_probe("cuda")
     except Exception:
-        return "CUDA did not start; check the NVIDIA driver, and install the `cuda` extra"
+        return "CUDA did not start; check the NVIDIA driver, and install the `cuda` extra for CUDA and cuDNN"
     return None
 
 
@@ -118,6 +116,11 @@ def open_session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
     if device == "cuda" and _CUDA not in session.get_providers():
         raise RuntimeError("ONNX Runtime fell back to the CPU")
     return session
+
+
+def _run_probe(device: Device) -> None:
+    session = open_session(_PROBE.read_bytes(), device)
+    session.run(None, {entry.name: np.ones(entry.shape, np.float32) for entry in session.get_inputs()})
 
 
 def _is_installed(distribution: str) -> bool:

@@ -1,16 +1,38 @@
+import os
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from packaging.requirements import Requirement
 
 from service.errors import ConciergeError
 from service.inference import runtime
+from service.inference.bundle import SHIPPED_BUNDLES
 from service.inference.runtime import Graph, resolve_device
 from training.export import assemble, trace, write_bundle
 
+ROOT = Path(__file__).parents[2]
+# The source of service/inference/probe.onnx, which is `assemble(PROBE, {}).SerializeToString()`.
+PROBE = """
+probe (float[2, 2, 2] x, float[1, 8, 2] lstm_weight, float[1, 6, 2] gru_weight, float[2, 2] matrix)
+    => (float[2, 1, 2, 2] lstm, float[2, 1, 2, 2] gru, int64[1, 2] best, float[1, 1] least, float[1, 1] most,
+        float[1, 1] total) {
+    lstm = LSTM <hidden_size = 2> (x, lstm_weight, lstm_weight)
+    gru = GRU <hidden_size = 2, linear_before_reset = 1> (x, gru_weight, gru_weight)
+    product = Gemm (matrix, matrix)
+    shares = Softmax (product)
+    best = ArgMax (shares)
+    least = ReduceMin (shares)
+    most = ReduceMax (shares)
+    total = ReduceSum (shares)
+}
+"""
+NEED_CUDNN = {"ArgMax", "Conv", "GRU", "LSTM", "RNN", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"}
 X = np.array([[1, 2], [3, 4]], np.float32)
 without_gpu = pytest.mark.skipif(resolve_device("auto") == "cuda", reason="there is a GPU")
 
@@ -44,8 +66,38 @@ def test_cuda_is_refused_in_one_line_where_onnx_runtime_would_fall_back(bundle, 
     assert capfd.readouterr() == ("", "")
 
 
-def test_the_probe_for_cuda_is_a_graph_that_runs():
-    assert runtime.open_session(runtime._PROBE, "cpu").run(None, {"x": [1.0]})[0].tolist() == [-1.0]
+def operators(graph):
+    inner = [attribute.g for node in graph.node for attribute in node.attribute if attribute.HasField("g")]
+    return {node.op_type for node in graph.node}.union(*map(operators, inner))
+
+
+def test_the_probe_for_cuda_runs_every_operator_of_the_bundles_that_may_need_cudnn():
+    probe = onnx.load_from_string(runtime._PROBE.read_bytes()).graph
+    assert probe == assemble(PROBE, {}).graph
+    shipped = set().union(*(operators(onnx.load(path).graph) for path in SHIPPED_BUNDLES.glob("*/*.onnx")))
+    assert {"LSTM"} <= shipped & NEED_CUDNN <= operators(probe)
+    runtime._run_probe("cpu")
+
+
+@pytest.mark.parametrize(
+    ("package", "switches"),
+    [
+        ("service", ["ORT_DISABLE_TELEMETRY"]),
+        ("benchmarks", ["ORT_DISABLE_TELEMETRY"]),
+        ("training", ["ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"]),
+    ],
+)
+def test_telemetry_is_off_before_any_module_of_a_package_can_load_a_library(package, switches, tmp_path):
+    program = f"""
+import os, sys, {package}
+assert not sys.modules.keys() & {{"onnxruntime", "huggingface_hub"}}
+assert all(os.environ[name] == "1" for name in {switches})
+from service.inference import runtime
+runtime._run_probe("cpu")
+"""
+    env = {name: value for name, value in os.environ.items() if not ("TELEMETRY" in name or "XDG_" in name)}
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, env={**env, "HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_an_unknown_device_is_refused():
@@ -62,7 +114,7 @@ def test_a_graph_that_onnx_runtime_rejects_is_named_in_one_line(tmp_path):
 @pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
 @pytest.mark.parametrize("machine", ["x86_64", "AMD64", "aarch64", "arm64"])
 def test_each_platform_gets_exactly_one_onnx_runtime_wheel(platform, machine):
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     lines = project["dependencies"] + project["optional-dependencies"]["cuda"]
     wheels = [Requirement(line) for line in lines if line.startswith("onnxruntime")]
     environment = {"sys_platform": platform, "platform_machine": machine}
