@@ -62,6 +62,21 @@ tests:
             exp_annotations: {summary: "Replicas cannot use the store. It may be down, hung or full."}
       - {alertname: ConciergeStoreFailing, eval_time: 25m, exp_alerts: *store}
 
+  - name: Redis evicts, and hides its other settings
+    interval: 1m
+    input_series:
+      - {series: 'concierge_store_risk{risk="eviction", instance="a"}', values: 1x20}
+      - {series: 'concierge_store_risk{risk="eviction", instance="b"}', values: 1x20}
+      - {series: 'concierge_store_risk{risk="unknown", instance="a"}', values: 1x20}
+      - {series: 'concierge_store_risk{risk="no_log", instance="a"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: ConciergeStoreAtRisk, eval_time: 10m, exp_alerts: []}
+      - alertname: ConciergeStoreAtRisk
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, risk: eviction}
+            exp_annotations: {summary: "Redis's settings let it lose acknowledged data: eviction."}
+
   - name: one turn in fifty is slow
     interval: 1m
     input_series:

@@ -28,6 +28,14 @@ groups:
         annotations:
           summary: Replicas cannot use the store. It may be down, hung or full.
 
+      # `unknown` is left out: a hosted Redis that hides its settings would fire this for ever.
+      - alert: ConciergeStoreAtRisk
+        expr: max by (risk) (concierge_store_risk{risk!="unknown"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Redis's settings let it lose acknowledged data: {{ $labels.risk }}."
+
       - alert: ConciergeSlowTurns
         expr: histogram_quantile(0.99, sum by (le) (rate(concierge_turn_duration_seconds_bucket[5m]))) > 0.1
         for: 10m

@@ -28,6 +28,7 @@ def create_app(
 ) -> FastAPI:
     model = choose_model(agent, settings)
     metrics = Metrics(agent, model)
+    metrics.expose_risks(store)
     turns = Turns(
         agent, store, metrics, default_model=model, max_turns=settings.max_turns, max_queue=settings.max_queue
     )

@@ -1,7 +1,7 @@
 """Prometheus metrics. Every label takes its values from a small set that clients cannot add to."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 from prometheus_client import (
@@ -16,6 +16,7 @@ from prometheus_client import (
 from service.dialogue.agent import Agent
 from service.dialogue.turn import Reply
 from service.schema import BOOKING_SLOTS
+from service.store.protocol import Risk, Store
 from service.store.records import BookingWrite
 from service.version import VERSION
 
@@ -56,6 +57,7 @@ class Metrics:
         self.store_errors = counter("store_errors", "Requests that failed in the store.")
         self.batch_size = histogram("batch_size", "Turns taken together.", _BATCH_SIZES)
         self.queue_depth = gauge("queue_depth", "Turns accepted and not yet answered.")
+        self._risks = gauge("store_risk", "1 if the store's settings let it lose data in this way.", "risk")
         gauge("info", "What is being served.", "version", "model", "device", "database").labels(
             VERSION, default_model, agent.device, agent.database.name
         ).set(1)
@@ -67,6 +69,13 @@ class Metrics:
             self._no_matches(domain)
         for domain, action in product(BOOKING_SLOTS, ("made", "changed", "cancelled")):
             self._bookings(domain, action)
+
+    def expose_risks(self, store: Store) -> None:
+        def holds(risk: Risk) -> bool:
+            return risk in store.risks
+
+        for risk in Risk:
+            self._risks.labels(risk.name.lower()).set_function(partial(holds, risk))
 
     def count_turn(self, model: str, reply: Reply, bookings: Iterable[BookingWrite], seconds: float) -> None:
         self._turn_seconds(model).observe(seconds)

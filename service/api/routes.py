@@ -104,7 +104,7 @@ def add_operator_routes(
 
     @_route(router, "GET", "/readyz", openapi.CHECK_READINESS)
     async def check_readiness(request: Request) -> Response:
-        """Succeeds if a turn could be served now: the models are warm, and the store accepts a write."""
+        """Succeeds if a turn could be served now: the models are warm, and the store takes a trial turn."""
         await store.check()
         return _json(schemas.Status().model_dump_json())
 

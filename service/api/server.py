@@ -17,6 +17,7 @@ from service.api.access import Access
 from service.api.app import choose_model, create_app
 from service.api.connections import Connection, Limits, affordable_connections
 from service.api.logs import capture_library_logs, log
+from service.api.risks import watching_risks
 from service.database import open_database
 from service.dialogue.agent import Agent
 from service.dialogue.conversation import Conversation
@@ -88,7 +89,8 @@ async def _run(agent: Agent, access: Access, settings: Settings, listener: socke
             await store.check()
         except StoreUnavailableError as error:
             log("warning", "Not ready: the store is unavailable", error=str(error))
-        await server.serve([listener])
+        async with watching_risks(store):
+            await server.serve([listener])
 
 
 def _bind(settings: Settings, may_leave_loopback: bool) -> socket.socket:

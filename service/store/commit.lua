@@ -48,6 +48,15 @@ local function commit_next_turn()
   return true
 end
 
+-- An access rule would otherwise stop a turn between its writes. Redis can be asked from version 7.
+if redis.acl_check_cmd and #KEYS > 0 then
+  for _, command in ipairs({ 'PEXPIRE', 'SET' }) do
+    if not redis.acl_check_cmd(command, KEYS[1], '1') then
+      return redis.error_reply('NOPERM this user may not run ' .. command)
+    end
+  end
+end
+
 local seconds, microseconds = unpack(redis.call('TIME'))
 local reply = { seconds * 1000 + math.floor(microseconds / 1000) }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Protocol
 
 from service.dialogue.booking import Booking
@@ -10,6 +11,21 @@ from service.store.records import Commit, Lookup, SessionKey, Snapshot, Transcri
 
 class StoreUnavailableError(Exception):
     """The store is down, hung or full. Raised within a second, with a message that holds no secret."""
+
+
+class Risk(Enum):
+    """A way in which a store may lose what it has acknowledged, in words for its operator."""
+
+    NO_LOG = "Redis will lose recent turns and bookings if it is killed. Set `appendonly yes`."
+    UNSYNCED = (
+        "Redis will lose the last turns and bookings in a power cut. "
+        "Set `appendfsync always` and `no-appendfsync-on-rewrite no`."
+    )
+    EVICTION = "Redis will evict sessions and bookings when it is full. Set `maxmemory-policy noeviction`."
+    UNKNOWN = (
+        "Redis does not show all its settings, so it may lose turns and bookings. "
+        "Check for `appendonly yes`, `appendfsync always` and `maxmemory-policy noeviction`."
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +40,13 @@ class Store(Protocol):
     @property
     def location(self) -> str:
         """Where the data is, fit for a log."""
+
+    @property
+    def risks(self) -> frozenset[Risk]:
+        """As `assess` last found them."""
+
+    async def assess(self) -> None:
+        """Read the store's own settings."""
 
     async def load(self, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
         """The latest state of each session, without its transcript."""
@@ -40,9 +63,12 @@ class Store(Protocol):
     async def booking(self, owner: str, reference: str) -> Booking | None: ...
 
     async def delete(self, session: SessionKey) -> None:
-        """Erase the session's conversation, transcript and receipts. Its bookings stay."""
+        """Erase the session's conversation, transcript and receipts. Its bookings stay.
+
+        Raises if the text cannot leave the disk yet. The call is safe to repeat.
+        """
 
     async def check(self) -> None:
-        """Raise unless the store accepts a write now."""
+        """Raise unless the store can load and commit a turn now."""
 
     async def close(self) -> None: ...

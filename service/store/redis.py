@@ -14,12 +14,13 @@ from urllib.parse import urlsplit
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import AuthenticationError, RedisError
+from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
 from service.dialogue.booking import Booking
 from service.dialogue.conversation import Conversation
 from service.errors import ConciergeError
-from service.store.protocol import Retention, StoreUnavailableError
+from service.store.probe import TRIAL_RETENTION, Probe
+from service.store.protocol import Retention, Risk, StoreUnavailableError
 from service.store.records import (
     Commit,
     Exchange,
@@ -32,6 +33,7 @@ from service.store.records import (
     decode_snapshot,
     encode,
 )
+from service.store.redis_risks import read_risks
 
 # The second attempt gets past a dead connection, and learns the fate of a commit whose reply was lost.
 _ATTEMPT_SECONDS = (0.65, 0.3)
@@ -56,9 +58,11 @@ class RedisStore:
         self._redis = Redis.from_pool(pool)
         # Turns keep a connection to themselves, so that they never wait behind reads and probes.
         self._turns = Redis(connection_pool=pool, single_connection_client=True)
-        self._load = self._turns.register_script(_LOAD)
-        self._commit = self._turns.register_script(_COMMIT)
-        self._lifetimes = (_milliseconds(retention.session_seconds), _milliseconds(retention.booking_seconds))
+        self._load_script = self._turns.register_script(_LOAD)
+        self._commit_script = self._turns.register_script(_COMMIT)
+        self._retention = retention
+        self._probe = Probe()
+        self.risks: frozenset[Risk] = frozenset()
         # Redis's clock less our monotonic one. Each commit corrects it, so the hosts' clocks need not agree.
         self._clock_offset = time.time() - time.monotonic()
 
@@ -74,24 +78,15 @@ class RedisStore:
                 raise ConciergeError(f"{store.location} refused the user name or password.") from None
         return store
 
+    async def assess(self) -> None:
+        self.risks = await _attempt(lambda: read_risks(self._redis))
+
     async def load(self, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
-        keys = [_session_key(lookup.session) for lookup in lookups]
-        receipt_fields = [_receipt_field(lookup) for lookup in lookups]
-        return [decode_snapshot(*row) for row in await _attempt(lambda: self._load(keys, receipt_fields))]
+        return await self._load(self._turns, lookups)
 
     async def commit(self, commits: Sequence[Commit]) -> list[bool]:
-        keys, values = _script_arguments(commits)
-        deadline = time.monotonic() + _COMMIT_WITHIN_SECONDS
-
-        async def send() -> list[bool]:
-            arguments = [_milliseconds(deadline + self._clock_offset), *self._lifetimes, *values]
-            clock, *written = await self._commit(keys, arguments)
-            self._clock_offset = clock / 1000 - time.monotonic()
-            if len(written) < len(commits):
-                raise TimeoutError
-            return [flag == 1 for flag in written]
-
-        return await _attempt(send)
+        with self._probe.noting_failure():
+            return await self._commit(self._turns, commits, self._retention)
 
     async def transcript(self, session: SessionKey) -> Transcript | None:
         fields: Any = await _attempt(lambda: self._redis.hgetall(_session_key(session)))
@@ -109,12 +104,36 @@ class RedisStore:
         await _attempt(lambda: self._redis.unlink(_session_key(session)))
 
     async def check(self) -> None:
-        # A full or read-only Redis still answers PING.
-        await _attempt(lambda: self._redis.set("concierge:probe", b"", px=1000))
+        with self._probe.trial() as trial:
+            await self._load(self._redis, [trial.lookup])
+            await self._commit(self._redis, [trial], TRIAL_RETENTION)
+            keys, _ = _script_arguments([trial])
+            await _attempt(lambda: self._redis.unlink(*keys))
 
     async def close(self) -> None:
         await self._turns.aclose()
         await self._redis.aclose()
+
+    async def _load(self, client: Redis, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
+        keys = [_session_key(lookup.session) for lookup in lookups]
+        receipt_fields = [_receipt_field(lookup) for lookup in lookups]
+        rows = await _attempt(lambda: self._load_script(keys, receipt_fields, client))
+        return [decode_snapshot(*row) for row in rows]
+
+    async def _commit(self, client: Redis, commits: Sequence[Commit], retention: Retention) -> list[bool]:
+        keys, values = _script_arguments(commits)
+        lifetimes = _milliseconds(retention.session_seconds), _milliseconds(retention.booking_seconds)
+        deadline = time.monotonic() + _COMMIT_WITHIN_SECONDS
+
+        async def send() -> list[bool]:
+            arguments = [_milliseconds(deadline + self._clock_offset), *lifetimes, *values]
+            clock, *written = await self._commit_script(keys, arguments, client)
+            self._clock_offset = clock / 1000 - time.monotonic()
+            if len(written) < len(commits):
+                raise TimeoutError
+            return [flag == 1 for flag in written]
+
+        return await _attempt(send)
 
 
 def _connection_pool(url: str) -> BlockingConnectionPool:
@@ -135,6 +154,9 @@ def _connection_pool(url: str) -> BlockingConnectionPool:
             timeout=None,
             socket_timeout=None,
             retry=Retry(NoBackoff(), retries=0),
+            # This closes a connection that was refused anything. A former primary answers READONLY for as
+            # long as the socket lasts, and only a new one follows the address to its successor.
+            retry_on_error=[ResponseError],
             protocol=2,
         )
         pool.connection_class(**pool.connection_kwargs)  # opens nothing, but rejects unknown options

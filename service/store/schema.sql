@@ -1,9 +1,4 @@
--- Run on every start. With a write-ahead log, NORMAL keeps every commit through a crash of the process.
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-PRAGMA foreign_keys = ON;
-PRAGMA secure_delete = ON;
-
+-- Run on every start.
 CREATE TABLE IF NOT EXISTS sessions (
     id INTEGER PRIMARY KEY,
     owner TEXT NOT NULL,
@@ -33,6 +28,3 @@ CREATE TABLE IF NOT EXISTS bookings (
     PRIMARY KEY (owner, reference)
 );
 CREATE INDEX IF NOT EXISTS bookings_by_expiry ON bookings (expires);
-
--- One row, which the readiness probe writes.
-CREATE TABLE IF NOT EXISTS probe (id INTEGER PRIMARY KEY, written REAL NOT NULL);

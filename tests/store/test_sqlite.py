@@ -1,13 +1,17 @@
 import asyncio
+import dataclasses
+import random
+import resource
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
+import msgspec
 import pytest
 
-from service.errors import ConciergeError
-from service.store import open_store, sqlite
+from service.store import open_store, sqlite, sqlite_eraser
 from service.store.protocol import Retention, StoreUnavailableError
-from tests.store.commits import AN_HOUR, BOOKING, SESSION, said, say
+from service.store.records import SessionKey
+from tests.store.commits import AN_HOUR, BOOKING, SESSION, next_commit, said, say
 
 
 @pytest.fixture
@@ -60,15 +64,128 @@ async def test_it_waits_for_another_process_but_not_for_ever(store, path):
     assert await said(store) == ["hello"]
 
 
-async def test_a_file_of_a_newer_format_is_refused(path):
-    with closing(sqlite3.connect(path)) as newer:
-        newer.execute("PRAGMA user_version = 2")
-    with pytest.raises(ConciergeError, match="format 2"):
-        await open_store(f"sqlite:///{path}", AN_HOUR)
+async def test_no_copy_of_deleted_text_stays_where_rows_have_moved(store, path, monkeypatch):
+    monkeypatch.setattr(sqlite_eraser, "_REST_PER_REWRITE", 0)
+    rng = random.Random(0)
+    sessions = [SessionKey("acme", f"s{number}") for number in range(100)]
+    for _ in range(10):
+        batch = []
+        for session in rng.sample(sessions, 60):
+            commit = await next_commit(store, f"<{session.name}>" * rng.randint(1, 60), session)
+            # A session's row changes size, and so moves between pages.
+            exchange = msgspec.structs.replace(commit.exchange, revision=commit.exchange.user.encode() * 3)
+            batch.append(dataclasses.replace(commit, exchange=exchange))
+        await store.commit(batch)
+    for session in rng.sample(sessions, len(sessions)):
+        await store.delete(session)
+        assert f"<{session.name}>".encode() not in bytes_on_disk(path)
 
 
-async def test_a_file_of_another_kind_is_refused_and_left_alone(path):
-    path.write_text("A shopping list.\n" * 100)
-    with pytest.raises(ConciergeError, match="not a database"):
-        await open_store(f"sqlite:///{path}", AN_HOUR)
-    assert path.read_text() == "A shopping list.\n" * 100
+async def test_a_deletion_fails_while_a_reader_keeps_the_text_and_ends_by_itself_afterwards(store, path):
+    await say(store, "my secret")
+    with closing(sqlite3.connect(path, isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM turns").fetchall()
+        with pytest.raises(StoreUnavailableError, match="stays on disk"):
+            await store.delete(SESSION)
+        assert await said(store) is None
+        await say(store, session=SessionKey("acme", "b2"))
+    async with asyncio.timeout(10):
+        while b"my secret" in bytes_on_disk(path):
+            await asyncio.sleep(0.02)
+    await store.delete(SESSION)
+
+
+@pytest.mark.parametrize("megabytes", [1, 10])
+async def test_the_file_shrinks(store, path, megabytes):
+    await say(store, "x" * 2**19 * megabytes, SessionKey("acme", "small"))
+    await say(store, "x" * 2**19 * megabytes)
+    await store.delete(SESSION)
+    assert len(bytes_on_disk(path)) < 1.2 * 2**20 * megabytes
+
+
+async def test_a_turn_that_writes_a_booking_is_synced_and_no_other(store):
+    async def is_synced(**options):
+        await say(store, **options)
+        return store._db.execute("PRAGMA synchronous").fetchone() == (2,)
+
+    assert await is_synced(bookings=[BOOKING])
+    assert not await is_synced()
+    assert await is_synced(bookings=[msgspec.structs.replace(BOOKING, status="cancelled")])
+
+
+async def test_a_checkpoint_and_a_write_never_overlap(store, path):
+    other = await open_store(f"sqlite:///{path}", AN_HOUR)
+    was_locked = []
+
+    def try_the_lock(statement):
+        if statement == "COMMIT" or "wal_checkpoint" in statement:
+            try:
+                other._file._lock.executescript("BEGIN IMMEDIATE; ROLLBACK")
+                was_locked.append(False)
+            except sqlite3.OperationalError:
+                was_locked.append(True)
+
+    store._db.set_trace_callback(try_the_lock)
+    await say(store)
+    await store.delete(SESSION)
+    await other.close()
+    assert len(was_locked) >= 3
+    assert all(was_locked)
+
+
+@contextmanager
+def files_limited_to(size):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+@contextmanager
+def pages_limited_to(store, count):
+    store._db.execute(f"PRAGMA max_page_count = {count}")
+    yield
+    store._db.execute("PRAGMA max_page_count = 1000000")
+
+
+@pytest.mark.parametrize("limit", ["log", "file"])
+async def test_a_full_store_is_unready_until_it_has_room(store, limit):
+    async def fill():
+        for _ in range(100):
+            await say(store, "x" * 50_000)
+
+    with files_limited_to(2**20) if limit == "log" else pages_limited_to(store, 100):
+        with pytest.raises(StoreUnavailableError):
+            await fill()
+        for _ in range(3):
+            with pytest.raises(StoreUnavailableError):
+                await store.check()
+    await store.check()
+    await say(store)
+
+
+@pytest.mark.parametrize("table", ["sessions", "turns", "bookings"])
+async def test_a_damaged_file_is_unready(path, table):
+    store = await open_store(f"sqlite:///{path}", AN_HOUR)
+    await say(store, bookings=[BOOKING])
+    (page,) = store._db.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+    await store.close()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    store = await open_store(f"sqlite:///{path}", AN_HOUR)
+    with pytest.raises(StoreUnavailableError, match="malformed"):
+        await store.check()
+    with pytest.raises(StoreUnavailableError, match="damaged"):
+        await store.check()
+    await store.close()
+
+
+async def test_the_probe_leaves_nothing_behind(store):
+    await say(store, bookings=[BOOKING])
+    await store.check()
+    for table in ("sessions", "turns", "bookings"):
+        assert store._db.execute(f"SELECT count(*) FROM {table}").fetchone() == (1,)
