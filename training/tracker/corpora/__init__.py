@@ -1,0 +1,1 @@
+"""Public corpora, as examples for the tracker."""
