@@ -6,14 +6,16 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 import msgspec
 
+from service.database import Town, load_town
 from service.errors import ConciergeError
 from training.data.annotations import AnnotationReader
 from training.data.dialogue import Dialogue
-from training.data.tables import Database, read_database
+from training.data.tables import read_database
 
 Split = Literal["train", "dev", "test"]
 
@@ -26,9 +28,10 @@ _SEARCH_DEPTH = 3  # a folder of corpora, a corpus, and its MultiWOZ_2.1
 class Corpus:
     """The dialogues and their database. Each split is decoded when it is first used."""
 
-    def __init__(self, folder: Traversable, database: Database) -> None:
+    def __init__(self, folder: Traversable, tables: Traversable) -> None:
         self._source = folder / _DIALOGUES
-        self.database = database
+        self._tables = tables
+        self.database = read_database(tables, "multiwoz")
         try:
             self._bytes = self._source.read_bytes()
             self._encoded = msgspec.json.decode(self._bytes, type=dict[str, msgspec.Raw])
@@ -43,6 +46,16 @@ class Corpus:
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self._bytes).hexdigest()[:16]
+
+    @cached_property
+    def town(self) -> Town:
+        """The database as the service loads it."""
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch, "cambridge")
+            folder.mkdir()
+            for domain in self.database.domains:
+                (folder / f"{domain}_db.json").write_bytes((self._tables / f"{domain}_db.json").read_bytes())
+            return load_town(folder)
 
     @cached_property
     def train(self) -> list[Dialogue]:
@@ -77,21 +90,22 @@ def load_corpus(path: Path) -> Corpus:
         raise ConciergeError(f"no corpus at {path}: no such file or folder")
     for folder in folders_below(path, _SEARCH_DEPTH):
         if all((folder / name).is_file() for name in (_DIALOGUES, *_SPLIT_LISTS.values())):
-            return Corpus(folder, _database(folder, path if path.is_dir() else path.parent))
+            return Corpus(folder, _tables(folder, path if path.is_dir() else path.parent))
     raise ConciergeError(
         f"no MultiWOZ corpus in {path}: expected {_DIALOGUES}, {' and '.join(_SPLIT_LISTS.values())} "
         "in a folder or zip; `concierge-train download` fetches one"
     )
 
 
-def _database(folder: Traversable, home: Path) -> Database:
+def _tables(folder: Traversable, home: Path) -> Traversable:
     try:
-        return read_database(folder, "multiwoz")
+        read_database(folder, "multiwoz")
     except ConciergeError:
         # Upstream repaired its tables after it had built the archive, so `download` saves them beside it.
         if not (home / PINNED_TABLES).is_dir():
             raise
-        return read_database(home / PINNED_TABLES, "multiwoz")
+        return home / PINNED_TABLES
+    return folder
 
 
 def folders_below(entry: Traversable, depth: int) -> Iterator[Traversable]:

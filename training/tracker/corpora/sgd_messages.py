@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from service.dialogue.acts import Move
 from service.schema import Anything, Between, Constraint, Kind, Role, Shape
 from service.schema.constraints import exactly
 from service.understanding.commands import (
@@ -114,6 +115,7 @@ def _signals(labels: Labels, frame: Frame) -> None:
     if frame.of("AFFIRM", "AFFIRM_INTENT") or any(not action.slot for action in frame.of("SELECT")):
         is_plain = cues.YES.search(text) or frame.of("AFFIRM")
         is_all = is_alone and "?" not in text and not labels.has(Book) and len(text.split()) < 8
+        is_all &= all(act.move is not Move.INFORM for act in labels.context.said[-1:])
         labels.add(Signal.YES, at=0) if is_plain or is_all else labels.doubt(Signal.YES)
     if frame.of("NEGATE", "NEGATE_INTENT"):
         labels.add(Signal.NO, at=0) if cues.NO.search(text) else labels.doubt(Signal.NO)
@@ -176,6 +178,8 @@ def _as_worded(labels: Labels, service: Service, action: Action, command: Constr
     is_bound = field.kind in (Kind.NUMBER, Kind.TIME) and _OTHER_BOUND.search(text)
     # "False" is as often "I don't need it" as "it must not be".
     if is_bound or action.values[0] == "False" or field.kind is Kind.TEXT:
+        labels.doubt((command.domain, field.key))
+    if value in ("Music", "Sports") and str(value).lower()[:5] not in text:  # It follows from the genre.
         labels.doubt((command.domain, field.key))
     is_listed = field.kind in (Kind.NAME, Kind.CHOICE, Kind.PLACE)
     if is_listed and value not in labels.town.values(command.domain, field.key):
