@@ -71,6 +71,7 @@ def marks(text, kind=object, locale="en_GB", **context):
         ("first Monday in September", "2027-09-06"),
         ("New Year\u2019s Eve", "2027-12-31"),
         ("Easter Monday", "2028-04-17"),
+        ("St. Patrick's Day", "2028-03-17"),
         ("mothers day", "2028-03-26"),
     ],
 )
@@ -86,6 +87,13 @@ def test_the_locale_orders_day_and_month_and_says_whose_dollar():
 @pytest.mark.parametrize("text", ["Saturday 9 May", "Friday the 13th", "June 1st, Monday"])
 def test_a_weekday_that_does_not_fit_is_noted(text):
     assert [day.has_wrong_weekday for day in marks(text, Day)] == [True]
+
+
+def test_the_ends_of_a_span_are_dates_too():
+    assert [day.date for day in marks("from the 3rd to the 5th of June", Day)[1:]] == [
+        "2027-06-03",
+        "2027-06-05",
+    ]
 
 
 def test_a_bare_number_is_a_day_only_when_one_was_asked_for():
@@ -134,6 +142,8 @@ def test_stays(text, date, nights):
         ("at ten to eight tonight", "19:50"),
         ("an hour before 7:30pm", "18:30"),
         ("12 noon", "12:00"),
+        ("12:00 noon", "12:00"),
+        ("afternoon 3:30", "15:30"),
         ("1 at night", "01:00"),
         ("Friday morning at 8", "08:00"),
         ("sevenish", "07:00 19:00"),
@@ -197,6 +207,8 @@ def test_periods(text, role, ends):
         ("I'm coming with two colleagues", 3),
         ("me, my parents and our twins", 5),
         ("a family of five", 5),
+        ("for me, Priya and Tom", 3),
+        ("Ava Stone and I would like a table", 2),
         ("the four of us", 4),
         ("for two people and I need parking", 2),
         ("book me 4 people", 4),
@@ -293,6 +305,7 @@ def test_a_code_is_nothing_else(text, kind, code):
     [
         ("the 31st of February", Day),
         ("open 24/7", Day),
+        ("6.30-10", Day),
         ("may I have the first train", Day),
         ("an ice cream sundae", Day),
         ("at 25:00", Time),
@@ -302,6 +315,9 @@ def test_a_code_is_nothing_else(text, kind, code):
         ("for 2 hours", Time),
         ("me and my wife and the kids", Party),
         ("a couple of nights", Party),
+        ("one more person", Party),
+        ("a table for Nandos and I need parking", Party),
+        ("we sat in the sun", Day),
         ("Studio54", Number),
         ("2027-06-07", Phone),
         ("1800-2000", Phone),

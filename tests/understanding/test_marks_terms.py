@@ -113,7 +113,8 @@ def test_a_chain_gives_a_few_rows_and_first_the_one_in_focus():
 PIECES = """
     0 1 7 12 31 99 1930 2027 0000 999999999 2nd 31st one twenty hundred thousand dozen first last a an and the
     of to in at on for from ago after before next : . / - , £ @ + half quarter past pm noon hour day week year
-    night may feb friday tomorrow easter weekend month me my wife people more pellworth golden ² ½ \u0663 \u0301 İ
+    night may feb friday tomorrow easter weekend month me my wife people more pellworth
+    golden ² ½ \u0663 \u0301 İ
 """
 
 

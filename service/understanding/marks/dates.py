@@ -183,7 +183,8 @@ _NAMES: Names = {
     "PLAIN": figures(1, 31) | spelt(1, 31),
     "LATE": figures(13, 31),
     "FIGURE": figures(1, 31),
-    "SHORT_YEAR": figures(0, 99),
+    "SHORT_YEAR": {f"{year:02}" for year in range(100)},
+    # Not the tail of "12:30", and not the head of "7 pm" or "4 people".
     "APART": "(?<![colon dot slash])",
     "ALONE": "(?!COUNTED | MERIDIEM | [colon dot slash oclock ish] | of us)",
     "DAY": '(day: NTH | PLAIN (ALONE | (?=[dot slash] "#year")))',
@@ -191,6 +192,7 @@ _NAMES: Names = {
     "NAMED": '(WEEKDAY ","? [on the]{0,2} | the)?',
     "AFTERWARDS": '(","? on? WEEKDAY (?!","? the? (NTH | MONTH)) | "(" WEEKDAY ")")?',
     "BY": '[slash dot dash "-" "/"]',
+    "ALIKE": '(?=slash . slash | dot . dot | dash . dash | "/" . "/")',  # "6.30-10" is two times
     "THIS": "[this next last past following coming upcoming]",
     "PART": "[morning afternoon evening lunchtime]",
 }
@@ -199,7 +201,7 @@ DAYS = Family(
     (Hold.ALL, 'NAMED (year: "#year") BY (one: FIGURE) BY (two: FIGURE)', _in_figures),
     (
         Hold.ALL,
-        'NAMED APART (one: FIGURE) BY (two: FIGURE) BY (year: "#year" | SHORT_YEAR) (?![colon dot])',
+        'NAMED APART (one: FIGURE) ALIKE BY (two: FIGURE) BY (year: "#year" | SHORT_YEAR) (?![colon dot])',
         _in_figures,
     ),
     (Hold.ALL, "NAMED APART (one: FIGURE) slash (two: FIGURE) (?!COUNTED | hour) YEAR", _in_figures),

@@ -121,7 +121,8 @@ STEPS = Family(
     (
         Hold.SPAN,
         "(COUNT of us | FEW PEOPLE) [has have]?"
-        "([can't cant cannot won't] [come make] | [isn't aren't] coming | [dropped pulled] out | [cancelled canceled])",
+        "([can't cant cannot won't] [come make] | [isn't aren't] coming | [dropped pulled] out"
+        "| [cancelled canceled])",
         _step,
     ),
 )

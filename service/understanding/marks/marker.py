@@ -3,10 +3,10 @@
 from service.database import Town
 from service.schema import Kind
 from service.understanding.context import Context
+from service.understanding.marks.amounts import MONEY, NUMBERS, POSITIONS
 from service.understanding.marks.codes import find_codes
 from service.understanding.marks.lengths import DURATIONS, STEPS
 from service.understanding.marks.mark import Fit, Mark, Position, Term
-from service.understanding.marks.amounts import MONEY, NUMBERS, POSITIONS
 from service.understanding.marks.parties import find_parties
 from service.understanding.marks.patterns import Message
 from service.understanding.marks.stays import find_days

@@ -1,11 +1,12 @@
 """People who are counted in words: "me, my wife and our three kids"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from service.understanding.marks.mark import Party
 from service.understanding.marks.patterns import Hit, Message, Names, compile_pattern
+from service.understanding.marks.words import EVERYDAY, stem
 
 _REGULAR = """
     adult kid infant toddler teen teenager senior pensioner student boy girl guy gent lad youngster friend
@@ -42,7 +43,7 @@ _COUNTS = {*_TOTALS, "adult", "adults"}
 _NAMES: Names = {
     "NOUN": _SINGULAR | _PLURAL,
     "OWNER": "[my our his her their the]",
-    "KIND": "[other little young small older younger elderly best good close work business lady co grown more]",
+    "KIND": "[other little young small older younger elderly best good close work business lady co grown]",
 }
 _MEMBER = compile_pattern(
     "[me myself i] | (?<![dot colon]) (OWNER | [a an another])? (COUNT (of OWNER)?)? KIND{0,2} NOUN (in law)?"
@@ -53,6 +54,11 @@ _WHOLE = compile_pattern(
     "([party group family] of COUNT (?!NOUN) | the? (COUNT | both) of us"
     '| [just only] (me | myself) | by myself | on my own | [alone solo] | with no "=1")',
     _NAMES,
+)
+_BY_NAME = compile_pattern(
+    "[me myself] OTHERS and UNKNOWN | (^ | (?<=for)) UNKNOWN{1,2} OTHERS and"
+    "([me myself] | i (?=STOP | [at on in for to are would]))",
+    {"OTHERS": '("," UNKNOWN{1,2}){0,8} ","?'},
 )
 
 
@@ -75,7 +81,25 @@ def find_parties(message: Message) -> list[Party]:
     parties = [Party(*hit.span, 2 if "both" in hit.words() else hit.value(default=1)) for hit in wholes]
     members = [_member(Hit(message, match)) for match in _MEMBER.finditer(message.symbols)]
     listed = [party for group in _groups(members, message) if (party := _party(group, message))]
-    return list(_outermost([*listed, *parties]))
+    named = (_by_name(Hit(message, match)) for match in _BY_NAME.finditer(message.symbols))
+    return list(_outermost([*listed, *parties, *filter(None, named)]))
+
+
+def _by_name(hit: Hit) -> Party | None:
+    """ "Me, Priya and Tom". A name has a capital or is no ordinary word."""
+    tokens, links = hit.tokens(), (",", "and")
+    firsts = [
+        tokens[0],
+        *(token for last, token in pairwise(tokens) if last.key in links and token.key != "and"),
+    ]
+    names = (token for token in firsts if token.key not in _SELF)
+    text = hit.message.text
+    if all(
+        name.text.isalpha() and (text[name.start].isupper() or stem(name.text) not in EVERYDAY)
+        for name in names
+    ):
+        return Party(*hit.span, len(firsts))
+    return None
 
 
 def _outermost(parties: Sequence[Party]) -> Iterator[Party]:
@@ -141,6 +165,12 @@ def _party(group: Sequence[_Member], message: Message) -> Party | None:
     if len(group) == 1:
         is_counted = first.hit.value(default=-1) >= 0 or first.keys[-1] == "couple"
         is_all_said = len(message.tokens) <= len(first.keys) + 1
-        if first.is_bare or first.keys == ["i"] or not (is_counted or is_all_said or before in ("for", "be")):
+        goes_on = first.is_self and message.keys_in(end, end + len(" and")) == ["and"]
+        if (
+            first.is_bare
+            or goes_on
+            or first.keys == ["i"]
+            or not (is_counted or is_all_said or before in ("for", "be"))
+        ):
             return None
     return Party(start, end, sum(sizes))

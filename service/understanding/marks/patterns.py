@@ -29,6 +29,7 @@ SHARED: Names = {
     "FIGURES": _FIGURES,
     "COUNT": _FIGURES | spelt(0, 99) | {"=many"},
     "AMOUNT": "COUNT (dot FIGURES)?",
+    "UNKNOWN": _OTHER,  # a token that no pattern names
     "WEEKDAY": set(WEEKDAYS),
     "MERIDIEM": "[am pm]",
     # After one of these, a number is neither a day nor an hour.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
 from service.schema.calendar import WEEKDAYS, next_weekday
@@ -26,7 +26,16 @@ def find_days(message: Message) -> list[Day]:
     days = [day for day in DAYS.find(message) if isinstance(day, Day)]
     if offsets:
         days = _moved(days, offsets, message)
-    return [*days, *filter(None, (_span(first, last, message) for first, last in pairwise(days)))]
+    spans = filter(None, (_span(first, last, message) for first, last in pairwise(days)))
+    return [*days, *spans, *(end for day in days if day.nights for end in _ends(day, message))]
+
+
+def _ends(span: Day, message: Message) -> Iterator[Day]:
+    """Of "the 3rd to the 5th of May", which may as well move a booking from the one to the other."""
+    tokens = message.tokens[message.index(span.start) : message.index(span.end)]
+    numbers = (token for token in tokens if token.value)
+    for token, days in zip(numbers, (0, span.nights or 0), strict=False):
+        yield Day(token.start, token.end, (date.fromisoformat(span.date) + timedelta(days)).isoformat())
 
 
 def _moved(days: Sequence[Day], offsets: Sequence[Hit], message: Message) -> list[Day]:
@@ -42,7 +51,7 @@ def _move(day: Day, hit: Hit) -> Iterator[Day]:
     offset = length(hit.tokens())
     moved = date.fromisoformat(day.date) + (-offset if "before" in hit.words() else offset)
     yield Day(hit.span[0], day.end, moved.isoformat(), has_wrong_weekday=day.has_wrong_weekday)
-    if hit.message.key_before(hit.span[0]) == "for" and "from" in hit.words():
+    if hit.message.key_before(hit.span[0]) == "for" and {"after", "before"}.isdisjoint(hit.words()):
         yield day  # "for three days from Friday" may be a stay
     else:
         hit.message.claim(*hit.match.span())

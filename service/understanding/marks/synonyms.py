@@ -78,11 +78,16 @@ _PHRASES = _read_groups()
 
 
 def synonyms(field: Field, values: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each phrase, with the value that it stands for."""
-    keys = {_key(value): value for value in values}
-    if field.role is Role.PRICE and len(field.ranks) > 1 and keys.keys().isdisjoint(_PRICES):  # "£" to "££££"
-        ranks = field.ranks
-        keys |= {"cheap": ranks[0], "expensive": ranks[-1]} | ({"moderate": ranks[1]} if ranks[2:] else {})
-    own = set(map(_key, values))
-    for key, value in keys.items():
+    """Each phrase, with a value that it stands for."""
+    names = [(_key(name), value) for value in values for name in (value, *field.aliases.get(value, ()))]
+    own = {key for key, _ in names}
+    if (
+        field.role is Role.PRICE and len(ranks := field.ranks) > 1 and own.isdisjoint(_PRICES)
+    ):  # "£" to "££££"
+        names += [
+            ("cheap", ranks[0]),
+            *(("moderate", rank) for rank in ranks[1:-1]),
+            ("expensive", ranks[-1]),
+        ]
+    for key, value in names:
         yield from ((phrase, value) for phrase in _PHRASES.get(key, ()) if _key(phrase) not in own)

@@ -1,8 +1,10 @@
 """Finds the town's own words in a message: its values, its names, and what it calls fields and domains."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from service.database import Town
 from service.schema import NO, YES, Domain, Field, Kind, Role, Shape
@@ -13,6 +15,7 @@ from service.understanding.marks.synonyms import synonyms
 from service.understanding.marks.words import EVERYDAY, Speller, Word, stem, stems
 
 MAX_ROWS = 8
+_MOST_CORRECTED = 24  # words of one message
 _CACHED_CONTEXTS = 256
 _SHORTEST_SLIP_OF_A_PART = 6  # letters
 
@@ -25,6 +28,8 @@ _SORTS = frozenset(
     )
 )
 _POINTERS = frozenset(("the", "at", "to", "from", "called", "named", "about", "book", "near"))
+
+_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]")  # and not first in its sentence
 
 _Found = tuple[int, int, Fit, Meaning]  # from one word to before another
 
@@ -43,7 +48,9 @@ class Terms:
         words = [word for word in words if stem(word.text)]
         typed = [stem(word.text) for word in words]
         known = _index_of(self._in_context(context))
-        mended = [word if word in known.words else self._speller.correct(word) for word in typed]
+        strange = dict.fromkeys(word for word in typed if word not in EVERYDAY and word not in known.words)
+        slips = {word: self._speller.correct(word) for word in islice(strange, _MOST_CORRECTED)}
+        mended = [slips.get(word, word) for word in typed]
         found = list(self._wholes(typed, mended, known))
         found += self._parts(text, words, typed, mended, known, found)
         meanings: dict[tuple[int, int, Fit], dict[Meaning, None]] = defaultdict(dict)
@@ -59,7 +66,9 @@ class Terms:
 
     def _in_context(self, context: Context) -> tuple[Meaning, ...]:
         """The names that were spoken of or booked, some of which the town may have lost since."""
-        named = [(row.domain, row.name, row.key) for row in (*context.listed, *context.focus.values())]
+        named: list[tuple[str, str, str | None]] = [
+            (row.domain, row.name, row.key) for row in (*context.listed, *context.focus.values())
+        ]
         named += [(each.domain, each.name, each.row) for each in context.bookings if each.name]
         return tuple(Meaning(domain, self._name_key(domain), name, row) for domain, name, row in named)
 
@@ -108,9 +117,8 @@ class Terms:
                     continue
                 if run != typed[start:end] and len(run) == 1 and len(word) < _SHORTEST_SLIP_OF_A_PART:
                     continue
-                is_pointed = start > 0 and (
-                    mended[start - 1] in _POINTERS or text[words[start].start].isupper()
-                )
+                is_pointed = start > 0 and mended[start - 1] in _POINTERS
+                is_pointed |= _CAPITALISED.match(text, words[start].start) is not None
                 is_plain = all(is_value[at] or mended[at] in self._generic for at in range(start, end))
                 parts = [
                     part for part in parts if index is known or self._tells(run, part, is_pointed, is_plain)
@@ -164,7 +172,11 @@ def _values(town: Town, domain: Domain) -> Iterator[Entry]:
     yield from (Entry(word, Meaning(domain.key), Fit.ALIAS) for word in domain.words)
     for field in domain.fields.values():
         yield Entry(field.label, Meaning(domain.key, field.key))
-        yield from (Entry(word, Meaning(domain.key, field.key), Fit.ALIAS) for word in field.words)
+        yield from (
+            Entry(word, Meaning(domain.key, field.key), Fit.ALIAS)
+            for word in field.words
+            if word not in JOINING
+        )
         if field.kind is Kind.NUMBER and field.role is Role.PRICE:
             yield Entry("free", Meaning(domain.key, field.key, 0.0), Fit.ALIAS)
         if field.kind in (Kind.CHOICE, Kind.PLACE) and domain.shape is not Shape.SERVICE:

@@ -63,7 +63,7 @@ def _readings(hit: Hit, hour: int, minute: int, is_padded: bool) -> Sequence[int
         return [hour * 60 + minute] if is_padded else [time, time + _NOON]
     if half[-1] in ("night", "tonight") and time < _SMALL_HOURS:
         return [time]
-    return [time if {"am", "a", "morning"}.intersection(half) else time + _NOON]
+    return [time if {"am", "a", "morning", "midnight"}.intersection(half) else time + _NOON]
 
 
 def _time(hit: Hit, readings: Iterable[int], is_figures: bool = False) -> Time:
@@ -118,13 +118,14 @@ _NAMES: Names = {
     "NAMED": "noon | midnight | mid night",
     "PART": "[morning afternoon evening night tonight]",
     # "Friday evening at 7", but not "good evening at" or "one night at"
-    "FIRST": '((?<![good a "1" "=1"]) (?<!COUNT) (first: PART) ","? [at around about by]{1,2})? (?<![colon dot slash])',
-    "HALF": "(half: MERIDIEM | a m | p m | p | a (?=STOP))",
+    "LEAD": '(?<![good a]) (?<!COUNT) (first: PART) ","? [at around about by]{0,2}',
+    "FIRST": "LEAD? (?<![colon dot slash])",
+    "HALF": "(half: MERIDIEM | [noon midnight] | a m | p m | p | a (?=STOP))",
     "DAYTIME": '(part: ","? (in the early? | [this at tomorrow early] | on? WEEKDAY)? PART)',
-    "TAIL": "oclock? (o clock)? ish? HALF? ish? DAYTIME?",
+    "TAIL": "oclock? (o UNKNOWN? clock)? ish? HALF? ish? DAYTIME?",
     "ALONE": "(?!COUNTED | hour | of us | [colon dot slash])",
     "DIAL": "(hour: HOUR | NAMED) ([colon dot] (minute: MINUTE))? ALONE TAIL",
-    "MARKED": "(?=MERIDIEM | [a p] m | p | oclock | o clock)",
+    "MARKED": "(?=MERIDIEM | [a p] m | p | oclock | o UNKNOWN? clock)",
 }
 _TIMES = Family(
     _NAMES,
@@ -158,7 +159,7 @@ _TIMES = Family(
     (Hold.SPAN, "end of [the this]? (day | [today tomorrow] | WEEKDAY) | eod", lambda hit: _time(hit, [-1])),
     (
         Hold.SPAN,
-        'FIRST (hour: LONE_HOUR | ["#3" "#4" "#year"]) ALONE (?!ish COUNTED) TAIL',
+        'FIRST (?<![under over than]) (hour: LONE_HOUR | ["#3" "#4" "#year"]) ALONE (?!ish COUNTED) TAIL',
         _clock,
     ),
     (

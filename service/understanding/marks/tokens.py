@@ -37,6 +37,7 @@ _ABBREVIATED = {name[:3]: name for name in (*MONTHS, *WEEKDAYS) if name != "may"
     "hr": "hour",
     "hrs": "hour",
 }
+_NOT_DAYS = frozenset((("the", "sun"), *((word, "sat") for word in ("i", "we", "he", "she", "they"))))
 _UNITS = ("minute", "hour", "day", "night", "week", "fortnight", "month", "year")
 _SAME = (
     _ABBREVIATED
@@ -92,10 +93,12 @@ def tokenize(words: Sequence[Word]) -> list[Token]:
             is_inside = bool(after) and after[0].start == word.end
             if is_inside and before.isdecimal() and after[0].text[:1].isdecimal():
                 key = _BETWEEN_DIGITS[key]
-            elif (is_inside and key in "-/") or (key == "." and before in _ABBREVIATED):
+            elif (is_inside and key in "-/") or (key == "." and (before in _ABBREVIATED or before == "st")):
                 continue
         elif is_glued and value is not None and _is_code(words[index - 1]):
             key, value = "", None
+        elif index and (words[index - 1].text, word.text) in _NOT_DAYS:
+            key = ""
         token = Token(key, word.text, word.start, word.end, value)
         tokens.append(_join(tokens, token) if value is not None or key in _SCALES else token)
     return tokens
