@@ -79,8 +79,11 @@ class Column:
         positions = np.concatenate([NOWHERE, *groups])
         return np.sort(positions) if len(groups) > 1 else positions
 
-    def keep(self, wanted: Codes, positions: Positions) -> Positions:
-        return positions.compress(wanted.take(self._codes.take(positions)))
+    def has(self, wanted: Codes, positions: NDArray[np.integer]) -> NDArray[np.bool_]:
+        return wanted.take(self._codes.take(positions))
+
+    def cell(self, position: int) -> Cell:
+        return self.cells[int(self._codes[position])]
 
     def tally(self, positions: Positions) -> Tally:
         if len(positions) == len(self._codes):

@@ -18,6 +18,10 @@ _DEGREES = r"-?\d{1,3}\.\d+"
 _PAIR = re.compile(rf"[(\[]?(?P<latitude>{_DEGREES}) ?[,; ] ?(?P<longitude>{_DEGREES})[)\]]?")
 _POINT = re.compile(rf"(?:POINT ?|c)\((?P<longitude>{_DEGREES}),? (?P<latitude>{_DEGREES})\)", re.IGNORECASE)
 _WORKING_DAYS = 5
+_NO_LOCALITY = re.compile(
+    r".*\d.*|.{,2}|(via|rue|calle|the) .*|.*\b(road|rd|street|st|avenue|ave|lane|way|drive|square|place|house|floor)\.?",
+    re.IGNORECASE,
+)
 
 
 def addresses(uses: Uses, locale: str | None) -> Texts:
@@ -29,6 +33,16 @@ def addresses(uses: Uses, locale: str | None) -> Texts:
     for index in {index for texts in lines for index in texts}:
         found[index] = ", ".join(texts[index] for texts in lines if index in texts)
     return found
+
+
+def localities(addresses: Texts) -> Texts:
+    """ "Sale" of "5 Mill Lane, Sale, Cheshire", if most addresses have such a part and they differ in it."""
+    found = {}
+    for index, address in addresses.items():
+        parts = (part for part in cells.parts(address, ",")[1:] if not _NO_LOCALITY.fullmatch(part))
+        if locality := next(parts, None):
+            found[index] = locality
+    return found if len(found) > 0.8 * len(addresses) and 1 < len(set(found.values())) < len(found) else {}
 
 
 def weekly_hours(uses: Uses) -> Texts:

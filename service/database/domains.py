@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import msgspec
 
@@ -23,6 +24,7 @@ from service.schema.usual import make_domain
 
 # A map has hundreds of rare tags, and every field is one more that each message is weighed against.
 _MAX_FIELDS = 48
+_RARE = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,7 @@ class ReadDomain:
     notes: Sequence[str] = ()  # what was skipped
     unused: Sequence[str] = ()  # columns that only API clients see
     timezone: str | None = None  # if the file gives one
+    dates: tuple[date, date] | None = None  # the first and the last of a timetable that ends
 
 
 def read_domain(
@@ -48,7 +51,7 @@ def read_domain(
         read_field(found.sheet, source, is_name=source is found.name, is_multiwoz=is_multiwoz, locale=locale)
         for source in (found.name, *found.sources)
     )
-    fields = [_with_aliases(name, found), *_distinguished(_most_telling(others, config))]
+    fields = [_with_aliases(name, found), *_distinguished(_most_telling(others, found, config, key))]
     shape = Shape.TIMETABLE if found.is_timetable else Shape.VENUES
     domain = make_domain(key, config, shape, [each.field for each in fields])
     table = index(domain, _rows(domain, found, fields, config), country_of(locale))
@@ -68,15 +71,28 @@ def read_domain(
     return ReadDomain(table, _settled(config, domain, found, fields), notes, unused)
 
 
-def _most_telling(fields: Sequence[ReadField], config: DomainConfig) -> list[ReadField]:
+def _most_telling(
+    fields: Sequence[ReadField], found: Survey, config: DomainConfig, key: str
+) -> list[ReadField]:
+    def is_noise(each: ReadField) -> bool:
+        """A tag that a few mappers made up, or one that says only that these restaurants are restaurants."""
+        if each.field.key in config.fields or not found.sheet.is_from_a_map:
+            return False
+        is_rare = len(each.cells) < _RARE * len(found.sheet.entries) and each.field.kind is not Kind.FLAG
+        if each.field.role is Role.CATEGORY:
+            return is_rare or set(each.cells.values()) == {(key,)}
+        return is_rare and not each.source.heading.usual.pattern
+
     def worth(each: ReadField) -> tuple[bool, bool, int]:
         return each.field.key in config.fields, bool(each.source.heading.usual.pattern), len(each.cells)
 
-    kept = sorted(fields, key=worth, reverse=True)[: max(_MAX_FIELDS, len(config.fields))]
-    return sorted(
-        kept,
-        key=lambda e: (e.field.kind is Kind.TEXT, e.source.heading.usual.rank, -len(e.cells), e.field.key),
-    )
+    def place(each: ReadField) -> tuple[bool, bool, int, int, str]:
+        is_uniform = each.field.kind is Kind.CHOICE and len(set(each.cells.values())) == 1
+        rank = each.source.heading.usual.rank
+        return each.field.kind is Kind.TEXT, is_uniform, rank, -len(each.cells), each.field.key
+
+    best = sorted((each for each in fields if not is_noise(each)), key=worth, reverse=True)
+    return sorted(best[: max(_MAX_FIELDS, len(config.fields))], key=place)
 
 
 def _distinguished(fields: Sequence[ReadField]) -> Iterator[ReadField]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from service.database.column import Cell
 from service.database.kinds import infer_kind, infer_role
-from service.database.locales import currency_unit
+from service.database.locales import local_currency_unit
 from service.database.sheet import Sheet
 from service.database.spelling import spell
 from service.database.text import fold, quote, words_of
@@ -104,7 +104,7 @@ def read_field(
 
     unit = config.unit or values.unit or heading_unit or usual.unit
     if kind is Kind.NUMBER and role is Role.PRICE and not unit and locale:
-        unit = currency_unit(locale)
+        unit = local_currency_unit(locale)
     label = config.label or usual.label or ("name" if is_name else _label(words, kind))
     others = (*config.words, *usual.words, *([words] if config.label or kind is Kind.FLAG else []))
     field = Field(

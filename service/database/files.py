@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-
 from service.errors import ConciergeError
 
 MAX_BYTES = 2**30  # of a file, and of all that a zip unpacks to

@@ -37,6 +37,8 @@ def infer_kind(counts: Counts, usual: UsualColumn, *, is_exact: bool) -> ColumnK
         and _share(counts, lambda text: bool(price_level(text.lower()))) > 0.5
     ):
         return "choice"
+    if counts and usual.kinds == ("choice",) and _share(counts, cells.flag) == 1:
+        return "flag"  # On a map, `food` says only whether a pub serves any.
     for kind in tried if counts else ():
         if kind == "phrases" and _is_choice(counts):
             return "choice"

@@ -21,13 +21,16 @@ def country_of(locale: str | None) -> str | None:
     return locale[-2:] if locale else None
 
 
-def currency_unit(locale: str) -> str | None:
-    from babel.numbers import get_currency_symbol, get_territory_currencies
+def local_currency_unit(locale: str) -> str | None:
+    from babel.numbers import get_territory_currencies
 
-    currencies = get_territory_currencies(locale[-2:])
-    if not currencies:
-        return None
-    sign = get_currency_symbol(currencies[0], "en")
+    return next(map(unit_of_currency, get_territory_currencies(locale[-2:])), None)
+
+
+def unit_of_currency(code: str) -> str:
+    from babel.numbers import get_currency_symbol
+
+    sign = get_currency_symbol(re.sub(r"\W", "", code), "en")
     return f"{{}} {sign}" if sign.isalpha() else f"{sign}{{}}"
 
 

@@ -1,5 +1,6 @@
 """Which of a sheet's rows and columns a domain is made from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,10 @@ from service.schema.config import DomainConfig, FieldConfig, Wanted
 from service.schema.usual import Use
 
 JOURNEY_ROLES = (Role.DATE, Role.ORIGIN, Role.DESTINATION, Role.DEPARTS, Role.ARRIVES)
+
+_MAIN_TAGS = ("phone", "email", "website")
+_SAME_TAGS = {"wifi": "internet_access"}
+_CONTACT_TAG = re.compile(r"(contact:)?(phone|mobile|email|website|url)")
 
 
 class NoNamesError(ConciergeError):
@@ -72,6 +77,8 @@ def survey(
             uses[source.heading.usual.use].append(source)
     if not is_multiwoz:
         _compose(found, uses, locale)
+        if sheet.is_from_a_map:
+            _join_tags(found)
     sources = _configure(sheet, found, config, is_timetable, is_multiwoz)
     naming = next((each for each in sources if each.column == name), found[name])
     others = [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)]
@@ -158,10 +165,29 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
     for source in uses.get("position", ()):
         if any(map(composed.point, source.texts.values())):
             found[source.column] = _unused(source)
-    for column in [each for each in found if each.startswith("contact:")]:
-        if plain := found.get(column.removeprefix("contact:")):
-            found[plain.column] = replace(plain, texts=found[column].texts | plain.texts)
-            found[column] = _unused(found[column])
+    with_role = {role: [each for each in found.values() if each.heading.usual.role is role] for role in Role}
+    if with_role[Role.ADDRESS] and all(len(set(each.texts.values())) < 2 for each in with_role[Role.AREA]):
+        texts = composed.localities(with_role[Role.ADDRESS][0].texts)
+        if texts and "locality" not in found:
+            found["locality"] = Source("locality", "locality", read_heading("locality"), texts, FieldConfig())
+
+
+def _join_tags(found: dict[str, Source]) -> None:
+    """A map has several tags for one thing: `phone` and `contact:phone`, `cuisine` and `cuisine_1`."""
+    firsts: dict[Role, str] = {}
+    for source in sorted(found.values(), key=lambda each: (each.column not in _MAIN_TAGS, each.column)):
+        role, base = source.heading.usual.role, re.sub(r"_\d$", "", source.column)
+        if role in (Role.PHONE, Role.EMAIL, Role.WEBSITE) and _CONTACT_TAG.fullmatch(source.column):
+            base = firsts.setdefault(role, source.column)
+        base = _SAME_TAGS.get(base, base)
+        if base != source.column and base in found:
+            first = found[base]
+            texts = source.texts | first.texts
+            if first.heading.usual.role is Role.STYLE:
+                texts |= {
+                    at: f"{first.texts[at]};{source.texts[at]}" for at in first.texts.keys() & source.texts
+                }
+            found[base], found[source.column] = replace(first, texts=texts), _unused(source)
 
 
 def _unused(source: Source) -> Source:

@@ -122,7 +122,7 @@ class Table(Index):
         (rarest, wanted), *others = sorted(tests, key=lambda test: test[0].count(test[1]))
         positions = rarest.positions(wanted)
         for column, wanted in others:
-            positions = column.keep(wanted, positions)
+            positions = positions.compress(column.has(wanted, positions))
         return positions
 
     def _wanted(self, field: str, constraint: OneOf | NoneOf | Between | OpenAt) -> Codes:

@@ -1,0 +1,111 @@
+"""Every call of every trip at a stop, as arrays."""
+
+import re
+from array import array
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from service.database.gtfs.feed import Feed
+from service.errors import ConciergeError
+
+MAX_CALLS = 20_000_000
+
+Numbers = NDArray[np.int32]
+
+_NO_TIME = -1
+_NOT_AVAILABLE = "1"
+_TIME = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?")
+
+
+class Calls(NamedTuple):
+    """A run's calls lie together and in order. A trip is one run, or with frequencies, many."""
+
+    run: Numbers
+    trip: Numbers
+    stop: Numbers
+    arrives: Numbers  # seconds into the day of service
+    departs: Numbers
+    can_board: NDArray[np.bool_]
+    can_alight: NDArray[np.bool_]
+
+
+def read_calls(feed: Feed, trips: Mapping[str, int | None], stops: Mapping[str, int]) -> Calls:
+    """A trip that maps to None is left out."""
+    seconds = cache(_seconds)
+    numbers = array("i")
+    required = ("trip_id", "stop_sequence", "stop_id", "arrival_time", "departure_time")
+    with feed.rows("stop_times", required, ("pickup_type", "drop_off_type")) as rows:
+        for trip_id, sequence, stop_id, arrival, departure, pickup, drop_off in rows:
+            # A row with no stop is of a service on demand, which has areas and no times.
+            if (trip := trips[trip_id]) is not None and stop_id:
+                times = seconds(arrival or departure), seconds(departure or arrival)
+                doors = pickup != _NOT_AVAILABLE, drop_off != _NOT_AVAILABLE
+                numbers.extend((trip, int(sequence), stops[stop_id], *times, *doors))
+    if not numbers:
+        raise ConciergeError(f"{feed.path}, stop_times.txt: no trip calls at a stop")
+    table = np.frombuffer(numbers, np.int32).reshape(-1, 7)  # (calls, the columns above)
+    order = np.lexsort((table[:, 1], table[:, 0]))
+    trip_of, stop, arrives, departs, boards, alights = (table[order, column] for column in (0, 2, 3, 4, 5, 6))
+    calls = Calls(trip_of, trip_of, stop, arrives, departs, boards > 0, alights > 0)
+    if (bad := _fill_times(calls)) is not None:
+        name = next(name for name, number in trips.items() if number == bad)
+        raise ConciergeError(
+            f'{feed.path}, stop_times.txt: the trip "{name}" needs a first and a last time, in order'
+        )
+    return _repeat(feed, calls, trips) if "frequencies" in feed else calls
+
+
+def _seconds(text: str) -> int:
+    if not text.strip():
+        return _NO_TIME
+    if not (match := _TIME.fullmatch(text.strip())):
+        raise ValueError(f'expected a time such as 17:05:00, found "{text}"')
+    return int(match[1]) * 3600 + int(match[2]) * 60 + int(match[3] or 0)
+
+
+def _fill_times(calls: Calls) -> int | None:
+    """Spaces untimed stops evenly between timed ones. Gives a trip whose times make no sense, if any."""
+    is_boundary = np.diff(calls.run, prepend=-1, append=-1) != 0
+    is_blank = calls.departs == _NO_TIME
+    is_bad = is_blank & (is_boundary[:-1] | is_boundary[1:])
+    if is_blank.any() and not is_bad.any():
+        blank, timed = np.flatnonzero(is_blank), np.flatnonzero(~is_blank)
+        after = timed[timed.searchsorted(blank)]
+        before = timed[timed.searchsorted(blank) - 1]
+        start, length = calls.departs[before], calls.arrives[after] - calls.departs[before]
+        calls.arrives[blank] = calls.departs[blank] = start + length * (blank - before) // (after - before)
+    # Some feeds start again at 00:00 after midnight, which would make a late train an early one.
+    is_bad[1:] |= (calls.arrives[1:] < calls.departs[:-1] - 12 * 3600) & ~is_boundary[1:-1]
+    return int(calls.trip[is_bad][0]) if is_bad.any() else None
+
+
+def _repeat(feed: Feed, calls: Calls, trips: Mapping[str, int | None]) -> Calls:
+    """A trip with frequencies gives only the gaps between its stops. The last run starts before `end_time`."""
+    lengths = np.bincount(calls.trip, minlength=len(trips))
+    firsts = lengths.cumsum() - lengths
+    repeated: list[int] = []
+    starts: list[int] = []
+    total = len(calls.run)
+    with feed.rows("frequencies", ("trip_id", "start_time", "end_time", "headway_secs")) as rows:
+        for trip_id, start, end, headway in rows:
+            if int(headway) <= 0 or not start.strip():
+                raise ValueError("expected a start_time, and headway_secs above 0")
+            if (trip := trips[trip_id]) is not None and lengths[trip]:
+                times = range(_seconds(start), _seconds(end), int(headway))
+                if (total := total + len(times) * int(lengths[trip])) > MAX_CALLS:
+                    raise ValueError(f"the trips make more calls than the limit of {MAX_CALLS:,}")
+                repeated += [trip] * len(times)
+                starts += times
+    if not repeated:
+        return calls
+    once = np.setdiff1d(np.flatnonzero(lengths), repeated)
+    runs = np.concatenate([once, repeated])
+    shifts = np.concatenate([np.zeros_like(once), starts - calls.departs[firsts[repeated]]]).astype(np.int32)
+    run = np.repeat(np.arange(len(runs), dtype=np.int32), lengths[runs])
+    source = np.arange(len(run)) + (firsts[runs] - (lengths[runs].cumsum() - lengths[runs]))[run]
+    _, trip_of, stop, arrives, departs, boards, alights = (column[source] for column in calls)
+    return Calls(run, trip_of, stop, arrives + shifts[run], departs + shifts[run], boards, alights)

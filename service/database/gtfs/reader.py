@@ -1,0 +1,164 @@
+"""Reads a feed's zip."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from service.database.cells import as_text
+from service.database.column import Column
+from service.database.domains import ReadDomain
+from service.database.files import open_zip
+from service.database.gtfs import journeys
+from service.database.gtfs.calendar import Calendar
+from service.database.gtfs.calls import read_calls
+from service.database.gtfs.fares import Fares
+from service.database.gtfs.feed import Feed
+from service.database.gtfs.network import Network, Trip
+from service.database.gtfs.schedule import Schedule
+from service.database.gtfs.stations import Stations, short_names
+from service.database.layout import is_zone
+from service.database.text import fold, quote
+from service.errors import ConciergeError
+from service.schema import NO, YES, Field, Kind, Shape
+from service.schema.config import DomainConfig
+from service.schema.usual import make_domain, usual_column
+
+_FLAGS = {"1": YES, "2": NO}
+_BUS = "3"
+_JOURNEY_KEYS = (
+    journeys.ORIGIN,
+    journeys.DESTINATION,
+    journeys.DAY,
+    journeys.DEPARTS,
+    journeys.ARRIVES,
+    journeys.DURATION,
+    journeys.PRICE,
+)
+# Each field that a trip has, with its attribute of `Trip`.
+_OF_TRIPS = (
+    (Field(journeys.NAME, Kind.NAME, "line", words=("route", "number", "id")), "name"),
+    (Field("wheelchair", Kind.FLAG, "wheelchair access", words=("wheelchair", "accessible")), "wheelchair"),
+    (Field("bikes", Kind.FLAG, "room for bikes", words=("bike", "bikes", "bicycle")), "bikes"),
+    (Field("headsign", Kind.TEXT, "direction", words=("towards", "final stop", "terminus")), "headsign"),
+)
+
+
+def read_gtfs(key: str, path: Path, config: DomainConfig) -> ReadDomain:
+    with open_zip(path) as archive:
+        feed = Feed(path, archive)
+        calendar, stations = Calendar(feed), Stations.read(feed)
+        with feed.rows("agency", ("agency_timezone",), ("agency_id",)) as rows:
+            zone, agency = next(rows, ("", ""))
+            if not is_zone(zone := zone.strip()):
+                raise ValueError(f'column "agency_timezone": {quote(zone)} is no time zone')
+        routes, modes = _read_routes(feed, config, agency)
+        numbers, trips = _read_trips(feed, calendar, routes)
+        network = Network(
+            calendar, stations, trips, read_calls(feed, numbers, stations.stops), Fares.read(feed)
+        )
+
+    of_trips = {column.field.key: column for column in _trip_columns(trips)}
+    name, *others = (column.field for column in of_trips.values())
+    fields = _configured(path, [name, *_journey_fields(network, config), *others], config)
+    domain = make_domain(key, config, Shape.TIMETABLE, fields)
+    notes = []
+    if _BUS in modes and key == "train":
+        notes.append(f"{path} has buses, which replies will call trains; give them a domain in town.toml")
+    settled = msgspec.structs.replace(
+        config, file=path.name, noun=domain.noun, plural=domain.plural, booking=tuple(domain.details)
+    )
+    return ReadDomain(
+        Schedule(domain, network, of_trips), settled, notes, (), zone, (calendar.first, calendar.last)
+    )
+
+
+def _read_routes(
+    feed: Feed, config: DomainConfig, agency: str
+) -> tuple[dict[str, tuple[str, str] | None], set[str]]:
+    """Each route's agency and name, or None if `where` leaves it out; and the types of those kept."""
+    wanted = [{*map(as_text, each if isinstance(each, tuple) else (each,))} for each in config.where.values()]
+    routes: dict[str, tuple[str, str] | None] = {}
+    modes = set()
+    optional = ("route_type", "agency_id", "route_short_name", "route_long_name")
+    with feed.rows("routes", ("route_id", *config.where), optional) as rows:
+        for route, *chosen, mode, owner, short, long in rows:
+            name = as_text(short or long or route)
+            routes[route] = None
+            if all(each in values for each, values in zip(chosen, wanted, strict=True)):
+                routes[route] = owner or agency, f"route {name}" if len(name) <= 3 else name
+                modes.add(mode)
+    return routes, modes
+
+
+def _read_trips(
+    feed: Feed, calendar: Calendar, routes: Mapping[str, tuple[str, str] | None]
+) -> tuple[dict[str, int | None], list[Trip]]:
+    numbers: dict[str, int | None] = {}
+    trips: list[Trip] = []
+    optional = ("trip_short_name", "trip_headsign", "wheelchair_accessible", "bikes_allowed")
+    with feed.rows("trips", ("trip_id", "route_id", "service_id"), optional) as rows:
+        for trip, route, service, short, headsign, wheelchair, bikes in rows:
+            numbers[trip] = None
+            # A service that no calendar lists never runs.
+            if (line := routes[route]) and service in calendar.services:
+                numbers[trip] = len(trips)
+                flags = _FLAGS.get(wheelchair, ""), _FLAGS.get(bikes, "")
+                trips.append(
+                    Trip(
+                        trip,
+                        calendar.services[service],
+                        line[0],
+                        route,
+                        as_text(short) or line[1],
+                        as_text(headsign),
+                        *flags,
+                    )
+                )
+    return numbers, trips
+
+
+def _trip_columns(trips: Sequence[Trip]) -> Iterator[Column]:
+    for field, attribute in _OF_TRIPS:
+        cells = {number: (value,) for number, trip in enumerate(trips) if (value := getattr(trip, attribute))}
+        if cells:
+            yield Column(field, len(trips), list(cells), list(cells.values()))
+
+
+def _journey_fields(network: Network, config: DomainConfig) -> Iterator[Field]:
+    names = network.stations.names
+    aliases = short_names([name for name, count in zip(names, network.call_counts, strict=True) if count])
+    spelt = {fold(name): name for name in names}
+    # A station is called the same at either end of a journey.
+    for end in config.fields.keys() & {journeys.ORIGIN, journeys.DESTINATION}:
+        for name, others in config.fields[end].aliases.items():
+            station = spelt.get(fold(name), name)
+            aliases[station] = (*aliases.get(station, ()), *others)
+    for key in _JOURNEY_KEYS:
+        usual = usual_column(key, is_journey=True)
+        kind = Kind(usual.kinds[0])
+        unit = network.fares.unit if key == journeys.PRICE and network.fares else usual.unit or "{}"
+        yield Field(
+            key,
+            kind,
+            usual.label or key,
+            usual.role,
+            usual.words,
+            aliases if kind is Kind.PLACE else {},
+            unit=unit,
+        )
+
+
+def _configured(path: Path, fields: Sequence[Field], config: DomainConfig) -> list[Field]:
+    by_key = {field.key: field for field in fields}
+    if config.private_columns:
+        raise ConciergeError(f"{path}: a timetable has no private columns")
+    for key, settings in config.fields.items():
+        if key not in by_key:
+            raise ConciergeError(f"{path} has no field {quote(key)}; it has {', '.join(by_key)}")
+        field = by_key[key]
+        by_key[key] = replace(
+            field, label=settings.label or field.label, words=(*settings.words, *field.words)
+        )
+    return list(by_key.values())

@@ -1,0 +1,59 @@
+"""Stops as the stations that passengers know."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from service.database.cells import as_text
+from service.database.gtfs.feed import Feed
+from service.database.text import fold
+
+_PLATFORM = re.compile(
+    r"[ ,-]+\(?(?:(?:platform|track|stand|bay) \w{1,3}|(?:north|south|east|west)bound)\)?$", re.IGNORECASE
+)
+_QUALIFIER = re.compile(
+    r" ?\(.*\)$| (?:(?:rail|railway|train|bus|metro|underground) )?station$", re.IGNORECASE
+)
+_IN_FULL = {"St": "Street", "Ave": "Avenue", "Rd": "Road", "Sq": "Square", "Blvd": "Boulevard"}
+_SHORTENED = re.compile(rf"(?<=\w )({'|'.join(_IN_FULL)})\b\.?")
+
+
+@dataclass(frozen=True, slots=True)
+class Stations:
+    """Platforms are one station if they have one parent or one name."""
+
+    names: Sequence[str]
+    stops: Mapping[str, int]  # by id
+    of_stop: Sequence[int]
+    zones: Sequence[str]  # of each stop, for its fares
+
+    @classmethod
+    def read(cls, feed: Feed) -> Self:
+        with feed.rows("stops", ("stop_id", "stop_name"), ("parent_station", "zone_id")) as rows:
+            stops = {stop: (as_text(name), parent, zone) for stop, name, parent, zone in rows}
+        names: dict[str, tuple[int, str]] = {}
+        of_stop = []
+        for stop, (name, parent, _) in stops.items():
+            known = stops[parent][0] if parent in stops else _PLATFORM.sub("", name) or stop
+            of_stop.append(names.setdefault(fold(known), (len(names), known))[0])
+        numbers = {stop: number for number, stop in enumerate(stops)}
+        return cls(
+            [name for _, name in names.values()], numbers, of_stop, [zone for *_, zone in stops.values()]
+        )
+
+
+def short_names(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """ "Dublin" for "Dublin/Pleasanton" and "Powell Street" for "Powell St.", if no other station is so called."""
+    meanings = defaultdict(set)
+    for name in names:
+        bare = _QUALIFIER.sub("", name)
+        for part in {name, bare, *map(str.strip, bare.split("/"))} - {""}:
+            for each in (part, _SHORTENED.sub(lambda word: _IN_FULL[word[1]], part)):
+                meanings[each].add(name)
+    aliases: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for alias, (name, *others) in sorted(meanings.items()):
+        if not others and alias != name:
+            aliases[name] += (alias,)
+    return dict(aliases)

@@ -1,0 +1,127 @@
+"""What was made of a town's files: in words for the operator, and as a town.toml."""
+
+import textwrap
+from collections.abc import Iterator
+from datetime import date
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from service.database.domains import ReadDomain
+from service.database.folder import ReadTown
+from service.database.layout import CONFIG
+from service.database.town import Town
+from service.errors import ConciergeError
+from service.schema import YES, Domain, Field, Kind, Role, Shape, Value
+from service.schema.constraints import exactly
+
+_WIDTH = 110
+_EXAMPLES = 4
+_MESSAGES = 3
+
+
+def report(read: ReadTown) -> str:
+    town, config = read.town, read.config
+    is_zone_given = config.timezone or any(each.timezone for each in read.domains.values())
+    zone = f"{town.timezone}" + " (this computer's; set `timezone` in town.toml)" * (not is_zone_given)
+    locale = town.locale + " (not set in town.toml)" * (not config.locale)
+    lines = [town.name, f"  Time zone: {zone}", f"  Locale: {locale}", f"  Contact: {town.contact or 'none'}"]
+    lines.append(f"  FAQ: {len(town.faq):,} answers")
+    for each in read.domains.values():
+        lines += ["", *_describe(town, each)]
+    if read.notes:
+        lines += ["", "Skipped or doubtful:", *(f"  {note}" for note in read.notes)]
+    messages = [
+        message for domain in town.schema.values() for message in [*_messages(town, domain)][:_MESSAGES]
+    ]
+    return "\n".join([*lines, "", "Try:", *(f"  {message}" for message in messages)])
+
+
+def save_config(read: ReadTown, folder: Path) -> str:
+    """Says what it did. An earlier file's settings carry over, but its comments do not, so it is kept."""
+    content = msgspec.toml.encode(read.config)
+    path = next((each for each in folder.iterdir() if each.name.lower() == CONFIG), folder / CONFIG)
+    names = (path.with_name(f"{CONFIG}.{number}.bak") for number in count(1))
+    backup = next(name for name in names if not name.exists()) if path.exists() else None
+    try:
+        if backup:
+            backup.write_bytes(path.read_bytes())
+        path.write_bytes(content)
+    except OSError as error:
+        raise ConciergeError(f"cannot write {path}: {error.strerror}") from error
+    return f"Wrote {path}." + (f" The one before is now {backup.name}." if backup else "")
+
+
+def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
+    domain = read.index.domain
+    rows = town.rows(domain.key)
+    size = "booked only" if domain.shape is Shape.SERVICE else f"{len(rows):,} {domain.plural}"
+    yield f"{domain.key}: {size}" + (f", from {read.config.file}" if read.config.file else "")
+    if read.dates:
+        first, last = read.dates
+        yield f"  Runs from {first} to {last}" + ", which is past" * (last < date.today())
+    yield f"  A booking asks for: {', '.join(domain.details)}" if domain.details else "  Cannot be booked"
+    yield "  Visitors can ask for these, and search by all but text:"
+    fields = domain.fields.values()
+    key_width, label_width = max(len(each.key) for each in fields), max(len(each.label) for each in fields)
+    for field in fields:
+        known = "" if read.dates or not rows else f"{sum(field.key in row.facts for row in rows):,}"
+        examples = ", ".join(_written(field, each) for each in town.values(domain.key, field.key)[:_EXAMPLES])
+        line = f"    {field.key:{key_width}}  {field.kind:6}  {field.label:{label_width}}  {known:>7}  {examples}"
+        yield line.rstrip() if len(line) <= _WIDTH else f"{line[: _WIDTH - 1]}…"
+    if domain.shape is Shape.VENUES:
+        yield f"  With coordinates: {sum(row.position is not None for row in rows):,}"
+    for title, columns in (("API clients also see", read.unused), ("Private", read.config.private_columns)):
+        if columns:
+            yield textwrap.fill(
+                f"{title}: {', '.join(columns)}", _WIDTH, initial_indent="  ", subsequent_indent="    "
+            )
+
+
+def _written(field: Field, value: Value) -> str:
+    if isinstance(value, str):
+        return field.spellings.get(value, value)
+    return field.unit.format(f"{value:.2f}" if field.role is Role.PRICE and value % 1 else f"{value:.15g}")
+
+
+def _messages(town: Town, domain: Domain) -> Iterator[str]:
+    rows = town.rows(domain.key)
+    if not rows:
+        return
+    row, fields = rows[0], domain.fields.values()
+    if domain.shape is Shape.TIMETABLE:
+        origin, destination = (
+            _written(field, row.facts[field.key][0])
+            for field in fields
+            if field.role in (Role.ORIGIN, Role.DESTINATION)
+        )
+        yield f"Are there any {domain.plural} from {origin} to {destination} tomorrow after 9am?"
+        return
+    for field in fields:
+        if field.role in (Role.STYLE, Role.AREA) and (values := town.values(domain.key, field.key)):
+            value = _written(field, values[0])
+            wish = (
+                f"{value} {domain.plural}"
+                if field.role is Role.STYLE
+                else f"{domain.plural} in {'the ' * value.islower()}{value}"
+            )
+            yield f"Show me {wish}"
+            break
+    else:
+        yield f"What {domain.plural} are there?"
+    flags = {
+        each: len(town.find(domain.key, {each.key: exactly(YES)}))
+        for each in fields
+        if each.kind is Kind.FLAG
+    }
+    if (flag := max(flags, key=flags.__getitem__, default=None)) and flags[flag]:
+        yield f"Which {domain.plural} have {flag.label}?"
+    asked = (
+        (each, field)
+        for each in rows
+        for field in fields
+        if field.kind is Kind.TEXT and field.key in each.facts
+    )
+    if domain.name and (found := next(asked, None)):
+        yield f"What is the {found[1].label} of {_written(domain.name, found[0].name)}?"
