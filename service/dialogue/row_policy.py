@@ -132,7 +132,7 @@ def ask_after(row: Row, update: Update, situation: Situation) -> tuple[Ending, .
     says, question = update.commands.about(domain.key), update.before.question
     if book and (says.has(Pick, Give) or update.has_said_yes_to(Move.ASK_BOOK)):
         return tuple(book)
-    if question and question.move is Move.ASK_BOOK and not is_new:
+    if question and question.move is Move.ASK_BOOK and row.key == update.before.frame(domain.key).focus:
         return (*more, *book, ())
     return (*book, *suits, *([] if book and is_new else more), ())
 
