@@ -132,6 +132,11 @@ class _Subject:
         focus = self.context.focus.get(self.domain or "")
         return self.named or ([focus] if focus else [])
 
+    @property
+    def _is_booking(self) -> bool:
+        has_details = bool(self.context.details.get(self.domain or ""))
+        return self.context.filling == self.domain or has_details
+
     def is_labelled(self, *intents: str) -> bool:
         return any(label.intent in intents for label in self.labels)
 
@@ -187,8 +192,8 @@ class _Subject:
     def _is_refusal(self, text: str) -> bool:
         if not cues.NEGATIVE.search(text):
             return False
-        may_be = self.is_labelled("nobook") or (not self.labels and self.context.filling == self.domain)
-        return may_be and bool(cues.REFUSAL.search(text))
+        may_be = self.is_labelled("nobook") or (not self.labels and self._is_booking)
+        return may_be and bool(cues.REFUSAL.search(text)) and not cues.NO_PROBLEM.search(text)
 
     def _request(self) -> Request:
         row = self.rows[-1] if self.rows else None

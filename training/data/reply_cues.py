@@ -7,6 +7,7 @@ from service.dialogue.acts import Move
 
 NEGATIVE = re.compile(r"n't|\b(?:no|not|none|nothing|cannot|unable|unavailable|unsuccessful|fully)\b")
 REFUSAL = re.compile(r"book|reserv|availab|unsuccess|table|room|accommodate|vacanc|opening|able to")
+NO_PROBLEM = re.compile(r"\b(?:no|not a) problem|no worries")
 BOOKED = re.compile(
     r"success|\b(?:booked|reserved|confirmed)\b|all set|(?:made|completed?) (?:your|the|a|that)|complete"
 )

@@ -328,7 +328,9 @@ class ValueLabeller:
             r"\bbut\b|\bthough\b|as long as|so long as|however|, and|and (?=i |it )", self._text[start:end]
         )
         clause = next((each for each in clauses if found[0] in each), "")
-        if _NO_NEED.search(clause):
+        if _NO_NEED.search(clause) and not re.search(
+            r"\bwith\b|just|only|,", clause.partition(found[0])[0][4:]
+        ):
             # The corpus has this as "no", which would rule out every hotel that has it.
             labels.add(Constrain(*slot, Anything()), found.span())
         elif not _ANY_NEGATION.search(clause):

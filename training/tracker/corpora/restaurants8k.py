@@ -84,7 +84,7 @@ class Annotated(NamedTuple):
         if detail == "date":
             return span_values.dates(words, contexts.NOW.date())
         if detail == "time":
-            return span_values.times(words, self.text[end:])
+            return span_values.times(words, contexts.NOW, self.text[end:])
         return span_values.parties(words) if detail == "people" else [words.strip(" .,")]
 
     def context(self, town: Town, row: Row) -> Context:
@@ -145,8 +145,8 @@ def _label(message: Annotated, town: Town, row: Row) -> Labels | None:
             labels.add(Give(DOMAIN, detail, readings[0]), span)
         if len(readings) != 1 and not (readings and detail == "time"):
             labels.doubt((DOMAIN, detail))
-        if detail == "date" and re.search(r"day\b.*\d", text[slice(*span)]):
-            labels.doubt((DOMAIN, detail), WrongWeekday)  # The corpus does not say which year it means.
+        if detail == "date" and re.search(r"day\b.*\d|hour|minute", text[slice(*span)]):
+            labels.doubt((DOMAIN, detail), WrongWeekday)  # The corpus does not say when it was written.
     if re.search(r"today|tonight|tomorrow", rest):
         labels.doubt((DOMAIN, "date"))
     cues.add_courtesies(labels)

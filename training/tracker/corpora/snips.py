@@ -53,7 +53,7 @@ def _label(labels: Labels, piece: _Piece, span: Span) -> None:
     elif piece.entity.startswith("party_size"):
         _give(labels, span, people=span_values.parties(words, has_names=True))
     elif piece.entity == "timeRange":
-        _give(labels, span, date=span_values.dates(words, NOW.date()), time=span_values.times(words))
+        _give(labels, span, date=span_values.dates(words, NOW.date()), time=span_values.times(words, NOW))
     elif piece.entity == "facility":
         labels.add(Unheld(DOMAIN, piece.text, is_question=False), span)
     elif piece.entity and words != DOMAIN:
@@ -67,7 +67,7 @@ def _label(labels: Labels, piece: _Piece, span: Span) -> None:
 def _give(labels: Labels, span: Span, **readings: list[str]) -> None:
     """The span gives one of these details. If it is not clear which, or what, they are all in doubt."""
     read = [(detail, values[0]) for detail, values in readings.items() if len(values) == 1]
-    if len(read) == 1:
-        labels.add(Give(DOMAIN, *read[0]), span)
-    else:
+    if read:
+        labels.add(Give(DOMAIN, *read[-1]), span)
+    if len(read) != 1:
         labels.doubt(*((DOMAIN, detail) for detail in readings))

@@ -6,7 +6,7 @@ that a person could intend, the likeliest first, and none if it cannot tell.
 
 import re
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
@@ -20,16 +20,17 @@ _DAYS_AHEAD = {"day after tomorrow": 2, "tomorrow": 1, "yesterday": -1} | dict.f
     ("today", "tonight", "this evening", "this afternoon", "this morning"), 0
 )
 _DELAY = re.compile(r"(?:in )?(\d+|a) (day|week|month)s?(?:'? time| from (?:now|today))?")
+_SOON = re.compile(r"in (\d+|an|half an|a couple of) (hour|minute)s?")
 _WEEKDAY = re.compile(rf"(?:(this coming|this|next|coming) )?({'|'.join(WEEKDAYS)})(?: night| evening)?")
 _CLOCK = re.compile(r"(\d\d?)(?:[:. ]?(\d\d))?(?: ?o'? ?clock)?")
-_FRACTION = re.compile(r"(?:a )?(half|quarter|\d+)(?: minutes)? (past|after|to) (\d\d?)")
+_FRACTION = re.compile(r"(?:a )?(half|quarter|\d+)(?: minutes)? (past|after|to|before) (\d\d?)")
 _HALF_OF_DAY = re.compile(r" ?(?:([ap])\.? ?m\b\.?|(?:in the|at|this) (morning|afternoon|evening|night))")
 _ONE_PERSON = re.compile(
-    r"i|me|myself|(?:my|a|one|1|his|her) (?:\w+ )?(?:wife|husband|partner|\w*friend|\w*mother|\w*father|mum|mom|dad|son"
+    r"i|me|myself|(?:my|our|their|the|a|1|his|her) (?:\w+ )?(?:wife|husband|partner|\w*friend|\w*mother|\w*father|mum|mom|dad|son"
     r"|daughter|\w*sister|\w*brother|boss|colleague|cousin|aunt|uncle|niece|nephew|child|roommate|guest|baby|spouse)"
 )
 _COUNTED = re.compile(
-    r"(?:(?:a )?(?:party|group|table) (?:of|for) |the |all |my )?(\d+)"
+    r"(?:(?:a )?(?:party|group|table) (?:of|for) |the |all |my |our |a )?(\d+)"
     r"(?: (?:of (?:us|my \w+)|(?!couples?|famil|pairs?|more|extra)[a-z]+))?"
 )
 
@@ -42,10 +43,12 @@ def _in_digits(words: str) -> str:
 
 
 def dates(words: str, today: date) -> list[str]:
-    text = _in_digits(words).removeprefix("on ").removeprefix("the ")
+    text = " ".join(re.sub(r"\b(?:on|the|about|more|this year)\b", "", _in_digits(words)).split())
     found: list[date] = []
     if text in _DAYS_AHEAD:
         found = [today + timedelta(_DAYS_AHEAD[text])]
+    elif _SOON.fullmatch(text):
+        found = [today]
     elif delay := _DELAY.fullmatch(text):
         count = 1 if delay[1] == "a" else int(delay[1])
         found = [
@@ -78,16 +81,19 @@ def _calendar_date(text: str, today: date) -> date:
     return found
 
 
-def times(words: str, following: str = "") -> list[str]:
+def times(words: str, now: datetime, following: str = "") -> list[str]:
     """`following` is the text after the span, which often leaves out its "pm"."""
-    text = _in_digits(words).removeprefix("at ")
+    text = _in_digits(words).removeprefix("at ").removesuffix("ish")
+    if soon := _SOON.fullmatch(text):
+        count = {"an": 1, "half an": 0.5, "a couple of": 2}.get(soon[1]) or int(soon[1])
+        return [f"{now + timedelta(minutes=count * (60 if soon[2] == 'hour' else 1)):%H:%M}"]
     if text in ("noon", "midday", "12 noon", "midnight"):
         return ["00:00" if text == "midnight" else "12:00"]
     half = _HALF_OF_DAY.search(text) or _HALF_OF_DAY.match(following.lower())
     text = _HALF_OF_DAY.sub("", text)
     if fraction := _FRACTION.fullmatch(text):
         offset = {"half": 30, "quarter": 15}.get(fraction[1]) or int(fraction[1])
-        hour, minute = int(fraction[3]), -offset if fraction[2] == "to" else offset
+        hour, minute = int(fraction[3]), -offset if fraction[2] in ("to", "before") else offset
     elif clock := _CLOCK.fullmatch(text):
         hour, minute = int(clock[1]), int(clock[2] or 0)
     else:
@@ -107,7 +113,7 @@ def times(words: str, following: str = "") -> list[str]:
 
 def parties(words: str, *, has_names: bool = False) -> list[str]:
     """With `has_names`, any other part of a list that does not start with "my" is one person's name."""
-    text = re.sub(r"^(?:just|only|for) ", "", _in_digits(words))
+    text = re.sub(r"^(?:just|only|for|with) ", "", _in_digits(words).replace("a dozen", "12"))
     if text in ("solo", "alone", "by myself", "on my own"):
         return ["1"]
     total = 0
@@ -116,6 +122,8 @@ def parties(words: str, *, has_names: bool = False) -> list[str]:
             total += 2
         elif couples := re.fullmatch(r"(\d+) couples", part):
             total += 2 * int(couples[1])
+        elif part == "my parents":
+            total += 2
         elif counted := _COUNTED.fullmatch(part):
             total += int(counted[1])
         elif _ONE_PERSON.fullmatch(part) or (has_names and not re.match(r"(?:my|a|the|our|some) ", part)):

@@ -1,0 +1,1 @@
+"""How well a tracker understands people, on data kept out of its training."""
