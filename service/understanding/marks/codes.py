@@ -10,7 +10,9 @@ _EMAIL = re.compile(r"(?<![\w.+'-])\w[\w.+'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63})
 _PHONE = re.compile(
     r"(?<![\w:/.+-])(?:\+ ?|\()?[0-9](?:[0-9]|(?:[ .-]|\) ?| \()(?=[0-9])){5,22}(?<=[0-9])(?![\w:/])"
 )
-_DATE = re.compile(r"(?:\d{4}([.-])\d\d?\1\d\d?|\d\d?([.-])\d\d?\2\d{2,4})(?!\S)|\d{4}-\d\d[03]0$")
+_DATE = re.compile(
+    r"20\d\d ?[01]\d ?[0-3]\d$|(?:\d{4}([.-])\d\d?\1\d\d?|\d\d?([.-])\d\d?\2\d{2,4})(?!\S)|\d{4}-\d\d[03]0$"
+)
 _LONG_GROUP = re.compile(r"\d{3}|^\+|^0\d(?:[ .]\d\d){4}")
 _PHONE_DIGITS = range(7, 16)  # E.164 allows fifteen
 _CODE = re.compile(r"\b[a-zA-Z0-9]{8}\b")

@@ -1,4 +1,4 @@
-"""Dates as people give them. One with no year is the next such date, today included."""
+"""The date that each form means. One with no year is the next such date, today included."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -7,14 +7,16 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 from service.schema.calendar import WEEKDAYS, next_weekday
-from service.understanding.marks.feasts import FEAST, feast
-from service.understanding.marks.lengths import LENGTHS, length, soon
+from service.understanding.marks.feasts import feast
+from service.understanding.marks.lengths import length, soon
 from service.understanding.marks.mark import Day, Mark
-from service.understanding.marks.patterns import Family, Hit, Hold, Names, impossible
-from service.understanding.marks.tokens import MONTHS, figures, ordinals, spelt
+from service.understanding.marks.patterns import Hit, impossible
+from service.understanding.marks.tokens import MONTHS
 
 _MONTH_FIRST = frozenset(("US", "CA", "PH", "PR"))
 _NAMED_DAYS = {"today": 0, "tonight": 0, "this": 0, "tomorrow": 1, "yesterday": -1, "last": -1}
+_BEHIND = frozenset(("last", "past", "previous"))
+_MONTHS_AHEAD = (["this", "month"], ["next", "month"])
 _LAST_YEAR = 2100
 _YEARS_AHEAD = 9  # reaches the next 29 February from any day
 
@@ -41,14 +43,14 @@ def _month(hit: Hit) -> int | None:
 
 def _ahead(keys: Sequence[str]) -> int:
     """By how many weeks, months or years the words move on from this one."""
-    return ("next" in keys or "following" in keys) + ("after" in keys) - ("last" in keys or "past" in keys)
+    return ("next" in keys or "following" in keys) + ("after" in keys) - (not _BEHIND.isdisjoint(keys))
 
 
 def _in_year(hit: Hit, on: Callable[[int], date]) -> date | None:
     """In the year that the words give, or else the next time that it comes."""
     today, keys = _today(hit), hit.words("year")
     if keys:
-        year = hit.value("year", today.year + _ahead(keys))
+        year = hit.tokens("year")[-1].value or today.year + _ahead(keys)
         return next(_possible(on, [year + 2000 if year < 100 else year]), None) if year < _LAST_YEAR else None
     return next(
         (day for day in _possible(on, range(today.year, today.year + _YEARS_AHEAD)) if day >= today), None
@@ -66,11 +68,11 @@ def next_of_month(day: int, since: date) -> date | None:
     return next((each for each in dates if each >= since), None)
 
 
-def _named_month(hit: Hit) -> Mark:
+def named_month(hit: Hit) -> Mark:
     return _day(hit, _in_year(hit, lambda year: date(year, _month(hit) or 0, hit.value("day"))))
 
 
-def _in_figures(hit: Hit) -> Mark | None:
+def in_figures(hit: Hit) -> Mark | None:
     """In the town's order of day and month, unless only the other makes a date."""
     day, month = hit.value("one"), hit.value("two")
     if hit.words() == ["24", "slash", "7"]:
@@ -82,25 +84,50 @@ def _in_figures(hit: Hit) -> Mark | None:
     return _day(hit, _in_year(hit, lambda year: date(year, month, day)))
 
 
-def _day_alone(hit: Hit) -> Mark:
+def compact(hit: Hit) -> Mark | None:
+    """ISO 8601's 20270607."""
+    year, rest = divmod(hit.value(), 10_000)
+    day = next(_possible(lambda year: date(year, *divmod(rest, 100)), [year]), None)
+    return _day(hit, day) if day and 2000 <= year < _LAST_YEAR else None
+
+
+def unspaced(hit: Hit) -> Mark | None:
+    """In "7-Jun-27" the 27 is a year, which in "7 June 19" it may not be."""
+    *_, month, year = hit.tokens()
+    return None if " " in hit.message.text[month.end : year.start] else named_month(hit)
+
+
+def weeks_on(hit: Hit) -> Mark:
+    coming = next_weekday(hit.words()[1], _today(hit))
+    return _day(hit, coming + timedelta(weeks=hit.value("count") - 1))
+
+
+def day_alone(hit: Hit) -> Mark:
     day, today = hit.value("day"), _today(hit)
-    if "month" not in hit.words():
+    if hit.words()[-2:] not in _MONTHS_AHEAD and hit.words()[:2] not in _MONTHS_AHEAD:
         return _day(hit, next_of_month(day, today))
     month = today + relativedelta(months=_ahead(hit.words()))
     return _day(hit, next(_possible(lambda number: month.replace(day=number), [day]), None))
 
 
-def _fitting_day(hit: Hit) -> Mark | None:
+def fitting_day(hit: Hit) -> Mark | None:
     """The 21 of "Monday 21" is a day only if the next 21st is a Monday."""
-    day = _day_alone(hit)
+    return _fitting(day_alone(hit))
+
+
+def _fitting(day: Mark | None) -> Day | None:
     return day if isinstance(day, Day) and not day.has_wrong_weekday else None
 
 
-def _bare_day(hit: Hit) -> Mark | None:
-    return _day_alone(hit) if hit.message.is_date_asked else None
+def fitting_figures(hit: Hit) -> Mark | None:
+    return _fitting(in_figures(hit))
 
 
-def _of_week(hit: Hit) -> Mark:
+def bare_day(hit: Hit) -> Mark | None:
+    return day_alone(hit) if hit.message.is_date_asked else None
+
+
+def of_week(hit: Hit) -> Mark:
     """ "Next Friday" is in next week, which starts on Monday; "this Friday" may be today."""
     today, keys, weekday = _today(hit), hit.words(), _weekday(hit) or 0
     coming = next_weekday(WEEKDAYS[weekday], today)
@@ -117,7 +144,7 @@ def _of_week(hit: Hit) -> Mark:
     )
 
 
-def _nth_of_month(hit: Hit) -> Mark:
+def nth_of_month(hit: Hit) -> Mark:
     """The first Monday of September, or the last day of the month."""
     weekday, nth = _weekday(hit), hit.value("nth")
 
@@ -131,13 +158,17 @@ def _nth_of_month(hit: Hit) -> Mark:
     return _day(hit, within(_today(hit) + relativedelta(months=_ahead(hit.words("month")), day=1)))
 
 
-def _named_day(hit: Hit) -> Mark:
+def named_day(hit: Hit) -> Mark:
     keys = hit.words()
     days = next(_NAMED_DAYS[key] for key in keys if key in _NAMED_DAYS)
     return _day(hit, _today(hit) + timedelta(days + ("after" in keys) - ("before" in keys)))
 
 
-def _weekend(hit: Hit) -> Mark:
+def after_tomorrow(hit: Hit) -> Mark:
+    return _day(hit, _today(hit) + timedelta(8 if "week" in hit.words() else 2))
+
+
+def weekend(hit: Hit) -> Mark:
     """From Saturday, or from today if that is Sunday, to Monday."""
     today = _today(hit)
     saturday = today + timedelta(5 - today.weekday() + 7 * _ahead(hit.words()))
@@ -145,12 +176,12 @@ def _weekend(hit: Hit) -> Mark:
     return _day(hit, start, 2 - (start - saturday).days)
 
 
-def _feast(hit: Hit) -> Mark:
+def on_feast(hit: Hit) -> Mark:
     day = _in_year(hit, lambda year: feast(hit.key("feast"), year, hit.message.territory))
     return _day(hit, day)
 
 
-def _from_today(hit: Hit) -> Mark:
+def from_today(hit: Hit) -> Mark:
     """With a weekday, that day of the week so reached: "Monday in two weeks"."""
     offset = length(hit.tokens("length"))
     day, weekday = _today(hit) + (-offset if "ago" in hit.words() else offset), _weekday(hit)
@@ -159,105 +190,23 @@ def _from_today(hit: Hit) -> Mark:
     return _day(hit, day)
 
 
-def _later(hit: Hit) -> Mark | None:
+def later(hit: Hit) -> Mark | None:
     """With no date in the conversation to move, "two days later" counts from today."""
     context = hit.message.context
-    return None if context.details or context.constraints or context.bookings else _from_today(hit)
+    return None if context.details or context.constraints or context.bookings else from_today(hit)
 
 
-def _within_month(hit: Hit) -> Mark | None:
+def within_month(hit: Hit) -> Mark | None:
     """From the 3rd to the 5th of May."""
-    first, nights = _named_month(hit), hit.value("last") - hit.value("day")
+    first, nights = named_month(hit), hit.value("last") - hit.value("day")
     return (
         _day(hit, date.fromisoformat(first.date), nights) if isinstance(first, Day) and nights > 0 else None
     )
 
 
-_NAMES: Names = {
-    **LENGTHS,
-    "FEAST": FEAST,
-    "MONTH": set(MONTHS),
-    "NTH": ordinals(1, 31) | ordinals(1, 31, "="),
-    "NTH_IN_FIGURES": ordinals(1, 31),
-    "NTH_IN_WORDS": ordinals(1, 31, "="),
-    "PLAIN": figures(1, 31) | spelt(1, 31),
-    "LATE": figures(13, 31),
-    "FIGURE": figures(1, 31),
-    "SHORT_YEAR": {f"{year:02}" for year in range(100)},
-    # Not the tail of "12:30", and not the head of "7 pm" or "4 people".
-    "APART": "(?<![colon dot slash])",
-    "ALONE": "(?!COUNTED | MERIDIEM | [colon dot slash oclock ish] | of us)",
-    "DAY": '(day: NTH | PLAIN (ALONE | (?=[dot slash] "#year")))',
-    "YEAR": '((BY | ",")? [of in]? (year: "#year" ALONE | "=many" ALONE | [this next last] year))?',
-    "NAMED": '(WEEKDAY ","? [on the]{0,2} | the)?',
-    "AFTERWARDS": '(","? on? WEEKDAY (?!","? the? (NTH | MONTH)) | "(" WEEKDAY ")")?',
-    "BY": '[slash dot dash "-" "/"]',
-    "ALIKE": '(?=slash . slash | dot . dot | dash . dash | "/" . "/")',  # "6.30-10" is two times
-    "THIS": "[this next last past following coming upcoming]",
-    "PART": "[morning afternoon evening lunchtime]",
-}
-DAYS = Family(
-    _NAMES,
-    (Hold.ALL, 'NAMED (year: "#year") BY (one: FIGURE) BY (two: FIGURE)', _in_figures),
-    (
-        Hold.ALL,
-        'NAMED APART (one: FIGURE) ALIKE BY (two: FIGURE) BY (year: "#year" | SHORT_YEAR) (?![colon dot])',
-        _in_figures,
-    ),
-    (Hold.ALL, "NAMED APART (one: FIGURE) slash (two: FIGURE) (?!COUNTED | hour) YEAR", _in_figures),
-    (Hold.NONE, "(?<=on) (one: FIGURE) [dot dash] (two: FIGURE) ALONE", _in_figures),
-    (
-        Hold.ALL,
-        "NAMED APART (day: NTH | PLAIN) (BY | to | until) the? (last: NTH | PLAIN) of? MONTH YEAR",
-        _within_month,
-    ),
-    (
-        Hold.ALL,
-        "MONTH DAY (BY | to | until) the? (last: NTH | PLAIN ALONE (?!of? MONTH)) YEAR",
-        _within_month,
-    ),
-    (Hold.ALL, 'NAMED APART (day: NTH) (day? of | ",")? MONTH YEAR AFTERWARDS', _named_month),
-    (
-        Hold.ALL,
-        "NAMED APART (day: PLAIN) of? (?!may [i we be have not]) MONTH (?!the? NTH) YEAR AFTERWARDS",
-        _named_month,
-    ),
-    (Hold.ALL, 'NAMED (?<!NTH) MONTH (","? the? (?=NTH) | the)? DAY YEAR AFTERWARDS', _named_month),
-    (Hold.ALL, '(year: "#year") MONTH DAY', _named_month),
-    (Hold.ALL, '(year: "#year") BY (day: FIGURE) MONTH', _named_month),
-    (Hold.ALL, '(day: FIGURE) BY (year: "#year") MONTH', _named_month),
-    (Hold.ALL, 'MONTH (year: "#year") BY (day: FIGURE)', _named_month),
-    (
-        Hold.ALL,
-        "the? (nth: NTH | last) (WEEKDAY | day) [of in] (month: MONTH | [the this next] month) YEAR",
-        _nth_of_month,
-    ),
-    (Hold.ALL, "NAMED (day: NTH) of? [this next the] month", _day_alone),
-    (Hold.ALL, 'WEEKDAY ","? (the | (?=NTH_IN_FIGURES)) DAY', _day_alone),
-    (Hold.SPAN, 'the? (day: NTH_IN_FIGURES) (?!["=1" option choice floor])', _day_alone),
-    (
-        Hold.SPAN,
-        "the (day: NTH_IN_WORDS) (?=STOP | [at for to until and or around in instead from])",
-        _day_alone,
-    ),
-    (Hold.NONE, "WEEKDAY (day: LATE) ALONE", _fitting_day),
-    (Hold.NONE, "((?<=on) the | the (?=FIGURE STOP)) (day: FIGURE) ALONE", _day_alone),
-    (Hold.NONE, "APART (day: PLAIN) ALONE", _bare_day),
-    (Hold.SPAN, "(feast: FEAST) day? YEAR", _feast),
-    (
-        Hold.ALL,
-        '(WEEKDAY ","?)? [in within] ROUGHLY (length: LONG) time? (from [now today])? (on WEEKDAY)?',
-        _from_today,
-    ),
-    (Hold.ALL, '(WEEKDAY ","?)? (length: LONG) (from now | ago | time)', _from_today),
-    (Hold.SPAN, "(this? THIS (week on?)?)? WEEKDAY (after next | of? [this next] week | week)?", _of_week),
-    (
-        Hold.SPAN,
-        "((?<!COUNT) the? day [after before])? [today tonight tomorrow yesterday] | this PART | last night",
-        _named_day,
-    ),
-    (Hold.SPAN, "(length: LONG) later", _later),
-    (Hold.SPAN, "(the | this? THIS)? weekend (after next)?", _weekend),
-    (Hold.SPAN, "SOON | NOW", lambda hit: _day(hit, soon(hit).date())),
-    (Hold.SPAN, "end of the? day | eod", lambda hit: _day(hit, _today(hit))),
-)
+def of_moment(hit: Hit) -> Mark:
+    return _day(hit, soon(hit).date())
+
+
+def this_day(hit: Hit) -> Mark:
+    return _day(hit, _today(hit))

@@ -17,10 +17,11 @@ _SHARES = {"half": 0.5, "quarter": 0.25, "couple": 2.0}
 _MOST = 1000  # of any unit; keeps a sum inside the calendar
 
 LENGTHS: Names = {
-    "SOME": "AMOUNT (and a half)? | half [a an]? | a? quarter of an | a? couple of? | [a an]",
+    "SOME": "AMOUNT (and a half)? | a? half [a an]? | a? quarter of an | a? couple of? | [a an another]",
     "SHORT_PIECE": "SOME more? [minute hour h] (and a half)?",
     "LONG_PIECE": "SOME more? [day week fortnight month year]",
-    "SHORT": "SHORT_PIECE (and? COUNT minute)?",
+    "SHORT": "SHORT_PIECE (and? COUNT minute | (?<=[hour h]) ODD_MINUTES (?!COUNTED))?",
+    "ODD_MINUTES": '["15" "20" "30" "40" "45"]',
     "LONG": "LONG_PIECE (and? LONG_PIECE){0,2}",
     "ROUGHLY": "[about around roughly approximately like just exactly]?",
     "SOON": "[in within] ROUGHLY SHORT time? (from now)? | SHORT from now",
@@ -46,7 +47,8 @@ def length(tokens: Sequence[Token]) -> relativedelta:
             size = _MINUTES.get(token.key, 0) + _DAYS.get(token.key, 0) * DAY_MINUTES
             minutes += count * size
             months += count * _MONTHS.get(token.key, 0)
-    return relativedelta(months=int(months), minutes=round(minutes + (amount or 0) * size))  # "and a half"
+    rest = amount or 0  # "an hour and a half", "1 hour 30"
+    return relativedelta(months=int(months), minutes=round(minutes + (rest * size if rest < 1 else rest)))
 
 
 def soon(hit: Hit) -> datetime:

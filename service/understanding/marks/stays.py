@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from service.schema.calendar import WEEKDAYS, next_weekday
-from service.understanding.marks.dates import DAYS, next_of_month
+from service.understanding.marks.date_forms import DAYS
+from service.understanding.marks.dates import next_of_month
 from service.understanding.marks.lengths import LENGTHS, length
 from service.understanding.marks.mark import Day
 from service.understanding.marks.patterns import Hit, Message, compile_pattern

@@ -1,0 +1,112 @@
+"""Dates as people give them."""
+
+from service.understanding.marks import dates
+from service.understanding.marks.feasts import FEAST
+from service.understanding.marks.lengths import LENGTHS
+from service.understanding.marks.patterns import Family, Hold, Names
+from service.understanding.marks.tokens import MONTHS, figures, ordinals, spelt
+
+_NAMES: Names = {
+    **LENGTHS,
+    "FEAST": FEAST,
+    "MONTH": set(MONTHS),
+    "NTH": ordinals(1, 31) | ordinals(1, 31, "="),
+    "NTH_IN_FIGURES": ordinals(1, 31),
+    "NTH_IN_WORDS": ordinals(1, 31, "="),
+    "PLAIN": figures(1, 31) | spelt(1, 31),
+    "LATE": figures(13, 31),
+    "FIGURE": figures(1, 31),
+    "SHORT_YEAR": {f"{year:02}" for year in range(100)},
+    # Not the tail of "12:30", and not the head of "7 pm" or "4 people".
+    "APART": "(?<![colon dot slash])",
+    "ALONE": "(?!COUNTED | MERIDIEM | [colon dot slash oclock ish] | of us)",
+    "DAY": '(day: NTH | PLAIN (ALONE | (?=[dot slash] "#year")))',
+    "YEAR": '((BY | ",")? [of in]? (year: WHICH_YEAR))?',
+    "WHICH_YEAR": '["#year" "=many"] ALONE | "=20" SPELT_YEAR | "\'" SHORT_YEAR | [this next last] year',
+    "ANY_YEAR": '["#year" "#4"] | SHORT_YEAR',
+    "SPELT_YEAR": spelt(20, 29) | spelt(31, 39),  # "twenty thirty" is as likely a time
+    "NAMED": '(THIS? WEEKDAY ["," "("]? [on the]{0,2} | the)?',
+    "AFTERWARDS": '(","? on? WEEKDAY (?!","? the? (NTH | MONTH)) | "(" WEEKDAY ")")?',
+    "BY": '[slash dot dash "-" "/"]',
+    "ALIKE": '(?=slash . slash | dot . dot | dash . dash | "/" . "/")',  # "6.30-10" is two times
+    "THIS": "[this next last past previous following coming upcoming]",
+    "PART": "[morning afternoon evening lunchtime]",
+}
+DAYS = Family(
+    _NAMES,
+    (Hold.ALL, 'NAMED (year: "#year") BY (one: FIGURE) BY (two: FIGURE)', dates.in_figures),
+    (
+        Hold.ALL,
+        "NAMED APART (one: FIGURE) ALIKE BY (two: FIGURE) BY (year: ANY_YEAR) (?![colon dot])",
+        dates.in_figures,
+    ),
+    (Hold.ALL, "NAMED APART (one: FIGURE) slash (two: FIGURE) (?!COUNTED | hour) YEAR", dates.in_figures),
+    (Hold.ALL, 'NAMED (one: FIGURE) "." (two: FIGURE) "." (year: "#year")', dates.in_figures),
+    (Hold.ALL, '(year: "#year") (one: SHORT_YEAR) (two: SHORT_YEAR) ALONE', dates.in_figures),
+    (Hold.ALL, '"#5"', dates.compact),
+    (Hold.NONE, "THIS? WEEKDAY (one: FIGURE) dot (two: FIGURE) ALONE", dates.fitting_figures),
+    (Hold.NONE, "(?<=on) (one: FIGURE) [dot dash] (two: FIGURE) ALONE", dates.in_figures),
+    (
+        Hold.ALL,
+        "NAMED APART (day: NTH | PLAIN) (BY | to | until) the? (last: NTH | PLAIN) of? MONTH YEAR",
+        dates.within_month,
+    ),
+    (
+        Hold.ALL,
+        "MONTH DAY (BY | to | until) the? (last: NTH | PLAIN ALONE (?!of? MONTH)) YEAR",
+        dates.within_month,
+    ),
+    (Hold.ALL, 'NAMED APART (day: NTH) (day? of | ",")? MONTH YEAR AFTERWARDS', dates.named_month),
+    (
+        Hold.ALL,
+        "NAMED APART (day: PLAIN) of? (?!may [i we be have not]) MONTH (?!the? NTH) YEAR AFTERWARDS",
+        dates.named_month,
+    ),
+    (Hold.ALL, 'NAMED (?<!NTH) MONTH (","? the? (?=NTH) | the)? DAY YEAR AFTERWARDS', dates.named_month),
+    (Hold.ALL, "NAMED (day: FIGURE) MONTH (year: SHORT_YEAR) ALONE", dates.unspaced),
+    (Hold.ALL, '(year: "#year" | [this next] year) ","? on? MONTH DAY', dates.named_month),
+    (Hold.ALL, '(year: "#year") BY (day: FIGURE) MONTH', dates.named_month),
+    (Hold.ALL, '(day: FIGURE) BY (year: "#year") MONTH', dates.named_month),
+    (Hold.ALL, 'MONTH (year: "#year") BY (day: FIGURE)', dates.named_month),
+    (
+        Hold.ALL,
+        "the? (nth: NTH | last) (WEEKDAY | day) [of in] (month: MONTH | [the this next] month) YEAR",
+        dates.nth_of_month,
+    ),
+    (Hold.ALL, "NAMED DAY of? [this next the] month", dates.day_alone),
+    (Hold.ALL, "[this next] month on? the DAY", dates.day_alone),
+    (Hold.ALL, "the? end of (month: MONTH | [the this next] month) YEAR", dates.nth_of_month),
+    (Hold.ALL, "(count: PLAIN) WEEKDAY from now", dates.weeks_on),
+    (Hold.ALL, 'THIS? WEEKDAY ","? (the | (?=NTH_IN_FIGURES)) DAY', dates.day_alone),
+    (Hold.SPAN, 'the? (day: NTH_IN_FIGURES) (?!["=1" option choice floor])', dates.day_alone),
+    (
+        Hold.SPAN,
+        "the (day: NTH_IN_WORDS) (?=STOP | [at for to until and or around in instead from])",
+        dates.day_alone,
+    ),
+    (Hold.NONE, "WEEKDAY (day: LATE) ALONE", dates.fitting_day),
+    (Hold.NONE, "((?<=on) the | the (?=FIGURE STOP)) (day: FIGURE) ALONE", dates.day_alone),
+    (Hold.NONE, "APART (day: PLAIN) ALONE", dates.bare_day),
+    (Hold.SPAN, "(feast: FEAST) day? YEAR", dates.on_feast),
+    (
+        Hold.ALL,
+        '(WEEKDAY ","?)? [in within] ROUGHLY (length: LONG) time? (from [now today])? (on WEEKDAY)?',
+        dates.from_today,
+    ),
+    (Hold.ALL, '(WEEKDAY ","?)? (length: LONG) (from now | ago | time)', dates.from_today),
+    (
+        Hold.SPAN,
+        "(this? THIS (week on?)?)? WEEKDAY (after next | of? [this next] week | week)?",
+        dates.of_week,
+    ),
+    (
+        Hold.SPAN,
+        "((?<!COUNT) the? day [after before])? [today tonight tomorrow yesterday] | this PART | last night",
+        dates.named_day,
+    ),
+    (Hold.SPAN, "(the day after next | tomorrow week)", dates.after_tomorrow),
+    (Hold.SPAN, "(length: LONG) later", dates.later),
+    (Hold.SPAN, "(the | this? THIS)? weekend (after next)?", dates.weekend),
+    (Hold.SPAN, "SOON | NOW", dates.of_moment),
+    (Hold.SPAN, "end of the? day | eod", dates.this_day),
+)
