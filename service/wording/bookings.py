@@ -1,0 +1,110 @@
+"""A booking in words. Each phrase holds its venue and every one of its details."""
+
+from collections.abc import Iterator, Mapping
+
+from service.booking.record import Action, Request
+from service.database import Town
+from service.schema import Domain, Field, Kind, Role, Shape
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
+from service.schema.details import DATE, DETAILS, RIDE
+from service.wording import english, facts, values
+from service.wording.phrase import Phrase, indefinite, joined, literal, say, slot
+from service.wording.topic import Need, Topic, in_forms
+
+REFERENCE = "reference"
+PLAIN = "booking"  # what one books where the schema does not say
+_PATTERNS = {
+    Role.ORIGIN: "from {}",
+    Role.DESTINATION: "to {}",
+    Role.PARTY: "for {}",
+    Role.DATE: "on {}",
+    Role.TIME: "at {}",
+    Role.DEPARTS: "leaving at {}",
+    Role.ARRIVES: "arriving at {}",
+    Role.NIGHTS: "for {}",
+    Role.PERSON: "in the name of {}",
+}
+_ORDER = {role: position for position, role in enumerate(_PATTERNS)}
+
+
+def domain_of(town: Town, key: str | None) -> Domain:
+    """A booking outlives its domain's file."""
+    noun = (key or PLAIN).replace("_", " ")
+    return town.schema.get(key or "") or Domain(key or "", noun, english.plural(noun))
+
+
+def booked(domain: Domain) -> Phrase:
+    """What one books: "table"."""
+    return literal(domain.noun if domain.shape is Shape.SERVICE and domain.booked == PLAIN else domain.booked)
+
+
+def thing(town: Town, request: Request) -> Phrase:
+    """ "table at Nandos for 2 people on Friday 8 January 2027 at 19:30"."""
+    domain = domain_of(town, request.domain)
+    parts = [booked(domain)]
+    if request.name:
+        pattern = "on {}" if domain.shape is Shape.TIMETABLE else "at {}"
+        parts.append(say(pattern, facts.name_of(town, domain, request.name)))
+    given = {key: value for key, value in request.details.items() if not _is_assigned(domain, key)}
+    return joined([*parts, *details(town, domain, given)])
+
+
+def details(town: Town, domain: Domain, given: Mapping[str, str]) -> list[Phrase]:
+    fields = {key: _field(domain, key) for key in given if key != WEEKDAY_KEY or DATE_KEY not in given}
+    phrases, others = [], []
+    for key, field in sorted(fields.items(), key=lambda item: _ORDER.get(item[1].role, len(_ORDER))):
+        value = values.stated(town, field, given[key])
+        if field.role is Role.ARRIVES and domain.shape is Shape.SERVICE:
+            phrases.append(say("arriving by {}", value))
+        elif field.role in _PATTERNS:
+            phrases.append(say(_PATTERNS[field.role], value))
+        else:
+            others.append(say("{}: {}", values.label(field), value))
+    return [*phrases, say("({})", joined(others, "; "))] if others else phrases
+
+
+def to_do(town: Town, request: Request) -> Phrase:
+    """What follows "to". It is all that an act can say of a request which is not yet done."""
+    return _action(town, request, {"book": "book", "make": "make", "change": "change", "cancel": "cancel"})
+
+
+def done(town: Town, request: Request) -> Topic:
+    past = {"book": "booked", "make": "made", "change": "changed", "cancel": "cancelled"}
+    outcome = {Action.MAKE: "your {} is booked", Action.CANCEL: "your {} is cancelled"}.get(request.action)
+    what = thing(town, request)
+    state = say(outcome, what) if outcome else say("you now have {}", indefinite(what))
+    if request.action is Action.MAKE and what.text.startswith(PLAIN):
+        state = say("your {} is confirmed", what)
+    return in_forms("done", {"verb": _action(town, request, past), "is": state}, Need.OPENING)
+
+
+def receipts(town: Town, request: Request) -> Iterator[Topic]:
+    """What the user is given with a booking: a service's car and number, and the reference."""
+    domain = domain_of(town, request.domain)
+    for key, value in request.details.items():
+        if _is_assigned(domain, key):
+            yield facts.fact_topic(town, domain, domain.fields[key], (value,), Need.OWED)
+    if request.reference:
+        reference = say("reference number is {}", slot(REFERENCE, request.reference))
+        yield in_forms(REFERENCE, {"is": reference}, Need.OWED)
+
+
+def _action(town: Town, request: Request, verbs: Mapping[str, str]) -> Phrase:
+    what = thing(town, request)
+    if request.action is Action.CANCEL:
+        return say(f"{verbs['cancel']} your {{}}", what)
+    if request.action is Action.CHANGE:
+        return say(f"{verbs['change']} your booking to {{}}", indefinite(what))
+    return say(f"{verbs['make' if what.text.startswith(PLAIN) else 'book']} {{}}", indefinite(what))
+
+
+def _is_assigned(domain: Domain, key: str) -> bool:
+    return domain.shape is Shape.SERVICE and key in domain.fields and key not in domain.details
+
+
+def _field(domain: Domain, key: str) -> Field:
+    """The operator's system may add details of its own."""
+    if key in (DATE_KEY, WEEKDAY_KEY):
+        return DATE
+    known = domain.details.get(key) or domain.fields.get(key) or DETAILS.get(key) or RIDE.get(key)
+    return known or Field(key, Kind.TEXT, key.replace("_", " "))

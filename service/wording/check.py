@@ -1,0 +1,106 @@
+"""The check. It follows a reply token by token, and lets through only what keeps it true to its plan.
+
+A sentence opens with its act's tag, and holds only that act's placeholders and its move's words. Nothing
+is said twice, and no act is left until all that it owes is said. That takes no grammar of English.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from service.dialogue.acts import Move
+from service.inference.vocabulary import END, SPECIAL_TOKENS
+from service.wording.script import Option, Part, Route, Script
+from service.wording.usages import STOPS
+
+END_TOKEN = SPECIAL_TOKENS[END]
+MOST_ASKED = 2  # of a question's extras
+_OUTSIDE = -1
+
+
+class Step(NamedTuple):
+    token: str
+    part: Part
+    option: Option | None = None  # unless the token is a tag or a free word
+
+
+class Progress(NamedTuple):
+    """How far a reply has got."""
+
+    routes: tuple[Route, ...]  # the ways in which it may go on after this act
+    part: Part | None = None
+    said: int = 0  # of the part's topics
+    said_before: int = 0  # this sentence
+    length: int = _OUTSIDE  # of this sentence
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def can_leave(self) -> bool:
+        """Whether the act is complete."""
+        return self.length == _OUTSIDE and (not self.part or self.part.owed & self.said in self.part.versions)
+
+    @property
+    def can_end(self) -> bool:
+        return self.can_leave and () in self.routes
+
+    def options(self, token: str) -> list[Option]:
+        """What a placeholder or a set phrase can mean here, with what is owed first."""
+        part = self.part
+        if part is None or self.length == _OUTSIDE or token not in part.options:
+            return []
+        return [each for each in part.options[token] if not each.says & (self.said | self._barred(part))]
+
+    def after(self, token: str, option: Option | None = None) -> "Progress | None":
+        """None if the token may not come next. `option` is a pointer's choice among `options(token)`."""
+        routes, part, said, said_before, length, steps = self
+        if part is None or length == _OUTSIDE:
+            return self._opened(token)
+        if options := self.options(token):
+            option = option or options[0]
+            return Progress(
+                routes, part, said | option.says, said_before, length + 1, (*steps, Step(token, part, option))
+            )
+        if token not in part.words.free_words or token == steps[-1].token:
+            return None
+        if token in STOPS and not self._can_stop(part):
+            return None
+        length = _OUTSIDE if token in STOPS else length + 1
+        return Progress(routes, part, said, said_before, length, (*steps, Step(token, part)))
+
+    def following(self, tokens: Iterable[str]) -> "Progress | None":
+        progress: Progress | None = self
+        for token in tokens:
+            if progress is None:
+                break
+            progress = progress.after(token)
+        return progress
+
+    def _opened(self, token: str) -> "Progress | None":
+        part = self.part
+        if part and token == part.tag:
+            if not (part.owed | part.extras) & ~(self.said | self._barred(part)):
+                return None
+            return self._replace(said_before=self.said, length=0, steps=(*self.steps, Step(token, part)))
+        part = next((route[0] for route in self.routes if route and route[0].tag == token), None)
+        if part is None or not self.can_leave:
+            return None
+        routes = tuple(route[1:] for route in self.routes if route and route[0] is part)
+        return Progress(routes, part, 0, 0, 0, (*self.steps, Step(token, part)))
+
+    def _barred(self, part: Part) -> int:
+        is_full = part.act.move is Move.ASK_FIELD and (self.said & part.extras).bit_count() >= MOST_ASKED
+        return part.extras if is_full else 0
+
+    def _can_stop(self, part: Part) -> bool:
+        substance = part.owed | part.extras
+        has_news = bool(self.said & ~self.said_before & substance) or not substance
+        return self.length > 0 and has_news and not part.opening & ~self.said
+
+
+def start(script: Script) -> Progress:
+    return Progress(script.routes)
+
+
+def check(script: Script, tokens: Iterable[str]) -> Progress | None:
+    """The whole reply, if it is true to the plan and says all that is owed."""
+    progress = start(script).following(tokens)
+    return progress if progress and progress.can_end else None

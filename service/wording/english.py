@@ -1,0 +1,43 @@
+"""The little English that is put right by rule: articles and plurals."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import inflection
+
+_VOWEL_SOUND = re.compile(
+    r"(?i:(?!eu|uni|uk|ur[ua]|us[eu]|ut|ug|one\b)[aeiou]|hour|hono|heir)"
+    r"|[FHLMNRSX][A-Z]{0,2}\b|[£$€]?(?:8|1[18](?!\d))"
+)
+_ADJECTIVE = re.compile(
+    r"\w{2,}(?:an|ese|ish|al|ern|ic|ive|ani|ali|eli)|thai|greek|french|dutch|swiss|welsh|czech"
+)
+
+
+def article(noun: str) -> str:
+    return "an" if _VOWEL_SOUND.match(unicodedata.normalize("NFD", noun)) else "a"
+
+
+@lru_cache(4096)
+def is_plural(noun: str) -> bool:
+    head = re.split(" of | for | per ", noun.lower())[0]
+    return head.endswith(("people", "children")) or (
+        head.endswith("s") and not head.endswith(("ss", "us", "is"))
+    )
+
+
+@lru_cache(4096)
+def plural(noun: str) -> str:
+    head, of, rest = noun.partition(" of ")
+    return noun if is_plural(head) else f"{inflection.pluralize(head)}{of}{rest}"
+
+
+@lru_cache(4096)
+def singular(noun: str) -> str:
+    return inflection.singularize(noun) if is_plural(noun) and len(noun) > 2 else noun
+
+
+def is_adjective(text: str) -> bool:
+    """Whether a style reads well before "food": "Thai" does, and "coffee shop" does not."""
+    return bool(_ADJECTIVE.fullmatch(text.lower().rpartition(" ")[2]))

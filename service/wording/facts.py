@@ -1,0 +1,182 @@
+"""What a row says in a field, in each form that a sentence can take it in.
+
+adj   a _ restaurant          cheap
+with  a restaurant _          in the north; with no parking; leaving at 09:15
+verb  it _                    serves Thai food; has 4 stars
+is    the _                   phone number is 01223 000000
+of    the _                   phone number for Nandos is 01223 000000
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from service.database import Row, Town
+from service.schema import NO, YES, Domain, Field, Kind, Role, Shape, Value
+from service.wording import english, values
+from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, series, slot
+from service.wording.topic import Need, Topic, in_forms
+from service.wording.values import all_stated, label
+
+Forms = dict[str, Phrase]
+
+PREPOSITIONS = {Role.ORIGIN: "from", Role.DESTINATION: "to", Role.DATE: "on", Role.TIME: "at"}
+MOTIONS = {Role.DEPARTS: ("leaves", "leaving"), Role.ARRIVES: ("arrives", "arriving")}
+CONTACTS = (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.WEBSITE)
+_EATEN = ("food", "cuisine")
+_PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
+_FEE = re.compile(r"(.+) (?:fee|charge)")
+_HOURS = re.compile(r"from |\d|\w+day\b")  # that read on from "the opening hours are"
+_BARE_WORDS = 3  # a longer text is put in quotation marks
+
+
+def name_of(town: Town, domain: Domain, name: str, position: int = 0) -> Phrase:
+    """Templates tell a reply's second and third rows by a digit."""
+    text = values.stated(town, domain.name, name).text if domain.name else name
+    return slot(f"{domain.name.key if domain.name else 'name'}{position + 1 if position else ''}", text)
+
+
+def noun_of(town: Town, domain: Domain, row: Row) -> Phrase:
+    """A guesthouse is not called a hotel."""
+    field = domain.field_for(Role.CATEGORY)
+    if field is None or field.key not in row.facts:
+        return literal(domain.noun)
+    return series([category(town, field, value) for value in row.facts[field.key]])
+
+
+def category(town: Town, field: Field, value: Value, *, is_plural: bool = False) -> Phrase:
+    noun = values.stated(town, field, value)
+    return Phrase(english.plural(noun.text), f"{noun.template} -s") if is_plural else noun
+
+
+def fact_topics(
+    town: Town, domain: Domain, row: Row, keys: Sequence[str], need: Need, name: Phrase | None = None
+) -> Iterator[Topic]:
+    """Flags that agree are one topic, so that "no" can never seem to cover one that is there."""
+    fields = [domain.fields[key] for key in keys if key in domain.fields and key in row.facts]
+    for answer, topic in ((YES, "has"), (NO, "lacks")):
+        if flags := [each for each in fields if each.kind is Kind.FLAG and row.facts[each.key] == (answer,)]:
+            things = amenities(flags, answer)
+            forms = {"verb": say("has {}", things), "with": say("with {}", things)}
+            yield in_forms(topic, forms, need, tuple(flag.key for flag in flags))
+            fields = [field for field in fields if field not in flags]
+    for field in fields:
+        if field.kind is not Kind.NAME:
+            yield fact_topic(town, domain, field, row.facts[field.key], need, name)
+
+
+def fact_topic(
+    town: Town, domain: Domain, field: Field, held: Sequence[Value], need: Need, name: Phrase | None = None
+) -> Topic:
+    value = all_stated(town, field, held)
+    topic, forms = _forms(town, domain, field, held, value)
+    if topic not in ("area", "free", "no_fee", "partly", *PREPOSITIONS):
+        subject, verb = label(field), "are" if english.is_plural(field.label) else "is"
+        if topic == "number" and verb == "are" and field.unit == "{}":
+            subject, verb = say("number of {}", subject), "is"
+        elif topic == "text" and _is_prose(field, value.text):
+            value = quoted(field.key, value.text)
+        elif topic == "vehicle":
+            value = indefinite(value)
+        forms["is"] = say(f"{{}} {verb} {{}}", subject, value)
+        if name:
+            forms["of"] = say(f"{{}} for {{}} {verb} {{}}", subject, name, value)
+    return in_forms(topic, forms, need, (field.key,))
+
+
+def amenities(flags: Sequence[Field], answer: str) -> Phrase:
+    labels = [label(flag) for flag in flags]
+    return series(labels) if answer == YES else say("no {}", series(labels, "or"))
+
+
+def price_adjective(town: Town, field: Field, value: Value) -> Phrase:
+    band = values.stated(town, field, value)
+    if pattern := _PRICE_ADJECTIVES.get(band.text):
+        return Phrase(pattern.format(band.text), f"{band.template} -ly priced")
+    return band
+
+
+def is_in_stars(field: Field) -> bool:
+    return field.role is Role.RATING and field.unit == "{} stars"
+
+
+def is_eaten(field: Field) -> bool:
+    return field.role is Role.STYLE and field.label.lower().partition(" ")[0] in _EATEN
+
+
+def measure(field: Field, amount: Phrase) -> Phrase:
+    """What follows "has": "4 stars", "40 seats", "an entrance fee of £5"."""
+    if is_in_stars(field):
+        return amount
+    if english.is_plural(field.label):
+        return (
+            say("{} {}", amount, label(field))
+            if field.unit == "{}"
+            else say("{} of {}", label(field), amount)
+        )
+    return say("{} of {}", indefinite(label(field)), amount)
+
+
+def _is_prose(field: Field, text: str) -> bool:
+    if field.kind is Kind.HOURS:
+        return not _HOURS.match(text)
+    return text.count(" ") >= _BARE_WORDS
+
+
+def _forms(
+    town: Town, domain: Domain, field: Field, held: Sequence[Value], value: Phrase
+) -> tuple[str, Forms]:
+    role, is_number = field.role, not isinstance(held[0], str)
+    if field.kind is Kind.FLAG:
+        things = say("{} listed as {}", label(field), quoted(field.key, value.text))
+        return "partly", {"verb": say("has {}", things), "with": say("with {}", things)}
+    if role in PREPOSITIONS and domain.shape is Shape.TIMETABLE:
+        return role, {"with": say(f"{PREPOSITIONS[role]} {{}}", value)}
+    if role in MOTIONS and domain.shape is Shape.TIMETABLE:
+        verb, participle = MOTIONS[role]
+        return role, {"verb": say(f"{verb} at {{}}", value), "with": say(f"{participle} at {{}}", value)}
+    if role in CONTACTS or role is Role.VEHICLE:
+        return role, {"with": say("at {}", value)} if role is Role.ADDRESS else {}
+    if role is Role.AREA:
+        place = say("in {}", series([values.area(town, field, each) for each in held]))
+        is_compass = values.COMPASS.fullmatch(value.text)
+        return role, {"with": place, "town": say("{} of town", place) if is_compass else place}
+    if role is Role.CATEGORY:
+        return role, {"noun": series([category(town, field, each) for each in held])}
+    if role is Role.STYLE:
+        if is_eaten(field) and all(english.is_adjective(values.stated(town, field, v).text) for v in held):
+            return "food", {
+                "adj": value,
+                "verb": say("serves {} food", value),
+                "with": say("serving {} food", value),
+            }
+        return (role, {"adj": value}) if len(held) == 1 else ("choice", {})
+    if role is Role.DURATION:
+        return role, {"verb": say("takes {}", value), "with": say("taking {}", value)}
+    if role is Role.PRICE:
+        return _price_forms(town, domain, field, held, value)
+    if not is_number:
+        return "choice" if field.kind is Kind.CHOICE else "text", {}
+    forms = {"verb": say("has {}", measure(field, value)), "with": say("with {}", measure(field, value))}
+    if is_in_stars(field):
+        return "stars", forms | {"adj": say("{}-star", values.figure(field, float(held[0])))}
+    return "rating" if role is Role.RATING else "number", forms
+
+
+def _price_forms(
+    town: Town, domain: Domain, field: Field, held: Sequence[Value], value: Phrase
+) -> tuple[str, Forms]:
+    if tuple(held) in ((0,), ("free",)):
+        free = slot(field.key, "free")
+        if not (fee := _FEE.fullmatch(field.label)):
+            return "free", {"verb": say("is {}", free)}
+        lacking = say("has {} {}", slot(field.key, "no"), label(field))
+        return "no_fee", {"verb": lacking, "is": say("{} is {}", literal(fee[1]), free)}
+    if field.kind is Kind.CHOICE:
+        adjective = joined([price_adjective(town, field, each) for each in held], " to ")
+        return "band", {"adj": adjective, "with": say("in the {} price range", value)}
+    if domain.shape is Shape.TIMETABLE:
+        return "fare", {"verb": say("costs {}", value), "with": say("costing {}", value)}
+    return "amount", {
+        "verb": say("has {}", measure(field, value)),
+        "with": say("with {}", measure(field, value)),
+    }

@@ -1,0 +1,235 @@
+"""What each act must and may speak of."""
+
+from collections.abc import Iterator
+
+from service.booking.record import Action, Request
+from service.database import Row, Town
+from service.dialogue.acts import Act, Move
+from service.schema import Domain, Kind, OpenAt, Order, Role, Shape
+from service.schema.calendar import weekday
+from service.wording import bookings, facts, questions, searches, values
+from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, series, slot
+from service.wording.topic import Need, Topic, in_forms, in_words, single
+
+NAME = "name"
+_LISTED_FORMS = ("noun", "adj", "with", "verb", "is")
+_UNCONFIRMED = in_words("unconfirmed", ("it is not yet confirmed", "it isn't confirmed yet"), Need.OWED)
+_UNCHANGED = in_words("unchanged", ("your booking stays as it was", "your booking is unchanged"), Need.OWED)
+
+
+def usage_of(town: Town, act: Act) -> str:
+    """Where an act's words are in `usages.toml`: under its move, but for a few that read in several ways."""
+    match act.move:
+        case Move.COUNT if act.count == 1:
+            return "count_one"
+        case Move.HANDOVER if not act.texts:
+            return "no_handover"
+        case Move.STATUS:
+            return f"status_{act.status}"
+        case Move.OUT_OF_RANGE if (
+            town.schema[act.domain or ""].details[act.details[0]].kind is not Kind.NUMBER
+        ):
+            return "invalid"
+    return act.move
+
+
+def topics_of(town: Town, act: Act, *, must_name: bool) -> list[Topic]:
+    """`must_name` is for a row that "it" would not pick out."""
+    domain = bookings.domain_of(town, act.request.domain if act.request else act.domain)
+    rows = [row for key in act.rows if (row := town.row(key))]
+    if act.move.is_question:
+        return list(_question(town, domain, act))
+    if act.request:
+        return list(_booking(town, act, act.request))
+    if act.move in (Move.OFFER, Move.INFORM):
+        return list(_description(town, domain, act, rows[0], must_name))
+    if act.move is Move.SHARED:
+        return [_shared(town, domain, rows[0], act.fields)]
+    if act.move in (Move.COUNT, Move.NO_MATCH, Move.NO_MORE):
+        return [_matches(town, domain, act)]
+    return list(_about_rows(town, domain, act, rows) if rows else _remark(town, domain, act))
+
+
+def _description(town: Town, domain: Domain, act: Act, row: Row, must_name: bool) -> Iterator[Topic]:
+    name = facts.name_of(town, domain, row.name)
+    owed = list(facts.fact_topics(town, domain, row, act.fields, Need.OWED, None if act.order else name))
+    if act.order:
+        yield single("best", _best(town, domain, act.order, act.gaps, name))
+    else:
+        is_named = must_name or not act.is_familiar or not owed
+        forms = {"[name]": name}
+        if domain.shape is Shape.TIMETABLE and domain.name:
+            forms["[name:is]"] = say("{} is {}", values.label(domain.name), name)
+        yield Topic(NAME, forms, Need.OPENING if is_named else Need.OPTIONAL)
+    extras = [key for key in act.extras if key not in act.fields]
+    topics = [
+        *owed,
+        *facts.fact_topics(town, domain, row, extras, Need.OPTIONAL, None if act.order else name),
+    ]
+    yield from topics
+    if not any(topic.name == Role.CATEGORY for topic in topics):
+        yield in_forms(Role.CATEGORY, {"noun": facts.noun_of(town, domain, row)}, Need.OPTIONAL)
+
+
+def _best(town: Town, domain: Domain, order: Order, gaps: bool, name: Phrase) -> Phrase:
+    """The name comes last, or "in the north" after it would narrow what the row is the best of."""
+    if gaps or (order.field and domain.fields[order.field].kind is not Kind.TIME):  # others may be as good
+        return say("I found {} than {}", searches.further(town, domain, order, None), name)
+    return say("the {} is {}", searches.foremost(town, domain, order, literal("one")), name)
+
+
+def _shared(town: Town, domain: Domain, row: Row, keys: tuple[str, ...]) -> Topic:
+    """What can follow "each of them"."""
+    predicates = []
+    for topic in facts.fact_topics(town, domain, row, keys, Need.OWED):
+        field = domain.fields[topic.fields[0]]
+        if token := topic.token("verb"):
+            predicates.append(topic.phrases[token])
+        elif token := topic.token("with"):
+            predicates.append(
+                say("runs {}" if topic.name in facts.PREPOSITIONS else "is {}", topic.phrases[token])
+            )
+        elif token := topic.token("noun"):
+            predicates.append(say("is {}", indefinite(topic.phrases[token])))
+        else:
+            value = values.all_stated(town, field, row.facts[field.key])
+            predicates.append(say("has {} as its {}", value, values.label(field)))
+    return single("shared", series(predicates))
+
+
+def _matches(town: Town, domain: Domain, act: Act) -> Topic:
+    def form(is_long: bool) -> Phrase:
+        is_plural = act.move is not Move.COUNT or act.count != 1
+        rows = searches.sought(town, domain, act.wanted, gaps=act.gaps, is_plural=is_plural, is_long=is_long)
+        if act.move is Move.COUNT:
+            return say("{} {}", slot("count", f"{act.count:,}") if is_plural else literal("one"), rows)
+        if act.move is Move.NO_MATCH:
+            return say("direct {}", rows) if domain.shape is Shape.TIMETABLE else rows
+        rows = searches.further(town, domain, act.order, rows) if act.order else say("other {}", rows)
+        return rows if act.wanted else say("{} for that search", rows)
+
+    return in_forms("matches", {"short": form(False), "long": form(True)}, Need.OPENING)
+
+
+def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterator[Topic]:
+    names = [facts.name_of(town, town.schema[row.domain], row.name, n) for n, row in enumerate(rows)]
+    match act.move:
+        case Move.LIST:
+            items = [_item(town, domain, act, row, names[n], n + 1) for n, row in enumerate(rows)]
+            listed = joined(items, "; ") if act.fields else series(items)
+            if act.order:
+                listed = say(
+                    "{}, with the {} first",
+                    listed,
+                    searches.foremost(town, domain, act.order, literal("one")),
+                )
+            yield single("list", listed)
+        case Move.UNKNOWN:
+            yield single("unknown", _unknown(domain, act, names[0]))
+        case Move.OPEN | Move.CLOSED:
+            when = next(each for each in act.wanted.values() if isinstance(each, OpenAt))
+            state = "open" if act.move is Move.OPEN else "closed"
+            yield single(
+                "opening",
+                say(f"{{}} is {state} on {{}}", names[0], values.moment(town, when.date, when.time)),
+            )
+            yield from facts.fact_topics(town, domain, rows[0], act.fields, Need.OWED)
+        case Move.DISTANCE:
+            apart = values.distance(town, town.distance(rows[0], rows[1]) or 0)
+            yield single(
+                "distance", say("{} is about {} from {} in a straight line", names[0], apart, names[1])
+            )
+        case _:
+            yield from _remark(town, domain, act)
+
+
+def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: int) -> Phrase:
+    parts = [say(f"({number}) {{}}", name)]
+    for topic in facts.fact_topics(town, domain, row, act.fields, Need.OWED):
+        parts.append(next(topic.phrases[token] for form in _LISTED_FORMS if (token := topic.token(form))))
+    return joined(parts, ", ")
+
+
+def _unknown(domain: Domain, act: Act, name: Phrase) -> Phrase:
+    fields = [domain.fields[key] for key in act.fields]
+    flags = [values.label(field) for field in fields if field.kind is Kind.FLAG]
+    others = [values.label(field) for field in fields if field.kind is not Kind.FLAG]
+    if not others:
+        return (
+            say("whether {} has {}", name, series(flags, "or")) if flags else say("exactly where {} is", name)
+        )
+    unknown = say("the {} for {}", series(others, "or"), name)
+    return say("{}, or whether it has {}", unknown, series(flags, "or")) if flags else unknown
+
+
+def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
+    if act.move is Move.DONE:
+        yield bookings.done(town, request)
+    elif act.move in (Move.READ_BACK, Move.REQUESTED, Move.REFUSED):
+        yield single("request", bookings.to_do(town, request))
+    elif act.move is Move.ALREADY_BOOKED:
+        yield single("held", say("you already have {}", indefinite(bookings.thing(town, request))))
+    else:
+        yield single("booking", say("your {}", bookings.thing(town, request)))
+    if act.move is Move.REQUESTED or (act.move is Move.ALREADY_BOOKED and act.status == "requested"):
+        yield _UNCONFIRMED
+    if act.move is Move.REFUSED and request.action is not Action.MAKE:
+        yield _UNCHANGED
+    if act.move not in (Move.REFUSED, Move.REPLACING):
+        yield from bookings.receipts(town, request)
+
+
+def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
+    quotes = [quoted("words", text) for text in act.texts]
+    match act.move:
+        case Move.SCOPE:
+            yield single("domains", series([literal(each.plural) for each in town.schema.values()]))
+        case Move.HANDOVER if act.texts:
+            yield single("contact", slot("contact", act.texts[0]))
+        case Move.CANNOT_CHECK | Move.CANNOT_ANSWER:
+            yield single("words", series(quotes or [literal("that")], "or"))
+        case Move.QUOTE:
+            yield single("quote", joined([slot("answer", text) for text in act.texts]))
+        case Move.HINT:
+            yield single("hint", questions.hint(town, domain, act))
+        case Move.BEYOND_TIMETABLE:
+            yield single("when", values.day(town, act.texts[0]))
+        case Move.PAST:
+            yield single("when", values.moment(town, act.texts[0], "".join(act.texts[1:2])))
+        case Move.WRONG_WEEKDAY:
+            on, name = values.day(town, act.texts[0], with_weekday=False), weekday(act.texts[0]).title()
+            yield single("weekday", say("{} is a {}", on, slot("day", name)))
+        case Move.GONE:
+            yield single("noun", literal(domain.noun if act.domain else "one"))
+        case Move.NOT_BOOKABLE:
+            yield single("nouns", literal(domain.plural if act.domain else "that"))
+        case Move.NO_BOOKING:
+            clues = [quoted("words", values.day(town, text).text) for text in act.texts]
+            yield single(
+                "bookings",
+                say("booking that matches {}", series(clues)) if clues else literal("booking for you"),
+            )
+        case Move.OUT_OF_RANGE:
+            field = domain.details[act.details[0]]
+            is_number = field.kind is Kind.NUMBER
+            yield (
+                single("limits", questions.limits(field))
+                if is_number
+                else single("label", values.label(field))
+            )
+
+
+def _question(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
+    match act.move:
+        case Move.ASK_FIELD | Move.ASK_DETAIL:
+            yield from questions.asked(town, domain, act)
+        case Move.ASK_RELAX:
+            yield single("relaxation", questions.relaxation(domain, act.fields))
+        case Move.ASK_MEANT:
+            yield single("readings", questions.readings(town, domain, act))
+        case Move.ASK_ALTERNATIVE:
+            yield single("alternatives", questions.alternatives(town, domain, act))
+        case Move.ASK_WHICH:
+            yield single("action", literal(act.texts[0] if act.texts else "choose"))
+        case Move.ASK_BOOK if domain.booked != bookings.PLAIN:
+            yield single("booked", indefinite(bookings.booked(domain)), Need.OPTIONAL)
