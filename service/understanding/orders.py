@@ -1,0 +1,94 @@
+"""Which bookings a message changes, cancels or asks about."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from service.schema import Role
+from service.schema.calendar import weekday
+from service.understanding.commands import Cancel, Change, Show, Which
+from service.understanding.decisions import ORDERS, PICKS_BOOKING, Verdict
+from service.understanding.findings import Finding
+from service.understanding.marks import Day, Position, Reference, Time, choose_time
+from service.understanding.scene import Scene, overlap
+
+_AND = re.compile(r"\band\b|&", re.IGNORECASE)
+
+
+def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | Cancel | Show]:
+    decisions = {each.decision for each in taken}
+    spans = [each.span for each in taken if each.span and each.decision in PICKS_BOOKING]
+    joints = [
+        m.start() for m in _AND.finditer(scene.text) if not any(overlap(m.span(), each) for each in spans)
+    ]
+    for command, (order, picks) in ORDERS.items():
+        if order not in decisions:
+            continue
+        # "Nandos and the Friday one" are two bookings, and "Nandos on Friday" is one.
+        clauses: defaultdict[int, list[Finding]] = defaultdict(list)
+        for each in taken:
+            if each.decision is picks:
+                clauses[bisect(joints, _start(scene, each))].append(each)
+        named = [which for _, own in sorted(clauses.items()) for which in _which(scene, own)] or [Which()]
+        is_all = (
+            Verdict.ALL in decisions
+            and len(named) == 1
+            and not (command is Change and Verdict.CANCEL in decisions)
+        )
+        yield from (command(replace(which, is_all=is_all)) for which in named)
+
+
+def _start(scene: Scene, finding: Finding) -> int:
+    if finding.span:
+        return finding.span[0]
+    named = scene.named[finding.probe.domain or "", None]
+    return scene.span(*[(named & -named).bit_length() - 1] * 2)[0] if named else 0
+
+
+def _which(scene: Scene, found: Sequence[Finding]) -> Iterator[Which]:
+    parts: dict[str, list[Any]] = {}
+    for each in found:
+        name, values = _part(scene, each)
+        parts[name] = list(dict.fromkeys([*parts.get(name, ()), *values]))
+    count = max(map(len, parts.values()))
+    for index in range(count):
+        yield Which(**{name: values[index] for name, values in parts.items() if len(values) == count})
+
+
+def _part(scene: Scene, finding: Finding) -> tuple[str, Sequence[object]]:
+    """A field of `Which`, and its values. Of several readings, one that a booking has is preferred."""
+    probe, bookings = finding.probe, scene.context.bookings
+    held = [value for each in bookings for value in (each.name, *each.details.values()) if value]
+    booked = next((value for value in probe.values if value in held), None)
+    match probe.mark:
+        case None if finding.span:
+            return "name", [scene.words(finding.span)]
+        case None if probe.values:
+            return "position", probe.values
+        case None:
+            return "domain", [probe.domain]
+        case Position(indexes=indexes):
+            return "position", indexes
+        case Reference(text=text):
+            return "reference", [text]
+        case Time():
+            return "time", [booked or choose_time(probe.mark, Role.TIME, scene.marks)]
+        case Day(date=date, is_weekday=True) if not booked:
+            dates = (each for each in _dates(scene) if weekday(each) == weekday(date))
+            return "date", [next(dates, date)]
+        case Day(date=date):
+            return "date", [date]
+        case _:
+            return "name", [booked or probe.values[0]]
+
+
+def _dates(scene: Scene) -> Iterator[str]:
+    for booking in scene.context.bookings:
+        if domain := scene.town.schema.get(booking.domain):
+            field = domain.detail_for(Role.DATE) or domain.field_for(Role.DATE)
+            if field and (date := booking.details.get("date") or booking.details.get(field.key)):
+                yield date

@@ -1,0 +1,257 @@
+"""The commands that the decisions about one slot come to."""
+
+from collections.abc import Iterator, Sequence
+
+from service.dialogue.acts import Move
+from service.schema import (
+    NO,
+    YES,
+    Anything,
+    Between,
+    Constraint,
+    Kind,
+    NoneOf,
+    OneOf,
+    OpenAt,
+    Role,
+    Value,
+)
+from service.schema.calendar import clock, minutes
+from service.understanding import commands as c
+from service.understanding.decisions import HALVES, SORTS, UNMARKED, USES, Decision, Verdict
+from service.understanding.findings import Finding
+from service.understanding.marks import Day, Fit, Period, Term, Time, choose_period, choose_time
+from service.understanding.probes import Probe
+from service.understanding.scene import Scene
+from service.understanding.slots import Part, Slot
+
+CONSTANTS: dict[Decision, Value] = {
+    Verdict.WITH: YES,
+    Verdict.WITHOUT: NO,
+    Verdict.FREE: 0.0,
+    Verdict.ONE: 1.0,
+    Verdict.TWO: 2.0,
+}
+SIGNS: dict[Decision, int] = {Verdict.PLUS: 1, Verdict.MINUS: -1, Verdict.ONE_MORE: 1, Verdict.ONE_FEWER: -1}
+SPELT_OUT = (Kind.NAME, Kind.CHOICE, Kind.PLACE, Kind.TEXT)  # any words can be a value of these
+
+_SURE_OF_HALF = 0.8
+_RELATED_MINUTES = 120
+_CLOCK_ROLES = (Role.TIME, Role.DEPARTS, Role.ARRIVES)
+
+
+def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterator[c.Command]:
+    """`found` are the decisions taken of the slot and of its values, likeliest first."""
+    domain, key = slot.domain.key, slot.field.key
+    decisions = {each.decision for each in found}
+    source = next((str(each.probe.values[0]) for each in found if each.decision is Verdict.SOURCE), None)
+    uses = [each for each in found if each.decision in USES or each.decision in UNMARKED]
+    if any(each.probe.mark for each in uses):  # a mark says more than the slot's own guess at its value
+        uses = [each for each in uses if each.decision in (*USES, Verdict.WORDS, Verdict.NOT_WORDS)]
+    if slot.part is Part.NEAR:
+        if uses or decisions & {Verdict.REFER, Verdict.ASK}:
+            row = str(_narrowed(scene, uses[0].probe)[0]) if uses else None
+            yield c.Near(domain, row, None if row else source, Verdict.ASK in decisions)
+        return
+
+    uses = [_with_half(each, found) for each in uses]
+    shifts = [each for each in uses if each.decision in SIGNS]
+    asked = [_subject(each) for each in found if each.decision is Verdict.WHETHER]
+    stated: list[Finding] = []
+    for each in uses:
+        if isinstance(each.probe.mark, Day) and each.probe.mark.has_wrong_weekday:
+            yield c.WrongWeekday(domain, each.probe.mark.date)
+        elif each.decision is Verdict.WORDS and each.span and slot.field.kind not in SPELT_OUT:
+            yield c.Unheld(domain, scene.words(each.span), is_question=False)
+        elif len(options := _options(scene, slot, each)) > 1:
+            yield c.Ambiguous(domain, key, options)
+        elif each not in shifts:
+            stated.append(each)
+
+    wished = [each for each in stated if _subject(each) not in asked]
+    if wished and slot.part is Part.DETAIL:
+        given = list(dict.fromkeys(as_text(values(scene, slot, each)[0]) for each in wished))
+        yield c.Give(domain, key, given[0])
+        if len(given) > 1:
+            yield c.Signal.UNSURE
+    elif wished:
+        yield c.Constrain(domain, key, _constraint(scene, slot, wished))
+    elif Verdict.REFER in decisions and len(uses) == len(shifts):
+        yield c.Refer(domain, key, source)
+    for each in shifts[:1]:
+        yield c.Shift(
+            domain, key, SIGNS[each.decision] * int(each.probe.values[0] if each.probe.values else 1)
+        )
+    if questioned := [each for each in stated if _subject(each) in asked]:
+        yield c.Ask(domain, key, _constraint(scene, slot, questioned))
+    elif Verdict.ASK in decisions:
+        yield c.Ask(domain, key)
+    for sort in decisions.intersection(SORTS):
+        is_descending, is_relative = divmod(SORTS.index(sort), 2)
+        yield c.Sort(domain, key, bool(is_descending), bool(is_relative))
+
+
+def _subject(finding: Finding) -> object:
+    return finding.probe.mark or finding.probe.values
+
+
+def _with_half(use: Finding, found: Sequence[Finding]) -> Finding:
+    """Keeps only the reading of a time that the network is sure of: a dentist's "at 9" is not a bar's."""
+    for each in found:
+        if each.probe is use.probe and each.decision in HALVES and each.chance > _SURE_OF_HALF:
+            reading = use.probe.values[HALVES.index(each.decision)]
+            return use._replace(probe=use.probe._replace(values=(reading,)))
+    return use
+
+
+def as_text(value: Value) -> str:
+    return value if isinstance(value, str) else f"{value:g}"
+
+
+def values(scene: Scene, slot: Slot, finding: Finding) -> tuple[Value, ...]:
+    if finding.decision in CONSTANTS:
+        return (CONSTANTS[finding.decision],)
+    if finding.decision is Verdict.NOW:
+        return (
+            f"{scene.context.now:%Y-%m-%d}" if slot.field.kind is Kind.DATE else f"{scene.context.now:%H:%M}",
+        )
+    if isinstance(finding.probe.mark, Time):
+        return (_time(scene, slot, finding.probe.mark, finding.probe.values),)
+    if finding.probe.values:
+        return _narrowed(scene, finding.probe)
+    return (scene.words(finding.span),) if finding.span else ()
+
+
+def _time(scene: Scene, slot: Slot, time: Time, likely: Sequence[Value]) -> str:
+    row = scene.context.focus.get(slot.domain.key)
+    day = next((mark.date for mark in scene.marks if isinstance(mark, Day)), None)
+
+    def is_open(reading: str) -> bool | None:
+        return (
+            scene.town.is_open(row, OpenAt(day, reading))
+            if row and day and slot.part is Part.DETAIL
+            else None
+        )
+
+    near = _related_time(scene, slot)
+    is_related = near and any(
+        abs(minutes(each) - minutes(near)) <= _RELATED_MINUTES for each in time.readings
+    )
+    near = str(likely[0]) if len(likely) == 1 and not is_related else near
+    return choose_time(time, slot.field.role, scene.marks, near=near, is_open=is_open)
+
+
+def period_of(scene: Scene, slot: Slot, period: Period) -> Between:
+    return Between(*choose_period(period, slot.field.role, scene.marks, near=_related_time(scene, slot)))
+
+
+def beyond(scene: Scene, slot: Slot, bound: float, sign: int) -> float:
+    """The first number past a bound that is not itself included."""
+    if bound % 1 == 0 and slot.field.role is not Role.PRICE and _is_whole(scene, slot):
+        return bound + sign
+    known = (each for each in scene.town.values(slot.domain.key, slot.field.key) if not isinstance(each, str))
+    return sign * min((sign * each for each in known if sign * each > sign * bound), default=sign * bound + 1)
+
+
+def _is_whole(scene: Scene, slot: Slot) -> bool:
+    known = scene.town.values(slot.domain.key, slot.field.key)
+    return all(isinstance(each, str) or each % 1 == 0 for each in known)
+
+
+def _related_time(scene: Scene, slot: Slot) -> str | None:
+    """The time that is being changed, or else one that was given in this domain, or the last booked."""
+    context, domain = scene.context, slot.domain
+    keys = [
+        each.key for each in (*domain.details.values(), *domain.fields.values()) if each.role in _CLOCK_ROLES
+    ]
+    for key in (slot.field.key, *keys):
+        constraint = context.constraints.get(domain.key, {}).get(key)
+        if isinstance(constraint, Between):
+            return str(constraint.low or constraint.high)
+        if given := context.details.get(domain.key, {}).get(key):
+            return given
+    for booking in sorted(context.bookings[::-1], key=lambda each: each.domain != domain.key):
+        owner = scene.town.schema.get(booking.domain)
+        for detail in owner.details.values() if owner else ():
+            if detail.role in _CLOCK_ROLES and detail.key in booking.details:
+                return booking.details[detail.key]
+    return None
+
+
+def _narrowed(scene: Scene, probe: Probe) -> tuple[Value, ...]:
+    """Of the things that some words could name, those under discussion, if any are."""
+    if len(probe.values) == 1 or not probe.slot or probe.slot.field.kind is Kind.CHOICE:
+        return probe.values
+    context = scene.context
+    for known in (
+        [text for act in context.said if act.move is Move.ASK_MEANT for text in act.texts],
+        [each for row in context.listed for each in (row.name, row.key)],
+        [each for row in context.focus.values() for each in (row.name, row.key)],
+        [each for booking in context.bookings for each in (booking.name, booking.row)],
+    ):
+        if fitting := tuple(value for value in probe.values if value in known):
+            return fitting
+    return probe.values
+
+
+def _options(scene: Scene, slot: Slot, finding: Finding) -> tuple[str, ...]:
+    """What the user must choose between. A word for several values of a choice means them all."""
+    mark = finding.probe.mark
+    if not isinstance(mark, Term) or finding.decision is Verdict.NOT:
+        return ()
+    if slot.field.kind is Kind.CHOICE and mark.fit in (Fit.EXACT, Fit.ALIAS):
+        return ()
+    return tuple(map(str, _narrowed(scene, finding.probe)))
+
+
+def _constraint(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Constraint:
+    if slot.field.kind is Kind.HOURS and found[0].decision is not Verdict.ANY:
+        return _open_at(scene, slot, found)
+    wanted: list[Value] = []
+    unwanted: list[Value] = []
+    low = high = None
+    for each in sorted(found, key=lambda each: each.span or (0, 0)):
+        given = values(scene, slot, each)
+        if isinstance(each.probe.mark, Period):
+            period = period_of(scene, slot, each.probe.mark)
+            if not each.probe.mark.is_named or len(found) == 1:
+                return period
+            continue
+        match each.decision, given:
+            case Verdict.NOT | Verdict.NOT_WORDS, _:
+                unwanted += given
+            case Verdict.FROM | Verdict.IS | Verdict.NOW, _ if (
+                slot.field.kind is Kind.TIME and not _is_deadline(slot, each)
+            ):
+                low = given[0]
+            case Verdict.IS | Verdict.NOW, _ if slot.field.kind is Kind.TIME:
+                high = given[0]
+            case Verdict.FROM, _:
+                low = given[0]
+            case Verdict.UP_TO, _:
+                high = given[0]
+            case Verdict.ABOVE, (float() | int() as bound,):
+                low = beyond(scene, slot, bound, 1)
+            case Verdict.BELOW, (float() | int() as bound,):
+                high = beyond(scene, slot, bound, -1)
+            case _:
+                wanted += given
+    if low is not None or high is not None:
+        return Between(low, high)
+    if wanted:
+        return OneOf(tuple(dict.fromkeys(wanted)))
+    return NoneOf(tuple(dict.fromkeys(unwanted))) if unwanted else Anything()
+
+
+def _is_deadline(slot: Slot, finding: Finding) -> bool:
+    return slot.field.role is Role.ARRIVES and finding.decision is not Verdict.FROM
+
+
+def _open_at(scene: Scene, slot: Slot, found: Sequence[Finding]) -> OpenAt:
+    now, marks = scene.context.now, [each.probe.mark for each in found]
+    day = next((mark.date for mark in marks if isinstance(mark, Day)), now.date().isoformat())
+    times = [str(values(scene, slot, each)[0]) for each in found if isinstance(each.probe.mark, Time)]
+    for mark in marks:
+        if isinstance(mark, Period):
+            times.append(clock(sum(map(minutes, choose_period(mark, slot.field.role, scene.marks))) // 2))
+    return OpenAt(day, times[0] if times else None if any(marks) else f"{now:%H:%M}")

@@ -1,0 +1,187 @@
+"""Fine-tunes the tracker, a round of fresh examples at a time. A killed run goes on from its last round."""
+
+import copy
+import gc
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import tqdm
+
+from service.understanding.features import Floats
+from service.understanding.network import Keys
+from service.understanding.scene import MOST_TOKENS
+from training.batching import chunks
+from training.tracker.encoder import load_pretrained, sentence_of
+from training.tracker.model import TrackerModel
+from training.tracker.samples import Batch, ProbeBatch, Sample, bucket, collate, keys_in
+
+CHECKPOINT = "checkpoint.pt"
+
+# bfloat16 is three times as quick on a processor that has it, and far slower on one that does not.
+_COMPUTED = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+_AVERAGED_EVERY = 8  # steps
+_PHRASES_EVERY, _PHRASES = 3, 32  # so many of the keys' phrases are anchored, once in so many steps
+
+
+@dataclass(frozen=True)
+class LearningConfig:
+    seed: int = 1
+    rounds: int = 50
+    round_size: int = 10_000  # examples
+    batch_tokens: int = 560
+    batches_per_step: int = 2  # each holds one length, and so mostly one sort of message
+    encoder_rate: float = 1.5e-4
+    head_rate: float = 1.2e-3
+    warm_up: float = 0.4  # rounds
+    cool_down: float = 0.5  # the share of the run in which the rates fall to zero
+    anchored: float = 0.2  # the share of messages whose embedding is held to the pretrained one
+    anchor_weight: float = 2.0
+    averaging: float = 0.95
+
+
+class Learner:
+    def __init__(self, config: LearningConfig, tokenizer: Tokenizer, folder: Path) -> None:
+        self._config, self._tokenizer, self._path = config, tokenizer, folder / CHECKPOINT
+        torch.manual_seed(config.seed)
+        self._model = TrackerModel()
+        load_pretrained(self._model.stem, self._model.crown)
+        # What is never trained is kept ready in the type that is computed with.
+        self._stem = copy.deepcopy(self._model.stem).to(_COMPUTED)
+        self._pretrained = copy.deepcopy(self._model.crown).requires_grad_(False).to(_COMPUTED)
+        self.average = copy.deepcopy(self._model).requires_grad_(False).eval()
+        head = [*self._model.reading.parameters(), *self._model.probes.parameters()]
+        self._weights = [*self._model.crown.parameters(), *head]
+        groups = [{"params": self._model.crown.parameters()}, {"params": head}]
+        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+        self.round, self.cpu_seconds = 0, 0.0
+        if self._path.exists():
+            self._restore()
+
+    def learn(self, draw: Callable[[Random], Sequence[Sample]]) -> Iterator[float]:
+        """Yields the mean loss of each round, once that round is saved."""
+        torch.set_flush_denormal(True)
+        gc.set_threshold(100_000)  # a round makes millions of small tuples, and no cycles
+        while self.round < self._config.rounds:
+            started = time.process_time()
+            rng = Random(f"{self._config.seed}/{self.round}")
+            torch.manual_seed(rng.getrandbits(32))
+            loss = self._learn_round(draw(rng), rng)
+            self.round += 1
+            self.cpu_seconds += time.process_time() - started
+            self._save()
+            yield loss
+
+    def _learn_round(self, samples: Sequence[Sample], rng: Random) -> float:
+        config, total = self._config, 0.0
+        wanted = dict.fromkeys(keys_in(samples))
+        phrases = self._by_length(dict.fromkeys(phrase for key in wanted for phrase in key))
+        keys = Keys(wanted, dict(self._embedded(phrases)))
+        vectors = torch.from_numpy(keys.vectors).to(_COMPUTED)
+        steps = chunks(bucket(samples, config.batch_tokens, rng), config.batches_per_step)
+        per_step = len(samples) / len(steps)
+        for index, step in enumerate(tqdm(steps, f"round {self.round + 1}", leave=False, disable=None)):
+            with _quick():
+                loss = torch.stack([self._loss(collate(each, keys.rows), vectors) for each in step]).sum()
+                total += loss.item()
+                if index % _PHRASES_EVERY == 0:
+                    stemmed = self._stem(rng.choice(phrases)[1])
+                    loss = loss + self._drift(stemmed, sentence_of(self._model.crown(stemmed)[1]))
+            self._update(loss / per_step, self.round + (index + 1) / len(steps))
+            if index % _AVERAGED_EVERY == 0 or index == len(steps) - 1:
+                self._average()
+        return total / len(samples)
+
+    def _loss(self, batch: Batch, vectors: Tensor) -> Tensor:
+        model = self._model
+        stemmed = self._stem(batch.ids)
+        meanings, sentence, states, context = model.read(stemmed, batch.marks, batch.situation)
+
+        def answer(probes: ProbeBatch) -> tuple[Tensor, Tensor]:
+            keys = functional.embedding(probes.keys, vectors)
+            logits, pointers, tags = model.probes(meanings, states, context, probes.flags, keys, probes.links)
+            with torch.autocast("cpu", enabled=False):
+                _, totals = model.probes.odds(logits, probes.open)
+                pointing = functional.cross_entropy(
+                    pointers.flatten(0, 2), probes.pointers.flatten(), reduction="sum"
+                )
+                return totals.log().sum() - (logits * probes.chosen).sum() + pointing / 2, tags
+
+        (first, _), (second, tags) = answer(batch.first), answer(batch.second)
+        tagging = functional.binary_cross_entropy_with_logits(tags, batch.tags, reduction="none")
+        anchored = max(1, round(len(stemmed) * self._config.anchored))
+        drift = self._drift(stemmed[:anchored], sentence[:anchored]) / self._config.anchored
+        return first + second + (tagging * batch.is_tagged).sum() / 4 + drift
+
+    def _drift(self, stemmed: Tensor, sentence: Tensor) -> Tensor:
+        """From the pretrained embeddings, by which an unseen field or an FAQ is matched."""
+        pretrained = sentence_of(self._pretrained(stemmed)[1])
+        return (sentence.float() - pretrained.float()).square().sum() / 2 * self._config.anchor_weight
+
+    def _update(self, loss: Tensor, rounds_done: float) -> None:
+        config = self._config
+        left = 1 - rounds_done / config.rounds
+        scale = min(1, rounds_done / config.warm_up, left / config.cool_down)
+        for group, rate in zip(
+            self._optimizer.param_groups, (config.encoder_rate, config.head_rate), strict=True
+        ):
+            group["lr"] = rate * scale
+        self._optimizer.zero_grad()
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(self._weights, 2.0, error_if_nonfinite=True, foreach=True)
+        self._optimizer.step()
+
+    @torch.no_grad()
+    def _average(self) -> None:
+        decay = self._config.averaging if self.round else 0.5
+        for mean, weight in zip(self.average.parameters(), self._model.parameters(), strict=True):
+            if weight.requires_grad:
+                mean.lerp_(weight, 1 - decay)
+
+    def _by_length(self, phrases: Iterable[str]) -> list[tuple[Sequence[str], Tensor]]:
+        """In batches, each with its ids."""
+        alike = defaultdict(list)
+        for phrase in phrases:
+            ids = self._tokenizer.encode(phrase).ids[:MOST_TOKENS]
+            alike[len(ids)].append((phrase, ids))
+        batches = (batch for each in alike.values() for batch in chunks(each, _PHRASES))
+        return [
+            ([phrase for phrase, _ in batch], torch.tensor([ids for _, ids in batch])) for batch in batches
+        ]
+
+    def _embedded(self, phrases: Iterable[tuple[Sequence[str], Tensor]]) -> Iterator[tuple[str, Floats]]:
+        with torch.no_grad(), _quick():
+            for texts, ids in phrases:
+                sentences = sentence_of(self._model.crown(self._stem(ids))[1])
+                yield from zip(texts, sentences.float().numpy(), strict=True)
+
+    def _save(self) -> None:
+        state = {
+            "round": self.round,
+            "cpu_seconds": self.cpu_seconds,
+            "model": self._model.state_dict(),
+            "average": self.average.state_dict(),
+            "optimizer": self._optimizer.state_dict(),
+        }
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        partial = self._path.with_suffix(".partial")
+        torch.save(state, partial)
+        partial.replace(self._path)
+
+    def _restore(self) -> None:
+        state = torch.load(self._path)
+        self.round, self.cpu_seconds = state["round"], state["cpu_seconds"]
+        self._model.load_state_dict(state["model"])
+        self.average.load_state_dict(state["average"])
+        self._optimizer.load_state_dict(state["optimizer"])
+
+
+def _quick() -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=_COMPUTED is torch.bfloat16)

@@ -1,0 +1,148 @@
+"""The tracker's network: an encoder that sees only the text, and probes that ask questions of it."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from service.understanding.decisions import DECISIONS, GROUPS
+from service.understanding.features import CONTEXT, LINKS, PROBE, TOKEN
+from service.understanding.findings import TAGS
+from service.understanding.scene import MOST_TOKENS
+from training.tracker.encoder import WIDTH as ENCODER_WIDTH
+from training.tracker.encoder import Crown, Stem, attend, sentence_of
+
+WIDTH, HEADS, KEYS = 128, 4, 3
+_RELATIONS = len(LINKS) + 2 + KEYS + 1  # links, nearness on each side, likeness to each key, and the best
+_POOLS = 3  # of the tokens inside a probe's mark, those that name its field, and those most like its key
+_LIKENESS_SCALE = 4.0
+_NEVER = -1e4
+_START_BIAS = -4.0  # nearly every decision is "no"
+
+
+class Block(nn.Module):
+    """Attention from some items to others, then a feed-forward layer."""
+
+    def __init__(self, relations: int = 0) -> None:
+        super().__init__()
+        self.first_norm, self.second_norm = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
+        self.query, self.source = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, 2 * WIDTH)
+        self.merge = nn.Linear(WIDTH, WIDTH)
+        self.widen, self.narrow = nn.Linear(WIDTH, 2 * WIDTH), nn.Linear(2 * WIDTH, WIDTH)
+        # Each head starts with a liking for some relations between a probe and a token.
+        self.liking = nn.Parameter(torch.randn(HEADS, relations)) if relations else None
+
+    def forward(self, items: Tensor, others: Tensor | None = None, bias: Tensor | None = None) -> Tensor:
+        """With no `others`, the items attend to each other. `bias` is the relations, if it takes any."""
+        normed = self.first_norm(items)
+        keys, values = self.source(normed if others is None else others).split(WIDTH, -1)
+        if self.liking is not None and bias is not None:
+            bias = (bias @ self.liking.T).permute(0, 3, 1, 2)
+        items = items + self.merge(attend(self.query(normed), keys, values, HEADS, bias))
+        output: Tensor = items + self.narrow(functional.relu(self.widen(self.second_norm(items))))
+        return output
+
+
+class Reading(nn.Module):
+    """Adds the marks and the context to the encoder's states."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = nn.Linear(2 * ENCODER_WIDTH, WIDTH)
+        self.marks, self.situation = nn.Linear(len(TOKEN), WIDTH), nn.Linear(len(CONTEXT), WIDTH)
+        self.block, self.norm = Block(), nn.LayerNorm(WIDTH)
+
+    def forward(
+        self, middle: Tensor, last: Tensor, marks: Tensor, situation: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        context = self.situation(situation)
+        states = self.text(torch.cat([middle, last], -1)) + self.marks(marks) + context[:, None]
+        return self.norm(self.block(states)), context
+
+
+class Probes(nn.Module):
+    nearness: Tensor
+    groups: Tensor
+
+    def __init__(self, key_dropout: float = 0.3) -> None:
+        super().__init__()
+        self.key_dropout = key_dropout
+        self.flags = nn.Linear(len(PROBE), WIDTH)
+        self.key = nn.Linear(ENCODER_WIDTH, WIDTH, bias=False)
+        self.pools, self.whole = nn.Linear(_POOLS * WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.likeness = nn.Linear(2 * KEYS + 1, WIDTH)
+        self.first, self.among, self.second = Block(_RELATIONS), Block(), Block(_RELATIONS)
+        self.norm = nn.LayerNorm(WIDTH)
+        self.decide, self.point = nn.Linear(WIDTH, len(DECISIONS)), nn.Linear(WIDTH, 2 * WIDTH)
+        self.best, self.back = nn.Linear(1, WIDTH), Block(_RELATIONS)
+        self.tag = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, len(TAGS)))
+        nn.init.constant_(self.decide.bias, _START_BIAS)
+        nn.init.normal_(self.flags.weight, std=0.15)
+        distance = torch.arange(MOST_TOKENS)[:, None] - torch.arange(MOST_TOKENS)
+        self.register_buffer(
+            "nearness", torch.where(distance > 0, 0.7 ** (distance - 1), 0), persistent=False
+        )
+        groups = torch.tensor([[decision in group for group in GROUPS] for decision in DECISIONS])
+        self.register_buffer("groups", groups.float(), persistent=False)
+
+    def forward(
+        self, meanings: Tensor, states: Tensor, context: Tensor, flags: Tensor, keys: Tensor, links: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits of the decisions, the pointers and the tags. A probe with no flags is padding."""
+        batch, length = int(states.shape[0]), states.shape[1]
+        is_real = flags.amax(-1, keepdim=True).to(states.dtype)  # (batch, probes, 1)
+        likeness = keys.reshape(batch, -1, ENCODER_WIDTH) @ meanings.transpose(1, 2) * _LIKENESS_SCALE
+        links, likeness = links.to(likeness.dtype), likeness.reshape(batch, -1, KEYS, length)
+        own = likeness[:, :, 0]
+        best = own.amax(1, keepdim=True)  # how well any probe accounts for each token
+        inside, nearness = links[:, :, 0], self.nearness[:length, :length]
+        sides = [(inside @ each).clamp(max=1) * (1 - inside) for each in (nearness, nearness.T)]
+        relations = torch.cat([links, likeness, torch.stack([*sides, best.expand_as(own)], 2)], 2)
+        relations = relations.transpose(2, 3)  # (batch, probes, tokens, relations)
+
+        weights = torch.cat(
+            [functional.normalize(links[:, :, :2], 1, -1), (own * 3).softmax(-1)[:, :, None]], 2
+        )
+        pools = (weights.reshape(batch, -1, length) @ states).reshape(batch, -1, _POOLS * WIDTH)
+        peaks = likeness.amax(-1)
+        summary = torch.cat([peaks, likeness.mean(-1), peaks[..., :1] - best.amax(-1, keepdim=True)], -1)
+        key = keys[:, :, 0]
+        if self.training:  # a field must be known by its likeness to the words, as an unseen one will be
+            key = key * (torch.rand_like(is_real) > self.key_dropout)
+        probes = self.flags(flags) + self.key(key * 4) + self.pools(pools) + self.likeness(summary)
+        probes = probes + (context + self.whole(states.mean(1)))[:, None]
+
+        probes = self.first(probes, states, relations)
+        probes = self.among(probes, None, (1 - is_real).transpose(1, 2)[:, None] * _NEVER)
+        probes = self.norm(self.second(probes, states, relations))
+
+        pointers = self.point(probes).reshape(batch, -1, WIDTH) @ states.transpose(1, 2) * WIDTH**-0.5
+        tokens = states + self.best(best.transpose(1, 2))
+        tokens = self.back(tokens, probes * is_real, relations.transpose(1, 2))
+        return (
+            self.decide(probes).float(),
+            pointers.reshape(batch, -1, 2, length).float(),
+            self.tag(tokens).float(),
+        )
+
+    def odds(self, logits: Tensor, is_open: Tensor) -> tuple[Tensor, Tensor]:
+        """Of each open decision against none of its group, and their sum for each group, with none's 1."""
+        odds = logits.clamp(max=40).exp() * is_open
+        return odds, 1 + odds @ self.groups
+
+
+class TrackerModel(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem, self.crown = Stem(), Crown()
+        self.reading, self.probes = Reading(), Probes()
+
+    def forward(self, ids: Tensor, marks: Tensor, situation: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        return self.read(self.stem(ids), marks, situation)
+
+    def read(
+        self, stemmed: Tensor, marks: Tensor, situation: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """As in `service.understanding.network.Encoded`."""
+        middle, last = self.crown(stemmed)
+        states, context = self.reading(middle, last, marks, situation)
+        return functional.normalize(last, dim=-1), sentence_of(last), states, context
