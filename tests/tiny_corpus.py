@@ -1,14 +1,20 @@
-"""A small model-written corpus in the official MultiWOZ 2.1 layout, set in the sample town."""
+"""A small model-written corpus in the official MultiWOZ 2.1 layout, with tables of its own."""
 
+import csv
 import json
 import random
 import re
+import shutil
 from functools import cache
+from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from service.schema.calendar import clock
 from training.data.ontology import BOOKING_SLOTS, DAYS, DOMAINS, SEARCH_SLOTS
-from training.data.tables import open_database
+from training.data.tables import read_database
 
+_VENUES = Path(__file__).parent / "data" / "tables"
 _ACT_SLOTS = {
     **{"address": "Addr", "arriveby": "Arrive", "count": "Choice", "departure": "Depart", "trainid": "Id"},
     **{"destination": "Dest", "duration": "Time", "leaveat": "Leave", "postcode": "Post", "price": "Ticket"},
@@ -62,24 +68,45 @@ _REQUEST = re.compile(r"<(\w+)\|([^>]+)>")
 _VALUE = re.compile(r"\{(\w+)\}")
 
 
+def _trains():
+    """Each route runs both ways, and only Ely's more than once a week."""
+    for route in csv.DictReader((_VENUES / "routes.csv").read_text("utf-8").splitlines()):
+        station, duration = route["station"], int(route["minutes"])
+        for ends, day, hour in product(
+            (("cambridge", station), (station, "cambridge")), DAYS, range(6, 22, 3)
+        ):
+            if station == "ely" or (day, hour) == (DAYS[0], 6):
+                yield {
+                    **dict(zip(("departure", "destination"), ends, strict=True)),
+                    **{
+                        "day": day,
+                        "leaveAt": clock(hour * 60 + 35),
+                        "arriveBy": clock(hour * 60 + 35 + duration),
+                    },
+                    **{"duration": f"{duration} minutes", "price": f"{route['pounds']} pounds"},
+                }
+
+
+def _write_tables(folder):
+    for file in _VENUES.glob("*_db.json"):
+        shutil.copy(file, folder)
+    trains = [{"trainID": f"TR{number}", **train} for number, train in enumerate(_trains(), 1000)]
+    for domain, records in (_TABLES | {"train": trains}).items():
+        (folder / f"{domain}_db.json").write_text(json.dumps(records), "utf-8")
+
+
 @cache
-def _sample():
-    return open_database("sample")
+def tiny_database():
+    with TemporaryDirectory() as folder:
+        _write_tables(Path(folder))
+        return read_database(Path(folder))
 
 
 def write_tiny_corpus(folder: Path, train: int = 42, dev: int = 10, test: int = 10) -> Path:
     """Writes `folder/MultiWOZ_2.1` and returns it. As in MultiWOZ, only training has police and hospital."""
     root = folder / "MultiWOZ_2.1"
     root.mkdir(parents=True)
-    fleet = _sample().fleet
-    tables = _TABLES | {
-        "taxi": [
-            {"taxi_colors": fleet.colours, "taxi_types": fleet.makes, "taxi_phone": ["^07700900[0-9]{3}$"]}
-        ],
-        **{domain: [row.record for row in _rows(domain)] for domain in DOMAINS[:4]},
-    }
-    for domain, records in tables.items():
-        (root / f"{domain}_db.json").write_text(json.dumps(records), "utf-8")
+    _write_tables(root)
 
     rng, data = random.Random(0), {}
     for prefix, size, listing in (("TRN", train, ""), ("DEV", dev, "val"), ("TST", test, "test")):
@@ -94,7 +121,7 @@ def write_tiny_corpus(folder: Path, train: int = 42, dev: int = 10, test: int = 
 
 @cache
 def _rows(domain):
-    rows = _sample().find(domain, {})
+    rows = tiny_database().find(domain, {})
     return [row for row in rows if domain != "train" or "ely" in row.facts.values()]
 
 
@@ -113,7 +140,9 @@ def _values(domain, rng):
         car = {"car": "red skoda", "phone": "07700900123"}
         return values | car | {"departure": departure, "destination": destination, "leaveat": values["time"]}
     facts = rng.choice([row for row in _rows(domain) if domain == "train" or "phone" in row.facts]).facts
-    alike = _sample().find(domain, {slot: facts[slot] for slot in ("pricerange", "area") if slot in facts})
+    alike = tiny_database().find(
+        domain, {slot: facts[slot] for slot in ("pricerange", "area") if slot in facts}
+    )
     return values | facts | {"count": str(len(alike))}
 
 

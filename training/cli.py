@@ -13,12 +13,14 @@ from training.mdn import commands as mdn
 from training.mtss import commands as mtss
 from training.report.commands import report
 from training.tracker.commands import tracker
+from training.tracker.measures.commands import measure_tracker
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(data.download)
 app.command()(mtss.mtss)
 app.command()(mtss.reproduce)
 app.command()(tracker)
+app.command()(measure_tracker)
 app.command()(grounded.grounded)
 app.command()(mdn.mdn)
 app.command()(mdn.reproduce_mdn)

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pytest
 
+from service.database import sources
 from service.download import GitBlob
 from service.errors import ConciergeError
-from tests.tiny_corpus import write_tiny_corpus
-from training.data import commands
+from tests.tiny_corpus import tiny_database, write_tiny_corpus
+from training.data import commands, outside
 from training.data.corpus import load_corpus
 from training.data.dialogue import Act
 from training.data.domains import turn_domain
 from training.data.spelling import Speller
-from training.data.tables import open_database, sources
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def test_a_turn_without_acts_follows_the_state_and_then_the_last_domain():
     ],
 )
 def test_values_are_spelt_as_in_the_database(domain, slot, raw, value):
-    assert Speller(open_database("sample")).value(domain, slot, raw) == value
+    assert Speller(tiny_database()).value(domain, slot, raw) == value
 
 
 def test_a_missing_or_damaged_corpus_is_named(folder, tmp_path):
@@ -133,11 +133,19 @@ def upstream(folder, tmp_path, monkeypatch):
     digests = {
         d: sha256((site / "db" / f"{d}_db.json").read_bytes()).hexdigest() for d in sources.CAMBRIDGE_SHA256
     }
+    (site / "owner/repository/commit").mkdir(parents=True)
+    (site / "owner/repository/commit/original.json").write_bytes(b"[1]")
+    pinned = outside.Source(
+        "set/file.json", "owner/repository", "commit", "original.json", sha256(b"[1]").hexdigest()
+    )
+    monkeypatch.setattr(outside, "sources", lambda: [pinned])
+    monkeypatch.delenv("CONCIERGE_OUTSIDE", raising=False)
     monkeypatch.setattr(commands, "ARCHIVE_BLOB", GitBlob(blob))
     monkeypatch.setattr(sources, "CAMBRIDGE_SHA256", digests)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
         monkeypatch.setattr(sources, "MULTIWOZ_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(outside, "RAW_URL", sources.MULTIWOZ_URL)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield site
         server.shutdown()
@@ -149,6 +157,28 @@ def test_a_download_can_be_loaded(upstream, tmp_path):
         corpus = load_corpus(path)
         assert len(corpus.dev) == 5
         assert "taxi" in corpus.database.domains
+        assert "taxi" in corpus.town.schema
+        assert outside.load_outside(data=path).read("set/file.json", list[int]) == [1]
+
+
+def test_the_other_corpora_load_from_a_zip_and_what_is_missing_is_named(tmp_path):
+    (tmp_path / "files/set").mkdir(parents=True)
+    (tmp_path / "files/set/file.json").write_text("[1]", "utf-8-sig")
+    archive = Path(shutil.make_archive(str(tmp_path / "outside/corpora"), "zip", tmp_path / "files"))
+    for path in (archive, archive.parent, tmp_path / "files"):
+        corpora = outside.load_outside(path)
+        assert (corpora.names("set"), corpora.read("set/file.json", list[int])) == (["set/file.json"], [1])
+        with pytest.raises(ConciergeError, match=r"set/other\.json"):
+            corpora.read("set/other.json", list[int])
+    with pytest.raises(ConciergeError, match="concierge-train download"):
+        outside.load_outside(tmp_path / "nowhere")
+
+
+def test_a_trains_times_are_bounds():
+    route = {"departure": "ely", "day": "friday", "people": "2", "destination": "dontcare"}
+    found = tiny_database().find("train", route | {"leaveat": "09:35", "arriveby": "15:50"})
+    assert [row.facts["leaveat"] for row in found] == ["09:35", "12:35"]
+    assert not tiny_database().find("train", route | {"leaveat": "after lunch"})
 
 
 def test_an_altered_download_is_refused(upstream, tmp_path):

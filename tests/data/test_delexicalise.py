@@ -7,14 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from service.text import is_placeholder, tokenize
-from tests.tiny_corpus import write_tiny_corpus
+from tests.tiny_corpus import tiny_database, write_tiny_corpus
 from training.data.corpus import load_corpus
 from training.data.delexicalise import Delexicalised, Delexicaliser, Mention
 from training.data.dialogue import Act, Turn
-from training.data.tables import open_database
 from training.evaluation.spans import Agreement, agreement
 
-DELEXICALISER = Delexicaliser(open_database("sample"))
+DELEXICALISER = Delexicaliser(tiny_database())
 
 REPLIES = """
 train | TR1234 leaves Ely at 9:05 and arrives in Cambridge by 5:30 pm. | [trainid] leaves [departure] at [leaveat] and arrives in [destination] by [arriveby] .

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from typer import Typer
 from typer.testing import CliRunner
 
 from service.errors import ConciergeError
 from tests.tiny_corpus import write_tiny_corpus
-from training.cli import app
 from training.data.corpus import load_corpus
 from training.data.dialogue import Act, Dialogue, DomainGoal, Turn
+from training.evaluation import commands
 from training.evaluation.entities import entity_recall
 from training.evaluation.predictions import PredictedTurn, read_predictions
 from training.evaluation.responses import portable, reference, standardise
@@ -19,6 +20,10 @@ from training.evaluation.standard import Evaluator
 from training.evaluation.states import joint_goal_accuracy, slot_f1
 from training.evaluation.success import estimate_domains
 from training.evaluation.venues import Venues
+
+app = Typer()
+app.command()(commands.score)
+app.command()(commands.calibrate)
 
 NORTH = {"hotel": {"area": "north"}}
 TO_ELY = {"train": {"destination": "ely", "leaveat": "10:00"}}

@@ -15,7 +15,7 @@ from service.database import Town, load_town
 from service.errors import ConciergeError
 from training.data.annotations import AnnotationReader
 from training.data.dialogue import Dialogue
-from training.data.tables import read_database
+from training.data.tables import read_database, table_file
 
 Split = Literal["train", "dev", "test"]
 
@@ -31,7 +31,7 @@ class Corpus:
     def __init__(self, folder: Traversable, tables: Traversable) -> None:
         self._source = folder / _DIALOGUES
         self._tables = tables
-        self.database = read_database(tables, "multiwoz")
+        self.database = read_database(tables)
         try:
             self._bytes = self._source.read_bytes()
             self._encoded = msgspec.json.decode(self._bytes, type=dict[str, msgspec.Raw])
@@ -54,7 +54,8 @@ class Corpus:
             folder = Path(scratch, "cambridge")
             folder.mkdir()
             for domain in self.database.domains:
-                (folder / f"{domain}_db.json").write_bytes((self._tables / f"{domain}_db.json").read_bytes())
+                file = table_file(self._tables, domain)
+                (folder / file.name).write_bytes(file.read_bytes())
             return load_town(folder)
 
     @cached_property
@@ -99,7 +100,7 @@ def load_corpus(path: Path) -> Corpus:
 
 def _tables(folder: Traversable, home: Path) -> Traversable:
     try:
-        read_database(folder, "multiwoz")
+        read_database(folder)
     except ConciergeError:
         # Upstream repaired its tables after it had built the archive, so `download` saves them beside it.
         if not (home / PINNED_TABLES).is_dir():

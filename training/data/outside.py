@@ -17,6 +17,7 @@ from service.errors import ConciergeError
 
 T = TypeVar("T")
 
+RAW_URL = "https://raw.githubusercontent.com"
 FOLDER = "outside"
 ARCHIVE = "corpora.zip"
 
@@ -38,7 +39,7 @@ class Source(NamedTuple):
 
     @property
     def url(self) -> str:
-        return f"https://raw.githubusercontent.com/{self.repository}/{self.commit}/{self.path}"
+        return f"{RAW_URL}/{self.repository}/{self.commit}/{self.path}"
 
 
 def sources() -> Iterator[Source]:

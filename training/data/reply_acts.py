@@ -3,7 +3,6 @@
 The corpus names a reply's acts, with no values and no places. Words and placeholders place them here.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -198,7 +197,8 @@ class _Subject:
     def _request(self) -> Request:
         row = self.rows[-1] if self.rows else None
         details = dict(self.context.details.get(self.domain or "", {}))
-        return Request(Action.MAKE, self.domain or "", row.name if row else None, details, row and row.key)
+        name, key = (row.name, row.key) if row else (None, None)
+        return Request(Action.MAKE, self.domain or "", name, details, key)
 
     def _done(self, fields: tuple[str, ...]) -> Act:
         quoted = (mention.value.upper() for mention in self.reply.mentions if mention.slot == "reference")

@@ -28,7 +28,8 @@ MANY = re.compile(
 ALL_OF_THEM = re.compile(r"\b(?:all|both|each)\b(?! you)")
 
 ANYTHING_ELSE = re.compile(
-    r"any ?thing (?:else|more|further)(?! (?:you're|you are) looking)|(?:what|how) else|any other info|(?:be|that) all\b"
+    r"any ?thing (?:else|more|further)(?! (?:you're|you are) looking)|(?:what|how) else"
+    r"|any other info|(?:be|that) all\b"
     r"|(?:further|more|other|additional) (?:assist|help|question|thing|need)|assist(?:ance)? (?:you )?further"
     r"|(?:help|assist)\b.*something else|something else (?:i|that i) (?:can|could|may)"
 )
@@ -77,7 +78,10 @@ _FIELDS = {
     "destination": r"destination|where (?:(?!from|leav|depart|pick)\S+ ){0,6}(?:go|going|head|travel|arriv)"
     r"(?!\w* from)|(?:going|heading|travel+ing) to \?|dropped",
     "day": r"(?<!of )(?<!\[)\b(?:day|date)\b",
-    "leaveat": r"(?:time|when)\b(?:(?!arriv)[^,])*?(?:leav|depart|pick|travel)|(?:depart|leav)\w* (?:\w+ \w+ )?time",
+    "leaveat": (
+        r"(?:time|when)\b(?:(?!arriv)[^,])*?(?:leav|depart|pick|travel)"
+        r"|(?:depart|leav)\w* (?:\w+ \w+ )?time"
+    ),
     "arriveby": r"(?:time|when)\b[^,]*?arriv|arriv\w+ (?:\w+ \w+ )?time",
 }
 _DETAILS = {
@@ -91,11 +95,13 @@ _FIELD_CUES = {key: re.compile(cue) for key, cue in _FIELDS.items()}
 _DETAIL_CUES = {key: re.compile(cue) for key, cue in _DETAILS.items()}
 _OPENS_QUESTION = re.compile(
     r"(?:^|(?<=, )|(?<=- )|(?<=; ))(?:and |so |but )?"
-    r"(?:(?:would|do|does|did|can|could|may|shall|should|will|is|are) (?:you|i|there|that|this|it|we|any|either)"
+    r"(?:(?:would|do|does|did|can|could|may|shall|should|will|is|are) (?:you|i|there|that|this|it"
+    r"|we|any|either)"
     r"|what|which (?!is|has|are|serves|offers|leaves|arrives|will|departs)|where|when|how)\b"
 )
 _REQUESTS = re.compile(
-    r"(?:please|just) (?:tell|specify|provide|give me)|i(?:'ll| will)? (?:just |also )?need (?:to know|a|the|your)\b"
+    r"(?:please|just) (?:tell|specify|provide|give me)"
+    r"|i(?:'ll| will)? (?:just |also )?need (?:to know|a|the|your)\b"
 )
 
 

@@ -1,15 +1,16 @@
 """The standard evaluator's look-up. It is looser than the service's, and scores depend on its quirks."""
 
 import re
+import tomllib
 from collections.abc import Mapping
 from functools import cache
+from importlib.resources import files
 
 from rapidfuzz import fuzz
 
 from training.data.ontology import DONTCARE, VENUE_DOMAINS
-from training.data.spelling import TIME_SLOTS, Speller, clock, is_indifferent
-from training.data.tables import Database, Row
-from training.data.tables.fields import minutes
+from training.data.spelling import TIME_SLOTS, clock, is_indifferent
+from training.data.tables import Database, Row, minutes
 
 SEARCHED_DOMAINS = (*VENUE_DOMAINS, "train")
 
@@ -17,17 +18,8 @@ _FUZZY_SLOTS = ("name", "food", "departure", "destination")
 _FUZZY_RATIO = 89.5  # 90 once rounded, as fuzzywuzzy rounds it
 _SLOTS = {"leave": "leaveat", "arrive": "arriveby", "entrancefee": "fee"}
 _TIMES_OF_DAY = {"morning": "08:00", "noon": "12:00", "lunch": "12:00", "afternoon": "13:00"}
-_ALIASES = {
-    "type": {
-        "guest house": "guesthouse",
-        "night club": "nightclub",
-        "swimming pool": "swimmingpool",
-        "multiple sports": "mutliple sports",
-    },
-    "food": {"english": "british", "brazilian": "portuguese", "modern american": "north american"},
-    "parking": {"free": "yes"},
-    "internet": {"free": "yes"},
-}
+_NAMED_SLOTS = ("name", "departure", "destination")
+_RESPELLINGS = tomllib.loads((files(__package__) / "respellings.toml").read_text("utf-8"))
 
 
 def standard_slot(slot: str) -> str:
@@ -43,13 +35,13 @@ def standard_value(slot: str, value: str) -> str:
         time = value.strip().lower()
         return _TIMES_OF_DAY.get(time) or clock(time) or time
     if slot in _FUZZY_SLOTS:
-        value = value.strip().lower().replace(" '", "'")
-    return _ALIASES.get(slot, {}).get(value, value)
+        value = re.sub(" ?& ?", " and ", value.strip().lower()).replace(" '", "'")
+    respellings = _RESPELLINGS.get("name" if slot in _NAMED_SLOTS else slot, {})
+    return next((right for right, spellings in respellings.items() if value in spellings), value)
 
 
 class Venues:
     def __init__(self, database: Database) -> None:
-        self._speller = Speller(database)
         self._rows = {domain: list(database.find(domain, {})) for domain in SEARCHED_DOMAINS}
         self._meeting = cache(self._find)
 
@@ -62,18 +54,11 @@ class Venues:
         return frozenset(rows[position].facts.get("trainid", rows[position].key) for position in positions)
 
     def _find(self, domain: str, slot: str, wanted: str) -> frozenset[int]:
-        found = _positions(self._rows[domain], slot, wanted)
-        if not found and slot in ("name", "food"):
-            # In place of the public evaluator's list of misspellings.
-            return _positions(self._rows[domain], slot, self._speller.respell(domain, slot, wanted))
-        return found
-
-
-def _positions(rows: list[Row], slot: str, wanted: str) -> frozenset[int]:
-    """A slot that a row lacks constrains nothing."""
-    known = {row.facts[slot] for row in rows if slot in row.facts}
-    accepted = {None, *(value for value in known if _meets(slot, value, wanted))}
-    return frozenset(position for position, row in enumerate(rows) if row.facts.get(slot) in accepted)
+        """A slot that a row lacks constrains nothing."""
+        rows = self._rows[domain]
+        known = {row.facts[slot] for row in rows if slot in row.facts}
+        accepted = {None, *(value for value in known if _meets(slot, value, wanted))}
+        return frozenset(position for position, row in enumerate(rows) if row.facts.get(slot) in accepted)
 
 
 def _meets(slot: str, value: str, wanted: str) -> bool:

@@ -57,10 +57,12 @@ _SEARCHES = {
 }
 _DOUBTFUL = {"change_user_name", "change_language", "report_fraud", "current_location"}
 _MAY_BE_OURS = re.compile(
-    r"restaurant|hotel|museum|\btrain\b|taxi|hospital|police|emergency|911|ambulance|attraction|\bfire\b|stole"
+    r"restaurant|hotel|museum|\btrain\b|taxi|hospital|police|emergency|911|ambulance|attraction"
+    r"|\bfire\b|stole"
 )
 _ABOUT_A_BOOKING = re.compile(
-    r"(?:please |can you |could you |i (?:need|want|would like|'d like) (?:you )?to )*(?:cancel|confirm|check|verify)"
+    r"(?:please |can you |could you |i (?:need|want|would like|'d like) (?:you )?to )*(?:cancel"
+    r"|confirm|check|verify)"
     r" (?:on )?(?:my|the|our) (dinner |table |restaurant )?reservations?(?: please)?"
 )
 

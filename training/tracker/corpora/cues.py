@@ -26,7 +26,8 @@ from training.tracker.corpora.labels import Doubt, Labels
 CLAUSE = r"[^.?!]*"
 
 INDIFFERENT = re.compile(
-    r"matter|(?:n'?t|not) (?:\w+ )?(?:care|mind|important|picky|particular|concern|worr|sure|have a)|prefer[ea]nce"
+    r"matter|(?:n'?t|not) (?:\w+ )?(?:care|mind|important|picky|particular|concern|worr|sure"
+    r"|have a)|prefer[ea]nce"
     r"|\bany(?:where|thing|time)?\b|whatever|whichever|either|no (?:particular|specific)|open to|not really"
     r"|surprise me|flexible|up to you|no (?:object|issue)"
 )
@@ -43,7 +44,8 @@ NOT_NOW = re.compile(
 BOOKS = re.compile(
     r"(?<!before i )(?<!before we )(?<!before you )(?<!did you )(?<!after you )(?<!when you )(?<!once you )"
     r"(?<!if you )\b(?:book|reserve)\b(?! and print)"
-    r"|\b(?:make|need|like|want|get|buy|purchase) (?:me |us )?(?:an? |the |that |some |\d |\w+ (?=tick|seat))?"
+    r"|\b(?:make|need|like|want|get|buy|purchase) (?:me |us )?(?:an? |the |that |some |\d "
+    r"|\w+ (?=tick|seat))?"
     r"(?:reservations?|booking|table|(?:train )?tickets?|seats?)\b(?! (?:num|ref|price|cost|conf))"
     r"|(?:like|need|want) (?:it|that) (?:booked|reserved)"
 )
@@ -66,7 +68,8 @@ BYE = re.compile(
 )
 YES = re.compile(
     r"^(?:\w+ ?, )?(?:yes|yeah|yea|yep|yup|sure|absolutely|definitely|please do|go ahead|certainly)\b"
-    r"|(?<!if )(?<!will )(?<!does )(?<!would )\b(?:that|it|this)(?: one| train)?(?:'s|'ll| is| will| would| should)?"
+    r"|(?<!if )(?<!will )(?<!does )(?<!would )\b(?:that|it|this)(?: one| train)?(?:'s|'ll| is"
+    r"| will| would| should)?"
     r"(?: be)? (?:sounds? (?:good|great|perfect|fine|lovely|nice|wonderful)|works?|fine|perfect|great|good)\b"
     r"|^sounds? (?:good|great|perfect|fine)"
 )
@@ -84,16 +87,19 @@ _DOUBTS: Mapping[Doubt, str] = {
     Change: r"change|instead|actually|mistake|sorry|switch",
     Cancel: r"cancel",
     Show: r"(?:did|have|were) you (?:\w+ ){0,2}(?:book|reserv)|confirm|(?:is|was) (?:it|that|the \w+) booked",
-    Browse: r"another|other|different|\belse|alternat|options|choices|recom+end|suggest|\blist|how many|choose"
+    Browse: r"another|other|different|\belse|alternat|options|choices|recom+end|suggest|\blist"
+    r"|how many|choose"
     r"|\bpick\b(?! \w* ?up)|favou?rite|what (?:are|do you have)|available|whichever|any of",
-    Sort: r"\w{3}est\b(?<!interest)(?<!suggest)(?<!guest)(?<!request)|\bbest|\bmost|least|earlier|later|sooner|cheaper"
+    Sort: r"\w{3}est\b(?<!interest)(?<!suggest)(?<!guest)(?<!request)|\bbest|\bmost|least|earlier"
+    r"|later|sooner|cheaper"
     r"|better|higher|lower|\b(?:first|last|next) (?:train|one|bus|flight)",
     Near: r"\bnear|\bclose|how far|walking|next to",
     Pick: r"\b(?:first|second|third|last|latter|former|earlier|later|earliest|latest)\b",
     Compare: r"compare|differen|which (?:one|of|is)",
     Shift: r"(?:hour|minutes|day|night) (?:earlier|later|before|after|less|more)|one (?:more|less)|shorter",
     Ambiguous: r"\blondon\b(?! [kl])",
-    Unheld: r"\bpool\b|gym|\bpets?\b|\bdogs?\b|\bkids?\b|child|wheelchair|\bview|romantic|quiet|breakfast|smok"
+    Unheld: r"\bpool\b|gym|\bpets?\b|\bdogs?\b|\bkids?\b|child|wheelchair|\bview|romantic|quiet"
+    r"|breakfast|smok"
     r"|\bmenu|\bbar\b|outdoor|vegan|gluten|credit|luggage|direction|friendly|\bbeds?\b|suite|review",
 }
 _DOUBT_CUES = {doubt: re.compile(cue) for doubt, cue in _DOUBTS.items()}

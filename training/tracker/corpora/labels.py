@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
 from service.database import Town
-from service.understanding.commands import Ask, Command, Constrain, Give, Seek, Signal, Unheld
+from service.understanding.commands import Ask, Command, Constrain, DomainCommand, Give, Seek, Signal, Unheld
 from service.understanding.context import Context
 from training.tracker.example import Example, Span
 
@@ -43,7 +43,7 @@ class Labels:
 
     def seek(self, domain: str, at: int = 0) -> None:
         """Call it last: any other command with the domain raises it already."""
-        if all(getattr(command, "domain", None) != domain for command in self.commands):
+        if not any(isinstance(each, DomainCommand) and each.domain == domain for each in self.commands):
             self.add(Seek(domain), at=at)
 
     def has(self, *kinds: type) -> bool:

@@ -36,7 +36,9 @@ from training.tracker.corpora import cues
 from training.tracker.corpora.following import after_message, after_reply
 from training.tracker.corpora.labels import Labels
 from training.tracker.corpora.multiwoz_questions import label_questions
-from training.tracker.corpora.multiwoz_values import Said, Slot, ValueLabeller, find_values, slots_of
+from training.tracker.corpora.multiwoz_slots import Slot, slots_of
+from training.tracker.corpora.multiwoz_values import ValueLabeller
+from training.tracker.corpora.multiwoz_words import Said, find_values
 from training.tracker.example import Example, Span
 
 _LATEST_LABEL = 3  # turns
@@ -61,11 +63,13 @@ _BROWSING = {
     Browsing.MORE: cues.ANOTHER,
     Browsing.COUNT: re.compile(r"how many(?! stars| minutes| people| nights| tickets)"),
     Browsing.LIST: re.compile(
-        r"(?<!the )(?<!your )\blist\b|what (?:are (?:my|the|some) )?(?:options|choices)|names of|what are they"
+        r"(?<!the )(?<!your )\blist\b|what (?:are (?:my|the|some) )?(?:options|choices)|names of"
+        r"|what are they"
     ),
     Browsing.RECOMMEND: re.compile(
         r"recom+end(?!ed|ation[.!])|suggest(?!ed|ion[.!])|surprise me|your favou?rite"
-        r"|you (?:can )?(?:pick|choose|decide)|(?:pick|choose) (?:one|for|any|something)|your (?:choice|pick|best)"
+        r"|you (?:can )?(?:pick|choose|decide)|(?:pick|choose) (?:one|for|any|something)"
+        r"|your (?:choice|pick|best)"
         r"|(?:any|either)(?: one| of (?:them|those|these|the \w+)(?: \w+)?) (?:is|will|would|are)"
     ),
 }

@@ -11,7 +11,8 @@ from training.data.ontology import ATTRIBUTES
 from training.tracker.corpora import cues
 from training.tracker.corpora.cues import CLAUSE
 from training.tracker.corpora.labels import Labels
-from training.tracker.corpora.multiwoz_values import Said, Slot
+from training.tracker.corpora.multiwoz_slots import Slot
+from training.tracker.corpora.multiwoz_words import Said
 from training.tracker.example import Span
 
 _OF_IT = (

@@ -32,7 +32,8 @@ from training.tracker.example import Example, Span
 
 DOMAIN = "restaurant"
 ABOUT_A_BOOKING = re.compile(
-    r"cancel|ch[an]{2}ge|\bmove|amend|modif|\bedit|update|switch|resched|\bbooked|reserved|\bmade\b|instead|\balter"
+    r"cancel|ch[an]{2}ge|\bmove|amend|modif|\bedit|update|switch|resched|\bbooked|reserved"
+    r"|\bmade\b|instead|\balter"
     r"|(?:\bmy|\bour|have a|had a|got a|\bthe) (?:\w+ )?(?:booking|reservation)"
 )
 _CHANGES = re.compile(r"ch[an]{2}ge|\bmove|amend|modify|update|switch|reschedule")

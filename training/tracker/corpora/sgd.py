@@ -56,7 +56,7 @@ def examples(outside: Outside, split: str, random: Random) -> Iterator[Example]:
 
 
 def unseen_exchanges(outside: Outside) -> Iterator[tuple[Exchange, Mapping[str, Service]]]:
-    """Dev's dialogues with the four search services that training lacks, in one town of their whole tables."""
+    """Dev's dialogues with the four search services that training lacks, in one town of all their rows."""
     schemas = sgd_files.schemas(outside, "dev")
     services = {name: make_service(schemas[name][0], schemas[name][0]) for name in UNSEEN}
     dialogues = [

@@ -82,7 +82,8 @@ _USUAL = {
 }
 _UNHELD = re.compile(r"return_date|dropoff_date|inbound_.*|playback_device|shared_ride|ride_type")
 _PREAMBLE = re.compile(
-    r"^(?:(?:boolean )?flag |boolean )?(?:(?:indicat\w+|showing|denoting) )?(?:if |whether (?:or not )?)?(?:the )?"
+    r"^(?:(?:boolean )?flag |boolean )?(?:(?:indicat\w+|showing|denoting) )?(?:if "
+    r"|whether (?:or not )?)?(?:the )?"
 )
 _ARRIVAL = Field("arrival_time", Kind.TIME, "arrival time", Role.ARRIVES)
 _JOURNEY_MINUTES = 150  # for buses, whose arrival the corpus does not give

@@ -26,8 +26,10 @@ _CLOCK = re.compile(r"(\d\d?)(?:[:. ]?(\d\d))?(?: ?o'? ?clock)?")
 _FRACTION = re.compile(r"(?:a )?(half|quarter|\d+)(?: minutes)? (past|after|to|before) (\d\d?)")
 _HALF_OF_DAY = re.compile(r" ?(?:([ap])\.? ?m\b\.?|(?:in the|at|this) (morning|afternoon|evening|night))")
 _ONE_PERSON = re.compile(
-    r"i|me|myself|(?:my|our|their|the|a|1|his|her) (?:\w+ )?(?:wife|husband|partner|\w*friend|\w*mother|\w*father|mum|mom|dad|son"
-    r"|daughter|\w*sister|\w*brother|boss|colleague|cousin|aunt|uncle|niece|nephew|child|roommate|guest|baby|spouse)"
+    r"i|me|myself|(?:my|our|their|the|a|1|his|her) (?:\w+ )?(?:wife|husband|partner|\w*friend"
+    r"|\w*mother|\w*father|mum|mom|dad|son"
+    r"|daughter|\w*sister|\w*brother|boss|colleague|cousin|aunt|uncle|niece|nephew|child|roommate"
+    r"|guest|baby|spouse)"
 )
 _COUNTED = re.compile(
     r"(?:(?:a )?(?:party|group|table) (?:of|for) |the |all |my |our |a )?(\d+)"

@@ -21,7 +21,7 @@ from training.data.reply_acts import ReplyReader, acts_of
 from training.data.spelling import Speller
 from training.evaluation.states import joint_goal_accuracy, slot_f1
 from training.tracker.corpora.multiwoz import now
-from training.tracker.corpora.multiwoz_values import slots_of
+from training.tracker.corpora.multiwoz_slots import slots_of
 from training.tracker.measures.trial import Failure, Result, Trial
 
 

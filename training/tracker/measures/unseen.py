@@ -21,7 +21,7 @@ Value = Constrain | Give
 
 
 def gold(exchange: sgd.Exchange, services: Mapping[str, Service]) -> Iterator[set[Value]]:
-    """Each value, in the forms that are right: the corpus's, and ours for "at least" or a value with no row."""
+    """Each value's right forms: the corpus's, and ours for "at least" or a value that no row has."""
     ours = [each for each in exchange.example.commands if isinstance(each, Value)]
     for frame in exchange.message.frames:
         for action in frame.of("INFORM", "SELECT"):
