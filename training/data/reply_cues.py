@@ -94,7 +94,7 @@ _DETAILS = {
 _FIELD_CUES = {key: re.compile(cue) for key, cue in _FIELDS.items()}
 _DETAIL_CUES = {key: re.compile(cue) for key, cue in _DETAILS.items()}
 _OPENS_QUESTION = re.compile(
-    r"(?:^|(?<=, )|(?<=- )|(?<=; ))(?:and |so |but )?"
+    r"(?:^|(?<=, )|(?<=- )|(?<=; ))(?:(?:and|so|but|okay|ok) )?(?:(?:for|on|at|in|from|to) )?"
     r"(?:(?:would|do|does|did|can|could|may|shall|should|will|is|are) (?:you|i|there|that|this|it"
     r"|we|any|either)"
     r"|what|which (?!is|has|are|serves|offers|leaves|arrives|will|departs)|where|when|how)\b"
