@@ -50,9 +50,13 @@ class Booking(msgspec.Struct, frozen=True, omit_defaults=True):
             return self.unsettled[-1].action is not Action.CANCEL
         return self.status == "confirmed"
 
+    @property
+    def latest(self) -> "Booking | Request":
+        """Its name, row and details as the user last asked for them."""
+        return self.unsettled[-1] if self.unsettled else self
+
     def request(self, action: Action) -> Request:
-        """A request that starts from the booking as the user last asked for it."""
-        latest = self.unsettled[-1] if self.unsettled else self
+        latest = self.latest
         return Request(
             action, self.domain, latest.name, latest.details, latest.row, self.reference, self.revision
         )

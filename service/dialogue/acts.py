@@ -101,6 +101,9 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
         return is_same_move and (mine == others or not mine.isdisjoint(others))
 
 
+Ending = tuple[Act, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Plan:
     """One part of a reply: all that is owed, in order, and then one of the endings.
@@ -110,8 +113,18 @@ class Plan:
     """
 
     owed: tuple[Act, ...] = ()
-    endings: tuple[tuple[Act, ...], ...] = ((),)
+    endings: tuple[Ending, ...] = ((),)
     matches: int | None = None  # how many rows meet the search, if the part is about one
+
+    @classmethod
+    def telling(cls, *owed: Act) -> "Plan":
+        """Only tells. If it comes last, the model may go on to ask whether there is anything else."""
+        return cls(owed, ((Act(Move.ASK_MORE),), ()))
+
+    @classmethod
+    def asking(cls, *acts: Act) -> "Plan":
+        """The last of the acts is the question."""
+        return cls(acts[:-1], (acts[-1:],))
 
     @property
     def domain(self) -> str | None:

@@ -6,6 +6,7 @@ from service.understanding.commands import (
     Ambiguous,
     Ask,
     Browse,
+    Browsing,
     Cancel,
     Change,
     Command,
@@ -52,7 +53,15 @@ class Commands(tuple[Command, ...]):
     @property
     def searches(self) -> bool:
         """Whether they could bring another row into focus."""
-        return self.has(Constrain, Sort, Browse, Pick) or any(not near.is_question for near in self.of(Near))
+        return self.has(Constrain, Browse, Pick) or self.reorders
+
+    @property
+    def reorders(self) -> bool:
+        return self.has(Sort) or any(not near.is_question for near in self.of(Near))
+
+    @property
+    def browsing(self) -> set[Browsing]:
+        return {browse.how for browse in self.of(Browse)}
 
     @property
     def asks(self) -> bool:

@@ -26,6 +26,14 @@ class Situation:
     def row(self, key: str | None) -> Row | None:
         return self.town.row(key) if key else None
 
+    def booking(self, reference: str | None) -> Booking | None:
+        """If it stands."""
+        booking = self.bookings.get(reference or "")
+        return booking if booking and booking.stands else None
+
+    def is_bookable(self, domain: str) -> bool:
+        return domain in self.town.schema and bool(self.town.schema[domain].details)
+
     def own_bookings(self, state: State) -> list[Booking]:
         """Oldest first."""
         return [self.bookings[reference] for reference in state.references if reference in self.bookings]

@@ -1,16 +1,32 @@
 """Carries a value between domains. What is a detail in one, such as a date, may be a field in another."""
 
+from collections.abc import Mapping
+
 from service.dialogue.state import Frame
 from service.schema import Between, Constraint, Domain, Field, Role, Value
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
 from service.schema.constraints import exactly, only_value
 from service.understanding.commands import Constrain, Give
 
 TIMES = (Role.TIME, Role.DEPARTS, Role.ARRIVES)
+EITHER_TIME = (Role.DEPARTS, Role.ARRIVES)  # a ride needs only one
 ENDS = (Role.ORIGIN, Role.DESTINATION)
 
 
 def slot(domain: Domain, key: str) -> Field | None:
     return domain.details.get(key) or domain.fields.get(key)
+
+
+def details_of(domain: Domain, values: Mapping[str, str]) -> dict[str, str]:
+    """Those that a user gives. A booking may hold more: a journey's times, or what the operator added."""
+    return {key: value for key, value in values.items() if key in domain.details}
+
+
+def overlaid(domain: Domain, details: Mapping[str, str], newer: Mapping[str, str]) -> dict[str, str]:
+    """A new date voids a bare weekday, and a new time to leave or to arrive voids both."""
+    times = {field.key for field in domain.details.values() if field.role in EITHER_TIME}
+    void = (times if times & newer.keys() else set()) | ({WEEKDAY_KEY} if DATE_KEY in newer else set())
+    return {key: value for key, value in details.items() if key in newer or key not in void} | dict(newer)
 
 
 def counterparts(field: Field, domain: Domain) -> list[Field]:

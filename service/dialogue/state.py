@@ -28,6 +28,13 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
     is_booked: bool = False  # the details went into a booking, and the next one starts without them
     is_declined: bool = False  # do not offer to book again
 
+    def constrained(self, field: str, constraint: Constraint) -> "Frame":
+        return replace(self, constraints=self.constraints | {field: constraint})
+
+    def without(self, *fields: str) -> "Frame":
+        kept = {field: each for field, each in self.constraints.items() if field not in fields}
+        return replace(self, constraints=kept)
+
 
 class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     """A booking that is being filled in. A new one's details are its domain's frame's."""
@@ -78,6 +85,18 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     def question(self) -> Act | None:
         return self.said[-1] if self.said and self.said[-1].move.is_question else None
 
+    @property
+    def awaits_cancelling(self) -> bool:
+        return any(request.action is Action.CANCEL for request in self.pending)
+
+    @property
+    def rows_said(self) -> set[str]:
+        return {row for act in self.said for row in act.rows}
+
+    def has_asked(self, *moves: Move, about: str | None = None) -> bool:
+        question = self.question
+        return question is not None and question.move in moves and about in (None, question.domain)
+
     def frame(self, domain: str) -> Frame:
         return self.frames.get(domain) or Frame()
 
@@ -90,7 +109,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
         return replace(self, domain=domain, frames=others | {domain: frame})
 
     def with_frame(self, domain: str, **changes: object) -> "State":
-        return self.turned_to(domain, replace(self.frame(domain), **changes))
+        return replace(self, frames=self.frames | {domain: replace(self.frame(domain), **changes)})
 
     def with_draft(self, draft: Draft) -> "State":
         return replace(self, drafts=(*self.without_draft(draft.domain).drafts, draft))

@@ -174,6 +174,11 @@ class Which(msgspec.Struct, frozen=True, omit_defaults=True):
     position: int | None = None  # from 0, in the order made or listed; -1 is the last
     is_all: bool = False  # "both", "everything"
 
+    @property
+    def is_vague(self) -> bool:
+        """Whether they say the kind at most."""
+        return self == Which(self.domain)
+
 
 class Change(_Command, frozen=True):
     """Orders a change. The new details follow as `Give`, `Shift` or `Constrain`, in the likeliest domain."""

@@ -12,7 +12,6 @@ from service.schema.calendar import DATE_KEY
 
 MAX_TEXT_CHARACTERS = 254  # the longest email address
 LATEST_TIME = "24:59"
-OBJECTING = frozenset({Move.OUT_OF_RANGE, Move.PAST, Move.CLOSED, Move.SAME_PLACE, Move.REFUSED})
 
 
 class Objection(NamedTuple):

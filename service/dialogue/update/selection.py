@@ -1,10 +1,10 @@
 """Which bookings a message is about. Words that fit several never fall back on the latest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from service.booking.record import Action, Booking
+from service.booking.record import Booking
 from service.dialogue.acts import Move
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
@@ -24,9 +24,10 @@ class Selection:
 
     @property
     def is_ambiguous(self) -> bool:
-        takes_several = isinstance(self.order, Show) or self.order == Cancel(self.order.which)
-        is_plural = isinstance(self.order, Show) or self.order.which.is_all
-        return len(self.bookings) > 1 and not (takes_several and is_plural)
+        match self.order:
+            case Show() | Cancel(Which(is_all=True)):
+                return False
+        return len(self.bookings) > 1
 
 
 def select(
@@ -36,23 +37,28 @@ def select(
     if which.reference:
         quoted = situation.bookings.get(which.reference)
         return Selection(order, (quoted,) if quoted else ())
+    fitting = _fitting(situation.own_bookings(state), which, situation)
+    if isinstance(order, Show):
+        return Selection(order, tuple(_at(which.position, fitting)))
 
-    own = situation.own_bookings(state)
-    if state.choosing and not isinstance(order, Show):
-        listed = [booking for booking in own if booking.reference in state.choosing.references]
-        own = listed if _fitting(listed, which, situation) else own
-    fitting = _fitting(own, which, situation)
-    if not isinstance(order, Show):
-        # One that no longer stands is still selected if nothing else fits, so that the user is told so.
-        fitting = [booking for booking in fitting if booking.stands] or fitting[-1:]
-    if which.position is not None:
-        fitting = fitting[which.position :][:1] if which.position >= -len(fitting) else []
+    if state.choosing:
+        fitting = [
+            booking for booking in fitting if booking.reference in state.choosing.references
+        ] or fitting
+    # One that no longer stands is selected if nothing else fits, so that the user is told of it.
+    fitting = _at(which.position, [booking for booking in fitting if booking.stands] or fitting[-1:])
     if isinstance(order, Change):
-        fitting = [each for each in fitting if _takes(each, commands, situation.town.schema)] or fitting
-    if which in (Which(), Which(domain=which.domain)) and not isinstance(order, Show):
+        fitting = [each for each in fitting if _has_all(each, commands, situation.town.schema)] or fitting
+    if which.is_vague:
         spoken_of = {act.request.reference for act in state.said if act.request and act.move in _SINGLING_OUT}
         fitting = [booking for booking in fitting if spoken_of == {booking.reference}] or fitting
     return Selection(order, tuple(fitting))
+
+
+def _at(position: int | None, bookings: list[Booking]) -> list[Booking]:
+    if position is None:
+        return bookings
+    return [bookings[position]] if -len(bookings) <= position < len(bookings) else []
 
 
 def _fitting(bookings: Sequence[Booking], which: Which, situation: Situation) -> list[Booking]:
@@ -65,24 +71,19 @@ def _fitting(bookings: Sequence[Booking], which: Which, situation: Situation) ->
     ]
     if which.date is None:
         return fitting
-    exact = [booking for booking in fitting if _details(booking).get(DATE_KEY) == which.date]
+    days = [(each, each.latest.details.get(DATE_KEY) or each.details.get(WEEKDAY_KEY)) for each in fitting]
+    exact = [booking for booking, day in days if day == which.date]
     if exact or not 0 <= (date.fromisoformat(which.date) - situation.now.date()).days <= 7:
         return exact
     # "The Friday one" was read as the coming Friday, but may be today or weeks away.
-    days = [(each, _details(each).get(DATE_KEY) or each.details.get(WEEKDAY_KEY)) for each in fitting]
     return [booking for booking, day in days if day and weekday(day) == weekday(which.date)]
 
 
-def _details(booking: Booking) -> dict[str, str]:
-    return booking.request(Action.CHANGE).details
-
-
-def _names(booking: Booking, which: Which) -> Iterator[str]:
+def _names(booking: Booking, which: Which) -> list[str]:
     """With its kind said, a journey also goes by its ends: "the taxi to Forno Rosso"."""
-    if booking.name:
-        yield booking.name.casefold()
-    if which.domain:
-        yield from (value.casefold() for value in booking.details.values())
+    return [
+        name.casefold() for name in (booking.name or "", *(booking.details.values() if which.domain else ()))
+    ]
 
 
 def _is_at(booking: Booking, time: str, schema: Schema) -> bool:
@@ -90,13 +91,13 @@ def _is_at(booking: Booking, time: str, schema: Schema) -> bool:
     domain = schema.get(booking.domain)
     return any(
         (minutes(value) - minutes(time)) % (DAY_MINUTES // 2) == 0
-        for key, value in _details(booking).items()
+        for key, value in booking.latest.details.items()
         if domain and (field := slot(domain, key)) and field.role in TIMES
     )
 
 
-def _takes(booking: Booking, commands: Commands, schema: Schema) -> bool:
-    """Whether it has all that is to be changed: "make it three nights" cannot be about a table."""
+def _has_all(booking: Booking, commands: Commands, schema: Schema) -> bool:
+    """Of what is to be changed: "make it three nights" cannot be about a table."""
     keys = [(give.domain, give.detail) for give in commands.of(Give)]
     keys += [(shift.domain, shift.key) for shift in commands.of(Shift)]
     fields = [field for domain, key in keys if (field := slot(schema[domain], key))]

@@ -1,0 +1,128 @@
+"""What a reply owes about bookings: outcomes, a draft's next step, and those that the user picks out."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from service.booking.record import Action, Booking, Refusal, Request
+from service.dialogue.acts import Act, Move, Plan
+from service.dialogue.policy.proposal import Proposal
+from service.dialogue.policy.topic import Topic
+from service.dialogue.situation import Situation
+from service.dialogue.slots import TIMES
+from service.dialogue.update.selection import Selection
+from service.schema import Role, Shape
+from service.schema.calendar import DATE_KEY
+from service.understanding.commands import Book, Cancel, Change, Give, Show, Which, WrongWeekday
+
+MAX_STATED = 10
+MAX_ALTERNATIVES = 3
+DETAILS_AT_A_TIME = 3
+
+
+def stated(move: Move, booking: Booking) -> Act:
+    """The booking as it now is."""
+    return Act(move, booking.domain, request=booking.request(Action.MAKE), status=booking.status)
+
+
+def plan_outcome(request: Request, booking: Booking, situation: Situation) -> Plan:
+    """Of a request that the user agreed to, now or in an earlier turn."""
+    if booking.unsettled:
+        return Plan.telling(Act(Move.REQUESTED, request.domain, request=request))
+    if booking.refusal and booking.refusal.request.revision == request.revision:
+        return _plan_refusal(booking.refusal, situation)
+    status = "cancelled" if request.action is Action.CANCEL else "confirmed"
+    if booking.status != status or not request.details.items() <= booking.details.items():
+        return Plan.telling(stated(Move.STATUS, booking))  # others have acted on it since
+    return Plan.telling(Act(Move.DONE, request.domain, request=replace(request, details=booking.details)))
+
+
+def _plan_refusal(refusal: Refusal, situation: Situation) -> Plan:
+    request = refusal.request
+    refused = Act(Move.REFUSED, request.domain, request=request)
+    if request.action is Action.CANCEL or not situation.is_bookable(request.domain):
+        return Plan.telling(refused)
+    if alternatives := refusal.alternatives[:MAX_ALTERNATIVES]:
+        return Plan.asking(refused, Act(Move.ASK_ALTERNATIVE, request.domain, alternatives=alternatives))
+    held = [
+        each for each in situation.town.schema[request.domain].details.values() if each.key in request.details
+    ]
+    when = tuple(field.key for role in (*TIMES, Role.DATE) for field in held if field.role is role)[:1]
+    return (
+        Plan.asking(refused, Act(Move.ASK_DETAIL, request.domain, details=when))
+        if when
+        else Plan.telling(refused)
+    )
+
+
+def plan_read_back(requests: Sequence[Request]) -> Iterator[Plan]:
+    for request in requests:
+        act = Act(Move.READ_BACK, request.domain, request=request)
+        yield Plan.asking(act, Act(Move.ASK_CONSENT, act.domain)) if request is requests[-1] else Plan((act,))
+
+
+def plan_proposal(proposal: Proposal, topic: Topic) -> Iterator[Plan]:
+    draft, twin = proposal.draft, proposal.twin
+    if topic.says.has(WrongWeekday) and DATE_KEY in topic.domain.details:
+        yield Plan.asking(_ask([DATE_KEY], proposal, topic))
+    elif proposal.objection:
+        yield Plan.asking(proposal.objection.act, _ask([proposal.objection.detail], proposal, topic))
+    elif twin and draft.changes and not draft.details:
+        yield Plan.asking(stated(Move.STATUS, twin), topic.act(Move.ASK_CHANGE))
+    elif twin:
+        yield Plan.telling(stated(Move.ALREADY_BOOKED, twin))
+    else:
+        if replaced := topic.situation.booking(draft.replaces):
+            yield Plan((stated(Move.REPLACING, replaced),))
+        yield from (
+            [_plan_details(proposal, topic)] if proposal.missing else plan_read_back([proposal.request])
+        )
+
+
+def _plan_details(proposal: Proposal, topic: Topic) -> Plan:
+    """The model asks for all that is missing, or only for the first; of a ride, for the first pair."""
+    missing, details, row = proposal.missing, topic.domain.details, proposal.request.row
+    alike = tuple(key for key in missing if details[key].kind is details[missing[0]].kind)
+    groups = (missing[:DETAILS_AT_A_TIME], alike if topic.domain.shape is Shape.SERVICE else missing[:1])
+    endings = tuple((_ask(group, proposal, topic),) for group in dict.fromkeys(groups))
+    # A bare "book it", of a venue that is booked, may be an echo or a wish for another.
+    booked = [each for each in topic.situation.standing(topic.update.state) if row and each.row == row]
+    is_echo = booked and topic.says.has(Book) and not topic.says.has(Give)
+    return Plan((stated(Move.ALREADY_BOOKED, booked[-1]),) if is_echo else (), endings)
+
+
+def _ask(details: Sequence[str], proposal: Proposal, topic: Topic) -> Act:
+    """The question names its venue when the booking begins, and after talk of something else."""
+    row, update = topic.situation.row(proposal.request.row), topic.update
+    is_plain = update.before.draft(topic.key) and topic.frame_before.focus == topic.frame.focus
+    is_offered_now = topic.frame.focus is None
+    has_strayed = update.commands.domains != [topic.key] or (not is_plain and topic.says.searches)
+    rows = [row] if row and has_strayed and not is_offered_now else []
+    return topic.act(Move.ASK_DETAIL, *rows, details=tuple(details))
+
+
+def plan_selection(selection: Selection, situation: Situation) -> Iterator[Plan]:
+    """All but the bookings that are to be read back, and the one that a draft is to change."""
+    order, bookings = selection.order, selection.bookings
+    if not bookings:
+        yield Plan.telling(_no_booking(order.which, situation))
+        return
+    is_stuck = isinstance(order, Change) and not situation.is_bookable(bookings[0].domain)
+    is_shown = isinstance(order, Show) or selection.is_ambiguous or is_stuck
+    told = [booking for booking in bookings if is_shown or not booking.stands]
+    yield from (Plan.telling(stated(Move.STATUS, booking)) for booking in told[-MAX_STATED:])
+    if selection.is_ambiguous:
+        yield Plan.asking(
+            Act(Move.ASK_WHICH, texts=(Action.CANCEL if isinstance(order, Cancel) else Action.CHANGE,))
+        )
+    elif is_stuck:
+        yield Plan.telling(Act(Move.NOT_BOOKABLE, bookings[0].domain))
+
+
+def _no_booking(which: Which, situation: Situation) -> Act:
+    if which.reference and not situation.may_quote:
+        return Act(Move.TOO_MANY_GUESSES)
+    domain = situation.town.schema.get(which.domain or "")
+    position = None if which.position is None else f"number {abs(which.position + (which.position >= 0))}"
+    named = (which.reference, which.name, which.date, which.time, position, domain.noun if domain else None)
+    return Act(Move.NO_BOOKING, texts=tuple(text for text in named if text)[:1])

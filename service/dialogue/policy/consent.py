@@ -1,0 +1,95 @@
+"""The rule of consent. Nothing else decides that a booking is made, changed or cancelled."""
+
+from service.booking.record import Action, Request
+from service.dialogue.policy.proposal import Proposal, propose
+from service.dialogue.policy.topic import Topic
+from service.dialogue.situation import Situation
+from service.dialogue.update import Update
+from service.schema import Shape
+from service.schema.constraints import exactly
+from service.understanding import commands as c
+from service.understanding.commands import Book, Cancel, Change, Give, Signal
+
+_INDIRECT = (c.Shift, c.Sort, c.Near, c.Browse, c.WrongWeekday)
+
+
+def agreed(update: Update, situation: Situation) -> tuple[Request, ...]:
+    """What was read back, if this message says yes to just that; or a new booking that it plainly orders."""
+    proposals = (propose(draft, Topic(draft.domain, update, situation)) for draft in update.state.drafts)
+    ready = [proposal for proposal in proposals if proposal and proposal.is_ready]
+    if situation.is_consent_given:
+        touched = [each.request for each in ready if each.draft.domain in update.commands.domains]
+        return cancellations(update) or tuple(touched)
+    # Worked out afresh, so that a correction, or another session's change, voids the read-back.
+    pending = update.before.pending
+    wanted = cancellations(update) or tuple(each.request for each in ready if each.request in pending)
+    if pending and wanted == pending and _says_yes(update, pending[0]):
+        return pending
+    return tuple(
+        each.request for each in ready if _is_plain_order(each, Topic(each.draft.domain, update, situation))
+    )
+
+
+def cancellations(update: Update) -> tuple[Request, ...]:
+    """Those that the message orders, and that are to be read back."""
+    plain = [each for each in update.selections if isinstance(each.order, Cancel) and not each.is_ambiguous]
+    bookings = {booking.reference: booking for each in plain for booking in each.bookings if booking.stands}
+    return tuple(booking.request(Action.CANCEL) for booking in bookings.values())
+
+
+def _says_yes(update: Update, request: Request) -> bool:
+    """To repeat the order is a yes. To begin something else as well takes nothing from it."""
+    heard, commands = update.heard, update.commands
+    repeats_order = {Action.MAKE: heard.about(request.domain).has(Book), Action.CANCEL: heard.has(Cancel)}
+    if commands.has_doubt or not (heard.has(Signal.YES) or repeats_order.get(request.action)):
+        return False
+    if any(each.is_ambiguous or not each.bookings for each in update.selections):
+        return False
+    if commands.has(Change) and request.action is not Action.CHANGE:
+        return False
+    for domain in heard.domains:
+        says = heard.about(domain)
+        if domain == request.domain and request.action is not Action.CANCEL:
+            may_correct = says.has(*_INDIRECT)  # a direct correction has already altered the request
+        else:
+            may_correct = says.has(Give, c.Shift, c.Refer, c.WrongWeekday) and not says.has(c.Seek, Book)
+        if may_correct:
+            return False
+    return True
+
+
+def _is_plain_order(proposal: Proposal, topic: Topic) -> bool:
+    """One message orders a new booking, gives all its details itself, and holds nothing else."""
+    request, heard = proposal.request, topic.update.heard
+    if request.action is not Action.MAKE or request.replaces or proposal.is_date_guessed:
+        return False
+    if heard.of(Book) != [Book(topic.key)] or heard.domains != [topic.key]:
+        return False
+    if heard.orders or heard.has(c.Refer, *_INDIRECT) or topic.update.commands.has_doubt:
+        return False
+    if {(give.detail, give.value) for give in heard.of(Give)} != topic.frame.details.items():
+        return False
+    return (
+        topic.domain.shape is Shape.SERVICE or _is_named(request, topic) or _is_just_offered(request, topic)
+    )
+
+
+def _is_named(request: Request, topic: Topic) -> bool:
+    """By its place in a list, or by a name that no other row has."""
+    heard, name = topic.update.heard, topic.domain.name
+    if c.Pick(topic.key, request.row or "") in heard:
+        return True
+    if topic.is_journey or not name or not request.name:
+        return False
+    named = exactly(request.name)
+    is_unique = len(topic.situation.town.find(topic.key, {name.key: named})) == 1
+    return is_unique and [each.constraint for each in heard.of(c.Constrain) if each.field == name.key] == [
+        named
+    ]
+
+
+def _is_just_offered(request: Request, topic: Topic) -> bool:
+    """The last reply spoke of this row and no other, and read nothing back."""
+    before = topic.update.before
+    is_still_in_focus = topic.frame_before.focus == topic.frame.focus == request.row
+    return before.rows_said == {request.row} and is_still_in_focus and not before.pending

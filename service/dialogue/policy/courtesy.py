@@ -1,0 +1,100 @@
+"""What a reply owes besides searches and bookings: greetings, admissions, and help when it is stuck."""
+
+from collections.abc import Iterator
+
+from service.dialogue.acts import Act, Ending, Move, Plan
+from service.dialogue.policy.bookings import stated
+from service.dialogue.situation import Situation
+from service.dialogue.update import Update
+from service.schema import Kind
+from service.understanding.commands import Ambiguous, Signal, Unheld
+
+MISSES_BEFORE_HANDOVER = 3
+MAX_EXAMPLES = 3
+
+_MISSES = {
+    Signal.FOREIGN: Move.ENGLISH_ONLY,
+    Signal.OFF_TOPIC: Move.OFF_TOPIC,
+    Signal.UNCLEAR: Move.NOT_UNDERSTOOD,
+}
+_PLEASANTRIES = {Signal.GREET: Move.GREET, Signal.THANK: Move.WELCOME}
+_AWAITING = (Move.ASK_FIELD, Move.ASK_PICK, Move.ASK_MEANT, Move.ASK_WHICH, Move.ASK_RELAX)
+
+
+def opening(update: Update, situation: Situation, has_business: bool) -> Iterator[Act]:
+    """What comes before the business of a reply, or in its place."""
+    commands, contact = update.commands, situation.town.contact
+    first = _MISSES if has_business else _MISSES | _PLEASANTRIES
+    yield from [Act(move) for signal, move in first.items() if commands.has(signal)][:1]
+    if commands.has(Signal.START_OVER):
+        yield Act(Move.STARTED_OVER)
+    if commands.has(Signal.PERSON) or update.state.misses >= MISSES_BEFORE_HANDOVER:
+        yield Act(Move.HANDOVER, texts=(contact,) if contact else ())
+    is_lost = commands.is_missed or (commands.has(Signal.GREET) and update.before.turn == 0)
+    if commands.has(Signal.HELP) or (is_lost and not has_business):
+        yield Act(Move.SCOPE)
+
+
+def closing(update: Update) -> Ending:
+    """For a reply with nothing of its own to ask."""
+    commands = update.commands
+    if commands.has(Signal.BYE):
+        return (Act(Move.FAREWELL),)
+    is_fresh = commands.has(Signal.GREET, Signal.HELP, Signal.START_OVER) or update.says_yes_to(Move.ASK_MORE)
+    has_helped = update.state.frames or commands.asks
+    return (Act(Move.ASK_MORE if has_helped and not is_fresh and not commands.is_missed else Move.ASK_NEED),)
+
+
+def plan_admissions(update: Update, rows: set[str], situation: Situation) -> Iterator[Plan]:
+    """For each wish and question that no field holds. `rows` are those that the reply is about."""
+    unheld = [(each, _answer(each, update, rows, situation)) for each in update.commands.of(Unheld)]
+    wishes = [each.words for each, _ in unheld if not each.is_question]
+    questions = [each.words for each, answer in unheld if each.is_question and not answer]
+    for move, texts in ((Move.CANNOT_CHECK, wishes), (Move.CANNOT_ANSWER, questions)):
+        if texts:
+            yield Plan((Act(move, texts=tuple(dict.fromkeys(texts))),))
+    for answer in dict.fromkeys(answer for _, answer in unheld if answer):
+        yield Plan((Act(Move.QUOTE, texts=(answer,)),))
+
+
+def _answer(unheld: Unheld, update: Update, rows: set[str], situation: Situation) -> str | None:
+    """The operator's, for the one row under discussion or for the whole town."""
+    domain = unheld.domain or update.state.domain or ""
+    if not rows and not update.commands.about(domain).searches:
+        rows = {update.state.frame(domain).focus or ""}
+    row = situation.row(next(iter(rows))) if len(rows) == 1 else None
+    return next((entry.answer for entry in unheld.answers if entry.name in ("", row and row.name)), None)
+
+
+def plan_clarification(update: Update) -> Iterator[Plan]:
+    for each in update.commands.of(Ambiguous)[:1]:
+        fields = (each.field,) if each.field else ()
+        yield Plan.asking(Act(Move.ASK_MEANT, each.domain, fields=fields, texts=each.options))
+
+
+def plan_repeat(update: Update, situation: Situation) -> Iterator[Plan]:
+    """The last reply if the user asks for it, and its question if they have said nothing to it."""
+    before, commands = update.before, update.commands
+    is_unanswered = commands.is_missed or not commands.without(Signal.UNSURE, Signal.REMARK)
+    asked_again = before.said[-1:] if is_unanswered and before.has_asked(*_AWAITING) else ()
+    for act in before.said if commands == (Signal.REPEAT,) and not before.pending else asked_again:
+        booking = situation.bookings.get(act.request.reference or "") if act.request else None
+        if booking:
+            yield Plan((stated(Move.STATUS, booking),))  # it may have changed since
+        elif all(map(situation.row, act.rows)) and act.domain in (None, *situation.town.schema):
+            yield Plan.asking(act) if act.move.is_question else Plan((act,))
+
+
+def hint(question: Act, situation: Situation) -> Act | None:
+    """What kind of answer a question needs."""
+    domain = situation.town.schema.get(question.domain or "")
+    if domain is None or question.move not in (Move.ASK_DETAIL, Move.ASK_FIELD, Move.ASK_RELAX):
+        return None
+    if question.details:
+        return Act(Move.HINT, domain.key, details=question.details[:1])
+    field = domain.fields.get(question.fields[0])
+    if field is None:
+        return None
+    has_examples = field.kind in (Kind.CHOICE, Kind.PLACE, Kind.NAME)
+    examples = situation.town.values(domain.key, field.key)[:MAX_EXAMPLES] if has_examples else ()
+    return Act(Move.HINT, domain.key, fields=(field.key,), texts=tuple(map(str, examples)))

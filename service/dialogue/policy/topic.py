@@ -1,0 +1,61 @@
+"""One domain's share of a turn."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from service.database import Row
+from service.dialogue.acts import Act, Move
+from service.dialogue.heard import Commands
+from service.dialogue.search import Search, look_up
+from service.dialogue.situation import Situation
+from service.dialogue.slots import ENDS
+from service.dialogue.state import Frame
+from service.dialogue.update import Update
+from service.schema import Domain, OneOf, Role, Shape
+from service.schema.constraints import only_value
+
+
+@dataclass(frozen=True)
+class Topic:
+    key: str
+    update: Update
+    situation: Situation
+
+    @property
+    def domain(self) -> Domain:
+        return self.situation.town.schema[self.key]
+
+    @property
+    def is_journey(self) -> bool:
+        return self.domain.shape is Shape.TIMETABLE
+
+    @property
+    def frame(self) -> Frame:
+        return self.update.state.frame(self.key)
+
+    @property
+    def frame_before(self) -> Frame:
+        return self.update.before.frame(self.key)
+
+    @cached_property
+    def says(self) -> Commands:
+        return self.update.commands.about(self.key)
+
+    @cached_property
+    def search(self) -> Search:
+        return look_up(self.domain, self.frame, self.situation)
+
+    @property
+    def missing_route(self) -> tuple[str, ...]:
+        """What must be known of a journey before one is any better than another."""
+        ends = [key for key in self.domain.keys(*ENDS) if not isinstance(self.search.wanted.get(key), OneOf)]
+        days = [] if self.wanted(Role.DATE) else self.domain.keys(Role.DATE)
+        return (*ends, *days) if self.is_journey else ()
+
+    def wanted(self, role: Role) -> str | None:
+        values = (only_value(self.search.wanted.get(key)) for key in self.domain.keys(role))
+        return next((str(value) for value in values if value), None)
+
+    def act(self, move: Move, *rows: Row, **parts: Any) -> Act:
+        return Act(move, self.key, tuple(row.key for row in rows), **parts)

@@ -1,0 +1,111 @@
+"""Puts values in the place of words that point back: "the same day", "near the hotel", "and one back"."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from service.database import Row
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.slots import ENDS, TIMES, counterparts, held, setting, slot
+from service.dialogue.state import State
+from service.schema import Anything, Domain, Field, Role, Shape, Value
+from service.understanding.commands import Book, Command, Constrain, Give, Near, Refer, Seek, Unheld
+
+_SAMPLED_ROWS = 100
+
+
+def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> Commands:
+    resolved: list[Command] = []
+    for command in commands:
+        match command:
+            case Refer(domain):
+                says = Commands((*resolved, *commands)).about(domain)
+                resolved += _referred(command, says, state, situation)
+            case Near():
+                resolved += _anchored(command, state, situation)
+            case Book(domain, is_return=True):
+                # First, so that whatever the message itself gives prevails.
+                resolved = [*_way_back(situation.town.schema[domain], state), *resolved, command]
+            case _:
+                resolved.append(command)
+    return Commands(resolved)
+
+
+def _referred(refer: Refer, says: Commands, state: State, situation: Situation) -> list[Command]:
+    domain = situation.town.schema[refer.domain]
+    field = slot(domain, refer.key)
+    if field is None:
+        return [Seek(domain.key)]
+    values = _places if field.role in ENDS else _earlier_values
+    if (value := next(values(refer, field, says, state, situation), None)) is not None:
+        return [setting(domain, field, value)]
+    if refer.key in domain.details or domain.shape is not Shape.VENUES:
+        return [Seek(domain.key)]  # it will be asked for
+    return [Seek(domain.key), Unheld(domain.key, f"the same {field.label}", is_question=False)]
+
+
+def _sources(command: Refer | Near, state: State, situation: Situation) -> list[Domain]:
+    """Most recently discussed first, though the command's own comes last unless it has just been booked."""
+    keys = [command.source] if command.source else list(reversed(state.frames))
+    keys.sort(key=lambda key: key == command.domain and not state.frame(key).is_booked)
+    return [situation.town.schema[key] for key in keys if key in situation.town.schema]
+
+
+def _venues(command: Refer | Near, state: State, situation: Situation) -> list[Row]:
+    domains = (each for each in _sources(command, state, situation) if each.shape is Shape.VENUES)
+    return [row for domain in domains if (row := situation.row(state.frame(domain.key).focus))]
+
+
+def _earlier_values(
+    refer: Refer, field: Field, _: Commands, state: State, situation: Situation
+) -> Iterator[Value]:
+    for source in _sources(refer, state, situation):
+        frame = state.frame(source.key)
+        row = situation.row(frame.focus)
+        for counterpart in counterparts(field, source):
+            is_of_row = counterpart in source.fields.values() and field.role is not Role.DATE
+            value = row.value(counterpart) if row and is_of_row else held(source, frame, counterpart)
+            if value is not None:
+                yield value
+
+
+def _places(refer: Refer, end: Field, says: Commands, state: State, situation: Situation) -> Iterator[Value]:
+    """A journey between the two venues under discussion runs from the earlier to the later."""
+    domain, frame = situation.town.schema[refer.domain], state.frame(refer.domain)
+    taken = {give.value for give in says.of(Give)}
+    taken |= {value for key, value in frame.details.items() if key != end.key and not frame.is_booked}
+    names = [row.name for row in _venues(refer, state, situation) if refer.source or row.name not in taken]
+    ends = [field for each in says.of(Refer) if (field := slot(domain, each.key)) and field.role in ENDS]
+    yield from reversed(names[:2]) if end.role is Role.ORIGIN and len(ends) > 1 else names
+    for source in _sources(refer, state, situation) if refer.source else ():
+        # A venue that the town lacks, or the station of a train.
+        named = source.name if source.shape is Shape.VENUES else source.field_for(Role.ORIGIN)
+        if named and (name := held(source, state.frame(source.key), named)):
+            yield name
+
+
+def _anchored(near: Near, state: State, situation: Situation) -> list[Command]:
+    """With no positions to go by, the same area is the best that can be done, and the reply admits it."""
+    town, domain = situation.town, situation.town.schema[near.domain]
+    anchor = situation.row(near.row) or next(iter(_venues(near, state, situation)), None)
+    if near.is_question:
+        is_between_two = anchor and anchor.key != state.frame(domain.key).focus
+        return [replace(near, row=anchor.key) if anchor and is_between_two else Unheld(None, "how far", True)]
+    if anchor and anchor.position and any(row.position for row in town.rows(domain.key)[:_SAMPLED_ROWS]):
+        return [replace(near, row=anchor.key)]
+    area = anchor.value(town.schema[anchor.domain].field_for(Role.AREA)) if anchor else None
+    field = domain.field_for(Role.AREA)
+    search = setting(domain, field, area) if area and field else Seek(domain.key)
+    return [search, Unheld(domain.key, "nearby", is_question=False)]
+
+
+def _way_back(domain: Domain, state: State) -> Iterator[Command]:
+    frame = state.frame(domain.key)
+    slots = {field.role: field for field in (*domain.fields.values(), *domain.details.values())}
+    for role, source in (ENDS, ENDS[::-1], (Role.DATE, Role.DATE), (Role.PARTY, Role.PARTY)):
+        if role in slots and source in slots and (value := held(domain, frame, slots[source])) is not None:
+            yield setting(domain, slots[role], value)
+    yield from (
+        Constrain(domain.key, key, Anything()) for key in domain.keys(*TIMES) if key in frame.constraints
+    )

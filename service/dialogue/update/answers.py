@@ -1,0 +1,62 @@
+"""A yes or a no means whatever the last reply's question makes it mean."""
+
+from service.dialogue.acts import Act, Move
+from service.dialogue.heard import Commands
+from service.dialogue.slots import setting, slot
+from service.dialogue.state import State
+from service.schema import YES, Anything, Domain, Kind, Schema
+from service.understanding import commands as c
+from service.understanding.commands import Browsing, Command, Signal
+
+
+def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands:
+    """Adds the commands that an answer stands for. A yes to a read-back is left to the rule of consent."""
+    if commands.has(Signal.DECLINE) and not commands.has(c.Book, c.Change):
+        return commands.without(c.Give, c.Shift)  # "don't change it to Saturday"
+    question = state.question or next((act for act in state.said if act.move is Move.OFFER), None)
+    if not question or commands.orders or commands.has(Signal.YES) == commands.has(Signal.NO):
+        return commands
+    domain = schema.get(question.domain or "")
+    says = commands.about(domain.key) if domain else commands
+    if says.searches or says.has(c.Book, c.Give, c.Shift, c.Refer):
+        return commands  # "no, a cheaper one" says what it means
+    is_bare = not (commands.domains or commands.asks or commands.has(Signal.BYE, Signal.NEVER_MIND))
+    if commands.has(Signal.NO):
+        return commands.plus(*_no(question, domain, commands, is_bare))
+    if domain and question.move is Move.ASK_BOOK and not commands.asks and not commands.has(Signal.BYE):
+        return Commands((c.Book(domain.key), *commands))
+    return commands.plus(*_yes(question, domain, state)) if domain and is_bare else commands
+
+
+def _yes(question: Act, domain: Domain, state: State) -> list[Command]:
+    fields = [domain.fields[key] for key in question.fields if key in domain.fields]
+    match question.move:
+        case Move.ASK_SUITS | Move.OFFER if focus := state.frame(domain.key).focus:
+            return [c.Pick(domain.key, focus)]
+        case Move.ASK_PICK:
+            return [c.Browse(domain.key, Browsing.RECOMMEND)]
+        case Move.ASK_RELAX if fields:
+            return [c.Constrain(domain.key, fields[0].key, Anything())]
+        case Move.ASK_FIELD if fields and all(field.kind is Kind.FLAG for field in fields):
+            return [setting(domain, field, YES) for field in fields]
+        case Move.ASK_MEANT if fields and len(question.texts) == 1:
+            return [setting(domain, fields[0], question.texts[0])]
+        case Move.ASK_ALTERNATIVE if len(question.alternatives) == 1:
+            offered = question.alternatives[0].items()
+            return [setting(domain, field, value) for key, value in offered if (field := slot(domain, key))]
+    return []
+
+
+def _no(question: Act, domain: Domain | None, commands: Commands, is_bare: bool) -> list[Command]:
+    match question.move:
+        case Move.ASK_BOOK | Move.ASK_CONSENT | Move.ASK_DETAIL | Move.ASK_ALTERNATIVE:
+            return [Signal.DECLINE]
+        case Move.ASK_WHICH | Move.ASK_CHANGE:
+            return [Signal.NEVER_MIND]
+        case Move.ASK_SUITS | Move.ASK_PICK | Move.OFFER if domain and is_bare:
+            return [] if commands.has(Signal.THANK) else [c.Browse(domain.key, Browsing.MORE)]
+        case Move.ASK_FIELD if domain and is_bare:
+            return [c.Browse(domain.key, Browsing.RECOMMEND)]
+        case Move.ASK_MORE | Move.ASK_NEED if not commands.without(Signal.NO, Signal.THANK, Signal.REMARK):
+            return [Signal.BYE]
+    return []

@@ -1,0 +1,93 @@
+"""An order to change one booking opens a draft. An order that fits several is held while the agent asks."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import astuple, replace
+
+from service.booking.record import Action, Booking
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.slots import ENDS, counterparts, details_of, plain_value, setting, slot
+from service.dialogue.state import Amendment, Choosing, Draft, Frame, State
+from service.dialogue.update.selection import Selection
+from service.schema import Between, Constraint, Domain, Role, Schema, Shape
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
+from service.schema.constraints import exactly
+from service.understanding.commands import Book, Change, Command, Constrain, Give, Seek, Shift, Signal
+
+
+def take_selections(
+    selections: Sequence[Selection], state: State, commands: Commands, situation: Situation
+) -> tuple[State, Commands]:
+    state = state.with_references(each.reference for selection in selections for each in selection.bookings)
+    if selections or not (commands.is_missed or commands.has(Signal.REPEAT)):
+        state = replace(state, choosing=None)
+    for selection in selections:
+        is_change = isinstance(selection.order, Change)
+        amendments = _amendments(commands) if is_change else ()
+        references = tuple(booking.reference for booking in selection.bookings)
+        if selection.is_ambiguous:
+            choosing = Choosing(Action.CHANGE if is_change else Action.CANCEL, references, amendments)
+            state = replace(state, choosing=choosing)
+        elif is_change and references and (booking := situation.booking(references[0])):
+            if situation.is_bookable(booking.domain):
+                return _opened(booking, state, situation), _aimed_at(booking, commands, situation.town.schema)
+        # Nothing is changed, and "cancel the hotel" raises no search for one.
+        kinds = {selection.order.which.domain, *(booking.domain for booking in selection.bookings)}
+        commands = commands.without(*amendments, *(Seek(kind) for kind in kinds if kind))
+    return state, commands
+
+
+def _amendments(commands: Commands) -> tuple[Amendment, ...]:
+    begun = {book.domain for book in commands.of(Book)}
+    return tuple(each for each in commands if isinstance(each, Amendment) and each.domain not in begun)
+
+
+def _opened(booking: Booking, state: State, situation: Situation) -> State:
+    domain, draft = situation.town.schema[booking.domain], state.draft(booking.domain)
+    if draft and draft.changes == booking.reference:
+        return state.with_draft(draft)
+    latest, before = booking.latest, state.frame(domain.key)
+    constraints = before.constraints
+    if domain.shape is Shape.TIMETABLE:
+        constraints = _route(domain, latest.details)
+    elif domain.name and latest.name and before.focus != latest.row:
+        constraints = {domain.name.key: exactly(latest.name)}
+    details = details_of(domain, latest.details)
+    frame = Frame(constraints, None, latest.row, before.offered, details=details, is_booked=True)
+    return state.turned_to(domain.key, frame).with_draft(
+        Draft(domain.key, latest.row, changes=booking.reference)
+    )
+
+
+def _route(domain: Domain, details: dict[str, str]) -> dict[str, Constraint]:
+    """The search that finds a booked journey, from which to find another."""
+    values = {key: details.get(key) for key in domain.keys(*ENDS)}
+    values |= {key: details.get(DATE_KEY) or details.get(WEEKDAY_KEY) for key in domain.keys(Role.DATE)}
+    route: dict[str, Constraint] = {key: exactly(value) for key, value in values.items() if value}
+    return route | {key: Between(low=details[key]) for key in domain.keys(Role.DEPARTS) if key in details}
+
+
+def _aimed_at(booking: Booking, commands: Commands, schema: Schema) -> Commands:
+    """The tracker gives a change's details in the likeliest domain, which may not be the booking's."""
+    at_home = {booking.domain, *(seek.domain for seek in commands.of(Seek))}
+    strays = [each for each in _amendments(commands) if each.domain not in at_home]
+    aimed = [_moved(each, schema[each.domain], booking, schema) for each in strays if each.domain in schema]
+    return commands.without(*strays).plus(*aimed, Seek(booking.domain))
+
+
+def _moved(command: Amendment, source: Domain, booking: Booking, schema: Schema) -> Command:
+    target = schema[booking.domain]
+    if not isinstance(command, Give | Shift | Constrain):
+        return command
+    key = astuple(command)[1]
+    field = slot(source, key)
+    fitting = sorted(
+        counterparts(field, target) if field else (), key=lambda each: each.key not in booking.details
+    )
+    if not field or not fitting:
+        return command if isinstance(command, Constrain) else Signal.UNSURE
+    if isinstance(command, Shift):
+        return Shift(target.key, fitting[0].key, command.amount)
+    value = command.value if isinstance(command, Give) else plain_value(field, command.constraint)
+    return command if value is None else setting(target, fitting[0], value)

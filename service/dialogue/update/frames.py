@@ -1,0 +1,146 @@
+"""How a domain's frame takes in the commands that search."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from service.database import Row
+from service.dialogue.acts import Move
+from service.dialogue.heard import Commands
+from service.dialogue.search import look_up
+from service.dialogue.situation import Situation
+from service.dialogue.slots import TIMES
+from service.dialogue.state import Frame, State
+from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, Order, Role, Schema, Shape
+from service.schema.calendar import clock, minutes
+from service.schema.constraints import exactly
+from service.understanding import commands as c
+from service.understanding.commands import Browsing, Sort
+
+MAX_EXCLUDED = 20
+
+
+def admit_unordered(commands: Commands, schema: Schema) -> Commands:
+    for sort in commands.of(Sort):
+        field = schema[sort.domain].fields[sort.field]
+        if not field.is_ordered:
+            commands = commands.without(sort).plus(
+                c.Seek(sort.domain), c.Unheld(sort.domain, field.label, False)
+            )
+    return commands
+
+
+def update_frame(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:
+    before = state.frame(domain.key)
+    if domain.shape is Shape.SERVICE:
+        return before
+    frame = _let_go(domain, says, state)
+    for constrain in says.of(c.Constrain):
+        frame = _constrained(frame, domain.fields[constrain.field], constrain.constraint)
+    if says.has(c.WrongWeekday):
+        frame = frame.without(*domain.keys(Role.DATE))
+    frame = _reconciled(domain, frame, {each.field for each in says.of(c.Constrain)}, situation)
+    for sort in () if says.has(c.Compare) else says.of(Sort):
+        rows = [situation.row(key) for key in ([before.focus] if before.focus else state.listed)]
+        frame = _sorted(
+            domain, frame, sort, [row for row in rows if row and row.domain == domain.key], situation
+        )
+    for near in says.of(c.Near):
+        frame = frame if near.is_question else replace(frame, order=Order(near=near.row), focus=None)
+    if domain.shape is Shape.TIMETABLE and frame.constraints != before.constraints and not says.has(c.Book):
+        frame = replace(frame, focus=None)  # another journey may now fit better
+    for row in filter(None, (situation.row(pick.row) for pick in says.of(c.Pick))):
+        frame = chosen(domain, frame, row, situation)
+
+    search = look_up(domain, frame, situation)
+    focus = search.matches[0] if search.is_by_name and len(search.matches) == 1 else search.focus
+    questions = dict.fromkeys((*frame.questions, *(ask.field for ask in says.of(c.Ask) if ask.field)))
+    return replace(frame, focus=focus.key if focus else None, questions=tuple(questions))
+
+
+def chosen(domain: Domain, frame: Frame, row: Row, situation: Situation) -> Frame:
+    """The user's choice of a row outranks what they searched by."""
+    wanted = frame.constraints.items()
+    frame = frame.without(
+        *(key for key, each in wanted if row not in look_up(domain, Frame({key: each}), situation).matches)
+    )
+    if domain.shape is Shape.VENUES and domain.name:
+        frame = frame.constrained(domain.name.key, exactly(row.name))
+    return replace(frame, focus=row.key)
+
+
+def _let_go(domain: Domain, says: Commands, state: State) -> Frame:
+    """Asking for others gives up the named row and, after no match, what was in the way."""
+    frame = state.frame(domain.key)
+    if frame.is_booked and not says.without(c.Seek) and not state.draft(domain.key):
+        return replace(frame, constraints={}, order=None, focus=None)  # "I need a restaurant", once more
+    is_after_no_match = state.has_asked(Move.ASK_RELAX, about=domain.key)
+    if state.question and is_after_no_match and says.browsing and not says.has(c.Constrain):
+        frame = frame.without(*state.question.fields[:1])
+    # With no row in focus the name may be a chain's, and the others are its branches.
+    wants_others = says.reorders or says.browsing - {Browsing.RECOMMEND}
+    is_named = domain.name and frame.focus and isinstance(frame.constraints.get(domain.name.key), OneOf)
+    if domain.name and is_named and wants_others and not says.has(c.Compare):
+        return frame.without(domain.name.key)
+    return frame
+
+
+def _constrained(frame: Frame, field: Field, constraint: Constraint) -> Frame:
+    if frame.order and (frame.order.field == field.key or field.role in TIMES):
+        frame = replace(frame, order=None)
+    return frame.constrained(field.key, _merged(field, frame.constraints.get(field.key), constraint))
+
+
+def _merged(field: Field, old: Constraint | None, new: Constraint) -> Constraint:
+    """Exclusions add up, and a bound joins the opposite one. Anything else replaces what was there."""
+    match old, new:
+        case NoneOf(earlier), NoneOf(values):
+            return NoneOf(tuple(dict.fromkeys((*earlier, *values)))[-MAX_EXCLUDED:])
+        case OneOf(wanted), NoneOf(values) if field.kind is not Kind.NAME and set(wanted) - set(values):
+            return OneOf(tuple(value for value in wanted if value not in values))
+        case (Between(low, _), Between(None, high)) | (Between(_, high), Between(low, None)):
+            ends: tuple[Any, Any] = (low, high)
+            return (
+                Between(*ends) if low is not None and type(low) is type(high) and ends[0] < ends[1] else new
+            )
+    return new
+
+
+def _reconciled(domain: Domain, frame: Frame, told: set[str], situation: Situation) -> Frame:
+    """Where a name and the other constraints cannot both hold, the older gives way."""
+
+    def finds(*keys: str) -> bool:
+        return bool(look_up(domain, Frame({key: frame.constraints[key] for key in keys}), situation).matches)
+
+    name = domain.name.key if domain.name else ""
+    if not told or not isinstance(frame.constraints.get(name), OneOf) or finds(*frame.constraints):
+        return frame
+    if name not in told:
+        return frame.without(name)
+    unmet = [key for key in frame.constraints.keys() - told if finds(name) and not finds(name, key)]
+    return frame.without(*unmet)
+
+
+def _sorted(domain: Domain, frame: Frame, sort: Sort, rows: Sequence[Row], situation: Situation) -> Frame:
+    """`rows` are what "a cheaper one" is cheaper than. If there is none such, the frame stays as it is."""
+    field = domain.fields[sort.field]
+    values = [value for row in rows if (value := row.value(field)) is not None]
+    if not sort.is_relative or not values:
+        is_descending = sort.is_descending and not (sort.is_relative and field.kind is Kind.TIME)
+        return replace(frame, order=Order(field.key, is_descending), focus=None)
+    beyond = _beyond(field, values, sort.is_descending, situation.town.values(domain.key, field.key))
+    further = replace(frame.constrained(field.key, beyond), order=None, focus=None)
+    return further if look_up(domain, further, situation).matches else frame
+
+
+def _beyond(field: Field, values: Sequence[Any], is_higher: bool, known: Sequence[Any]) -> Constraint:
+    if field.ranks:
+        places = [field.ranks.index(value) for value in values if value in field.ranks] or [0]
+        return OneOf(field.ranks[max(places) + 1 :] if is_higher else field.ranks[: min(places)])
+    most, least = max(values), min(values)
+    if field.kind is Kind.TIME:
+        return Between(low=clock(minutes(most) + 1)) if is_higher else Between(high=clock(minutes(least) - 1))
+    if is_higher:
+        return Between(low=min((value for value in known if value > most), default=most + 1))
+    return Between(high=max((value for value in known if value < least), default=least - 1))

@@ -1,0 +1,128 @@
+"""Settles what a message orders done to bookings, in the light of what is under way."""
+
+from msgspec.structs import replace
+
+from service.booking.record import Action
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.slots import TIMES, slot
+from service.dialogue.state import Choosing, State
+from service.dialogue.update.selection import select
+from service.schema import Domain, Kind, Role, Schema, Shape
+from service.schema.constraints import only_value
+from service.understanding import commands as c
+from service.understanding.commands import Cancel, Change, Show, Signal, Which
+
+
+def resolve_orders(commands: Commands, state: State, situation: Situation) -> Commands:
+    """Afterwards each `Change`, `Cancel` and `Show` is about a booking that was made, and none is implied."""
+    commands = _with_questions_as_shows(commands, state, situation.town.schema)
+    if state.choosing:
+        commands = _with_choice(commands, state.choosing, situation.town.schema)
+    commands = _with_named_venue(commands, state, situation)
+    commands = _with_awaited_cancellations(commands, state)
+    commands = _with_implied_change(commands, state, situation)
+    for order in commands.orders:
+        if _is_about_draft(order, state, situation):
+            meaning = Signal.NEVER_MIND if isinstance(order, Cancel) else c.Seek(state.drafts[-1].domain)
+            commands = commands.without(order).plus(meaning)
+        elif isinstance(order, Change) and _is_about_search(order, commands, state, situation):
+            commands = commands.without(order)
+    return commands
+
+
+def _with_questions_as_shows(commands: Commands, state: State, schema: Schema) -> Commands:
+    """A taxi's car is a question for its booking. A booking that is being ordered will state all it holds."""
+    for ask in commands.of(c.Ask):
+        domain = schema[ask.domain]
+        if domain.shape is Shape.SERVICE or (ask.field and ask.field not in domain.fields):
+            commands = commands.without(ask).plus(Show(Which(domain.key)))
+    if commands.has(c.Book, c.Give) or (state.pending and commands.has(Signal.YES)):
+        return commands.without(*(show for show in commands.of(Show) if show.which.is_vague))
+    return commands
+
+
+def _with_choice(commands: Commands, choosing: Choosing, schema: Schema) -> Commands:
+    """After "which booking?", a venue, a kind, a day or a time is an answer, and no search."""
+    order = Cancel if choosing.action is Action.CANCEL else Change
+    if commands.has(order):
+        return Commands((*choosing.amendments, *commands))
+    if commands.orders or commands.has(c.Book) or commands.asks or len(commands.domains) != 1:
+        return commands
+    domain = schema[commands.domains[0]]
+    which = _which(domain, commands)
+    if which == Which():
+        return commands
+    return Commands((*choosing.amendments, *commands.without(*commands.about(domain.key)), order(which)))
+
+
+def _which(domain: Domain, commands: Commands) -> Which:
+    says = {each.field: only_value(each.constraint) for each in commands.of(c.Constrain)}
+    says |= {each.detail: each.value for each in commands.of(c.Give)}
+    which = Which(domain.key if commands.has(c.Seek) else None)
+    for key, value in says.items():
+        field = slot(domain, key)
+        if not value or not field or not (field.kind is Kind.NAME or field.role in (Role.DATE, *TIMES)):
+            return Which()
+        which = replace(which, **{field.kind.value: value})
+    return which
+
+
+def _with_named_venue(commands: Commands, state: State, situation: Situation) -> Commands:
+    """A venue beside an order picks out the booking, unless it is where the user would rather go."""
+    if len(commands.orders) != 1 or commands.has(c.Book, c.Ask):
+        return commands
+    order, booked = commands.orders[0], {booking.name for booking in situation.standing(state)}
+    for constrain in commands.of(c.Constrain):
+        field = situation.town.schema[constrain.domain].fields[constrain.field]
+        name = only_value(constrain.constraint) if field.kind is Kind.NAME else None
+        if name and order.which.name in (None, name) and (isinstance(order, Cancel) or name in booked):
+            return commands.without(order, constrain).plus(type(order)(replace(order.which, name=name)))
+    return commands
+
+
+def _with_awaited_cancellations(commands: Commands, state: State) -> Commands:
+    """A cancellation that was read back is still meant after a yes, a question or "cancel it"."""
+    others = commands.without(Cancel())
+    is_still_meant = Cancel() in commands or commands.asks or commands.has(Signal.YES)
+    is_overruled = others.orders or others.has(c.Give, c.Shift, Signal.DECLINE, Signal.NEVER_MIND)
+    if not state.awaits_cancelling or not is_still_meant or is_overruled:
+        return commands
+    return others.plus(*(Cancel(Which(reference=request.reference)) for request in state.pending))
+
+
+def _with_implied_change(commands: Commands, state: State, situation: Situation) -> Commands:
+    """A new detail for the venue just booked, or a booking "instead", is a change."""
+    for domain in () if commands.orders else commands.domains:
+        says, frame = commands.about(domain), state.frame(domain)
+        standing = situation.standing(state, domain)
+        if not standing or state.draft(domain):
+            continue
+        if instead := [book for book in says.of(c.Book) if book.is_instead]:
+            return commands.without(*instead).plus(Change(Which(domain)))
+        in_focus = [booking for booking in standing if booking.row == frame.focus and frame.is_booked]
+        if in_focus and says.has(c.Give, c.Shift) and not says.has(c.Book) and not says.searches:
+            return commands.plus(Change(Which(domain, in_focus[0].name)))
+    return commands
+
+
+def _is_about_draft(order: Change | Cancel, state: State, situation: Situation) -> bool:
+    which, draft = order.which, state.drafts[-1] if state.drafts else None
+    if draft is None or which.reference or which.is_all or state.choosing:
+        return False
+    if draft.changes and isinstance(order, Cancel):
+        return which == Which() and bool(state.pending)
+    if draft.domain not in (state.domain, state.question and state.question.domain):
+        return False
+    if which.is_vague:
+        return which.domain in (None, draft.domain)
+    row = situation.row(draft.row or state.frame(draft.domain).focus)
+    fits_another = any(booking.stands for booking in select(order, Commands(), state, situation).bookings)
+    return row is not None and which.name in (None, row.name) and not fits_another
+
+
+def _is_about_search(change: Change, commands: Commands, state: State, situation: Situation) -> bool:
+    """As in "change that to Thai", where nothing of the kind is booked."""
+    searched = {domain for domain in commands.domains if commands.about(domain).searches}
+    booked = {booking.domain for booking in situation.standing(state)}
+    return bool(searched) and change.which.is_vague and booked.isdisjoint({*searched, change.which.domain})

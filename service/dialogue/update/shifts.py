@@ -1,0 +1,57 @@
+"""Turns "one more person" into a number, and "an hour later" into a time."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.slots import TIMES, counterparts, held, setting, slot
+from service.dialogue.state import State
+from service.schema import Between, Domain, Field, Kind, Role, Shape
+from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes
+from service.understanding.commands import Command, Constrain, Seek, Shift, Signal
+
+
+def resolve_shifts(commands: Commands, state: State, situation: Situation) -> Commands:
+    """With nothing to move from, the detail is still missing and will be asked for."""
+    resolved: list[Command] = []
+    for command in commands:
+        if isinstance(command, Shift):
+            resolved += list(_shifted(command, state, situation)) or [Seek(command.domain), Signal.UNSURE]
+        else:
+            resolved.append(command)
+    return Commands(resolved)
+
+
+def _shifted(shift: Shift, state: State, situation: Situation) -> Iterator[Command]:
+    domain = situation.town.schema[shift.domain]
+    named = slot(domain, shift.key)
+    values = (
+        ((each, _present(domain, each, state, situation)) for each in counterparts(named, domain))
+        if named
+        else ()
+    )
+    field, value = next(((field, value) for field, value in values if value), (None, ""))
+    if field is None or value in WEEKDAYS:
+        return
+    if field.kind is Kind.DATE:
+        ordinal = min(max(date.fromisoformat(value).toordinal() + shift.amount, 1), date.max.toordinal())
+        yield setting(domain, field, date.fromordinal(ordinal).isoformat())
+    elif field.kind is Kind.NUMBER and value.isdecimal():
+        yield setting(domain, field, str(int(value) + shift.amount))
+    elif field.role in TIMES and domain.shape is Shape.TIMETABLE:
+        time = clock(max(minutes(value) + shift.amount, 0))
+        yield Constrain(domain.key, field.key, Between(low=time) if shift.amount > 0 else Between(high=time))
+    elif field.role in TIMES:
+        days, time_of_day = divmod(minutes(value) + shift.amount, DAY_MINUTES)
+        yield setting(domain, field, clock(time_of_day))
+        if days and (day := domain.detail_for(Role.DATE)):
+            yield from _shifted(Shift(domain.key, day.key, days), state, situation)
+
+
+def _present(domain: Domain, field: Field, state: State, situation: Situation) -> str:
+    frame, draft = state.frame(domain.key), state.draft(domain.key)
+    if draft and field.key in draft.details:
+        return draft.details[field.key]
+    journey = situation.row(frame.focus) if domain.shape is Shape.TIMETABLE and field.role in TIMES else None
+    return str((journey.value(field) if journey else held(domain, frame, field)) or "")
