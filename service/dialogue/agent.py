@@ -46,7 +46,7 @@ class Agent:
     ) -> Self:
         chosen = resolve_device(device)
         found = dict(load_bundles(bundles))
-        tracker = Tracker(found.pop(TRACKER, None) or load_bundles(None)[TRACKER], chosen)
+        tracker = Tracker(found.pop(TRACKER) if TRACKER in found else load_bundles(None)[TRACKER], chosen)
         if not found:
             raise ConciergeError(f"{bundles} holds no bundle of a reply model")
         models = {name: bundle.manifest for name, bundle in found.items()}

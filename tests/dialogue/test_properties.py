@@ -101,6 +101,14 @@ def test_all_that_is_done_is_told(turns):
         assert told >= {booking.reference for booking in decision.written}
 
 
+def test_a_read_back_never_lapses_in_silence(turns):
+    for message, before, _, decision, acts, _, _ in turns:
+        if before.pending and not decision.written:
+            is_called_off = any(act.move in ("dropped", "started_over", "emergency", "gone") for act in acts)
+            goes_on = any(act.domain == before.pending[0].domain or act.move == "read_back" for act in acts)
+            assert is_called_off or goes_on, (message, acts)
+
+
 def test_only_the_last_act_asks_and_a_read_back_always_does(turns):
     for message, _, _, _, acts, state, _ in turns:
         assert acts, message

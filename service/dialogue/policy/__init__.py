@@ -19,7 +19,7 @@ from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
 from service.dialogue.update import Update
 from service.schema import Shape
-from service.understanding.commands import Ask, Book, Signal, WrongWeekday
+from service.understanding.commands import Ambiguous, Ask, Book, Signal, WrongWeekday
 
 MAX_REMINDERS = 3
 _OF_DRAFT = (Move.ASK_DETAIL, Move.ASK_CONSENT, Move.ASK_CHANGE, Move.ASK_ALTERNATIVE)
@@ -50,9 +50,7 @@ def report(
     situation = situation.with_bookings(written)
     state = remember_requests(update.state, requests, situation)
     awaited = [
-        (each, situation.bookings[key])
-        for each in state.awaited
-        if (key := each.reference) in situation.bookings
+        (each, booking) for each in state.awaited if (booking := situation.bookings.get(each.reference or ""))
     ]
     news = [
         (request, booking) for request, booking in awaited if request in requests or not booking.unsettled
@@ -87,7 +85,7 @@ def _business(
     to_cancel = list({each.reference: each for each in to_cancel if each.reference not in acted_on}.values())
     draft = None if to_cancel or update.state.choosing else _draft_to_go_on_with(update, bool(done))
 
-    if not done and not to_cancel and _has_dropped(update):
+    if not done and _has_dropped(update, draft, to_cancel):
         yield Plan.telling(Act(Move.DROPPED))
     for selection in update.selections:
         if acted_on.isdisjoint(booking.reference for booking in selection.bookings):
@@ -124,8 +122,10 @@ def _plan_topic(topic: Topic, draft: Draft | None) -> Iterator[Plan]:
 def _draft_to_go_on_with(update: Update, has_acted: bool) -> Draft | None:
     """The one that the message is about. After an aside, the one that the agent was asking about."""
     commands, before = update.commands, update.before
-    if not update.state.drafts or commands.has(Signal.PERSON):
+    if not update.state.drafts or commands.has(Signal.PERSON, Ambiguous):
         return None
+    if before.pending and commands.has(Signal.YES) and not has_acted:
+        return update.state.draft(before.pending[0].domain)  # the user may think that it is done
     draft = update.state.drafts[-1]
     if draft.domain in commands.domains:
         return draft
@@ -134,11 +134,14 @@ def _draft_to_go_on_with(update: Update, has_acted: bool) -> Draft | None:
     return draft if is_due and (commands.asks or not commands.domains) else None
 
 
-def _has_dropped(update: Update) -> bool:
+def _has_dropped(update: Update, draft: Draft | None, to_cancel: Sequence[Request]) -> bool:
     """Whether the user might still think that something they began is going ahead."""
     before, state = update.before, update.state
     if update.lost or update.commands.has(Signal.START_OVER):
         return False
-    is_order_dropped = before.awaits_cancelling or (before.choosing and not state.choosing)
-    is_draft_dropped = any(not state.draft(draft.domain) for draft in before.drafts)
-    return is_draft_dropped or bool(is_order_dropped and not update.selections)
+    if before.awaits_cancelling:
+        return not to_cancel
+    if before.pending:
+        return not draft or draft.domain != before.pending[0].domain
+    is_choice_dropped = before.choosing and not state.choosing and not update.selections
+    return bool(is_choice_dropped) or any(not state.draft(each.domain) for each in before.drafts)

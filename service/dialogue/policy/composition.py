@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.policy import courtesy
+from service.dialogue.policy.hints import hint
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 from service.understanding.commands import Signal
@@ -66,8 +67,8 @@ def _with_hint(plan: Plan, update: Update, situation: Situation) -> Plan:
     if not asked or not (update.before.repeats or update.commands.is_missed):
         return plan
     again = next((ending for ending in plan.endings if ending and ending[-1].is_like(asked)), None)
-    hint = courtesy.hint(asked, situation)
-    return replace(plan, endings=((*again[:-1], hint, again[-1]),)) if again and hint else plan
+    act = hint(asked, situation) if all(each.move is not Move.HINT for each in plan.owed) else None
+    return replace(plan, endings=((*again[:-1], act, again[-1]),)) if again and act else plan
 
 
 def _joined(statements: Sequence[Plan], last: Plan) -> tuple[Plan, ...]:

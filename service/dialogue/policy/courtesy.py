@@ -6,11 +6,9 @@ from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.policy.bookings import stated
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
-from service.schema import Kind
 from service.understanding.commands import Ambiguous, Signal, Unheld
 
 MISSES_BEFORE_HANDOVER = 3
-MAX_EXAMPLES = 3
 
 _MISSES = {
     Signal.FOREIGN: Move.ENGLISH_ONLY,
@@ -75,7 +73,7 @@ def plan_clarification(update: Update) -> Iterator[Plan]:
 def plan_repeat(update: Update, situation: Situation) -> Iterator[Plan]:
     """The last reply if the user asks for it, and its question if they have said nothing to it."""
     before, commands = update.before, update.commands
-    is_unanswered = commands.is_missed or not commands.without(Signal.UNSURE, Signal.REMARK)
+    is_unanswered = commands.is_missed or not commands.without(Signal.UNSURE, Signal.REMARK, Signal.YES)
     asked_again = before.said[-1:] if is_unanswered and before.has_asked(*_AWAITING) else ()
     for act in before.said if commands == (Signal.REPEAT,) and not before.pending else asked_again:
         booking = situation.bookings.get(act.request.reference or "") if act.request else None
@@ -83,18 +81,3 @@ def plan_repeat(update: Update, situation: Situation) -> Iterator[Plan]:
             yield Plan((stated(Move.STATUS, booking),))  # it may have changed since
         elif all(map(situation.row, act.rows)) and act.domain in (None, *situation.town.schema):
             yield Plan.asking(act) if act.move.is_question else Plan((act,))
-
-
-def hint(question: Act, situation: Situation) -> Act | None:
-    """What kind of answer a question needs."""
-    domain = situation.town.schema.get(question.domain or "")
-    if domain is None or question.move not in (Move.ASK_DETAIL, Move.ASK_FIELD, Move.ASK_RELAX):
-        return None
-    if question.details:
-        return Act(Move.HINT, domain.key, details=question.details[:1])
-    field = domain.fields.get(question.fields[0])
-    if field is None:
-        return None
-    has_examples = field.kind in (Kind.CHOICE, Kind.PLACE, Kind.NAME)
-    examples = situation.town.values(domain.key, field.key)[:MAX_EXAMPLES] if has_examples else ()
-    return Act(Move.HINT, domain.key, fields=(field.key,), texts=tuple(map(str, examples)))

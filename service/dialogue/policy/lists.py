@@ -48,7 +48,7 @@ def plan_list(rows: Sequence[Row], topic: Topic) -> list[Plan]:
 
 
 def plan_comparison(topic: Topic) -> list[Plan]:
-    """By what was asked, or else by what tells them apart. With one row named, the other is the last offered."""
+    """By what was asked, or else by what tells them apart. A lone row is held against the last offered."""
     says, listed = topic.says, topic.update.state.listed
     if not says.has(Compare):
         return []

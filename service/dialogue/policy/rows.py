@@ -103,7 +103,8 @@ def _to_inform_of(row: Row, topic: Topic) -> tuple[str, ...] | None:
     told = [each.field for each in says.of(c.Constrain) if each.field in topic.search.wanted]
     if fields := known(row, topic, [*([] if topic.is_journey else told), *_asked(row, topic)]):
         return fields
-    if says.has(Ask, c.Near) or (topic.update.before.rows_said == {row.key} and not says.browsing):
+    is_about_it = says.has(c.Pick, c.Give, c.Book) or commands.has(c.Unheld)
+    if says.has(Ask, c.Near) or (is_about_it and topic.update.before.rows_said == {row.key}):
         return None
     return () if commands.has(c.Unheld) or says.has(c.Book) else _describing(row, topic)
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from service.database import Row
 from service.dialogue.acts import Ending, Move, Plan
+from service.dialogue.policy.hints import hint
 from service.dialogue.policy.lists import FEW, not_yet_offered, plan_comparison, plan_list, rows_to_list
 from service.dialogue.policy.rows import ask_after, count, needs_count, offer, plan_row
 from service.dialogue.policy.topic import Topic
@@ -14,7 +15,7 @@ from service.dialogue.slots import TIMES
 from service.dialogue.state import Frame
 from service.schema import Kind, Role
 from service.schema.calendar import WEEKDAYS
-from service.understanding.commands import Browsing
+from service.understanding.commands import Ask, Browsing
 
 MAX_NARROWING = 4
 
@@ -96,6 +97,9 @@ def _narrow_or_offer(topic: Topic) -> Plan:
     if len(search.matches) <= FEW and not topic.is_journey:
         listing = (*counted, topic.act(Move.LIST, *search.matches), topic.act(Move.ASK_PICK))
         return Plan(owed, (*offering, listing) if search.wanted else (listing, *offering))
+    if asked := [ask.field for ask in topic.says.of(Ask) if ask.field in fields and not topic.is_journey]:
+        question = topic.act(Move.ASK_FIELD, fields=tuple(asked[:1]))  # "what kinds are there?"
+        return Plan.asking(*owed, *counted, *filter(None, [hint(question, topic.situation)]), question)
     if asking and _needs_row(topic):
         return Plan(owed, tuple(asking))  # a row picked at random would answer nothing
     is_open = topic.is_journey or not search.wanted
