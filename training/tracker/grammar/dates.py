@@ -6,9 +6,9 @@ from random import Random
 from service.schema.calendar import minutes
 
 NUMBERS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-).split()
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("eleven", "twelve", "thirteen", "fourteen", "fifteen"),
+)
 _MINUTES = {10: "ten", 15: "fifteen", 20: "twenty", 30: "thirty", 40: "forty", 45: "forty five", 50: "fifty"}
 
 
@@ -18,19 +18,9 @@ def number(rng: Random, value: float) -> str:
 
 
 def random_date(rng: Random, today: date) -> date:
-    return today + timedelta(
-        rng.choice(
-            (
-                0,
-                1,
-                rng.randint(2, 6),
-                rng.randint(1, 6),
-                rng.randint(2, 6),
-                rng.randint(7, 25),
-                rng.randint(7, 150),
-            )
-        )
-    )
+    """Mostly within the week."""
+    soonest, latest = rng.choice(((0, 0), (1, 1), (1, 6), (2, 6), (2, 6), (7, 25), (7, 150)))
+    return today + timedelta(rng.randint(soonest, latest))
 
 
 def random_time(rng: Random, hours: tuple[int, int]) -> str:

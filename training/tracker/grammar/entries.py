@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from service.schema import YES, Kind, Role, Shape
-from training.tracker.grammar.notation import Split, is_held_out
+from training.tracker.grammar.notation import Split, held_out
 
 _FOLDER = Path(__file__).parent / "catalogue"
 _DEV_WEIGHT = 8
@@ -56,6 +56,7 @@ class DomainEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     nouns: str
     shape: Shape = Shape.VENUES
     family: str = ""  # shared by entries that might serve the same request
+    stand_ins: str = ""  # that serve its requests in a town that lacks it
     fields: str = ""  # that it nearly always has
     details: str = "date time person"
     booked: str = "booking"
@@ -94,10 +95,10 @@ def load_catalogue(split: Split) -> Catalogue:
     kept |= {
         field.id for field in fields.values() if field.role is not Role.OTHER or field.kind is Kind.HOURS
     }
+    held = held_out(fields.keys() - kept) | held_out({domain.id for domain in domains} - kept)
 
     def weight(name: str) -> int:
-        is_dev = name not in kept and is_held_out(name)
-        return {"train": 0, "dev": _DEV_WEIGHT, "all": 1}[split] if is_dev else 1
+        return {"train": 0, "dev": _DEV_WEIGHT, "all": 1}[split] if name in held else 1
 
     suited = {
         domain.id: tuple(

@@ -11,10 +11,12 @@ from service.schema import OneOf
 from service.understanding import commands as c
 from training.tracker.example import Example
 from training.tracker.grammar.entries import load_catalogue
-from training.tracker.grammar.meanings import MEANINGS, WHOLE
+from training.tracker.grammar.history import start
+from training.tracker.grammar.meanings import MEANINGS
+from training.tracker.grammar.meanings.mentions import WHOLE
 from training.tracker.grammar.notation import Call, Choice, Phrasing, Quote, Slot, Split, parse
 from training.tracker.grammar.rules import Rule, load_rules
-from training.tracker.grammar.scenes import SCENES, start
+from training.tracker.grammar.scenes import SCENES
 from training.tracker.grammar.scope import Draft, Meant, Mention, Scope, UnfitError, required
 from training.tracker.grammar.slots import SLOTS
 from training.tracker.grammar.subjects import SUBJECTS
@@ -37,8 +39,9 @@ def _examples(rng: Random, split: Split, per_town: int) -> Iterator[Example]:
         setting = random_setting(rng, catalogue)
         for name in rng.choices(list(SCENES), weights, k=per_town):
             with suppress(UnfitError):
+                _, set_scene = SCENES[name]
                 scope = start(rng, setting)
-                scope = scope._replace(context=SCENES[name][1](scope))
+                scope = scope._replace(context=set_scene(scope))
                 yield _example(scope, Expansion(rules).rule(f"after_{name}", scope))
 
 

@@ -8,7 +8,7 @@ _REFERENCE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 def venue(rng: Random, catalogue: Catalogue, entry: DomainEntry) -> str:
-    if rng.random() < 0.04:
+    if rng.random() < 0.05:
         return rng.choice(catalogue.words["awkward"])
     form = rng.choice(catalogue.words["venue_form"])
     sign = rng.choice((entry.signs or entry.keys.replace("_", " ").title()).split("|"))

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -66,6 +66,7 @@ def _alternatives(tokens: Iterator[str], closer: str) -> Phrasing:
     return tuple(options[0]) if len(options) == 1 else (Choice(tuple(map(tuple, options))),)
 
 
-def is_held_out(text: str) -> bool:
-    """True of a tenth of all texts, whatever else the files hold."""
-    return zlib.crc32(text.encode()) % 10 == 0
+def held_out(texts: Iterable[str]) -> set[str]:
+    """A tenth of them, chosen by hash so that the order of a file does not matter."""
+    ranked = sorted(texts, key=lambda text: zlib.crc32(text.encode()))
+    return set(ranked[: (len(ranked) + 2) // 10])

@@ -6,10 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from training.tracker.grammar.notation import Split, is_held_out
+from training.tracker.grammar.notation import Split, held_out
 
 _WEIGHTED = re.compile(r"(\d+)x (.*)")
-_FEWEST_TO_SPLIT = 8
 
 
 class Rule(NamedTuple):
@@ -34,9 +33,9 @@ def load_rules(split: Split) -> dict[str, Rule]:
 
 def _lines(lines: list[str], split: Split) -> tuple[str, ...]:
     """A weighted line is structure, or too common to do without, so it is never held out."""
-    held = [line for line in lines if not _WEIGHTED.match(line) and is_held_out(line)]
-    if held and len(lines) >= _FEWEST_TO_SPLIT and split != "all":
-        lines = held if split == "dev" else [line for line in lines if line not in held]
+    held = held_out(line for line in lines if not _WEIGHTED.match(line))
+    if held and split != "all":
+        lines = [line for line in lines if (line in held) == (split == "dev")]
     weighted: list[str] = []
     for line in lines:
         match = _WEIGHTED.match(line)

@@ -2,110 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime, timedelta
 from functools import partial
-from random import Random
 
-from service.booking.record import Action, Booking, Request
-from service.database.row import Row
+from service.booking.record import Action
 from service.dialogue.acts import Act, Move
-from service.schema import Between, Constraint, Domain, Field, Kind, Role, Shape
-from service.schema.constraints import exactly
+from service.schema import Kind, Role, Shape
 from service.understanding.context import Context
-from training.tracker.grammar import dates, names
+from training.tracker.grammar.history import (
+    random_detail,
+    searched_fields,
+    with_booking,
+    with_details,
+    with_focus,
+    with_past,
+    with_request,
+    without_focus,
+)
 from training.tracker.grammar.scope import Scope, required
-from training.tracker.grammar.towns import Setting
 
-_JOURNEY = (Role.ORIGIN, Role.DESTINATION, Role.DATE)
 _FAILURES = (Move.NOT_UNDERSTOOD, Move.OFF_TOPIC, Move.ENGLISH_ONLY)
-
-
-def start(rng: Random, setting: Setting) -> Scope:
-    """Before anything is said. The scope's domain is the one that the scene will be about."""
-    now = datetime(2024, 1, 1, rng.randint(7, 17), rng.choice((0, 0, 10, 25, 30, 45))) + timedelta(
-        rng.randrange(1500)
-    )
-    key = rng.choice(list(setting.domains))
-    return Scope(rng, setting, Context(now), setting.town.schema[key], setting.domains[key])
-
-
-def _past(scope: Scope, bookings: int = 0) -> Context:
-    """Earlier searches and bookings, some in other domains."""
-    context, rng = scope.context, scope.rng
-    for key in rng.sample(list(scope.town.schema), min(len(scope.town.schema), rng.choice((0, 1, 1, 2, 3)))):
-        if key != scope.domain.key and scope.town.schema[key].shape is not Shape.SERVICE:
-            context = _found(scope.within(key), context)[0]
-    bookable = [key for key, each in scope.town.schema.items() if each.details]
-    for _ in range(max(bookings, rng.choice((0, 0, 0, 1, 2)) if bookable else 0)):
-        context = _booked(scope.within(scope.one_of(bookable)), context)
-    return replace(context, domain=scope.domain.key)
-
-
-def _searched(domain: Domain) -> list[Field]:
-    if domain.shape is Shape.TIMETABLE:
-        return [required(domain.field_for(role)) for role in (*_JOURNEY, Role.DEPARTS)]
-    return [each for each in domain.fields.values() if each.kind in (Kind.CHOICE, Kind.FLAG, Kind.NUMBER)]
-
-
-def _found(scope: Scope, context: Context) -> tuple[Context, Row, dict[str, Constraint]]:
-    """With a row in focus, and constraints that it meets."""
-    key, row = scope.domain.key, scope.one_of(scope.town.rows(scope.domain.key))
-    wanted: dict[str, Constraint] = {}
-    for field in _searched(scope.domain):
-        is_said = field.role in _JOURNEY or scope.rng.random() < (0.12 if field.role is Role.OTHER else 0.5)
-        if is_said and (value := row.value(field)) is not None:
-            value = _detail(scope, field) if field.kind is Kind.DATE else value
-            wanted[field.key] = Between(value) if field.kind is Kind.TIME else exactly(value)
-    focus = {other: each for other, each in context.focus.items() if other != key} | {key: row}
-    return replace(context, constraints={**context.constraints, key: wanted}, focus=focus), row, wanted
-
-
-def _unfocused(scope: Scope, context: Context) -> Context:
-    return replace(context, focus={key: row for key, row in context.focus.items() if key != scope.domain.key})
-
-
-def _detail(scope: Scope, field: Field) -> str:
-    match field.kind:
-        case Kind.DATE:
-            return dates.random_date(scope.rng, scope.context.now.date()).isoformat()
-        case Kind.TIME:
-            return dates.random_time(scope.rng, scope.entry.hours)
-        case Kind.NUMBER:
-            return str(scope.rng.randint(1, 6))
-        case _:
-            kind = "address" if field.kind is Kind.PLACE else field.role
-            return names.invented(scope.rng, scope.setting.catalogue, kind)
-
-
-def _request(scope: Scope, context: Context) -> tuple[Context, Request]:
-    domain = scope.domain
-    details = {
-        key: _detail(scope, each)
-        for key, each in required(domain.details).items()
-        if each.role is not Role.ARRIVES
-    }
-    if domain.shape is Shape.SERVICE:
-        return context, Request(Action.MAKE, domain.key, None, details)
-    context, row, _ = _found(scope, context)
-    if domain.shape is Shape.TIMETABLE:
-        details |= {
-            each.key: str(row.value(each)) for each in _searched(domain) if each.kind is not Kind.DATE
-        }
-        details["date"] = _detail(scope, required(domain.field_for(Role.DATE)))
-    return context, Request(Action.MAKE, domain.key, row.name, details, row.key)
-
-
-def _given(scope: Scope, context: Context, details: dict[str, str]) -> Context:
-    given = {key: value for key, value in details.items() if key in scope.domain.details}
-    return replace(context, details={**context.details, scope.domain.key: given})
-
-
-def _booked(scope: Scope, context: Context) -> Context:
-    context, request = _request(scope, context)
-    booking = Booking(
-        names.reference(scope.rng), request.domain, request.name, request.details, row=request.row
-    )
-    return replace(_given(scope, context, request.details), bookings=(*context.bookings, booking))
 
 
 def _said(context: Context, *acts: Act | None) -> Context:
@@ -124,7 +39,7 @@ def _opening(scope: Scope) -> Context:
 
 
 def _idle(scope: Scope) -> Context:
-    context = _found(scope, _past(scope))[0]
+    context = with_focus(scope, with_past(scope))[0]
     move = scope.one_of(
         (
             Move.WELCOME,
@@ -140,8 +55,8 @@ def _idle(scope: Scope) -> Context:
 
 
 def _field_question(scope: Scope) -> Context:
-    context, _, wanted = _found(scope, _past(scope))
-    key, fields = scope.domain.key, _searched(scope.domain)
+    context, _, wanted = with_focus(scope, with_past(scope))
+    key, fields = scope.domain.key, searched_fields(scope.domain)
     if scope.domain.shape is Shape.VENUES:
         fields = [each for each in fields if each.kind is Kind.CHOICE or scope.rng.random() < 0.3]
     elif scope.rng.random() < 0.3:
@@ -150,13 +65,16 @@ def _field_question(scope: Scope) -> Context:
         each.key for each in scope.rng.sample(fields, min(len(required(fields)), scope.one_of((1, 1, 1, 2))))
     )
     wanted = {field: each for field, each in wanted.items() if field not in asked}
-    context = replace(_unfocused(scope, context), constraints={**context.constraints, key: wanted})
+    context = replace(without_focus(scope, context), constraints={**context.constraints, key: wanted})
     count = Act(Move.COUNT, key, wanted=wanted, count=scope.rng.randint(4, 40))
     return _said(context, count if scope.rng.random() < 0.7 else None, Act(Move.ASK_FIELD, key, fields=asked))
 
 
 def _offer(endings: tuple[Move | None, ...], scope: Scope) -> Context:
-    context, row, wanted = _found(scope, _past(scope))
+    context, row, wanted = with_focus(scope, with_past(scope))
+    if scope.rng.random() < 0.2:  # a list is remembered after one of it is picked
+        others = [each for each in scope.town.rows(row.domain)[:2] if each != row]
+        context = replace(context, listed=[*others, row])
     key, ending = scope.domain.key, scope.one_of(endings)
     required(scope.domain.details or ending is not Move.ASK_BOOK)
     move = scope.one_of((Move.OFFER, Move.OFFER, Move.OFFER, Move.INFORM, Move.INFORM, Move.UNKNOWN))
@@ -174,11 +92,11 @@ def _offer(endings: tuple[Move | None, ...], scope: Scope) -> Context:
 
 
 def _list(scope: Scope) -> Context:
-    context, _, wanted = _found(scope, _past(scope))
+    context, _, wanted = with_focus(scope, with_past(scope))
     key, rows = scope.domain.key, scope.town.rows(scope.domain.key)
     first = 3 * scope.rng.randrange(required(len(rows) // 3))
     listed = [rows[first + index] for index in range(scope.one_of((2, 3, 3)))]
-    context = replace(_unfocused(scope, context), listed=listed)
+    context = replace(without_focus(scope, context), listed=listed)
     count = (
         Act(Move.COUNT, key, wanted=wanted, count=scope.rng.randint(3, 20))
         if scope.rng.random() < 0.6
@@ -189,18 +107,18 @@ def _list(scope: Scope) -> Context:
 
 
 def _no_match(scope: Scope) -> Context:
-    context, _, wanted = _found(scope, _past(scope))
+    context, _, wanted = with_focus(scope, with_past(scope))
     key = scope.domain.key
     relaxed = tuple(required(wanted))[-scope.rng.randint(1, 2) :]
     return _said(
-        _unfocused(scope, context),
+        without_focus(scope, context),
         Act(Move.NO_MATCH, key, wanted=wanted),
         Act(Move.ASK_RELAX, key, fields=relaxed),
     )
 
 
 def _detail_question(scope: Scope) -> Context:
-    context, request = _request(scope, _past(scope))
+    context, request = with_request(scope, with_past(scope))
     key = scope.domain.key
     keys = [each.key for each in scope.domain.details.values() if not each.is_optional]
     first = scope.rng.randrange(len(keys))
@@ -213,28 +131,34 @@ def _detail_question(scope: Scope) -> Context:
     before = _maybe(
         scope,
         0.15,
-        scope.one_of((Move.NOT_UNDERSTOOD, Move.OUT_OF_RANGE, Move.PAST, Move.CANNOT_ANSWER, Move.HINT)),
+        scope.one_of(
+            (Move.NOT_UNDERSTOOD, Move.OUT_OF_RANGE, Move.PAST, Move.CANNOT_ANSWER, Move.HINT, Move.INFORM)
+        ),
     )
     return _said(
-        replace(_given(scope, context, known), filling=key), before, Act(Move.ASK_DETAIL, key, details=asked)
+        replace(with_details(scope, context, known), filling=key),
+        before,
+        Act(Move.ASK_DETAIL, key, details=asked),
     )
 
 
 def _read_back(action: Action, scope: Scope) -> Context:
     if action is Action.MAKE:
-        context, request = _request(scope, _past(scope))
-        context = _given(scope, context, request.details)
+        context, request = with_request(scope, with_past(scope))
+        context = with_details(scope, context, request.details)
     else:
-        context = _booked(scope, _past(scope))
+        context = with_booking(scope, with_past(scope))
         request = context.bookings[-1].request(action)
     key = scope.domain.key
     context = replace(context, filling=None if action is Action.CANCEL else key)
-    before = _maybe(scope, 0.1, scope.one_of((Move.CANNOT_ANSWER, Move.CANNOT_CHECK)))
+    before = _maybe(
+        scope, 0.1, scope.one_of((Move.CANNOT_ANSWER, Move.CANNOT_CHECK, Move.INFORM, Move.REPLACING))
+    )
     return _said(context, before, Act(Move.READ_BACK, key, request=request), Act(Move.ASK_CONSENT, key))
 
 
 def _done(scope: Scope) -> Context:
-    context = _booked(scope, _past(scope, bookings=scope.one_of((0, 0, 1, 2))))
+    context = with_booking(scope, with_past(scope, bookings=scope.one_of((0, 0, 1, 2))))
     move = scope.one_of((Move.DONE,) * 6 + (Move.STATUS, Move.REQUESTED))
     request = context.bookings[-1].request(scope.one_of((Action.MAKE,) * 5 + (Action.CHANGE,)))
     told = Act(move, scope.domain.key, request=request) if scope.rng.random() < 0.85 else Act(Move.WELCOME)
@@ -242,7 +166,7 @@ def _done(scope: Scope) -> Context:
 
 
 def _which_question(scope: Scope) -> Context:
-    context = _booked(scope, _past(scope, bookings=scope.rng.randint(1, 2)))
+    context = with_booking(scope, with_past(scope, bookings=scope.rng.randint(1, 2)))
     action = scope.one_of((Action.CANCEL, Action.CHANGE))
     stated = [
         Act(Move.STATUS, each.domain, request=each.request(action), status=each.status)
@@ -252,33 +176,35 @@ def _which_question(scope: Scope) -> Context:
 
 
 def _change_question(scope: Scope) -> Context:
-    context = replace(_booked(scope, _past(scope)), filling=scope.domain.key)
+    context = replace(with_booking(scope, with_past(scope)), filling=scope.domain.key)
     return _said(context, Act(Move.ASK_CHANGE, scope.domain.key))
 
 
 def _meant_question(scope: Scope) -> Context:
-    context, key = _past(scope), scope.domain.key
+    context, key = with_past(scope), scope.domain.key
     if scope.rng.random() < 0.3:
-        nouns = [each.noun for each in scope.town.schema.values()]
-        required(len(nouns) > 1)
-        return _said(context, Act(Move.ASK_MEANT, texts=tuple(scope.rng.sample(nouns, 2))))
+        keys = list(scope.town.schema)
+        required(len(keys) > 1)
+        return _said(context, Act(Move.ASK_MEANT, texts=tuple(scope.rng.sample(keys, 2))))
     field = scope.one_of(
         [each for each in scope.domain.fields.values() if each.kind in (Kind.NAME, Kind.PLACE, Kind.CHOICE)]
     )
     values = [str(each) for each in scope.town.values(key, field.key)]
     required(len(values) > 2 and not field.ranks)
-    texts = tuple(scope.rng.sample(values, scope.rng.randint(2, 3)))
+    required(field.kind is not Kind.NAME or scope.domain.shape is Shape.VENUES)
+    texts = tuple(scope.rng.sample(values, scope.rng.randint(1, 3)))
     return _said(context, Act(Move.ASK_MEANT, key, fields=(field.key,), texts=texts))
 
 
 def _refusal(scope: Scope) -> Context:
-    context, request = _request(scope, _past(scope))
+    context, request = with_request(scope, with_past(scope))
     key = scope.domain.key
     field = required(scope.domain.detail_for(Role.TIME) or scope.domain.detail_for(Role.DATE))
     options = tuple(
-        {field.key: each} for each in sorted({_detail(scope, field) for _ in range(scope.rng.randint(1, 3))})
+        {field.key: each}
+        for each in sorted({random_detail(scope, field) for _ in range(scope.rng.randint(1, 3))})
     )
-    context = replace(_given(scope, context, request.details), filling=key)
+    context = replace(with_details(scope, context, request.details), filling=key)
     return _said(
         context, Act(Move.REFUSED, key, request=request), Act(Move.ASK_ALTERNATIVE, key, alternatives=options)
     )

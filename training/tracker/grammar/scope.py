@@ -1,6 +1,6 @@
 """What a phrasing may draw on, and what it leaves behind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -48,6 +48,11 @@ class Scope(NamedTuple):
         units = [each.booked for each in self.setting.domains.values()]
         return units.count(self.entry.booked) == 1 and self.entry.booked not in _VAGUE_UNITS
 
+    @property
+    def stand_ins(self) -> tuple[str, ...]:
+        wanted = self.entry.stand_ins.split()
+        return tuple(key for key, each in self.setting.domains.items() if each.id in wanted)
+
     def one_of(self, options: Sequence[T]) -> T:
         return self.rng.choice(required(options))
 
@@ -58,12 +63,15 @@ class Scope(NamedTuple):
 
 
 class Words(NamedTuple):
-    """What a slot says for a value. A value of None is the words themselves, however they come to be typed."""
+    """What a slot says for a value. A value of None is the words themselves, as they come to be typed."""
 
     text: str
     part: str
     value: Value | None
     before: str = ""  # a preposition, which is no part of the span
+
+
+Slots = dict[str, Callable[[Scope], str | Words]]
 
 
 class Mention(NamedTuple):

@@ -16,6 +16,7 @@ _BEFORE_STOP = re.compile(rf"[ ,]+({_F}*[,.?!])")
 _STOPS = re.compile(rf"([.?!]{_F}*)[,.?]")
 _ARTICLE = re.compile(rf"\b([Aa])({_F}* {_F}*(?:[aeioAEIO]|u[nmp][^i]|8|11\b|18\b))(?!ne\b|uro)")
 _VERB = re.compile(rf"\^({_F}*)(\w+)")
+_IRREGULAR = {"have": "has", "do": "does"}
 _SENTENCE = re.compile(rf"(^{_F}*|(?<!\.m)[.?!]{_F}* {_F}*)([a-z])")
 _PUNCTUATION = re.compile(rf"(?<!\.m)[,.?!]+(?={_F}*(?: |$))|'")
 _WORD = re.compile(r"[A-Za-z]{4,}")
@@ -36,13 +37,16 @@ _SHORTENED = re.compile(rf"\b(?:{'|'.join(_SHORT)})\b(?!')")
 _ARTICLES = re.compile(r"\b(?:an?|the) ")
 
 
-def type_out(rng: Random, text: str, exact: Collection[str]) -> tuple[str, dict[str, Span]]:
-    """Words between fences that are `exact` keep their spelling, since they are values."""
+def _tidied(text: str) -> str:
+    """Mends the joints between phrasings. A verb after `^` takes the third person."""
     text = _SPACES.sub(r" \1", _SPACES.sub(r" \1", text)).strip(" ,")
     text = _ARTICLE.sub(r"\1n\2", _STOPS.sub(r"\1", _BEFORE_STOP.sub(r"\1", text)))
-    text = _VERB.sub(
-        lambda match: match[1] + {"have": "has", "do": "does"}.get(match[2], plural(match[2])), text
-    )
+    return _VERB.sub(lambda match: match[1] + _IRREGULAR.get(match[2], plural(match[2])), text)
+
+
+def type_out(rng: Random, draft: str, exact: Collection[str]) -> tuple[str, dict[str, Span]]:
+    """Words between fences that are `exact` keep their spelling, since they are values."""
+    text = _tidied(draft)
     manner = rng.random()
     if manner < 0.5:
         text = _SENTENCE.sub(lambda match: match[1] + match[2].upper(), text)
