@@ -171,6 +171,8 @@ class ValueLabeller:
             labels.add(command)
             if not cues.INDIFFERENT.search(text) and not cues.NO.search(text):
                 labels.doubt(slot)
+        elif value in words.PARAPHRASES and (found := words.PARAPHRASES[value].search(text)):
+            labels.add(command, found.span())
         elif slot[1] == "people" and value == "1" and (alone := words.ALONE.search(text)):
             labels.add(command, alone.span())
         elif sources := list(settled_in(labels.context, slot, value)):

@@ -44,6 +44,14 @@ TRUE_HOTEL = re.compile(
 OTHER_BOUND = {"leaveat": re.compile(r"\b(?:by|before|than) $"), "arriveby": re.compile(r"\bafter $")}
 AT_LEAST = re.compile(r"at least (?:a )?\w+[ -]star|stars?(?: rating)? or (?:more|higher|better|above)")
 OR = re.compile(r",? or (?:(?:in|the|an?|maybe) )*")
+PARAPHRASES = {
+    "centre": re.compile(r"(?:middle|heart) of (?:the )?(?:town|city)|\bcentral(?:ly)?\b"),
+    "cheap": re.compile(
+        r"low[ -](?:priced?|cost)|on a (?:tight )?budget|break the bank|an arm and a leg|affordable"
+    ),
+    "moderate": re.compile(r"(?:mid|medium|average|reasonabl[ey])[ -](?:priced?|range)"),
+    "expensive": re.compile(r"pricey|upscale|high[ -](?:end|priced)|splurge|fancy|fine dining"),
+}
 NOUNS = {
     "restaurant": re.compile(r"restaurant|dinner|lunch|\btable"),
     "hotel": re.compile(r"hotel|guest ?house|lodging"),

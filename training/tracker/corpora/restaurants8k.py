@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from service.database import Row, Town
+from service.schema.calendar import WEEKDAYS, weekday
 from service.schema.details import PERSON
 from service.understanding.commands import (
     Ask,
@@ -146,7 +147,7 @@ def _label(message: Annotated, town: Town, row: Row) -> Labels | None:
             labels.add(Give(DOMAIN, detail, readings[0]), span)
         if len(readings) != 1 and not (readings and detail == "time"):
             labels.doubt((DOMAIN, detail))
-        if detail == "date" and re.search(r"day\b.*\d|hour|minute", text[slice(*span)]):
+        if detail == "date" and readings and _needs_the_clock(text[slice(*span)], readings[0]):
             labels.doubt((DOMAIN, detail), WrongWeekday)  # The corpus does not say when it was written.
     if re.search(r"today|tonight|tomorrow", rest):
         labels.doubt((DOMAIN, "date"))
@@ -157,6 +158,11 @@ def _label(message: Annotated, town: Town, row: Row) -> Labels | None:
     if cues.MAY_BOOK.search(rest):
         labels.doubt(Book)
     return labels if labels.commands else None
+
+
+def _needs_the_clock(words: str, date: str) -> bool:
+    is_other_weekday = any(day in words for day in WEEKDAYS if day != weekday(date))
+    return is_other_weekday or bool(re.search(r"hour|minute", words))
 
 
 def _label_seating(labels: Labels) -> None:

@@ -51,7 +51,8 @@ def _label(labels: Labels, piece: _Piece, span: Span) -> None:
         value = words if words in labels.town.values(DOMAIN, field) else piece.text
         labels.add(Constrain(DOMAIN, field, exactly(value)), span)
     elif piece.entity.startswith("party_size"):
-        _give(labels, span, people=span_values.parties(words, has_names=True))
+        is_with = labels.text[: span[0]].endswith("with ")  # The speaker may or may not be among them.
+        _give(labels, span, people=[] if is_with else span_values.parties(words, has_names=True))
     elif piece.entity == "timeRange":
         _give(labels, span, date=span_values.dates(words, NOW.date()), time=span_values.times(words, NOW))
     elif piece.entity == "facility":
