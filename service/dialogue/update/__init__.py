@@ -67,7 +67,8 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
 def _next_turn(state: State, commands: Commands, situation: Situation) -> State:
     if commands.has(Signal.START_OVER):
         state = State(state.turn, references=state.references, awaited=state.awaited, history=state.history)
-    drafts = tuple(draft for draft in state.drafts if situation.is_bookable(draft.domain))
+    possible = (draft for draft in state.drafts if situation.is_bookable(draft.domain))
+    drafts = tuple(draft for draft in possible if not draft.changes or situation.booking(draft.changes))
     misses = state.misses + 1 if commands.is_missed else 0
     return replace(state, turn=state.turn + 1, drafts=drafts, misses=misses)
 
