@@ -1,63 +1,118 @@
-"""Times loading and look-ups on a database folder, and on 100 copies of its rows."""
+"""Times the loading of a made-up city and of a made-up GTFS feed, and look-ups in each."""
 
-import json
+import csv
+import random
+import resource
 import statistics
 import time
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
 
-from service.database import Database, open_database
+from service.database import Town, load_town
+from service.schema import Between, Constraint, NoneOf, OpenAt, Order
+from service.schema.calendar import WEEKDAYS, clock
+from service.schema.constraints import exactly
 
-ROUTE = {"departure": "cambridge", "destination": "ely", "day": "monday"}
-QUERIES = {
-    "restaurants by food and area": ("restaurant", {"food": "chinese", "area": "centre"}, "pricerange"),
-    "trains by route, day and time": ("train", {**ROUTE, "leaveat": "12:00"}, "price"),
-    "trains by departure and day": ("train", {"departure": "cambridge", "day": "monday"}, "destination"),
-    "all trains": ("train", {}, "day"),
-}
-REPEATS = 50
-
-
-def main(folder: Path) -> None:
-    for copies in 1, 100:
-        with TemporaryDirectory() as scratch:
-            multiply(folder, Path(scratch), copies)
-            start = time.process_time()
-            database = open_database(scratch)
-            print(f"{copies}x rows: loaded in {time.process_time() - start:.2f} s")
-        for name, (domain, constraints, slot) in QUERIES.items():
-            # Padding makes each query new to the cache, and the same once it is normalised.
-            fresh = [{key: value + " " * n for key, value in constraints.items()} for n in range(REPEATS)]
-            work = [partial(look_up, database, domain, query, slot) for query in fresh]
-            first, again = median_microseconds(work), median_microseconds(work)
-            rows = len(database.find(domain, constraints))
-            print(f"  {name} ({rows} rows): {first:.0f} µs, then {again:.0f} µs from the cache")
+FOODS = [
+    f"{a}{b}ish" for a in "bcdfghjk" for b in ("al", "en", "ir", "on", "ul", "am", "et", "is", "or", "un")
+]
+DATE = "2030-01-07"
+STOPS, ROUTES, CALLS_A_TRIP = 3000, 200, 20
+REPEATS = 25
 
 
-def multiply(source: Path, target: Path, copies: int) -> None:
-    for table in "restaurant_db.json", "hotel_db.json", "attraction_db.json", "train_db.json":
-        records = json.loads((source / table).read_text("utf-8-sig"))
-        label = "trainID" if table == "train_db.json" else "name"
-        renamed = [{**record, label: f"{record[label]} {n}"} for n in range(copies) for record in records]
-        (target / table).write_text(json.dumps(renamed), "utf-8")
+def main(rows: int = 100_000, trips: int = 50_000) -> None:
+    draw = random.Random(0)
+    with TemporaryDirectory() as city, TemporaryDirectory() as feed:
+        write_restaurants(Path(city, "restaurants.csv"), rows, draw)
+        town = timed_load(city, f"{rows:,} restaurants")
+        north, near = {"area": exactly("north")}, Order(near=town.rows("restaurant")[0].key)
+        look_up(town, "by food and area", {"cuisine": exactly(FOODS[0]), **north})
+        look_up(town, "all but one food", {"cuisine": NoneOf((FOODS[0],))})
+        look_up(town, "rated 4 or more, cheapest first", {"rating": Between(4)}, Order("price"))
+        look_up(town, "all, nearest first", {}, near)
+        look_up(town, "by area, open at a time", {"opening_hours": OpenAt(DATE, "19:00"), **north})
+
+        write_feed(Path(feed, "feed.zip"), trips, draw)
+        town = timed_load(feed, f"{trips * CALLS_A_TRIP:,} stop times")
+        route = {"departure": exactly("Stop 0"), "destination": exactly("Stop 1"), "day": exactly(DATE)}
+        look_up(town, "trains by route, date and time", {**route, "leaveat": Between("09:00")})
 
 
-def look_up(database: Database, domain: str, constraints: Mapping[str, str], slot: str) -> object:
-    matches = database.find(domain, constraints)
-    return len(matches), matches[:1], matches.distinct(slot), matches.shared(slot)
+def timed_load(folder: str, what: str) -> Town:
+    start = time.process_time()
+    town = load_town(folder)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{what}: loaded in {time.process_time() - start:.1f} s; peak so far {peak:.0f} MB")
+    return town
 
 
-def median_microseconds(calls: Sequence[Callable[[], object]]) -> float:
+def look_up(town: Town, what: str, wanted: Mapping[str, Constraint], order: Order | None = None) -> None:
+    """Finds the rows, takes the first three and tallies a field, past the town's cache of queries."""
+    [(domain, index)] = town.indices.items()
+    field = list(town.schema[domain].fields)[1]
+    near = town.row(order.near) if order and order.near else None
     seconds = []
-    for call in calls:
-        start = time.perf_counter()
-        call()
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds) * 1e6
+    for _ in range(REPEATS):
+        start = time.process_time()
+        matches = index.find(wanted, order, near)
+        matches[:3], matches.distinct(field), matches.shared(field)
+        seconds.append(time.process_time() - start)
+    print(f"  {what}: {statistics.median(seconds) * 1e3:.2f} ms; the first time {seconds[0] * 1e3:.1f} ms")
+
+
+def write_restaurants(path: Path, count: int, draw: random.Random) -> None:
+    def restaurant(number: int) -> dict[str, object]:
+        return {
+            "id": number,
+            "name": f"Place {number}",
+            "cuisine": ";".join(draw.sample(FOODS, draw.choice([1, 1, 2]))),
+            "area": draw.choice(["north", "south", "east", "west", "centre"]),
+            "rating": draw.randint(10, 50) / 10,
+            "price": f"£{draw.randint(500, 5000) / 100:.2f}",
+            **{flag: draw.choice(["yes", "no", ""]) for flag in ("wheelchair", "diet:vegan", "takeaway")},
+            "opening_hours": f"Mo-Sa {clock(draw.randint(12, 24) * 30)}-{clock(draw.randint(30, 47) * 30)}",
+            "addr:street": f"Street {draw.randint(1, 4000)}",
+            "addr:housenumber": draw.randint(1, 200),
+            "phone": f"01632 {number:06}",
+            "website": f"https://place{number}.example",
+            "lat": 51 + draw.random(),
+            "lon": draw.random(),
+        }
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, restaurant(0))
+        writer.writeheader()
+        writer.writerows(map(restaurant, range(count)))
+
+
+def write_feed(path: Path, trips: int, draw: random.Random) -> None:
+    lines = [draw.sample(range(2, STOPS), CALLS_A_TRIP) for _ in range(ROUTES)]
+    for line in lines[:4]:
+        line[0], line[-1] = 0, 1
+    calls = (
+        f"{trip},{order},{stop}" + f",{clock(300 + trip // ROUTES * 4 + order * 2)}:00" * 2
+        for trip in range(trips)
+        for order, stop in enumerate(lines[trip % ROUTES])
+    )
+    tables = {
+        "agency": ("agency_timezone", ["UTC"]),
+        "calendar": (
+            f"service_id,start_date,end_date,{','.join(WEEKDAYS)}",
+            ["A,20300101,20301231" + ",1" * 7],
+        ),
+        "stops": ("stop_id,stop_name", (f"{stop},Stop {stop}" for stop in range(STOPS))),
+        "routes": ("route_id", map(str, range(ROUTES))),
+        "trips": ("trip_id,route_id,service_id", (f"{trip},{trip % ROUTES},A" for trip in range(trips))),
+        "stop_times": ("trip_id,stop_sequence,stop_id,arrival_time,departure_time", calls),
+    }
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, (header, records) in tables.items():
+            archive.writestr(f"{name}.txt", "\n".join([header, *records]))
 
 
 if __name__ == "__main__":

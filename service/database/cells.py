@@ -29,7 +29,18 @@ _UNKNOWN = frozenset(
             "tbd",
             "tba",
         ),
-        *("unknown", "not known", "not available", "not applicable", "no data", "#ref!", "#value!", "#name?"),
+        *(
+            "unknown",
+            "not known",
+            "not available",
+            "not applicable",
+            "no data",
+            "#div/0!",
+            "#num!",
+            "#ref!",
+            "#value!",
+            "#name?",
+        ),
     }
 )
 _FLAGS = dict.fromkeys(("yes", "y", "true", "only", "✓", "✔", "sí", "sì", "si", "oui", "ja"), YES)
@@ -41,6 +52,7 @@ _QUANTITY = re.compile(
     rf"(?P<before>{_CURRENCY} ?)?(?P<digits>-?(?:\d[\d.,]{{0,20}}| ?\.\d+)(?<![.,])(?: \d{{3}}(?:[.,]\d+)?)*)"
     rf"(?P<after> ?(?:{_CURRENCY}|[%*★])?(?: ?/ ?(?:5|10|100)|[ /-]*[^\W\d]+\.?){{0,3}})"
 )
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]0?\d")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _CONTINENTAL = re.compile(r"-?\d+,\d+|-?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _TIME = re.compile(r"([0-3]?\d)[:.]([0-5]\d)(?::[0-5]\d)?(?: ?([ap])\.?m\.?)?")
@@ -77,7 +89,7 @@ def is_known(text: str) -> bool:
 
 def is_name(text: str) -> bool:
     """Fewer texts stand for no name than for no value: a bar may be called Unknown."""
-    return text not in _NO_NAME
+    return text not in _NO_NAME and bool(text.strip("`-=_*. "))
 
 
 def parts(text: str, separators: str = ";|") -> list[str]:
@@ -90,6 +102,8 @@ def flag(text: str, yes: Collection[str] = ()) -> str | None:
 
 
 def quantity(text: str) -> Quantity | None:
+    if _EXPONENT.fullmatch(text):
+        return Quantity(float(text), None)
     if not (match := _QUANTITY.fullmatch(text)):
         return None
     digits = match["digits"].replace(" ", "")
@@ -102,7 +116,8 @@ def quantity(text: str) -> Quantity | None:
         r"-?(0|[1-9]\d{0,8})?(\.\d+)?", digits
     ):  # Zeros in front, or many digits, make a code.
         return None
-    unit = f"{match['before'] or ''}{{}}{match['after']}"
+    before = re.sub(r"(?<=\W) ", "", match["before"] or "")
+    unit = f"{before}{{}}{match['after']}"
     return Quantity(float(digits), None if unit == "{}" else unit, is_continental)
 
 

@@ -90,8 +90,11 @@ class Column:
             return Tally(len(self._index), len(self.cells) == 2 and not self.has_gaps)
         seen = np.zeros(len(self.cells), bool)
         seen[self._codes.take(positions).astype(np.intp)] = True
-        cells = int(np.count_nonzero(seen[1:]))
-        values = cells if self._is_plain else len(np.unique(self._pair_values[seen[self._pair_codes]]))
+        cells = values = int(np.count_nonzero(seen[1:]))
+        if not self._is_plain:
+            values = int(
+                np.count_nonzero(np.bincount(self._pair_values.compress(seen.take(self._pair_codes))))
+            )
         return Tally(values, cells == 1 and not seen[_UNKNOWN])
 
     def sort_keys(self, is_descending: bool) -> NDArray[np.float64]:
@@ -122,10 +125,10 @@ class Column:
         return np.array(indices, np.intp)
 
     @cached_property
-    def _folded(self) -> dict[str, list[int]]:
-        folded = defaultdict(list)
+    def _folded(self) -> dict[str, tuple[int, ...]]:
+        folded: dict[str, tuple[int, ...]] = defaultdict(tuple)
         for value, index in self._index.items():
-            folded[fold(str(value))].append(index)
+            folded[fold(str(value))] += (index,)
         return folded
 
     @cached_property

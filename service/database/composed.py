@@ -19,7 +19,8 @@ _PAIR = re.compile(rf"[(\[]?(?P<latitude>{_DEGREES}) ?[,; ] ?(?P<longitude>{_DEG
 _POINT = re.compile(rf"(?:POINT ?|c)\((?P<longitude>{_DEGREES}),? (?P<latitude>{_DEGREES})\)", re.IGNORECASE)
 _WORKING_DAYS = 5
 _NO_LOCALITY = re.compile(
-    r".*\d.*|.{,2}|(via|rue|calle|the) .*|.*\b(road|rd|street|st|avenue|ave|lane|way|drive|square|place|house|floor)\.?",
+    r".*\d.*|.{,2}|(via|rue|calle|the) .*"
+    r"|.*\b(road|rd|street|st|avenue|ave|lane|way|drive|square|place|house|floor)\.?",
     re.IGNORECASE,
 )
 
@@ -36,7 +37,7 @@ def addresses(uses: Uses, locale: str | None) -> Texts:
 
 
 def localities(addresses: Texts) -> Texts:
-    """ "Sale" of "5 Mill Lane, Sale, Cheshire", if most addresses have such a part and they differ in it."""
+    """The "Fenton" of "5 Mill Lane, Fenton", if most addresses have such a part and they differ in it."""
     found = {}
     for index, address in addresses.items():
         parts = (part for part in cells.parts(address, ",")[1:] if not _NO_LOCALITY.fullmatch(part))

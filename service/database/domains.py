@@ -101,8 +101,9 @@ def _distinguished(fields: Sequence[ReadField]) -> Iterator[ReadField]:
     taken = {each.source.config.role for each in fields} - roles
     for each in fields:
         field, config = each.field, each.source.config
-        if field.label in labels and not config.label:
-            field = replace(field, label=each.source.heading.words, words=config.words)
+        words, _, usual = each.source.heading
+        if usual.label in labels:
+            field = replace(field, label=config.label or words, words=config.words)
         if field.role in taken and not config.role:
             field = replace(field, role=Role.OTHER)
         labels.add(field.label)

@@ -12,7 +12,7 @@ from service.database.locales import local_currency_unit
 from service.database.sheet import Sheet
 from service.database.spelling import spell
 from service.database.text import fold, quote, words_of
-from service.database.values import price_ranks, read_values
+from service.database.values import AMBIGUOUS, price_ranks, read_values
 from service.schema import Field, Kind, Role
 from service.schema.config import FieldConfig
 from service.schema.usual import UsualColumn, usual_column
@@ -81,7 +81,7 @@ def read_field(
         text = source.texts[faulty[0]]
         fault = sheet.fault(faulty[0], source.column, f"expected {values.faults[text]}, found {quote(text)}")
         is_guess = kind is Kind.NUMBER and not config.kind and len(usual.kinds) != 1
-        if not sheet.is_from_a_map and not (is_guess and values.faults[text] == "a number"):
+        if not sheet.is_from_a_map and not (is_guess and AMBIGUOUS not in values.faults.values()):
             raise fault
         note = f"{fault}; it is taken as unknown" + f", as are {len(faulty) - 1} more" * (len(faulty) > 1)
 
@@ -91,7 +91,8 @@ def read_field(
     spellings = {
         value: usual.spellings.get(value) or spell(value, kind, role, has_capitals) for value in written
     }
-    if is_multiwoz:  # Sessions and clients know these values in lower case.
+    # Sessions and clients know MultiWOZ's values in lower case, but the notation of hours needs its capitals.
+    if is_multiwoz and kind is not Kind.HOURS:
         of = {text: tuple(fold(v) if isinstance(v, str) else v for v in cell) for text, cell in of.items()}
         spellings = {fold(value): spell(value, kind, role, value != value.lower()) for value in written}
         spellings |= {value: usual.spellings[value] for value in spellings.keys() & usual.spellings}
@@ -105,8 +106,9 @@ def read_field(
     unit = config.unit or values.unit or heading_unit or usual.unit
     if kind is Kind.NUMBER and role is Role.PRICE and not unit and locale:
         unit = local_currency_unit(locale)
-    label = config.label or usual.label or ("name" if is_name else _label(words, kind))
-    others = (*config.words, *usual.words, *([words] if config.label or kind is Kind.FLAG else []))
+    default = usual.label or ("name" if is_name else _label(words, kind))
+    label = config.label or default
+    others = (*config.words, *usual.words, *([words] if label != default or kind is Kind.FLAG else []))
     field = Field(
         source.key,
         kind,

@@ -39,6 +39,8 @@ def decode(content: bytes) -> str:
     """UTF-8, UTF-16 with its byte-order mark, or Windows' encoding for western Europe."""
     from bs4.dammit import UnicodeDammit
 
+    if not content:
+        return ""
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

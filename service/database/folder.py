@@ -18,6 +18,7 @@ from service.database.locales import country_of
 from service.database.sheet import Sheet
 from service.database.survey import NoNamesError
 from service.database.table import Table
+from service.database.text import words_of
 from service.database.town import Town
 from service.errors import ConciergeError
 from service.schema import Shape
@@ -38,10 +39,14 @@ def read_folder(folder: Path) -> ReadTown:
         return _read(folder, read_layout(folder))
     except OSError as error:
         raise ConciergeError(f"cannot read {error.filename or folder}: {error.strerror or error}") from error
+    except RecursionError as error:
+        raise ConciergeError(f"{folder}: a file has lists within lists too deep to read") from error
 
 
 def _read(folder: Path, layout: Layout) -> ReadTown:
     config, notes = layout.config, list(layout.notes)
+    # The name is shown to clients, who have no need of the rest of the path.
+    name = config.name or folder.resolve().name
     sheets = cache(_read_sheet)  # Several domains may share a file.
     domains: dict[str, ReadDomain] = {}
     fleets: dict[str, Fleet] = {}
@@ -61,7 +66,7 @@ def _read(folder: Path, layout: Layout) -> ReadTown:
             )
         else:
             try:
-                domains[key] = _read_table(key, sheet, layout)
+                domains[key] = _read_table(key, sheet, layout, name)
             except NoNamesError as error:
                 # A folder of MultiWOZ files may have anything else lying in it.
                 if key in config.domains or not any(map(_is_multiwoz, layout.files.values())):
@@ -77,8 +82,7 @@ def _read(folder: Path, layout: Layout) -> ReadTown:
     zone = config.timezone or next((each.timezone for each in domains.values() if each.timezone), None)
     town = Town(
         indices,
-        # The name is shown to clients, who have no need of the rest of the path.
-        config.name or folder.resolve().name,
+        name,
         config.locale or "en_GB",
         ZoneInfo(zone) if zone else _local_zone(),
         config.contact,
@@ -101,8 +105,10 @@ def _is_multiwoz(path: Path) -> bool:
     return path.name.lower() in {f"{key}{MULTIWOZ_SUFFIX}" for key in multiwoz_config().domains}
 
 
-def _read_table(key: str, sheet: Sheet, layout: Layout) -> ReadDomain:
+def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str) -> ReadDomain:
     config = layout.config.domains.get(key, DomainConfig())
+    if (bare := key.removeprefix(f"{'_'.join(words_of(town_name))}_")) != key:  # fenton_libraries.csv
+        config = config.over(DomainConfig(noun=bare.replace("_", " ")))
     # What is private to one domain is so to all that share its rows' file.
     private = {
         column

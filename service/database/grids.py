@@ -20,6 +20,9 @@ _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 40
 _SAMPLE_CHARACTERS = 2**18
 _MAX_CELLS = 50_000_000
+_FOOTNOTE = re.compile(
+    r"(source|notes?|(last )?updated|exported|generated)( on| at| by|:)|[*#©] ", re.IGNORECASE
+)
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
 
 
@@ -38,7 +41,9 @@ def read_xlsx(path: Path, name: str | None) -> Sheet:
             shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
             if name is not None and name not in book.sheet_names:
                 raise ConciergeError(f"{path} has no sheet {quote(name)}; it has {', '.join(shown)}")
-            sheets = (book.get_sheet_by_name(each) for each in ([name] if name else shown))
+            sheets = (
+                book.get_sheet_by_name(each, load_merged_cells=False) for each in ([name] if name else shown)
+            )
             # A cover or a page of notes has one column, and a table has more.
             filled = sorted((each for each in sheets if each.height), key=lambda each: each.width == 1)
             rows = filled[0].to_python(skip_empty_area=False) if filled else []
@@ -116,7 +121,11 @@ def _sheet(path: Path, grid: Iterable[Sequence[str]], *notes: str) -> Sheet:
     for column, count in Counter(filter(None, columns)).items():
         if count > 1:
             raise ConciergeError(f"{path}, row {number}, column {quote(column)}: two columns have this name")
-    body = ((number, row) for number, row in chain(top[start + 1 :], rows) if row != header)
+    body = (
+        (number, row)
+        for number, row in chain(top[start + 1 :], rows)
+        if row != header and not _is_footnote(row)
+    )
     return Sheet.of(path, _entries(path, columns, body), filter(None, columns), *notes)
 
 
@@ -127,6 +136,10 @@ def _find_header(rows: Sequence[Sequence[str]]) -> int:
     is_wide = sum(len(row) > 1 for row in rows) > len(rows) / 2
     least = max(sorted(filled)[len(rows) // 2], 1 + is_wide)
     return next((index for index, count in enumerate(filled) if count >= min(least, 3)), 0)
+
+
+def _is_footnote(row: Sequence[str]) -> bool:
+    return bool(_FOOTNOTE.match(row[0])) and not any(row[1:])
 
 
 def _entries(path: Path, columns: Sequence[str], rows: Iterable[tuple[int, list[str]]]) -> Iterator[Entry]:

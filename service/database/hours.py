@@ -94,7 +94,8 @@ class Openings:
 
 @lru_cache(_CACHED_HOURS)
 def _parse(text: str, country: str | None) -> "OpeningHours | None":
-    from opening_hours import OpeningHours, ParserError, UnknownCountryError
+    # The library's stubs leave out its errors.
+    from opening_hours import OpeningHours, ParserError, UnknownCountryError  # type: ignore[attr-defined]
 
     notation = to_notation(text) or text
     if not notation or _UNKNOWABLE.search(notation):

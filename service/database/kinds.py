@@ -13,13 +13,14 @@ from service.schema.usual import UsualColumn, price_level
 Counts = Counter[str]
 """How many cells of a column hold each text."""
 
+_ANY_KIND: tuple[ColumnKind, ...] = ("flag", "number", "hours", "choice")
 _MOST = 0.8
 _SAMPLE = 2_000
 _FEW_ROWS = 12
 _MAX_CHOICES = 500
 _PARTLY = frozenset(("limited", "partial", "partly", "some", "sometimes", "maybe", "on request", "seasonal"))
 _NOTATION = re.compile(r"(Mo|Tu|We|Th|Fr|Sa|Su)\b.*\d\d:\d\d ?- ?\d\d:\d\d.*|24/7")
-_CODE = re.compile(r"[^ ]*\d[^ ]*\d[^ ]*|[\d +()./-]+|\S+@\S+|(https?://|www\.).*")
+_CODE = re.compile(r"[$£€]\d.*|[^ ]*\d[^ ]*\d[^ ]*|[\d +()./-]+|\S+@\S+|(https?://|www\.).*")
 _PHRASE = re.compile(r"\S{1,30}( \S{1,30}){0,3}")
 _ROLES = {
     Role.WEBSITE: re.compile(r"(https?://|www\.)\S+"),
@@ -30,27 +31,22 @@ _ROLES = {
 
 def infer_kind(counts: Counts, usual: UsualColumn, *, is_exact: bool) -> ColumnKind:
     """With `is_exact`, a column is one of numbers only if that loses no cell."""
-    *tried, last = usual.kinds or ("flag", "number", "hours", "phrases", "text")
-    if (
-        usual.role is Role.PRICE
-        and tried
-        and _share(counts, lambda text: bool(price_level(text.lower()))) > 0.5
-    ):
+    kinds = usual.kinds or _ANY_KIND
+    if not counts:
+        return kinds[0] if len(kinds) == 1 else "text"
+    if usual.role is Role.PRICE and _share(counts, lambda text: price_level(text.lower())) > 0.5:
         return "choice"
-    if counts and usual.kinds == ("choice",) and _share(counts, cells.flag) == 1:
+    if kinds == ("choice",) and _share(counts, cells.flag) == 1:
         return "flag"  # On a map, `food` says only whether a pub serves any.
-    for kind in tried if counts else ():
-        if kind == "phrases" and _is_choice(counts):
-            return "choice"
-        if kind == "flag" and _is_flag(counts, usual):
-            return "flag"
-        if kind == "number" and _is_number(counts, usual, 1 if is_exact else _MOST):
-            return "number"
-        if kind == "hours" and _share(counts, _is_hours) > 0.5:
-            return "hours"
-    if last == "choice" and tried and not _is_choice(counts):
-        return "flag" if not counts and "flag" in tried else "text"
-    return "text" if last == "phrases" else last
+    if len(kinds) == 1:
+        return kinds[0]
+    fits: dict[ColumnKind, Callable[[], bool]] = {
+        "flag": lambda: _is_flag(counts, usual),
+        "number": lambda: _is_number(counts, usual, 1 if is_exact else _MOST),
+        "hours": lambda: _share(counts, _is_hours) > 0.5,
+        "choice": lambda: _is_choice(counts),
+    }
+    return next((kind for kind in kinds if kind in fits and fits[kind]()), "text")
 
 
 def infer_role(counts: Counts) -> Role:
@@ -59,8 +55,8 @@ def infer_role(counts: Counts) -> Role:
     return next(fitting, Role.OTHER)
 
 
-def _share(counts: Counts, fits: Callable[[str], object], sample: int | None = _SAMPLE) -> float:
-    common = counts.most_common(sample)
+def _share(counts: Counts, fits: Callable[[str], object]) -> float:
+    common = counts.most_common(_SAMPLE)
     return sum(count for text, count in common if fits(text)) / max(1, sum(count for _, count in common))
 
 

@@ -55,7 +55,7 @@ def read_layout(folder: Path) -> Layout:
             notes.append(f"{path} is ignored: to use it, give it a domain in {CONFIG}")
         elif files.setdefault(key, path) != path:
             raise ConciergeError(
-                f"{path}: {files[key].name} is the {key} table too; keep one, or give each a domain in {CONFIG}"
+                f"{path}: {files[key].name} is the {key} table too; keep one, or name both in {CONFIG}"
             )
     for key in config.domains.keys() - files.keys():
         raise ConciergeError(f"{folder / CONFIG}: [domains.{key}] needs a `file`, since none is named for it")

@@ -68,7 +68,8 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
     for field in fields:
         known = "" if read.dates or not rows else f"{sum(field.key in row.facts for row in rows):,}"
         examples = ", ".join(_written(field, each) for each in town.values(domain.key, field.key)[:_EXAMPLES])
-        line = f"    {field.key:{key_width}}  {field.kind:6}  {field.label:{label_width}}  {known:>7}  {examples}"
+        what = f"{field.key:{key_width}}  {field.kind:6}  {field.label:{label_width}}"
+        line = f"    {what}  {known:>7}  {examples}"
         yield line.rstrip() if len(line) <= _WIDTH else f"{line[: _WIDTH - 1]}…"
     if domain.shape is Shape.VENUES:
         yield f"  With coordinates: {sum(row.position is not None for row in rows):,}"

@@ -40,7 +40,7 @@ class Sheet:
 
     @property
     def is_from_a_map(self) -> bool:
-        """OpenStreetMap is written by thousands of hands, so one odd cell is no reason to refuse an export."""
+        """Thousands of people write OpenStreetMap, so one odd cell is no reason to refuse an export."""
         return any(
             each.startswith(("addr:", "osm", "@")) or each in ("amenity", "tourism") for each in self.columns
         )

@@ -62,6 +62,8 @@ def survey(
     ]
     if "" in names and (is_multiwoz or is_timetable):
         raise sheet.fault(names.index(""), name, "a value is required")
+    if not any(names):
+        raise NoNamesError(f"{sheet.path}: no row has anything in the column {quote(name)}")
     named = [_without(entry, private) for entry, text in zip(sheet.entries, names, strict=True) if text]
     sheet = replace(sheet, entries=named, columns=[each for each in sheet.columns if each not in private])
 
@@ -79,7 +81,7 @@ def survey(
         _compose(found, uses, locale)
         if sheet.is_from_a_map:
             _join_tags(found)
-    sources = _configure(sheet, found, config, is_timetable, is_multiwoz)
+    sources = _configure(sheet, found, _public(config, private), is_timetable, is_multiwoz)
     naming = next((each for each in sources if each.column == name), found[name])
     others = [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)]
     return Survey(sheet, naming, others, dict(uses), is_timetable, names.count(""))
@@ -194,6 +196,12 @@ def _unused(source: Source) -> Source:
     return replace(source, config=FieldConfig(kind="unused"))
 
 
+def _public(config: DomainConfig, private: Collection[str]) -> DomainConfig:
+    hidden = set(map(squash, private))
+    fields = {key: each for key, each in config.fields.items() if squash(each.column or key) not in hidden}
+    return msgspec.structs.replace(config, fields=fields)
+
+
 def _configure(
     sheet: Sheet, found: dict[str, Source], config: DomainConfig, is_timetable: bool, is_multiwoz: bool
 ) -> list[Source]:
@@ -202,8 +210,6 @@ def _configure(
     sources = []
     for key, field in config.fields.items():
         name = field.column or key
-        if field.kind == "private":
-            continue
         if is_multiwoz:
             alike = [found[column] for column in whole.alike(name)]
             column = alike[0].column if alike else name

@@ -78,6 +78,8 @@ class Table(Index):
         for key, column in self.columns.items():
             if column.field.is_searchable:
                 self.has_gaps(key)
+            if column.field.kind is Kind.NAME:
+                column.meeting(OneOf(("",)))
             if column.field.is_ordered:
                 self._ranking(key, False)
                 self._ranking(key, True)
@@ -103,7 +105,7 @@ class Table(Index):
 
     def find(self, query: Query, order: Order | None, near: Row | None) -> Matches:
         positions = self._meeting(query)
-        if order and order.field in self.columns:
+        if order and order.field and order.field in self.columns:
             return Matches(self, positions, self._ranking(order.field, order.is_descending).take(positions))
         if near and near.position:
             return Matches(self, positions, self._remoteness(near.key, near.position, positions))
@@ -161,7 +163,7 @@ class Table(Index):
         """Nobody who asks what is near a venue means the venue itself, so it goes last."""
         weights = np.append(-unit_vectors([position]), _UNPLACED)
         is_few = len(positions) < len(self._rows) // 16
-        keys = self._vectors[positions] @ weights if is_few else self._vectors @ weights
+        keys: NDArray[np.float64] = (self._vectors[positions] if is_few else self._vectors) @ weights
         if len(keys) > len(positions):
             keys = keys.take(positions)
         if key in self._positions:

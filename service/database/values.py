@@ -12,6 +12,8 @@ from service.database.text import fold
 from service.schema import YES, Kind, Role, Value
 from service.schema.usual import UsualColumn, price_level, price_word
 
+AMBIGUOUS = "a number with no mark between thousands, since it could be a decimal one"
+
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _THOUSANDS_OR_NOT = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 
@@ -34,7 +36,7 @@ def read_values(counts: Counts, kind: Kind, role: Role, usual: UsualColumn) -> V
             marks = cells.BITS | ({"x": YES, "X": YES} if counts.keys() <= {"x", "X"} else {})
             return _each(counts, lambda text: cells.flag(text, usual.yes) or marks.get(text, fold(text)), "")
         case Kind.NUMBER:
-            return _numbers(counts, role)
+            return _numbers(counts, role, usual.unit)
         case Kind.TIME:
             return _each(counts, cells.time_of_day, 'a time such as "17:05"')
         case Kind.DATE:
@@ -67,11 +69,11 @@ def _each(texts: Iterable[str], read: Callable[[str], Value | None], expected: s
 
 
 def _plain(text: str) -> str:
-    return fold(re.sub("[_-]", " ", text))
+    return fold(re.sub("[_-]", " ", text)).removesuffix(".")
 
 
 def _commonest_spellings(counts: Counts) -> dict[str, str]:
-    """ "Italian" and "italian" are one value, whatever the order of the rows."""
+    """Of "Italian" and "italian" one is kept, and the same one whatever the order of the rows."""
     return {_plain(text): text for text in sorted(counts, key=lambda text: (counts[text], text.swapcase()))}
 
 
@@ -90,7 +92,7 @@ def _choices(counts: Counts, role: Role) -> Values:
     )
 
 
-def _numbers(counts: Counts, role: Role) -> Values:
+def _numbers(counts: Counts, role: Role, usual_unit: str | None) -> Values:
     def read(text: str) -> cells.Quantity | None:
         if role is Role.PRICE and text.lower() == "free":
             return cells.Quantity(0, None)
@@ -102,15 +104,23 @@ def _numbers(counts: Counts, role: Role) -> Values:
         if each.unit:
             units[each.unit] += counts[text] * (each.amount != 1)
     unit = max(sorted(units), key=units.__getitem__, default=None)
+    if (
+        unit
+        and role is not Role.PRICE
+        and sum(counts[text] for text in found if found[text].unit) <= counts.total() / 2
+    ):
+        unit = usual_unit or "{}"  # A word after a few of the numbers says nothing of the others.
     has_commas = any(each.has_decimal_comma for each in found.values())
     faults = {text: "a number" for text in counts if text not in found}
     for text, each in found.items():
         if unit and each.unit and same_unit(each.unit) != same_unit(unit):
-            faults[text] = f'the unit of the other rows, as in "{unit.format(5)}"'
-        elif has_commas and _THOUSANDS_OR_NOT.fullmatch(text):
-            faults[text] = "a number with no mark between thousands, since other rows have a decimal comma"
+            faults[text] = f'a number as the other rows write it, such as "{unit.format(5)}"'
+        elif _THOUSANDS_OR_NOT.fullmatch(text) and (has_commas or (role is Role.PRICE and "." in text)):
+            faults[text] = AMBIGUOUS
     if unit and same_unit(unit) == "star":
         unit = "{} stars"
     return Values(
-        {text: (float(each.amount),) for text, each in found.items() if text not in faults}, faults, unit
+        {text: (float(each.amount),) for text, each in found.items() if text not in faults},
+        faults,
+        None if unit == "{}" else unit,
     )

@@ -78,10 +78,14 @@ def singular(words: str) -> str:
     return inflection.singularize(words) if re.search(r"(?<![sui])s$", words) else words
 
 
+def _plural(noun: str) -> str:
+    return f"{noun}es" if noun.endswith("us") else inflection.pluralize(noun)
+
+
 def make_domain(key: str, config: DomainConfig, shape: Shape, fields: list[Field]) -> Domain:
     usual = _usual().domains.get(key, _UsualDomain())
     noun = config.noun or usual.noun or key.replace("_", " ")
-    plural = config.plural or (None if config.noun else usual.plural) or inflection.pluralize(noun)
+    plural = config.plural or (None if config.noun else usual.plural) or _plural(noun)
     booking = usual.booking if config.booking is None else config.booking
     details = {detail: DETAILS[detail] for detail in booking}
     if shape is Shape.SERVICE:

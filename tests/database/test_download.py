@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from service.database import load_town, sources
 from service.download import GitBlob, Sha256, fetch
 from service.errors import ConciergeError
-from training.data.tables import open_database, sources
 
 CONTENT = b"hello world\n"
 SHA256 = Sha256(hashlib.sha256(CONTENT).hexdigest())
@@ -78,6 +78,6 @@ def test_multiwoz_comes_from_the_cache_after_the_first_start(site, tmp_path, mon
     monkeypatch.setattr(sources, "CAMBRIDGE_SHA256", {"hotel": hashlib.sha256(table).hexdigest()})
     monkeypatch.setattr(sources, "cache_folder", lambda: tmp_path / "cache")
     for _ in range(2):
-        database = open_database("multiwoz")
-        assert (database.name, database.values("hotel", "name")) == ("multiwoz", ("sedge fen hotel",))
+        town = load_town("multiwoz")
+        assert (town.name, town.values("hotel", "name")) == ("multiwoz", ("sedge fen hotel",))
     assert site.asked == ["/db/hotel_db.json"]

@@ -68,7 +68,7 @@ def _seconds(text: str) -> int:
 
 
 def _fill_times(calls: Calls) -> int | None:
-    """Spaces untimed stops evenly between timed ones. Gives a trip whose times make no sense, if any."""
+    """Spaces untimed stops evenly between timed ones. Gives any trip whose times make no sense."""
     is_boundary = np.diff(calls.run, prepend=-1, append=-1) != 0
     is_blank = calls.departs == _NO_TIME
     is_bad = is_blank & (is_boundary[:-1] | is_boundary[1:])
@@ -84,7 +84,7 @@ def _fill_times(calls: Calls) -> int | None:
 
 
 def _repeat(feed: Feed, calls: Calls, trips: Mapping[str, int | None]) -> Calls:
-    """A trip with frequencies gives only the gaps between its stops. The last run starts before `end_time`."""
+    """A trip with frequencies gives only the gaps between its stops. No run starts at `end_time`."""
     lengths = np.bincount(calls.trip, minlength=len(trips))
     firsts = lengths.cumsum() - lengths
     repeated: list[int] = []

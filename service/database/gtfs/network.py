@@ -50,7 +50,7 @@ class Network:
     def legs(
         self, origins: Sequence[int] | None, destinations: Sequence[int] | None, day: str
     ) -> tuple[Positions, Positions]:
-        """The calls at which to board and to alight. For an end that is not given, each run's own stands in."""
+        """The calls at which to board and to alight. For a missing end, each run's own stands in."""
         calls = self.calls
         boards = self._starts if origins is None else self._calls_at(origins)
         boards = boards[calls.can_board[boards] & self._running(day)[self._service[calls.trip[boards]]]]
@@ -69,10 +69,10 @@ class Network:
         return boards[is_last], alights[is_last]
 
     def fare(self, board: int, alight: int) -> float | None:
+        if self.fares is None:
+            return None
         trip, zones, stop = self.trips[self.calls.trip[board]], self.stations.zones, self.calls.stop
-        return self.fares and self.fares.price(
-            trip.agency, trip.route, zones[stop[board]], zones[stop[alight]]
-        )
+        return self.fares.price(trip.agency, trip.route, zones[stop[board]], zones[stop[alight]])
 
     def _calls_at(self, stations: Sequence[int]) -> Positions:
         groups = [self._by_station[self._ends[each] : self._ends[each + 1]] for each in stations]

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -45,10 +44,12 @@ class Schedule(Index):
             return None
         with suppress(ValueError):  # A key from before the feed took this domain's place.
             _, day, origin, destination, departs, _, _ = map(unquote, key.split("/"))
-            ends = self._numbered((origin,)), self._numbered((destination,))
-            journeys = self._journeys(ends, self._days(OneOf((day,))) if day else ("",))
-            position = journeys.locate(key, departs)
-            return None if position is None else journeys.at(position)
+            start, end = self._numbered((origin,)), self._numbered((destination,))
+            # On a loop, a run's whole length may not be the shortest ride between its ends.
+            for ends in ((start, end), (start, None), (None, end)):
+                journeys = self._journeys(ends, self._days(OneOf((day,))) if day else ("",))
+                if (position := journeys.locate(key, departs)) is not None:
+                    return journeys.at(position)
         return None
 
     def values(self, field: str) -> Sequence[Value]:
@@ -106,7 +107,7 @@ class Schedule(Index):
 
     def _meeting(
         self, journeys: Journeys, field: str, constraint: OneOf | NoneOf | Between | OpenAt
-    ) -> NDArray[Any]:
+    ) -> NDArray[np.bool_]:
         numbers = journeys.numbers(field)
         if field in self._of_trips and not isinstance(constraint, OpenAt):
             column = self._of_trips[field]
@@ -114,7 +115,10 @@ class Schedule(Index):
         match constraint:
             case OneOf(values) | NoneOf(values) if numbers is not None:
                 wanted = self._numbered(values) if field in (ORIGIN, DESTINATION) else [*map(_number, values)]
-                return np.isin(numbers, wanted, invert=isinstance(constraint, NoneOf)) & ~np.isnan(numbers)
+                found: NDArray[np.bool_] = np.isin(
+                    numbers, wanted, invert=isinstance(constraint, NoneOf)
+                ) & ~np.isnan(numbers)
+                return found
             case Between(low, high) if numbers is not None:
                 least, most = (
                     -np.inf if low is None else _number(low),

@@ -45,7 +45,7 @@ class Stations:
 
 
 def short_names(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
-    """ "Dublin" for "Dublin/Pleasanton" and "Powell Street" for "Powell St.", if no other station is so called."""
+    """Such as "Harbour" for "Harbour/Old Town" and "Mill Street" for "Mill St.", where only one is meant."""
     meanings = defaultdict(set)
     for name in names:
         bare = _QUALIFIER.sub("", name)

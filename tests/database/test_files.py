@@ -1,0 +1,156 @@
+import csv
+import io
+import os
+import zipfile
+
+import pytest
+import xlsxwriter
+
+from service.database import files, fingerprint, load_town
+from service.errors import ConciergeError
+
+TABLE = [
+    ["name", "cuisine", "price", "stars", "wheelchair", "phone", "lat", "lon"],
+    ["Café Noël", "french;bistro", "£12.50", "3.5", "yes", "01632 960001", "52.2", "0.12"],
+    ["Salt, Smoke", "seafood", "£8.00", "4", "no", "", "52.3", "0.13"],
+]
+RECORDS = [dict(zip(TABLE[0], row, strict=True)) for row in TABLE[1:]]
+
+
+def as_csv(rows=TABLE, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def as_xlsx(*cells):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        book.add_worksheet("Cover").write("A1", "Our cafés")
+        sheet = book.add_worksheet("Cafés")
+        sheet.write("B1", "Cafés of Fenton")
+        typed = {"3.5": 3.5, "4": 4, "yes": True, "no": False, "52.2": 52.2}
+        for number, row in enumerate(TABLE, 2):
+            sheet.write_row(number, 1, [typed.get(cell, cell) for cell in row])
+        for cell in cells:
+            sheet.write(cell, "stray")
+    return content.getvalue()
+
+
+def as_geojson(record):
+    properties = {key: value for key, value in record.items() if key not in ("lat", "lon")}
+    point = {"type": "Point", "coordinates": [float(record["lon"]), float(record["lat"])]}
+    return {"type": "Feature", "properties": properties, "geometry": point}
+
+
+def summary(town):
+    fields = [(field.key, field.kind, field.unit) for field in town.schema["cafe"].fields.values()]
+    return fields, [(row.key, row.facts, row.position) for row in town.rows("cafe")]
+
+
+SAVED = {
+    "semicolons": ("cafes.csv", as_csv(delimiter=";")),
+    "decimal commas": ("cafes.csv", as_csv(delimiter=";").replace(".", ",")),
+    "tabs": ("cafes.tsv", as_csv(delimiter="\t")),
+    "windows": ("cafes.csv", as_csv().encode("cp1252")),
+    "byte-order mark": ("cafes.csv", as_csv().encode("utf-8-sig")),
+    "utf-16": ("cafes.csv", as_csv(delimiter="\t").encode("utf-16")),
+    "title": ("cafes.csv", "Cafés of Fenton, 2026\n\n" + as_csv() + "\nSource: the council\n"),
+    "empty rows": ("Cafes (1).CSV", as_csv([[""] * 8, *TABLE[:2], [], [""] * 8, TABLE[2]])),
+    "index column": (
+        "cafes.csv",
+        as_csv([[label, *row] for label, row in zip(["", 0, 1], TABLE, strict=True)]),
+    ),
+    "other words": (
+        "cafes.csv",
+        as_csv().replace("yes", "TRUE").replace(",,", ",N/A,").replace("3.5", "3.5 stars"),
+    ),
+    "xlsx": ("cafes.xlsx", as_xlsx()),
+    "json": ("cafes.json", [RECORDS[0] | {"cuisine": ["french", "bistro"], "wheelchair": True}, RECORDS[1]]),
+    "wrapped json": ("cafes.json", {"count": 2, "results": RECORDS}),
+    "geojson": ("cafes.geojson", {"type": "FeatureCollection", "features": [*map(as_geojson, RECORDS)]}),
+}
+
+
+def test_a_clean_file(town_of):
+    row = town_of({"cafes.csv": as_csv()}).rows("cafe")[0]
+    assert (row.name, row.record, row.position) == ("Café Noël", RECORDS[0], (52.2, 0.12))
+    assert [row.facts[key] for key in ("cuisine", "price", "stars")] == [
+        ("french", "bistro"),
+        (12.5,),
+        (3.5,),
+    ]
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_as_people_save_it_gives_the_same_town(town_of, way):
+    name, content = SAVED[way]
+    assert summary(town_of({name: content})) == summary(town_of({"cafes.csv": as_csv()}))
+
+
+def test_an_answer_from_overpass(town_of):
+    way = {"type": "way", "id": 7, "center": {"lat": 1.5, "lon": 2.5}, "nodes": [1], "tags": {"name": "Tap"}}
+    [row] = town_of({"bars.json": {"version": 0.6, "elements": [way, {"type": "node", "id": 1}]}}).rows("bar")
+    assert (row.name, row.position) == ("Tap", (1.5, 2.5))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        (
+            "inns.csv",
+            "Inns\nname,stars\nA,3\n\nB,four\n",
+            r'inns.csv, row 5, column "stars": expected a number',
+        ),
+        ("inns.csv", "name;size\nA;3,5\nB;1.200\n", r'row 3, column "size": .* between thousands'),
+        ("inns.csv", "name,lat,lon\nA,152.2,0.1\n", r'row 2, column "lat": expected degrees'),
+        ("inns.csv", "name,phone\nA,4.41632E+11\n", r'row 2, column "phone": .* as text'),
+        (
+            "inns.csv",
+            "name,area\nA,north\nB, Ltd,south\n",
+            r'row 3, column 3: "south" is past the last heading',
+        ),
+        ("inns.csv", "name,area,area\nA,b,c\n", r'row 1, column "area": two columns'),
+        ("inns.csv", 'name,area\n"A,north\nB,south\n', r"row 2: .*quotation mark"),
+        ("inns.csv", "colour,area\nred,north\n", r'no column is known to name the rows; it has "colour"'),
+        ("inns.csv", "name,area\n", "has no rows"),
+        ("inns.csv", "", "is empty"),
+        ("inns.json", '[{"name": "A",}]', "not valid JSON.*line 1"),
+        ("inns.json", '[{"name": "A", "name": "B"}]', 'row 1, column "name": given twice'),
+        ("inns.json", '[{"name": "A"}, {"name": "\\ud83d"}]', "row 2, .* half a character"),
+        ("inns.json", ["A"], "row 1: expected fields"),
+        ("inns.xlsx", "name\nA\n", "is damaged, or is not a .xlsx file"),
+        ("inns.xlsx", as_xlsx("XFD1000000"), "as far as column XFD and row 1000000"),
+        ("notes.txt", "name\nA\n", "holds no town"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_ambiguous_or_broken_is_refused_with_its_place(town_of, name, content, message):
+    with pytest.raises(ConciergeError, match=message):
+        town_of({name: content})
+
+
+def test_a_file_past_the_limit_is_refused_unread(folder_of):
+    folder = folder_of({"inns.csv": "name\nA\n"})
+    os.truncate(folder / "inns.csv", 2 * files.MAX_BYTES)
+    with pytest.raises(ConciergeError, match="is 2,048 MB, and the limit is 1,024 MB"):
+        load_town(folder)
+
+
+@pytest.mark.parametrize("name", ["feed.zip", "inns.xlsx"])
+def test_a_zip_that_unpacks_past_the_limit_is_refused(town_of, monkeypatch, name):
+    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("stop_times.txt", bytes(3 * 2**20))
+    with pytest.raises(ConciergeError, match="unpacks to 3 MB"):
+        town_of({name: content.getvalue()})
+
+
+def test_the_fingerprint_follows_the_files_and_not_a_spreadsheets_lock(folder_of):
+    folder = folder_of({"inns.csv": "name\nA\n"})
+    before = fingerprint(folder)
+    (folder / "~$inns.xlsx").touch()
+    assert fingerprint(folder) == before
+    (folder / "inns.csv").write_text("name\nAB\n")
+    assert fingerprint(folder) != before

@@ -1,0 +1,76 @@
+import pytest
+
+from service.database.plain_hours import to_english, to_notation
+from service.schema import OpenAt
+
+FRIDAY, SATURDAY, SUNDAY, CHRISTMAS = "2026-01-09", "2026-01-10", "2026-01-11", "2026-12-25"
+
+
+@pytest.mark.parametrize(
+    ("hours", "date", "time", "is_open"),
+    [
+        ("Mo-Fr 09:00-17:00", FRIDAY, "09:00", True),
+        ("Mo-Fr 09:00-17:00", FRIDAY, "17:00", False),
+        ("Mo-Fr 09:00-17:00", SATURDAY, None, False),
+        ("Mo-Fr 09:00-17:00; PH off", CHRISTMAS, "10:00", False),
+        ("Sa 22:00-03:00", SUNDAY, "02:00", True),
+        ("Sa 22:00-03:00", SUNDAY, None, False),
+        ("24/7", SUNDAY, None, True),
+        ("Fri 10pm to 4am, Sat 10pm to 2am", SATURDAY, "03:00", True),
+        ("from 12:00 to 22:00 every day", FRIDAY, "04:00", False),
+        ("sunrise-sunset", FRIDAY, "07:30", None),
+        ("Mo-Su 18:00+", FRIDAY, "23:30", None),
+        ('"by appointment"', FRIDAY, "10:00", None),
+        ("daily from 9 a.m. to 5 p.m. except in term", FRIDAY, "10:00", None),
+        ("", FRIDAY, None, None),
+    ],
+)
+def test_open_closed_or_unknown(town_of, hours, date, time, is_open):
+    town = town_of({"bars.json": [{"name": "Tap", "hours": hours}], "town.toml": 'locale = "en_GB"'})
+    when = OpenAt(date, time)
+    assert town.is_open(town.rows("bar")[0], when) is is_open
+    assert len(town.find("bar", {"hours": when})) == (is_open is True)
+
+
+def test_a_days_hours_run_past_midnight_and_unreadable_ones_are_gaps(town_of):
+    town = town_of({"bars.csv": 'name,hours\nTap,"Fr,Sa 12:00-14:00,19:00-02:00"\nKeg,ask at the door\n'})
+    tap, keg = town.rows("bar")
+    assert town.hours(tap, SATURDAY) == [("12:00", "14:00"), ("19:00", "26:00")]
+    assert (town.hours(tap, SUNDAY), town.hours(keg, SUNDAY)) == ([], None)
+    assert town.has_gaps("bar", "hours")
+
+
+@pytest.mark.parametrize(
+    ("english", "notation"),
+    [
+        ("Mon-Tue 9am-5:30pm", "Mo 09:00-17:30, Tu 09:00-17:30"),
+        ("it opens on sunday from 2:00 p.m. to midnight", "Su 14:00-24:00"),
+        ("weekends 9:00-12:00 and 13:00-17:00", None),
+        ("Sat 09:00-12:00 and 13:00-17:00; Sun closed", "Sa 09:00-12:00,13:00-17:00"),
+        ("Sat 9 to 5", None),
+        ("Sat 09:00-5:00", None),
+        ("Sat 2 to 5 pm", None),
+        ("daily 9am-5pm, Sunday 10am-4pm", None),
+        ("from may to september", None),
+    ],
+)
+def test_english_is_read_only_where_it_is_plain(english, notation):
+    assert to_notation(english) == notation
+
+
+def test_notation_is_said_in_english():
+    assert (
+        to_english("Mo-Fr 09:00-17:00;Su,PH off")
+        == "Monday to Friday 09:00 to 17:00; Sunday, public holidays closed"
+    )
+
+
+def test_a_column_for_each_day_makes_the_hours(town_of):
+    days = "Monday,Tuesday,Wednesday,Thursday,Friday,Saturday"
+    town = town_of(
+        {"libraries.csv": f"name,{days}\nHale,{'9am-5pm,' * 4}Closed,10am-1pm\nSale,{'9am-5pm,' * 5}\n"}
+    )
+    hale, sale = town.rows("library")
+    assert list(town.schema["library"].fields) == ["name", "hours"]
+    assert (town.hours(hale, FRIDAY), town.hours(hale, SATURDAY)) == ([], [("10:00", "13:00")])
+    assert town.hours(sale, SATURDAY) is None
