@@ -132,7 +132,8 @@ def _target(command: c.Command) -> object:
 def _example(scope: Scope, draft: Draft) -> Example:
     exact = {each.fence for meant in draft.meant for each in meant.mentions if not each.is_loose}
     text, places = type_out(scope.rng, draft.text, exact)
-    commands, spans = [], {}
+    commands: list[c.Command] = []
+    spans = {}
     for command, mentions in _needed(draft.meant):
         if mentions:
             spans[len(commands)] = [places[each.fence] for each in mentions]

@@ -29,7 +29,7 @@ class Setting:
 def random_setting(rng: Random, catalogue: Catalogue) -> Setting:
     locale = rng.choice(("en_GB", "en_GB", "en_GB", "en_US", "en_US", "en_IE"))
     is_curated = rng.random() < 0.4  # otherwise the schema is inferred, and has no words
-    domains, rows, entries, field_entries = [], [], {}, {}
+    domains, entries, field_entries = [], {}, {}
     for entry in _domain_entries(rng, catalogue):
         chosen = {rng.choice(each.keys.split("|")): each for each in _field_entries(rng, catalogue, entry)}
         fields = {
@@ -39,6 +39,7 @@ def random_setting(rng: Random, catalogue: Catalogue) -> Setting:
         if domain.key not in entries:
             domains.append(domain)
             entries[domain.key], field_entries[domain.key] = entry, chosen
+    rows: list[Row] = []
     nouns = {domain.noun for domain in domains}
     for domain in domains:
         if domain.shape is Shape.VENUES:
@@ -128,7 +129,7 @@ def _venues(
     nouns: set[str],
 ) -> list[Row]:
     pools = {key: _pool(rng, each, nouns - {domain.noun}) for key, each in fields.items()}
-    rows = []
+    rows: list[Row] = []
     for name in dict.fromkeys(names.venue(rng, catalogue, entry) for _ in range(rng.randint(8, 14))):
         facts: dict[str, tuple[Value, ...]] = {
             key: (name if fields[key].kind is Kind.NAME else rng.choice(pool),)
@@ -145,7 +146,7 @@ def _journeys(
 ) -> list[Row]:
     stations = list(dict.fromkeys(names.invented(rng, catalogue, "station") for _ in range(7)))
     pools = {key: _pool(rng, each, set()) for key, each in fields.items()}
-    rows = []
+    rows: list[Row] = []
     for index, origin in enumerate(stations):
         for departs in sorted(rng.sample(range(6 * 60, 22 * 60, rng.choice((1, 5, 15, 30))), 3)):
             name = f"{domain.key[:2].upper()}{rng.randint(1000, 9999)}"

@@ -1,7 +1,7 @@
 """Turns a draft into text as someone would type it, and finds where each mention has come to lie."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from random import Random
 
 from training.tracker.example import Span
@@ -55,7 +55,7 @@ def type_out(rng: Random, draft: str, exact: Collection[str]) -> tuple[str, dict
         text = text.lower()
     elif manner < 0.865:
         text = text.upper()
-    habits = [
+    habits: list[tuple[float, Callable[[str], str]]] = [
         (0.6 if 0.5 <= manner < 0.85 else 0.1, lambda words: _PUNCTUATION.sub("", words)),
         (0.03, lambda words: words.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}")),
         (0.04, lambda words: _SHORTENED.sub(lambda match: _SHORT[match[0]], words)),
@@ -63,7 +63,8 @@ def type_out(rng: Random, draft: str, exact: Collection[str]) -> tuple[str, dict
         (0.1, lambda words: _WORD.sub(lambda match: _slip(rng, match[0]), words)),
     ]
     chosen = [habit for chance, habit in habits if rng.random() < chance]
-    typed, starts, spans = "", {}, {}
+    typed, spans = "", {}
+    starts: dict[str, int] = {}
     for index, piece in enumerate(re.split(f"({_F})", text)):
         if index % 2 == 0:
             for habit in () if any(fence in exact for fence in starts) else chosen:
