@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.database.plain_hours import to_notation
-from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes
+from service.schema.calendar import DAY_MINUTES, clock, minutes
 
 if TYPE_CHECKING:
     from opening_hours import OpeningHours
 
 _CACHED_HOURS = 2**15
+_YEARS = ("1901", "9999")  # that the library knows. A bare weekday is outside them too.
 _NIGHT_ENDS = 6 * 60
 # The library would put a fixed time for the sun's and for an open end, and knows no school holidays.
 _UNKNOWABLE = re.compile(r"dawn|dusk|sunrise|sunset|\d\+|\bSH\b")
@@ -43,7 +44,7 @@ def spans_on(text: str, date: str, country: str | None) -> list[Span] | None:
     """The times of a day when a venue is open, or may be. None if its hours cannot be read."""
     from opening_hours import State
 
-    if date in WEEKDAYS or (hours := _parse(text, country)) is None:
+    if not _YEARS[0] < date < _YEARS[1] or (hours := _parse(text, country)) is None:
         return None
     midnight, minute, day = datetime.fromisoformat(date), timedelta(minutes=1), timedelta(1)
     found = (
@@ -97,8 +98,9 @@ def _parse(text: str, country: str | None) -> "OpeningHours | None":
     # The library's stubs leave out its errors.
     from opening_hours import OpeningHours, ParserError, UnknownCountryError  # type: ignore[attr-defined]
 
-    notation = to_notation(text) or text
-    if not notation or _UNKNOWABLE.search(notation):
+    notation = to_notation(text) or text.rstrip("; ")
+    # By the letter, days with no times are open all night. Those who write them mean only the days.
+    if not re.search(r"\d:\d|24/7", notation) or _UNKNOWABLE.search(notation):
         return None
     try:
         return OpeningHours(notation, country=country if "PH" in notation else None)
