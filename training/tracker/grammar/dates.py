@@ -43,6 +43,8 @@ def say_date(rng: Random, day: date, today: date, locale: str) -> tuple[str, str
         if 1 < ahead < 7:
             if day.weekday() > today.weekday() and rng.random() < 0.15:
                 return f"this {day:%A}", ""
+            if day.weekday() < today.weekday() and rng.random() < 0.15:
+                return f"next {day:%A}", ""
             return f"{day:%A}" if rng.random() < 0.93 else f"{day:%a}", "on "
     forms = [
         f"{day.day} {month}",

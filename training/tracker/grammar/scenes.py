@@ -6,7 +6,7 @@ from functools import partial
 
 from service.booking.record import Action
 from service.dialogue.acts import Act, Move
-from service.schema import Kind, Role, Shape
+from service.schema import Constraint, Kind, OpenAt, Role, Shape
 from service.understanding.context import Context
 from training.tracker.grammar.history import (
     random_detail,
@@ -89,6 +89,15 @@ def _offer(endings: tuple[Move | None, ...], scope: Scope) -> Context:
         else None
     )
     return _said(context, count, Act(move, key, (row.key,), fields), Act(ending, key) if ending else None)
+
+
+def _hours(scope: Scope) -> Context:
+    context, row, _ = with_focus(scope, with_past(scope))
+    field = scope.one_of([each for each in scope.domain.fields.values() if each.kind is Kind.HOURS])
+    wanted: dict[str, Constraint] = {field.key: OpenAt(f"{context.now:%Y-%m-%d}")}
+    move = scope.one_of((Move.OPEN, Move.CLOSED))
+    answer = Act(move, scope.domain.key, (row.key,), (field.key,), wanted=wanted)
+    return _said(context, answer, _maybe(scope, 0.6, Move.ASK_MORE))
 
 
 def _list(scope: Scope) -> Context:
@@ -216,6 +225,7 @@ SCENES: dict[str, tuple[int, Callable[[Scope], Context]]] = {
     "field_question": (16, _field_question),
     "offer": (22, partial(_offer, (Move.ASK_MORE, None))),
     "proposal": (20, partial(_offer, (Move.ASK_BOOK, Move.ASK_BOOK, Move.ASK_SUITS))),
+    "hours": (5, _hours),
     "list": (13, _list),
     "no_match": (7, _no_match),
     "detail_question": (20, _detail_question),

@@ -55,6 +55,9 @@ def random_setting(rng: Random, catalogue: Catalogue) -> Setting:
 def _domain_entries(rng: Random, catalogue: Catalogue) -> list[DomainEntry]:
     by_shape = {shape: [each for each in catalogue.domains if each.shape is shape] for shape in Shape}
     drawn = rng.choices(by_shape[Shape.VENUES], k=rng.choice((1, 1, 2, 2, 3, 3, 4, 4, 5, 6)))
+    if drawn[0].stand_ins and rng.random() < 0.4:
+        others = [each for each in catalogue.domains if each.id in drawn[0].stand_ins.split()]
+        drawn = [*rng.choices(others, k=3), *(each for each in drawn[1:4] if each != drawn[0])]
     drawn += [rng.choice(by_shape[shape]) for shape in (Shape.TIMETABLE, Shape.SERVICE) if rng.random() < 0.5]
     if rng.random() < 0.03:
         drawn = [rng.choice(by_shape[Shape.TIMETABLE])]

@@ -61,6 +61,12 @@ def some_time(scope: Scope) -> Words:
     return Words(dates.say_time(scope.rng, time, may_be_bare), "time", time)
 
 
+def _clock_time(scope: Scope) -> Words:
+    """One that could not be a number of people."""
+    time = dates.random_time(scope.rng, (12, max(12, scope.entry.hours[1])))
+    return Words(dates.say_time(scope.rng, time, may_be_bare=False), "time", time)
+
+
 def _bare_time(hours: tuple[int, int], scope: Scope) -> Words:
     time = dates.random_time(scope.rng, hours)
     return Words(dates.say_bare_time(scope.rng, time), "time", time)
@@ -131,6 +137,7 @@ SLOTS: Slots = {
     "wrong_weekday": _wrong_weekday,
     "stay": _stay,
     "time": some_time,
+    "clock_time": _clock_time,
     "evening": partial(_bare_time, (18, 21)),
     "afternoon": partial(_bare_time, (13, 16)),
     "morning": partial(_bare_time, (8, 11)),
