@@ -13,7 +13,7 @@ def hint(question: Act, situation: Situation) -> Act | None:
         return None
     if question.details:
         return Act(Move.HINT, domain.key, details=question.details[:1])
-    field = domain.fields.get(question.fields[0])
+    field = domain.fields.get(next(iter(question.fields), ""))
     if field is None:
         return None
     has_examples = field.kind in (Kind.CHOICE, Kind.PLACE, Kind.NAME)
