@@ -1,49 +1,16 @@
-"""The terminal chat. It speaks the HTTP API, to a server or to the same application in this process."""
+"""The terminal chat."""
 
 import asyncio
 import signal
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, suppress
 from urllib.parse import quote
 
 import httpx
 
+from service.client import RefusedError, call, printable
 from service.errors import ConciergeError
-from service.settings import Settings
-
-_TIMEOUT_SECONDS = 30
-
-
-class _RefusedError(ConciergeError):
-    """The server refused this message, and may take the next."""
-
-
-@asynccontextmanager
-async def local_client(settings: Settings) -> AsyncIterator[httpx.AsyncClient]:
-    # Imported here, so that a chat with a server does not wait for the runtime to load.
-    from service.api.access import Access
-    from service.api.app import create_app
-    from service.api.server import configured_store, load_agent
-
-    async with configured_store(settings) as store:
-        app = create_app(load_agent(settings), store, Access(""), settings, log_requests=False)
-        async with httpx.AsyncClient(
-            transport=httpx.ASGITransport(app), base_url="http://localhost"
-        ) as client:
-            yield client
-
-
-def remote_client(url: str, key: str | None) -> httpx.AsyncClient:
-    if key and not (key.isascii() and key.isprintable() and " " not in key):
-        raise ConciergeError("An API key is printable ASCII, with no spaces.")
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    try:
-        return httpx.AsyncClient(
-            base_url=url if "://" in url else f"http://{url}", headers=headers, timeout=_TIMEOUT_SECONDS
-        )
-    except httpx.InvalidURL as error:
-        raise ConciergeError(f"The server's URL is invalid: {error}") from None
 
 
 def chat(
@@ -56,18 +23,22 @@ def chat(
         signal.signal(signal.SIGINT, signal.default_int_handler)
         all_answered = True
         async with connection as client:
-            served = (await _call(client, "GET", "models")).json()
+            served = (await call(client, "GET", "models")).json()
+            notice = None if as_json else served.get("notice")
             if sys.stdin.isatty():
-                caveat = " Its venues are invented." if served["database"]["sample"] else ""
-                _note(
-                    f"Concierge, on the {served['database']['name']} database.{caveat} Ctrl-D ends the chat."
-                )
+                caveat = "Its venues are invented." if served["database"]["sample"] else None
+                opening = f"Concierge, on the {served['database']['name']} database."
+                _note(" ".join(filter(None, (opening, caveat, notice, "Ctrl-D ends the chat."))))
+                notice = None
             for text in _messages():
                 try:
                     body = {"text": text, "model": model}
-                    answer = await _call(client, "POST", f"dialog/{quote(session, safe='')}/turn", body)
-                    print(answer.text if as_json else _printable(answer.json()["text"]), flush=True)
-                except _RefusedError as error:
+                    answer = await call(client, "POST", f"dialog/{quote(session, safe='')}/turn", body)
+                    print(answer.text if as_json else printable(answer.json()["text"]), flush=True)
+                    if notice and answer.json()["booking"]:  # in a pipe, only once it matters
+                        _note(notice)
+                        notice = None
+                except RefusedError as error:
                     _note(f"error: {error}")
                     all_answered = False
         return all_answered
@@ -94,26 +65,5 @@ def _messages() -> Iterator[str]:
             yield line.strip()
 
 
-async def _call(client: httpx.AsyncClient, method: str, path: str, body: object = None) -> httpx.Response:
-    server = client.base_url.copy_with(userinfo=b"", query=None)
-    try:
-        response = await client.request(method, path, json=body)
-    except httpx.HTTPError as error:
-        raise ConciergeError(f"Cannot reach {server}: {str(error) or type(error).__name__}") from None
-    media_type = response.headers.get("content-type")
-    if response.is_success and media_type == "application/json":
-        return response
-    if media_type != "application/problem+json":
-        raise ConciergeError(f"{server} answered {response.status_code}, and not as a Concierge server does.")
-    if response.status_code == httpx.codes.UNAUTHORIZED:
-        raise ConciergeError("The server needs a valid API key: set CONCIERGE_API_KEY, or pass --key.")
-    raise _RefusedError(_printable(response.json()["detail"]))
-
-
-def _printable(text: str) -> str:
-    """One line, with no control character to steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def _note(text: str) -> None:
-    print(text, file=sys.stderr)
+    print(printable(text), file=sys.stderr)

@@ -1,12 +1,15 @@
 """The `concierge` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
 from typing import Annotated, Any
 
 import typer
 
+from service.booking.record import Status
+from service.database.check import check
 from service.errors import ConciergeError
 from service.version import VERSION
 
@@ -35,6 +38,18 @@ Store = Annotated[
 Model = Annotated[str | None, _setting("NAME", "The model that replies.", "hred")]
 Bundles = Annotated[Path | None, _setting("FOLDER", "A folder of trained bundles.", "those in the package")]
 Device = Annotated[str | None, _setting("auto|cpu|cuda", "cuda refuses to start without a GPU.", "auto")]
+Key = Annotated[
+    str | None, typer.Option(metavar="KEY", envvar="CONCIERGE_API_KEY", help="The server's API key.")
+]
+
+
+def _day(name: str, meaning: str) -> Any:
+    return typer.Option(name, metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help=meaning)
+
+
+def _refuse_with_url(url: str | None, **local_options: object) -> None:
+    if url and (given := [f"--{name}" for name, value in local_options.items() if value is not None]):
+        raise ConciergeError(f"{given[0]} cannot be used with --url: the server has its own.")
 
 
 def _print_version(is_asked: bool) -> None:
@@ -63,6 +78,9 @@ def serve(
     allow_anonymous: Annotated[
         bool | None, typer.Option("--allow-anonymous", help="Serve off loopback without API keys.")
     ] = None,
+    reload: Annotated[
+        bool | None, typer.Option("--reload", help="Reload the town when its files change, as on SIGHUP.")
+    ] = None,
 ) -> None:
     """Serve the HTTP API and the chat page."""
     from service.settings import load_settings
@@ -76,6 +94,7 @@ def serve(
         bundles=bundles,
         device=device,
         allow_anonymous=allow_anonymous,
+        reload=reload,
     )
 
     from service.api import server
@@ -88,9 +107,7 @@ def chat(
     url: Annotated[
         str | None, typer.Option(metavar="URL", help="A server to talk to. Without it, the agent runs here.")
     ] = None,
-    key: Annotated[
-        str | None, typer.Option(metavar="KEY", envvar="CONCIERGE_API_KEY", help="The server's API key.")
-    ] = None,
+    key: Key = None,
     session: Annotated[str | None, _setting("ID", "The session to continue.", "a new one")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print each whole response as JSON.")] = False,
     model: Model = None,
@@ -101,18 +118,48 @@ def chat(
 ) -> None:
     """Talk to the agent, in a terminal or a pipe."""
     from service import chat as terminal
+    from service.client import local_client, remote_client
     from service.settings import load_settings
 
     local_options = {"db": db, "store": store, "bundles": bundles, "device": device}
-    if url and (given := [f"--{name}" for name, value in local_options.items() if value is not None]):
-        raise ConciergeError(f"{given[0]} cannot be used with --url: the server has its own.")
-    connection = (
-        terminal.remote_client(url, key)
-        if url
-        else terminal.local_client(load_settings(model=model, **local_options))
-    )
+    _refuse_with_url(url, **local_options)
+    connection = remote_client(url, key) if url else local_client(load_settings(model=model, **local_options))
     if not terminal.chat(connection, session or f"chat-{token_hex(16)}", model, as_json):
         raise typer.Exit(1)
+
+
+app.command()(check)
+
+
+@app.command(epilog="Example: concierge bookings --date 2027-05-07 --csv friday.csv")
+def bookings(
+    date: Annotated[datetime | None, _day("--date", "Only those on this day.")] = None,
+    first: Annotated[datetime | None, _day("--from", "Only those on or after this day.")] = None,
+    last: Annotated[datetime | None, _day("--to", "Only those on or before this day.")] = None,
+    domain: Annotated[str | None, typer.Option(metavar="NAME", help="Only those in this domain.")] = None,
+    status: Annotated[Status | None, typer.Option(help="Only those in this state.")] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a spreadsheet's CSV; - is standard output.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option(metavar="URL", help="A server to ask. Without it, the store is read here.")
+    ] = None,
+    key: Key = None,
+    store: Store = None,
+    owner: Annotated[str | None, _setting("NAME", "Whose, in the store.", "the only one with a key")] = None,
+) -> None:
+    """List bookings by date."""
+    from service import listing
+    from service.api.ledger import Filter
+    from service.settings import load_settings
+
+    _refuse_with_url(url, store=store, owner=owner)
+    first, last = date or first, date or last
+    wanted = Filter(first.date() if first else None, last.date() if last else None, domain, status)
+    if url:
+        listing.show(listing.from_server(url, key, wanted), csv)
+    else:
+        listing.show(listing.from_store(load_settings(store=store), owner, wanted), csv)
 
 
 def main() -> None:

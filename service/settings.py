@@ -1,11 +1,22 @@
 """What an operator can configure. Each field is also the environment variable `CONCIERGE_<NAME>`."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -18,6 +29,27 @@ def _require_host_name(name: str) -> str:
     if not re.fullmatch(r"\*|[\w-]+(\.[\w-]+)*\.?", name, re.ASCII):
         raise PydanticCustomError("host_name", "Give names such as chat.example.com, with no scheme or port")
     return name.removesuffix(".")
+
+
+def _require_local_time(now: datetime) -> datetime:
+    if now.tzinfo:
+        raise PydanticCustomError("local_time", "Give the town's local time, such as 2022-03-15T09:00")
+    return now
+
+
+def _require_web_address(url: SecretStr) -> SecretStr:
+    text = url.get_secret_value()
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and text.isprintable():
+            return url
+    raise PydanticCustomError("web_address", "Give an address that begins with https:// or http://")
+
+
+def _require_signing_secret(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"whsec_([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2,3}={0,2})?", secret.get_secret_value()):
+        raise PydanticCustomError("secret", "Give whsec_ and then base64: whsec_$(openssl rand -base64 32)")
+    return secret
 
 
 Lifetime = Annotated[float, Field(ge=0.001, le=100 * 365 * _DAY)]
@@ -35,6 +67,8 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     db: str = "sample"
+    reload: bool = False
+    now: Annotated[datetime, AfterValidator(_require_local_time)] | None = None
     store: SecretStr = Field(default_factory=_default_store)  # a Redis URL may hold a password
     model: str | None = None
     bundles: Path | None = None
@@ -45,9 +79,13 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[list[HostName], NoDecode] = []
     cors_origins: Annotated[list[Origin], NoDecode] = []
 
+    booking_url: Annotated[SecretStr, AfterValidator(_require_web_address)] | None = None
+    booking_secret: Annotated[SecretStr, AfterValidator(_require_signing_secret)] | None = None
+
     session_ttl_seconds: Lifetime = _DAY
     booking_ttl_seconds: Lifetime = 90 * _DAY
     max_turns: PositiveInt = 2000
+    max_guesses: PositiveInt = 20
     max_queue: PositiveInt = 512
     max_connections: PositiveInt = 2048
     request_timeout_seconds: Lifetime = 10
@@ -59,6 +97,13 @@ class Settings(BaseSettings):
         if isinstance(entries, str):
             return [entry.strip().rstrip("/").lower() for entry in entries.split(",")]
         return entries
+
+    @field_validator("booking_secret")
+    @classmethod
+    def _require_with_url(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if secret is None and info.data.get("booking_url"):
+            raise PydanticCustomError("missing", "Set it too, to sign the calls to CONCIERGE_BOOKING_URL")
+        return secret
 
 
 def load_settings(**options: Any) -> Settings:

@@ -10,6 +10,7 @@ from starlette.requests import Request
 
 from service.api.problems import Problem, ProblemError
 from service.errors import ConciergeError
+from service.store.records import Caller
 
 _ANONYMOUS = ""
 _ENTRY = re.compile(r"(?:(?P<owner>[^:]*[^:\s])\s*:\s*|(?!.*:))(?P<key>[!-~]+)")
@@ -45,7 +46,11 @@ class Access:
     def needs_key(self) -> bool:
         return bool(self._owners)
 
-    def admit(self, request: Request, token: str | None = None) -> str:
+    @property
+    def owners(self) -> list[str]:
+        return sorted(set(self._owners.values())) or [_ANONYMOUS]
+
+    def admit(self, request: Request, token: str | None = None) -> Caller:
         """The owner of the request's key, or else of `token`. Without keys, all are one nameless owner."""
         caller = owner = _ANONYMOUS
         if self._owners:
@@ -57,7 +62,14 @@ class Access:
             owner = self._owners[caller]
         if self._rate_limit:
             self._rate_limit.spend(caller)
-        return owner
+        return Caller(owner)
+
+    def admit_owner(self, request: Request) -> str:
+        """For what a visitor may not do."""
+        caller = self.admit(request)
+        if caller.visitor:
+            raise ProblemError(Problem.FORBIDDEN)
+        return caller.owner
 
 
 def _owners_by_digest(api_keys: str) -> dict[str, str]:

@@ -1,5 +1,8 @@
 """Assembles the application from an agent, a store and the settings."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
@@ -8,9 +11,13 @@ from starlette.routing import Match
 
 from service.api import schemas
 from service.api.access import Access
+from service.api.background import in_background
+from service.api.booking_routes import add_booking_routes
+from service.api.live import LiveAgent
 from service.api.metrics import Metrics
 from service.api.middleware import Envelope
 from service.api.openapi import add_components
+from service.api.outbox import open_outbox
 from service.api.pages import add_pages
 from service.api.problems import Problem
 from service.api.routes import add_dialogue_routes, add_operator_routes
@@ -21,18 +28,36 @@ from service.errors import ConciergeError
 from service.settings import Settings
 from service.store.protocol import Store
 from service.version import VERSION
+from service.wording import TEMPLATES
+
+_NOTICE = "Bookings are only recorded here: no venue hears of them."
 
 
-def create_app(
-    agent: Agent, store: Store, access: Access, settings: Settings, log_requests: bool = True
-) -> FastAPI:
-    model = choose_model(agent, settings)
-    metrics = Metrics(agent, model)
+@asynccontextmanager
+async def open_app(
+    live: LiveAgent, store: Store, access: Access, settings: Settings, log_requests: bool = True
+) -> AsyncIterator[FastAPI]:
+    """While it is open, the town is kept fresh and unsettled bookings are sent again."""
+    model = choose_model(live.agent, settings)
+    metrics = Metrics(live.agent, model)
     metrics.expose_risks(store)
-    turns = Turns(
-        agent, store, metrics, default_model=model, max_turns=settings.max_turns, max_queue=settings.max_queue
-    )
+    async with (
+        in_background(live.keep_fresh(metrics.count_reload)),
+        open_outbox(settings, live, store, metrics) as outbox,
+    ):
+        app = _bare_app(access, metrics, settings, log_requests)
+        turns = Turns(live, store, outbox, metrics, settings, model)
+        add_dialogue_routes(app.router, access, live, turns, store)
+        add_booking_routes(app.router, access, live, store, outbox, metrics)
+        add_operator_routes(
+            app.router, access, store, metrics, lambda: _describe(live.agent, model, settings)
+        )
+        add_pages(app)
+        add_components(app)
+        yield app
 
+
+def _bare_app(access: Access, metrics: Metrics, settings: Settings, log_requests: bool) -> FastAPI:
     app = FastAPI(
         title="Concierge",
         summary="Finds and books restaurants, hotels, attractions, trains and taxis, in conversation.",
@@ -42,11 +67,6 @@ def create_app(
         redirect_slashes=False,
         exception_handlers={404: _not_found, 405: _method_not_allowed},
     )
-    add_dialogue_routes(app.router, access, turns, store)
-    add_operator_routes(app.router, access, store, metrics, _describe_models(agent, model))
-    add_pages(app)
-    add_components(app)
-
     app.add_middleware(SiteCheck, settings=settings, needs_key=access.needs_key)
     app.add_middleware(Envelope, metrics=metrics, log_requests=log_requests)
     if settings.cors_origins:
@@ -63,19 +83,19 @@ def create_app(
 
 def choose_model(agent: Agent, settings: Settings) -> str:
     model = settings.model or agent.default_model
-    if model not in agent.models:
+    if model != TEMPLATES and model not in agent.models:
         raise ConciergeError(f"There is no model {model!r}. The models are: {', '.join(agent.models)}.")
     return model
 
 
-def _describe_models(agent: Agent, default: str) -> schemas.Models:
-    database = agent.database
+def _describe(agent: Agent, default: str, settings: Settings) -> schemas.Models:
+    town = agent.town
+    is_demonstration = town.is_sample or settings.db in ("multiwoz", "cambridge")
     return schemas.Models(
         default=default,
         device=agent.device,
-        database=schemas.Database(
-            name=database.name, sample=database.is_sample, domains=list(database.domains)
-        ),
+        database=schemas.Database(name=town.name, sample=town.is_sample, domains=list(town.schema)),
+        notice=_NOTICE if is_demonstration and not agent.has_operator else None,
         models=[
             schemas.Model(name=name, architecture=manifest.architecture, scores=manifest.scores)
             for name, manifest in agent.models.items()

@@ -12,8 +12,9 @@ _VENUE = {
     "phone": "01632960140",
     "openhours": "from 12:00 to 23:00 every day",
 }
-_DETAILS = {"people": "2", "day": "friday", "time": "18:30"}
+_DETAILS = {"people": "2", "day": "friday", "date": "2027-05-07", "time": "18:30"}
 _STATE = {"restaurant": {"name": "jade lantern", **_DETAILS}}
+_CONSTRAINTS = {"restaurant": [{"field": "name", "one_of": ["jade lantern"]}]}
 _REPLY = "Your table at Jade Lantern is booked. The reference is 7KQ2M9XD."
 
 BOOKING = {
@@ -32,14 +33,23 @@ TURN = {
     "template": "your table at [name] is booked . the reference is [reference] .",
     "domain": "restaurant",
     "state": _STATE,
+    "constraints": _CONSTRAINTS,
     "matches": 1,
     "entities": [_VENUE],
     "booking": BOOKING,
+    "bookings": [BOOKING],
+    "pending": None,
+    "understood": True,
+    "ignored": [],
+    "suggestions": ["Show my bookings"],
+    "handover": False,
 }
 SESSION = {
     "session": "a1",
     "turns": [{"turn": 1, "user": TURN_REQUEST["text"], "text": _REPLY}],
     "state": _STATE,
+    "constraints": _CONSTRAINTS,
+    "pending": None,
     "bookings": [BOOKING],
 }
 RASA_MESSAGE = {"sender": "visitor-7", "message": TURN_REQUEST["text"]}
@@ -52,6 +62,7 @@ MODELS = {
         "sample": True,
         "domains": ["restaurant", "hotel", "attraction", "train", "taxi"],
     },
+    "notice": "Bookings are only recorded here: no venue hears of them.",
     "models": [{"name": "hred", "architecture": "hred", "scores": {}}],
 }
 METRICS = 'concierge_turns_total{model="hred"} 1.0\n'

@@ -77,6 +77,14 @@ async def json_body(request: Request, schema: type[_Body]) -> _Body:
         raise ProblemError(Problem.INVALID_REQUEST, f"The {field} {complaint}.") from None
 
 
+def query(request: Request, schema: type[_Body]) -> _Body:
+    try:
+        return schema.model_validate(dict(request.query_params))
+    except ValidationError as error:
+        fault = error.errors(include_url=False, include_input=False)[0]
+        raise ProblemError(Problem.INVALID_REQUEST, f"{str(fault['loc'][0])[:64]}: {fault['msg']}.") from None
+
+
 async def _bounded_body(request: Request) -> bytes:
     _check_size(int(request.headers.get("content-length", 0)))
     body = bytearray()

@@ -10,8 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from service.api.logs import describe, log
 from service.api.metrics import Metrics
 from service.api.problems import Problem, ProblemError
+from service.store.codec import UnreadableRecordError
 from service.store.protocol import StoreUnavailableError
-from service.store.records import UnreadableRecordError
 
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
 POLLED_ROUTES = frozenset({"/healthz", "/readyz", "/metrics"})

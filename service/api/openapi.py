@@ -32,6 +32,19 @@ def _header(description: str, kind: str = "string") -> Json:
     return {"description": description, "schema": {"type": kind}}
 
 
+def query_parameters(model: type[BaseModel]) -> tuple[Json, ...]:
+    """A parameter is optional by being absent, so its schema has no null."""
+    return tuple(
+        {
+            "name": name,
+            "in": "query",
+            "description": field.get("description", ""),
+            "schema": field.get("anyOf", [field])[0],
+        }
+        for name, field in model.model_json_schema()["properties"].items()
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Operation:
     tag: str
@@ -89,7 +102,7 @@ def add_components(app: FastAPI) -> None:
 
 _MODELS = (
     *(schemas.TurnRequest, schemas.Turn, schemas.Session, schemas.Models, schemas.Status),
-    *(schemas.RasaMessage, schemas.RasaReply, ProblemDocument),
+    *(schemas.RasaMessage, schemas.RasaReply, schemas.Bookings, ProblemDocument),
 )
 
 _SESSION = {
@@ -155,12 +168,25 @@ DELETE_SESSION = Operation(
     parameters=(_SESSION,),
     problems=(Problem.NOT_FOUND, Problem.INVALID_REQUEST, Problem.STORE_UNAVAILABLE),
 )
-READ_BOOKING = Operation(
-    tag="dialogue",
-    parameters=(_BOOKING_REFERENCE,),
-    returns=_json(_schema(schemas.Booking), examples.BOOKING),
-    problems=_READING,
+_BOOKING = _json(_schema(schemas.Booking), examples.BOOKING)
+_REVISING = (*_READING, Problem.FORBIDDEN, Problem.BOOKING_BUSY)
+
+LIST_BOOKINGS = Operation(
+    tag="bookings",
+    parameters=query_parameters(schemas.BookingQuery),
+    returns=_json(_schema(schemas.Bookings), {"bookings": [examples.BOOKING], "next": None}),
+    problems=(Problem.INVALID_REQUEST, Problem.STORE_UNAVAILABLE),
 )
+READ_BOOKING = Operation(
+    tag="bookings",
+    parameters=(_BOOKING_REFERENCE,),
+    returns=_BOOKING | {"text/calendar": {"schema": {"type": "string"}}},
+    problems=(*_READING, Problem.UNDATED),
+)
+CANCEL_BOOKING = Operation(
+    tag="bookings", parameters=(_BOOKING_REFERENCE,), returns=_BOOKING, problems=_REVISING
+)
+ERASE_PERSONAL_DETAILS = CANCEL_BOOKING
 RASA_WEBHOOK = Operation(
     tag="rasa",
     parameters=(_IDEMPOTENCY_KEY,),

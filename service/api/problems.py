@@ -21,12 +21,15 @@ class Problem(Enum):
 
     MALFORMED_BODY = 400, "Malformed body", "The body is not valid JSON."
     UNAUTHORIZED = 401, "Unauthorized", "Send a valid API key as 'Authorization: Bearer KEY'."
+    FORBIDDEN = 403, "Forbidden", "This needs the owner's secret key."
     UNKNOWN_HOST = 403, "Unknown host", "To serve under this name, add it to CONCIERGE_ALLOWED_HOSTS."
     UNKNOWN_ORIGIN = 403, "Unknown origin", "To let this page call, add its origin to CONCIERGE_CORS_ORIGINS."
     NOT_FOUND = 404, "Not found", "There is nothing at this path."
     METHOD_NOT_ALLOWED = 405, "Method not allowed", "The Allow header lists the methods of this path."
+    UNDATED = 406, "Undated booking", "This booking has a weekday and no date, so it has no calendar file."
     REQUEST_TIMEOUT = 408, "Request timeout", "The request took too long to arrive."
     SESSION_BUSY = 409, "Session busy", "Other turns of this session kept coming first. Send this one again."
+    BOOKING_BUSY = 409, "Booking busy", "Other changes to this booking kept coming first. Try again."
     SESSION_FULL = 409, "Session full", "This session has reached its limit of turns. Start a new one."
     BODY_TOO_LARGE = 413, "Body too large", "The body is too large."
     UNSUPPORTED_MEDIA_TYPE = (
@@ -70,6 +73,7 @@ _RETRY_SOON = {"Retry-After": "1"}
 _HEADERS = {
     Problem.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
     Problem.SESSION_BUSY: _RETRY_SOON,
+    Problem.BOOKING_BUSY: _RETRY_SOON,
     Problem.OVERLOADED: _RETRY_SOON,
     Problem.STORE_UNAVAILABLE: _RETRY_SOON,
 }

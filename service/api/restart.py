@@ -1,21 +1,17 @@
 """The commands with which Rasa's widgets open or restart a chat."""
 
 import re
+from dataclasses import replace
 
-from service.dialogue.conversation import Conversation
 from service.dialogue.turn import Message
+from service.understanding.commands import Signal
 
 _RESTART = re.compile(r"/(?:restart|start|session_start)\s*(?:\{.*\})?", re.IGNORECASE | re.DOTALL)
 
 
-def is_restart(text: str) -> bool:
-    """A widget may add entities as JSON, which are ignored."""
-    return _RESTART.fullmatch(text.strip()) is not None
-
-
-def restarted(conversation: Conversation, model: str) -> Message:
-    """A greeting to an agent that has forgotten all but the bookings, which only this session can change."""
-    kept = Conversation(
-        turn=conversation.turn, bookings=conversation.bookings, booked_rows=conversation.booked_rows
-    )
-    return Message(kept, "Hello", model)
+def obeying_restart(message: Message) -> Message:
+    """Such a command is a greeting that starts over. A widget may add entities as JSON, which are ignored."""
+    if not _RESTART.fullmatch(message.text.strip()):
+        return message
+    commands = [Signal.START_OVER, Signal.GREET] if message.state.turn else [Signal.GREET]
+    return replace(message, text="Hello", commands=commands)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from service.api.background import in_background
 from service.api.logs import log
 from service.store.protocol import Store, StoreUnavailableError
 
@@ -27,8 +28,5 @@ async def watching_risks(store: Store) -> AsyncIterator[None]:
             await look()
 
     await look()
-    watcher = asyncio.create_task(keep_looking())
-    try:
+    async with in_background(keep_looking()):
         yield
-    finally:
-        watcher.cancel()

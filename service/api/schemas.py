@@ -1,5 +1,6 @@
 """The bodies of requests and responses."""
 
+import datetime
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
@@ -7,11 +8,14 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
+from service.booking.record import Action
+from service.booking.record import Status as BookingStatus
 from service.text import tokenize
 
 MAX_MESSAGE_CHARACTERS = 2000
 MAX_MESSAGE_TOKENS = 600  # 2,000 characters of English make about 450
 MAX_SENDER_CHARACTERS = 1024
+MAX_PAGE = 500
 
 _INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Zl", "Zp", "Zs"})  # controls, format marks and spaces
 
@@ -37,6 +41,10 @@ def _integer_as_text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
+def _absent_if_none(description: str) -> Any:
+    return Field(None, description=description, exclude_if=lambda value: value is None)
+
+
 MessageText = Annotated[
     str,
     Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS, description="What the user said. Not blank."),
@@ -45,7 +53,11 @@ MessageText = Annotated[
 ]
 DialogueState = Annotated[
     Mapping[str, Mapping[str, str]],
-    Field(description="Domain, slot, value: all that the user has asked for so far."),
+    Field(description="Domain, slot, value: each constraint that is one plain value, and the details."),
+]
+Constraints = Annotated[
+    Mapping[str, Sequence[Mapping[str, Any]]],
+    Field(description="By domain: each has a `field`, and `one_of`, `none_of`, or `min` and `max`."),
 ]
 
 
@@ -54,14 +66,44 @@ class TurnRequest(BaseModel):
     model: str | None = Field(default=None, description="One of `/models`. By default, the server's choice.")
 
 
-class Booking(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
+class Request(BaseModel):
+    action: Action
+    domain: str
+    name: str | None
+    details: dict[str, str] = Field(description="All that the booking is to hold.")
+    reference: str | None = _absent_if_none("Once there is one.")
 
+
+Pending = Annotated[Request | None, Field(description="The read-back that awaits a yes.")]
+
+
+class Unsettled(BaseModel):
+    since: datetime.datetime
+    requests: list[Request] = Field(description="Oldest first.")
+
+
+class Booking(BaseModel):
     reference: str
     domain: str
     name: str | None = Field(description="The venue's name, or a train's id.")
-    details: dict[str, str]
-    status: Literal["confirmed", "cancelled"]
+    details: dict[str, str] = Field(description="As the operator last accepted them, or as first asked for.")
+    status: BookingStatus
+    unsettled: Unsettled | None = _absent_if_none("While `requested`: what the operator has yet to answer.")
+
+
+class BookingQuery(BaseModel):
+    date: datetime.date | None = Field(None, description="Only those on this day.")
+    first: datetime.date | None = Field(None, alias="from", description="Only those on or after this day.")
+    last: datetime.date | None = Field(None, alias="to", description="Only those on or before this day.")
+    domain: str | None = None
+    status: BookingStatus | None = None
+    limit: int = Field(50, ge=1, le=MAX_PAGE)
+    after: str = Field("", pattern=r"^[0-9A-Z:_-]{0,64}$", description="The `next` of the page before.")
+
+
+class Bookings(BaseModel):
+    bookings: list[Booking]
+    next: str | None = Field(description="Send it as `after` for the next page. Null on the last.")
 
 
 class Turn(BaseModel):
@@ -73,9 +115,18 @@ class Turn(BaseModel):
     template: str = Field(description="The reply before its placeholders were filled.")
     domain: str | None = Field(description="What the reply is about.")
     state: DialogueState
+    constraints: Constraints
     matches: int | None = Field(description="The domain's rows that meet its constraints, if it has a table.")
     entities: Sequence[Mapping[str, Any]] = Field(description="The database rows that the reply speaks of.")
-    booking: Booking | None = Field(description="Set on the turn that made, changed or cancelled one.")
+    booking: Booking | None = Field(description="The first of `bookings`.")
+    bookings: Sequence[Booking] = Field(description="Those that the turn acted on, or tells the outcome of.")
+    pending: Pending
+    understood: bool = Field(description="False if the agent could make nothing of the message.")
+    ignored: Sequence[str] = Field(
+        description="Wishes and questions that it could not apply, as they were put."
+    )
+    suggestions: Sequence[str] = Field(description="Up to four messages that the user might send next.")
+    handover: bool = Field(description="Whether the user is referred to a person.")
 
 
 class Exchange(BaseModel):
@@ -90,7 +141,9 @@ class Session(BaseModel):
     session: str
     turns: list[Exchange]
     state: DialogueState
-    bookings: list[Booking]
+    constraints: Constraints
+    pending: Pending
+    bookings: list[Booking] = Field(description="The latest 50, as they now stand.")
 
 
 class Model(BaseModel):
@@ -109,6 +162,7 @@ class Models(BaseModel):
     default: str
     device: str
     database: Database
+    notice: str | None = Field(description="To be shown to users, if no venue hears of their bookings.")
     models: list[Model]
 
 
@@ -126,6 +180,12 @@ class RasaMessage(BaseModel):
     message: MessageText
 
 
+class RasaButton(BaseModel):
+    title: str
+    payload: str
+
+
 class RasaReply(BaseModel):
     recipient_id: str
     text: str
+    buttons: list[RasaButton] | None = _absent_if_none("The turn's suggestions, if it has any.")

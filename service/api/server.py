@@ -14,13 +14,13 @@ import uvicorn
 from uvicorn.loops.auto import auto_loop_factory
 
 from service.api.access import Access
-from service.api.app import choose_model, create_app
+from service.api.app import choose_model, open_app
 from service.api.connections import Connection, Limits, affordable_connections
+from service.api.live import LiveAgent
 from service.api.logs import capture_library_logs, log
 from service.api.risks import watching_risks
-from service.database import open_database
 from service.dialogue.agent import Agent
-from service.dialogue.conversation import Conversation
+from service.dialogue.state import State
 from service.dialogue.turn import Message
 from service.errors import ConciergeError
 from service.settings import Settings
@@ -36,16 +36,16 @@ _WARM_UP_TEXTS = ("I need a cheap restaurant in the centre", "a train to cambrid
 
 
 def serve(settings: Settings) -> None:
+    early_hangups: list[int] = []  # by default, one that came during the start would end the process
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, lambda number, _: early_hangups.append(number))
     access = Access(settings.api_keys.get_secret_value(), settings.requests_per_minute)
     with _bind(settings, may_leave_loopback=access.needs_key or settings.allow_anonymous) as listener:
-        agent = load_agent(settings)
-        _warm_up(agent)
+        capture_library_logs()
+        live = LiveAgent.load(settings)
+        _warm_up(live.agent)
         with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
-            runner.run(_run(agent, access, settings, listener))
-
-
-def load_agent(settings: Settings) -> Agent:
-    return Agent.load(open_database(settings.db), settings.bundles, settings.device)
+            runner.run(_run(live, access, settings, listener, early_hangups))
 
 
 @asynccontextmanager
@@ -58,11 +58,13 @@ async def configured_store(settings: Settings) -> AsyncIterator[Store]:
         await store.close()
 
 
-async def _run(agent: Agent, access: Access, settings: Settings, listener: socket.socket) -> None:
-    async with configured_store(settings) as store:
+async def _run(
+    live: LiveAgent, access: Access, settings: Settings, listener: socket.socket, early_hangups: list[int]
+) -> None:
+    async with configured_store(settings) as store, open_app(live, store, access, settings) as app:
         limits = Limits(affordable_connections(settings.max_connections), settings.request_timeout_seconds)
         config = uvicorn.Config(
-            create_app(agent, store, access, settings),
+            app,
             http=partial(Connection, limits),  # type: ignore[arg-type]
             lifespan="off",
             ws="none",
@@ -78,11 +80,14 @@ async def _run(agent: Agent, access: Access, settings: Settings, listener: socke
         # uvicorn raises the signal again once it has drained, and by default that would kill the process.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
-        capture_library_logs()
-        gc.freeze()  # all that is loaded stays for good, so collections need not pause to look through it
+        if sys.platform != "win32":
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, live.ask_for_reload)
+        if early_hangups:
+            live.ask_for_reload()
+        gc.freeze()  # all that is loaded is there to stay, so collections need not pause to look through it
         with _explaining_socket_errors(settings):
             listener.listen(config.backlog)
-        _announce(agent, store, settings, listener)
+        _announce(live.agent, store, settings, listener)
         if limits.max_connections < settings.max_connections:
             log("warning", f"The limit on open files leaves room for {limits.max_connections} connections")
         try:
@@ -120,7 +125,7 @@ def _explaining_socket_errors(settings: Settings) -> Iterator[None]:
 
 def _warm_up(agent: Agent) -> None:
     """A graph's first run allocates memory and picks kernels, and no user should wait for that."""
-    messages = [Message(Conversation(), text, model) for model in agent.models for text in _WARM_UP_TEXTS]
+    messages = [Message(State(), text, model) for model in agent.models for text in _WARM_UP_TEXTS]
     for message, outcome in zip(messages, agent.respond(messages), strict=True):
         if isinstance(outcome, Exception):
             reason = " ".join(str(outcome).split())
@@ -130,11 +135,11 @@ def _warm_up(agent: Agent) -> None:
 def _announce(agent: Agent, store: Store, settings: Settings, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    model, database = choose_model(agent, settings), agent.database
-    caveat = " (sample data: its venues are invented)" if database.is_sample else ""
+    model, town = choose_model(agent, settings), agent.town
+    caveat = " (sample data: its venues are invented)" if town.is_sample else ""
     log(
         "info",
         f"Concierge {VERSION} is serving on {url} with model {model}, device {agent.device}, "
-        f"database {database.name}{caveat}, store {store.location}",
+        f"database {town.name}{caveat}, store {store.location}",
         url=url,
     )

@@ -1,187 +1,174 @@
-"""Taking turns: load, respond, commit. Concurrent turns share each of the three steps."""
+"""Taking turns: load, respond, commit. Concurrent turns share each of the three steps.
+
+The operator is called after the commit and outside the batch, since a turn may be computed several times.
+"""
 
 import asyncio
-import hashlib
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-
-import msgspec
+from dataclasses import dataclass
 
 from service.api import schemas
 from service.api.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
+from service.api.drafts import OPEN_SECONDS, Arrival, Draft
+from service.api.live import LiveAgent
+from service.api.logs import describe, log
 from service.api.metrics import Metrics
+from service.api.outbox import Outbox
 from service.api.problems import Problem, ProblemError
-from service.api.restart import is_restart, restarted
-from service.dialogue.agent import Agent
-from service.dialogue.turn import Message, Outcome, Reply
+from service.booking.references import quoted_references
+from service.settings import Settings
 from service.store.protocol import Store
-from service.store.records import Commit, Exchange, Lookup, Receipt, Snapshot
+from service.store.records import Lookup, SessionKey, Snapshot
+from service.wording import TEMPLATES
 
 # A few turns run on the event loop, which spares them a hop between threads. More would hold up the probes.
 _MAX_INLINE_BATCH = 4
+_COMMIT_SECONDS = 1  # within which a store commits or never will
+_REPLAY_LOOK_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     body: bytes  # a `schemas.Turn` as JSON
     is_replay: bool = False
+    is_final: bool = True  # false of a replay, while the first request still awaits the operator
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Turn:
-    lookup: Lookup
-    request: schemas.TurnRequest
-    model: str
-    arrived: float = field(default_factory=time.perf_counter)
-
-    @property
-    def digest(self) -> bytes:
-        """Of the request's meaning, so that a retry may space or order its JSON differently."""
-        return hashlib.sha256(msgspec.json.encode([self.request.text, self.request.model])).digest()
-
-
-@dataclass(frozen=True, slots=True)
-class _Draft:
-    """A turn that has its reply, and is not yet committed."""
-
-    commit: Commit
-    reply: Reply
-    body: bytes
-
-
-_Results = dict[_Turn, Answer | Exception]
+_Results = dict[Arrival, Answer | Draft | Exception]
 
 
 class Turns:
     def __init__(
         self,
-        agent: Agent,
+        live: LiveAgent,
         store: Store,
+        outbox: Outbox | None,
         metrics: Metrics,
-        *,
+        settings: Settings,
         default_model: str,
-        max_turns: int,
-        max_queue: int,
     ) -> None:
-        self._agent = agent
+        self._live = live
         self._store = store
+        self._outbox = outbox
         self._metrics = metrics
+        self._settings = settings
         self._default_model = default_model
-        self._max_turns = max_turns
-        self._queue: BatchQueue[_Turn, Answer] = BatchQueue(self._take_batch, max_queue)
+        self._queue: BatchQueue[Arrival, Answer | Draft] = BatchQueue(self._take_batch, settings.max_queue)
         self._threads = ThreadPoolExecutor(CONCURRENT_BATCHES, thread_name_prefix="agent")
         metrics.queue_depth.set_function(lambda: len(self._queue))
 
-    async def take(self, lookup: Lookup, request: schemas.TurnRequest) -> Answer:
-        model = self._default_model if request.model is None else request.model
-        if model not in self._agent.models:
-            known = ", ".join(self._agent.models)
-            raise ProblemError(
-                Problem.UNKNOWN_MODEL, f"Unknown model {model[:64]!r}. The models are: {known}."
-            )
+    async def take(
+        self, session: SessionKey, idempotency_key: str | None, request: schemas.TurnRequest
+    ) -> Answer:
+        model, models = (
+            self._default_model if request.model is None else request.model,
+            self._live.agent.models,
+        )
+        if model != TEMPLATES and model not in models:
+            detail = f"Unknown model {model[:64]!r}. The models are: {', '.join(models)}."
+            raise ProblemError(Problem.UNKNOWN_MODEL, detail)
+        lookup = Lookup(session, idempotency_key, tuple(quoted_references(request.text)))
+        patience = time.monotonic() + OPEN_SECONDS  # in case the other replica's clock is ahead
+        while isinstance(result := await self._submit(Arrival(lookup, request, model)), Answer):
+            if result.is_final or time.monotonic() > patience:
+                return result
+            await asyncio.sleep(_REPLAY_LOOK_SECONDS)
+        return Answer(await self._conclude(result) if result.open_until else result.body)
+
+    async def _submit(self, arrival: Arrival) -> Answer | Draft:
         try:
-            return await self._queue.submit(lookup.session, _Turn(lookup, request, model))
+            return await self._queue.submit(arrival.lookup.session, arrival)
         except QueueFullError:
             raise ProblemError(Problem.OVERLOADED) from None
         except ConflictError:
             raise ProblemError(Problem.SESSION_BUSY) from None
 
-    async def _take_batch(self, turns: Sequence[_Turn]) -> list[Answer | Exception]:
+    async def _conclude(self, draft: Draft) -> bytes:
+        """The answer is always the one that is stored. If that is the first, the next turn tells the rest."""
+        assert self._outbox is not None
+        answered = list(await asyncio.gather(*map(self._outbox.send_new, draft.written)))
+        is_as_stored = answered == draft.written and not draft.commit.receipt
+        if is_as_stored or time.time() > draft.open_until - _COMMIT_SECONDS:
+            return draft.body
+        try:
+            commit, body = draft.concluded(answered)
+        except Exception as error:
+            log("error", "The operator's answer could not be put into words", **describe(error))
+            return draft.body
+        (is_written,) = await self._store.commit([commit])
+        return body if is_written else draft.body
+
+    async def _take_batch(self, arrivals: Sequence[Arrival]) -> list[Answer | Draft | Exception]:
         """Each step settles some of the turns, and passes on the rest."""
-        self._metrics.batch_size.observe(len(turns))
-        self._metrics.time_stages({"queue": time.perf_counter() - turns[0].arrived})
+        self._metrics.batch_size.observe(len(arrivals))
+        self._metrics.time_stages({"queue": time.perf_counter() - arrivals[0].time})
         results: _Results = {}
-        admitted = await self._load(turns, results)
+        admitted = await self._load(arrivals, results)
         if drafts := await self._respond(admitted, results):
             await self._commit(drafts, results)
-        return [results[turn] for turn in turns]
+        return [results[arrival] for arrival in arrivals]
 
-    async def _load(self, turns: Sequence[_Turn], results: _Results) -> dict[_Turn, Snapshot]:
+    async def _load(self, arrivals: Sequence[Arrival], results: _Results) -> dict[Arrival, Snapshot]:
         started = time.perf_counter()
-        snapshots = await self._store.load([turn.lookup for turn in turns])
+        snapshots = await self._store.load([arrival.lookup for arrival in arrivals])
         self._metrics.time_stages({"load": time.perf_counter() - started})
         admitted = {}
-        for turn, snapshot in zip(turns, snapshots, strict=True):
+        for arrival, snapshot in zip(arrivals, snapshots, strict=True):
             if isinstance(snapshot, Exception):
-                results[turn] = snapshot
-            elif result := self._replay_or_refuse(turn, snapshot):
-                results[turn] = result
+                results[arrival] = snapshot
+            elif result := self._replay_or_refuse(arrival, snapshot):
+                results[arrival] = result
             else:
-                admitted[turn] = snapshot
+                admitted[arrival] = snapshot
         return admitted
 
-    def _replay_or_refuse(self, turn: _Turn, snapshot: Snapshot) -> Answer | ProblemError | None:
-        if snapshot.receipt:
-            if snapshot.receipt.request_digest != turn.digest:
+    def _replay_or_refuse(self, arrival: Arrival, snapshot: Snapshot) -> Answer | ProblemError | None:
+        if receipt := snapshot.receipt:
+            if receipt.request_digest != arrival.digest:
                 return ProblemError(Problem.KEY_REUSED)
-            return Answer(snapshot.receipt.response, is_replay=True)
-        if snapshot.conversation.turn >= self._max_turns:
-            detail = f"This session has reached its limit of {self._max_turns:,} turns. Start a new one."
+            return Answer(receipt.response, is_replay=True, is_final=receipt.open_until < time.time())
+        if snapshot.state.turn >= (limit := self._settings.max_turns):
+            detail = f"This session has reached its limit of {limit:,} turns. Start a new one."
             return ProblemError(Problem.SESSION_FULL, detail)
         return None
 
-    async def _respond(self, admitted: Mapping[_Turn, Snapshot], results: _Results) -> dict[_Turn, _Draft]:
-        messages = [_message(turn, base) for turn, base in admitted.items()]
+    async def _respond(self, admitted: Mapping[Arrival, Snapshot], results: _Results) -> list[Draft]:
+        agent = self._live.agent
+        messages = [
+            arrival.message(base, agent.town, self._settings.max_guesses)
+            for arrival, base in admitted.items()
+        ]
         if len(messages) > _MAX_INLINE_BATCH:
             outcomes = await asyncio.get_running_loop().run_in_executor(
-                self._threads, self._agent.respond, messages
+                self._threads, agent.respond, messages
             )
         else:
-            outcomes = self._agent.respond(messages) if messages else []
-        drafts = {}
+            outcomes = agent.respond(messages) if messages else []
+        drafts = []
         stage_seconds: Mapping[str, float] = {}
-        for (turn, base), outcome in zip(admitted.items(), outcomes, strict=True):
+        for (arrival, base), message, outcome in zip(admitted.items(), messages, outcomes, strict=True):
             if isinstance(outcome, Exception):
-                results[turn] = outcome
+                results[arrival] = outcome
                 continue
             stage_seconds = outcome.stage_seconds  # the batch's, and so the same for each
             try:
-                drafts[turn] = _draft(turn, base, outcome)
-            except ValueError as error:  # a reply outside the schema must not fail its neighbours
-                results[turn] = error
+                drafts.append(Draft.of(arrival, agent, base, message, outcome))
+            except Exception as error:  # a reply outside the schema must not fail its neighbours
+                results[arrival] = error
         self._metrics.time_stages(stage_seconds)
         return drafts
 
-    async def _commit(self, drafts: Mapping[_Turn, _Draft], results: _Results) -> None:
+    async def _commit(self, drafts: Sequence[Draft], results: _Results) -> None:
         started = time.perf_counter()
-        written = await self._store.commit([draft.commit for draft in drafts.values()])
+        written = await self._store.commit([draft.commit for draft in drafts])
         finished = time.perf_counter()
         self._metrics.time_stages({"commit": finished - started})
-        for (turn, draft), is_written in zip(drafts.items(), written, strict=True):
+        for draft, is_written in zip(drafts, written, strict=True):
             if is_written:
-                self._metrics.count_turn(
-                    turn.model, draft.reply, draft.commit.bookings, finished - turn.arrived
-                )
-                results[turn] = Answer(draft.body)
+                self._metrics.count_turn(draft.arrival.model, draft.outcome, finished - draft.arrival.time)
+                results[draft.arrival] = draft
             else:
                 self._metrics.conflicts.inc()
-                results[turn] = ConflictError()
-
-
-def _message(turn: _Turn, base: Snapshot) -> Message:
-    if is_restart(turn.request.text):
-        return restarted(base.conversation, turn.model)
-    return Message(base.conversation, turn.request.text, turn.model)
-
-
-def _draft(turn: _Turn, base: Snapshot, outcome: Outcome) -> _Draft:
-    reply, conversation = outcome.reply, outcome.conversation
-    response = schemas.Turn(
-        session=turn.lookup.session.name,
-        turn=conversation.turn,
-        model=turn.model,
-        source=reply.source,
-        text=reply.text,
-        template=reply.template,
-        domain=reply.domain,
-        state=conversation.state,
-        matches=reply.matches,
-        entities=reply.entities,
-        booking=schemas.Booking.model_validate(reply.booking) if reply.booking else None,
-    )
-    body = response.model_dump_json().encode()
-    exchange = Exchange(conversation.turn, turn.request.text, reply.text)
-    receipt = Receipt(turn.digest, body) if turn.lookup.idempotency_key else None
-    return _Draft(Commit(turn.lookup, base, conversation, exchange, receipt), reply, body)
+                results[draft.arrival] = ConflictError()

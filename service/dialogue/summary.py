@@ -1,5 +1,6 @@
 """The state as clients see it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,13 +8,16 @@ from service.dialogue.slots import plain_value
 from service.dialogue.state import Frame, State
 from service.schema import Anything, Between, Constraint, Domain, NoneOf, OneOf, OpenAt, Role, Schema, Value
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS, weekday
+from service.schema.constraints import only_value
 
 DONTCARE = "dontcare"
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def plain_state(state: State, schema: Schema) -> dict[str, dict[str, str]]:
     """Domain, key, value: each constraint that is one plain value, and the details for a booking."""
-    slots = {key: _plain(frame, schema[key]) for key, frame in state.frames.items() if key in schema}
+    slots = {key: _plain(frame, schema.get(key)) for key, frame in state.frames.items()}
     return {domain: values for domain, values in slots.items() if values}
 
 
@@ -34,19 +38,23 @@ def with_weekday(details: Mapping[str, str]) -> dict[str, str]:
     """A date has its weekday beside it. A bare weekday from a session of format 1 is given no date."""
     day = details.get(DATE_KEY)
     others = {key: value for key, value in details.items() if key != DATE_KEY}
-    if day is None:
-        return others
+    if day is None or day == DONTCARE:
+        return dict(details)
     return others | {WEEKDAY_KEY: weekday(day)} | ({} if day in WEEKDAYS else {DATE_KEY: day})
 
 
-def _plain(frame: Frame, domain: Domain) -> dict[str, str]:
+def _plain(frame: Frame, domain: Domain | None) -> dict[str, str]:
+    """What the user asked for is still shown once the town has lost its domain."""
     values = {}
     for key, constraint in frame.constraints.items():
-        field = domain.fields.get(key)
-        if field and isinstance(constraint, Anything):
+        field = domain.fields.get(key) if domain else None
+        if domain and not field:
+            continue
+        if isinstance(constraint, Anything):
             values[key] = DONTCARE
-        elif field and (value := plain_value(field, constraint)) is not None:
-            values[DATE_KEY if field.role is Role.DATE else key] = str(_whole(value))
+        elif (value := plain_value(field, constraint) if field else only_value(constraint)) is not None:
+            is_date = field.role is Role.DATE if field else _DATE.fullmatch(str(value))
+            values[DATE_KEY if is_date else key] = str(_whole(value))
     return with_weekday(values | frame.details)
 
 

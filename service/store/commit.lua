@@ -1,69 +1,125 @@
--- Commits a batch of turns. Redis checks for a full memory only at a script's first write, so a batch is
--- never left half written.
+-- Commits a batch of turns, and then bookings that belong to no turn. Redis checks for a full memory only at a
+-- script's first write, so a batch is never left half written.
 --
--- KEYS:    for each turn, its session and then its bookings.
--- ARGV:    the deadline and the two lifetimes in milliseconds, then the values of each turn.
--- Returns: Redis's clock, then 1 or 0 for each turn. Past the deadline, only the clock.
+-- KEYS and ARGV: as `commit_arguments` in redis_layout.py lays them out, after a deadline in milliseconds.
+-- Returns:       Redis's clock, then 1 or 0 for each turn or booking. Past the deadline, only the clock.
 
-local keys_taken, values_taken = 0, 0
-
-local function take_key()
-  keys_taken = keys_taken + 1
-  return KEYS[keys_taken]
+local function reader(list)
+  local taken = 0
+  return function(count)
+    taken = taken + count
+    return unpack(list, taken - count + 1, taken)
+  end
 end
 
-local function take_values(count)
-  values_taken = values_taken + count
-  return unpack(ARGV, values_taken - count + 1, values_taken)
+local take_keys, take_values = reader(KEYS), reader(ARGV)
+local outbox_due, outbox_since = take_keys(2)
+local deadline, session_lifetime, guess_lifetime, first_wait, turn_count = take_values(5)
+local seconds, microseconds = unpack(redis.call('TIME'))
+local now = seconds + microseconds / 1e6
+
+local function take_booking()
+  local booking = {}
+  booking.key, booking.owner_index, booking.visitor_index = take_keys(3)
+  booking.base, booking.record, booking.lifetime, booking.position, booking.since = take_values(5)
+  return booking.key and booking
 end
 
-local deadline, session_lifetime, booking_lifetime = take_values(3)
+local function is_unchanged(booking)
+  return (redis.call('GET', booking.key) or '') == booking.base
+end
+
+-- A set lasts as long as the last of its bookings.
+local function add(set, score, member, booking)
+  redis.call('ZADD', set, score, member)
+  if redis.call('PTTL', set) < tonumber(booking.lifetime) then
+    redis.call('PEXPIRE', set, booking.lifetime)
+  end
+end
+
+-- Each addition drops a few of the earliest positions if their bookings have expired, so none pile up.
+local function add_to_index(index, booking)
+  add(index, 0, booking.position, booking)
+  local prefix = string.match(booking.key, '.*:')
+  for _, position in ipairs(redis.call('ZRANGE', index, 0, 3)) do
+    if redis.call('PTTL', prefix .. string.match(position, '%S+$')) == -2 then
+      redis.call('ZREM', index, position)
+    end
+  end
+end
+
+local function write(booking)
+  redis.call('SET', booking.key, booking.record, 'PX', booking.lifetime)
+  add_to_index(booking.owner_index, booking)
+  if booking.visitor_index ~= booking.owner_index then
+    add_to_index(booking.visitor_index, booking)
+  end
+  if booking.since == '' then
+    redis.call('ZREM', outbox_due, booking.key)
+    redis.call('ZREM', outbox_since, booking.key)
+  else
+    add(outbox_due, now + first_wait, booking.key, booking)
+    add(outbox_since, booking.since, booking.key, booking)
+  end
+end
 
 local function commit_next_turn()
-  local session = take_key()
-  local base, revision, conversation, exchange_field, exchange, receipt_field, receipt, booking_count = take_values(8)
-  local bookings, is_reference_taken = {}, false
-  for _ = 1, tonumber(booking_count) do
-    local key, record, is_new = take_key(), take_values(2)
-    bookings[key] = record
-    is_reference_taken = is_reference_taken or (is_new == '1' and redis.call('EXISTS', key) == 1)
+  local session, guesses = take_keys(2)
+  local base, revision, state, references, exchange_field, exchange, receipt_field, receipt = take_values(8)
+  local guess_count, booking_count = take_values(2)
+  local bookings, are_unchanged = {}, true
+  for i = 1, tonumber(booking_count) do
+    bookings[i] = take_booking()
+    are_unchanged = are_unchanged and is_unchanged(bookings[i])
   end
 
   if (redis.call('HGET', session, 'revision') or '') ~= base then
     -- The change may be this very commit, sent again because its reply was lost.
     return redis.call('HGET', session, exchange_field) == exchange
   end
-  if is_reference_taken then
+  if not are_unchanged then
     return false
   end
 
-  redis.call('HSET', session, 'revision', revision, 'conversation', conversation, exchange_field, exchange)
+  redis.call('HSET', session, 'revision', revision, 'conversation', state, 'references', references,
+    exchange_field, exchange)
   redis.call('PEXPIRE', session, session_lifetime)
   if receipt ~= '' then
     redis.call('HSET', session, receipt_field, receipt)
   end
-  for key, record in pairs(bookings) do
-    redis.call('SET', key, record, 'PX', booking_lifetime)
+  for _, booking in ipairs(bookings) do
+    write(booking)
+  end
+  if guess_count ~= '0' and redis.call('INCRBY', guesses, guess_count) == tonumber(guess_count) then
+    redis.call('PEXPIRE', guesses, guess_lifetime)
   end
   return true
 end
 
 -- An access rule would otherwise stop a turn between its writes. Redis can be asked from version 7.
-if redis.acl_check_cmd and #KEYS > 0 then
-  for _, command in ipairs({ 'PEXPIRE', 'SET' }) do
-    if not redis.acl_check_cmd(command, KEYS[1], '1') then
+if redis.acl_check_cmd then
+  local arguments = {
+    PEXPIRE = { 1 }, SET = { 1 }, INCRBY = { 1 }, PTTL = {}, ZADD = { 1, 1 }, ZREM = { 1 }, ZRANGE = { 0, 1 },
+  }
+  for command, rest in pairs(arguments) do
+    if not redis.acl_check_cmd(command, outbox_due, unpack(rest)) then
       return redis.error_reply('NOPERM this user may not run ' .. command)
     end
   end
 end
 
-local seconds, microseconds = unpack(redis.call('TIME'))
-local reply = { seconds * 1000 + math.floor(microseconds / 1000) }
+local reply = { math.floor(now * 1000) }
 
 -- A Redis that hung runs what it was sent once it wakes, when the client has been told that the turn failed.
 if reply[1] <= tonumber(deadline) then
-  while keys_taken < #KEYS do
+  for _ = 1, tonumber(turn_count) do
     table.insert(reply, commit_next_turn() and 1 or 0)
+  end
+  for booking in take_booking do
+    if is_unchanged(booking) then
+      write(booking)
+    end
+    table.insert(reply, redis.call('GET', booking.key) == booking.record and 1 or 0)
   end
 end
 return reply

@@ -1,13 +1,14 @@
 """The readiness probe's trial turn, which takes the path of a real one and is then removed."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from secrets import token_hex
 
-from service.dialogue.booking import Booking
-from service.dialogue.conversation import Conversation
+from service.booking.record import Booking
+from service.dialogue.state import State
 from service.store.protocol import Retention, StoreUnavailableError
-from service.store.records import Commit, Exchange, Lookup, Receipt, SessionKey, Snapshot
+from service.store.records import Commit, Entry, Exchange, Lookup, Receipt, SessionKey
 
 TRIAL_RETENTION = Retention(session_seconds=1, booking_seconds=1)  # in case the removal fails
 
@@ -35,11 +36,12 @@ class Probe:
         name, size = token_hex(8), self._size
         with self.noting_failure():
             yield Commit(
-                Lookup(SessionKey(_OWNER, name), idempotency_key=name),
-                Snapshot(),
-                Conversation(turn=1, bookings=[Booking(name, domain="", name="", details={})]),
+                Lookup(SessionKey(_OWNER, name), idempotency_key=name, quoted=(name,)),
+                b"",
+                State(turn=1),
                 Exchange(turn=1, user="", text=""),
                 Receipt(request_digest=b"", response=bytes(size)),
+                (Entry(Booking(name, domain="", name="", details={}), _OWNER, kept_from=time.time()),),
             )
         if size == _BATCH_BYTES:
             self._size = _TURN_BYTES

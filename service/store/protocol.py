@@ -1,12 +1,22 @@
 """What the service needs from a store, whichever it is."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
 
-from service.dialogue.booking import Booking
-from service.store.records import Commit, Lookup, SessionKey, Snapshot, Transcript, UnreadableRecordError
+from service.store.codec import UnreadableRecordError
+from service.store.records import Backlog, Caller, Commit, Entry, Lookup, SessionKey, Snapshot, Transcript
+
+GUESS_WINDOW_SECONDS = 15 * 60  # from a caller's first wrong guess, after which all are forgotten
+
+# An unsettled booking is sent again after the first wait plus a share of its age, so the waits grow.
+FIRST_WAIT_SECONDS = 4.0  # longer than a call, so that it also keeps other replicas off one in flight
+WAIT_PER_SECOND_OF_AGE = 0.25
+LONGEST_WAIT_SECONDS = 300.0
+
+_UNSETTLED_SECONDS = 365 * 24 * 60 * 60
 
 
 class StoreUnavailableError(Exception):
@@ -31,7 +41,12 @@ class Risk(Enum):
 @dataclass(frozen=True, slots=True)
 class Retention:
     session_seconds: float  # from the session's last turn
-    booking_seconds: float  # from the booking's last change
+    booking_seconds: float  # from the booking's `kept_from`
+
+    def seconds_left(self, entry: Entry) -> float:
+        """However short the retention, a booking is not dropped while the operator has yet to answer."""
+        left = entry.kept_from + self.booking_seconds - time.time()
+        return max(left, _UNSETTLED_SECONDS if entry.booking.unsettled else 0.001)
 
 
 class Store(Protocol):
@@ -49,21 +64,30 @@ class Store(Protocol):
         """Read the store's own settings."""
 
     async def load(self, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
-        """The latest state of each session, without its transcript."""
+        """Each session's latest state and its bookings as they now stand, without its transcript."""
 
     async def commit(self, commits: Sequence[Commit]) -> list[bool]:
         """Write each commit whole or not at all, and say which were written.
 
-        One is refused if its session has changed since its base was loaded, or if it makes a booking under
-        a reference that is taken. Repeating a commit that was written changes nothing and reports success.
+        One is refused if its session has changed since its base was loaded, or if any of its bookings
+        has. Repeating a commit that was written changes nothing and reports success.
         """
 
     async def transcript(self, session: SessionKey) -> Transcript | None: ...
 
-    async def booking(self, owner: str, reference: str) -> Booking | None: ...
+    async def booking(self, owner: str, reference: str) -> Entry | None: ...
 
-    async def delete(self, session: SessionKey) -> None:
-        """Erase the session's conversation, transcript and receipts. Its bookings stay.
+    async def bookings(self, caller: Caller, after: str, limit: int) -> list[Entry]:
+        """The next that the caller may see after a position, in order. Fewer than `limit` are the last."""
+
+    async def write(self, entry: Entry) -> bool:
+        """Write a booking outside a turn, unless it has changed since it was read."""
+
+    async def claim(self, limit: int) -> Backlog:
+        """Take unsettled bookings that are due to be sent. Nobody gets them again before their next wait."""
+
+    async def delete(self, *sessions: SessionKey) -> None:
+        """Erase the sessions' states, transcripts and receipts, and whatever `write` has replaced.
 
         Raises if the text cannot leave the disk yet. The call is safe to repeat.
         """

@@ -1,27 +1,47 @@
-"""What a store holds, and its bytes: one byte of format version, then MessagePack."""
+"""What a store holds, what a turn reads of it, and what a turn writes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from secrets import token_bytes
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 
-from service.dialogue.booking import Booking
-from service.dialogue.conversation import Conversation
-
-FORMAT_VERSION = 1
-
-_VERSION_BYTE = bytes([FORMAT_VERSION])
-_Record = TypeVar("_Record")
+from service.booking.record import Booking
+from service.dialogue.state import State
 
 
-class UnreadableRecordError(Exception):
-    """A stored record is damaged, or of a format that this release does not know."""
+class Caller(NamedTuple):
+    """An owner, who sees all that is its own and its visitors', or one of those visitors."""
+
+    owner: str  # never holds a colon
+    visitor: str = ""  # never holds a slash
+
+    def session(self, name: str) -> "SessionKey":
+        return SessionKey(self.owner, name, self.visitor)
+
+    def may_see(self, entry: "Entry") -> bool:
+        return self.owner == entry.owner and self.visitor in ("", entry.visitor)
 
 
 class SessionKey(NamedTuple):
-    owner: str  # never holds a colon
-    name: str
+    owner: str
+    name: str  # never holds a slash
+    visitor: str = ""
+
+    @classmethod
+    def at(cls, owner: str, path: str) -> "SessionKey":
+        visitor, _, name = path.rpartition("/")
+        return cls(owner, name, visitor)
+
+    @property
+    def path(self) -> str:
+        """Unique among the owner's sessions, whatever names its visitors choose."""
+        return f"{self.visitor}/{self.name}" if self.visitor else self.name
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.owner, self.visitor)
 
 
 class Exchange(msgspec.Struct, frozen=True):
@@ -34,21 +54,38 @@ class Exchange(msgspec.Struct, frozen=True):
     revision: bytes = msgspec.field(default_factory=lambda: token_bytes(12))
 
 
-class Receipt(msgspec.Struct, frozen=True):
+class Receipt(msgspec.Struct, frozen=True, omit_defaults=True):
     """The answer to a request that bore an idempotency key."""
 
     request_digest: bytes
     response: bytes
+    open_until: float = 0.0  # up to this time, the operator's answer may yet replace the response
+
+
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A booking as it is kept. Times are in seconds since the epoch."""
+
+    booking: Booking
+    owner: str
+    visitor: str = ""  # who made it
+    starts: str = ""  # its ISO date and its time, as far as it has them
+    kept_from: float = 0.0  # when its retention starts to run; not known of one of format 1
+    unsettled_since: float | None = None  # for as long as this is set, it is in the outbox
+    personal: tuple[str, ...] = ()  # the keys of the details that tell who it is for
+    sessions: tuple[str, ...] = ()  # the paths of those that may hold its details
+    # Not stored: the bytes that it was read from. It is written only over those, or with none, only if new.
+    base: bytes = b""
+
+    @property
+    def position(self) -> str:
+        """Its place in a list. Those with no date come first."""
+        return f"{self.starts} {self.booking.reference}"
 
 
 class Lookup(NamedTuple):
     session: SessionKey
     idempotency_key: str | None = None
-
-
-class BookingWrite(NamedTuple):
-    booking: Booking
-    is_new: bool  # if so, its reference must not be in use
+    quoted: tuple[str, ...] = ()  # references to read besides the session's own
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,64 +93,36 @@ class Snapshot:
     """All that a turn reads. The defaults describe a session that does not exist."""
 
     revision: bytes = b""  # of the last exchange
-    conversation: Conversation = field(default_factory=Conversation)
+    state: State = field(default_factory=State)
     receipt: Receipt | None = None
+    entries: Mapping[str, Entry] = field(default_factory=dict)  # those that the caller may see, by reference
+    guesses: int = 0  # the caller's recent wrong ones; read only if a reference is quoted
 
 
 @dataclass(frozen=True, slots=True)
 class Commit:
-    """All that a turn writes."""
+    """All that a turn writes. One that repeats the number of the last turn replaces it."""
 
     lookup: Lookup
-    base: Snapshot
-    conversation: Conversation
+    base: bytes  # the session's revision, as it was read
+    state: State
     exchange: Exchange
     receipt: Receipt | None = None  # kept under the lookup's idempotency key
-
-    @property
-    def bookings(self) -> list[BookingWrite]:
-        """Those that the turn made, changed or cancelled."""
-        before, after = self.base.conversation.bookings, self.conversation.bookings
-        if before == after:
-            return []
-        earlier = {booking.reference: booking for booking in before}
-        return [
-            BookingWrite(booking, is_new=booking.reference not in earlier)
-            for booking in after
-            if booking != earlier.get(booking.reference)
-        ]
+    entries: tuple[Entry, ...] = ()
+    guesses: int = 0  # references that it looked for in vain
 
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
-    conversation: Conversation
+    state: State
     exchanges: list[Exchange]
+    entries: list[Entry]  # of the session's bookings, oldest first
 
 
-def encode(record: Conversation | Exchange | Receipt | Booking) -> bytes:
-    return _VERSION_BYTE + msgspec.msgpack.encode(record)
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """The outbox: the bookings of all owners that await the operator's answer."""
 
-
-def decode(data: bytes, kind: type[_Record]) -> _Record:
-    if not data.startswith(_VERSION_BYTE):
-        raise UnreadableRecordError(
-            f"A stored record is not of format {FORMAT_VERSION}; a newer release may have written it."
-        )
-    try:
-        return msgspec.msgpack.decode(memoryview(data)[1:], type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UnreadableRecordError("A stored record is damaged.") from error
-
-
-def decode_snapshot(
-    revision: bytes | None, conversation: bytes | None, receipt: bytes | None
-) -> Snapshot | UnreadableRecordError:
-    """The error is returned, so that one session's record cannot fail the rest of a batch."""
-    if revision is None or conversation is None:
-        return Snapshot()
-    try:
-        return Snapshot(
-            revision, decode(conversation, Conversation), decode(receipt, Receipt) if receipt else None
-        )
-    except UnreadableRecordError as error:
-        return error
+    due: list[Entry]  # now the caller's to send
+    size: int
+    oldest_since: float | None

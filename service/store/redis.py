@@ -1,12 +1,12 @@
 """The store that replicas share.
 
-A session is one hash, so that it expires or is deleted as a whole: `revision`, `conversation`, a `turn:N` for
-each exchange and a `receipt:KEY` for each idempotency key. A booking is one string.
+`redis_layout.py` names its keys, and the scripts beside it do all that must be atomic.
 """
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from importlib.resources import files
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
@@ -16,36 +16,27 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
-from service.dialogue.booking import Booking
-from service.dialogue.conversation import Conversation
 from service.errors import ConciergeError
+from service.store import redis_layout as layout
+from service.store.codec import Head, UnreadableRecordError, decode_entry, readable_entries
 from service.store.probe import TRIAL_RETENTION, Probe
-from service.store.protocol import Retention, Risk, StoreUnavailableError
-from service.store.records import (
-    Commit,
-    Exchange,
-    Lookup,
-    SessionKey,
-    Snapshot,
-    Transcript,
-    UnreadableRecordError,
-    decode,
-    decode_snapshot,
-    encode,
+from service.store.protocol import (
+    FIRST_WAIT_SECONDS,
+    LONGEST_WAIT_SECONDS,
+    WAIT_PER_SECOND_OF_AGE,
+    Retention,
+    Risk,
+    StoreUnavailableError,
 )
+from service.store.records import Backlog, Caller, Commit, Entry, Lookup, SessionKey, Snapshot, Transcript
 from service.store.redis_risks import read_risks
 
 # The second attempt gets past a dead connection, and learns the fate of a commit whose reply was lost.
 _ATTEMPT_SECONDS = (0.65, 0.3)
 _COMMIT_WITHIN_SECONDS = 0.9  # less than both attempts, so that no commit lands after we gave up on it
 _MAX_CONNECTIONS = 16
-
-_COMMIT = files(__package__).joinpath("commit.lua").read_text(encoding="utf-8")
-_LOAD = """
-local snapshots = {}
-for i, key in ipairs(KEYS) do snapshots[i] = redis.call('HMGET', key, 'revision', 'conversation', ARGV[i]) end
-return snapshots
-"""
+_SCAN_KEYS = 1000
+_RESCAN_SECONDS = 24 * 60 * 60
 
 _Result = TypeVar("_Result")
 
@@ -58,8 +49,10 @@ class RedisStore:
         self._redis = Redis.from_pool(pool)
         # Turns keep a connection to themselves, so that they never wait behind reads and probes.
         self._turns = Redis(connection_pool=pool, single_connection_client=True)
-        self._load_script = self._turns.register_script(_LOAD)
-        self._commit_script = self._turns.register_script(_COMMIT)
+        self._load_script = self._turns.register_script(_script("load"))
+        self._commit_script = self._turns.register_script(_script("commit"))
+        self._claim_script = self._redis.register_script(_script("claim"))
+        self._index_script = self._redis.register_script(_script("index_format_1"))
         self._retention = retention
         self._probe = Probe()
         self.risks: frozenset[Risk] = frozenset()
@@ -86,54 +79,113 @@ class RedisStore:
 
     async def commit(self, commits: Sequence[Commit]) -> list[bool]:
         with self._probe.noting_failure():
-            return await self._commit(self._turns, commits, self._retention)
+            return await self._commit(self._turns, commits, (), self._retention)
 
     async def transcript(self, session: SessionKey) -> Transcript | None:
-        fields: Any = await _attempt(lambda: self._redis.hgetall(_session_key(session)))
+        fields: Any = await _attempt(lambda: self._redis.hgetall(layout.session_key(session)))
         if not fields:
             return None
-        exchanges = [decode(value, Exchange) for name, value in fields.items() if name.startswith(b"turn:")]
-        exchanges.sort(key=lambda exchange: exchange.turn)
-        return Transcript(decode(fields[b"conversation"], Conversation), exchanges)
+        head = Head.decode(Lookup(session), fields[b"revision"], fields[b"conversation"])
+        exchanges = [value for name, value in fields.items() if name.startswith(b"turn:")]
+        return head.transcript(await self._read(session.owner, head.references), exchanges)
 
-    async def booking(self, owner: str, reference: str) -> Booking | None:
-        data: Any = await _attempt(lambda: self._redis.get(_booking_key(owner, reference)))
-        return decode(data, Booking) if data else None
+    async def booking(self, owner: str, reference: str) -> Entry | None:
+        stored = await self._read(owner, [reference])
+        return decode_entry(owner, stored[reference]) if stored else None
 
-    async def delete(self, session: SessionKey) -> None:
-        await _attempt(lambda: self._redis.unlink(_session_key(session)))
+    async def bookings(self, caller: Caller, after: str, limit: int) -> list[Entry]:
+        await self._index_format_1()
+        entries: list[Entry] = []
+        while len(entries) < limit:
+            page = partial(self._redis.zrangebylex, layout.index_key(caller), f"({after}", "+", 0, limit)
+            members: Any = await _attempt(page)
+            if not (positions := [member.decode() for member in members]):
+                break
+            stored = await self._read(caller.owner, [position.split(" ")[-1] for position in positions])
+            # The index still holds the old positions of bookings that have moved or expired.
+            found = readable_entries((caller.owner, data) for data in stored.values())
+            by_position = {entry.position: entry for entry in found if caller.may_see(entry)}
+            entries += [by_position[position] for position in positions if position in by_position]
+            after = positions[-1]
+        return entries[:limit]
+
+    async def write(self, entry: Entry) -> bool:
+        (is_written,) = await self._commit(self._redis, (), [entry], self._retention)
+        return is_written
+
+    async def claim(self, limit: int) -> Backlog:
+        arguments = [limit, FIRST_WAIT_SECONDS, WAIT_PER_SECOND_OF_AGE, LONGEST_WAIT_SECONDS]
+        size, oldest_since, *due = await _attempt(lambda: self._claim_script(layout.OUTBOX_KEYS, arguments))
+        entries = readable_entries((layout.owner_of(key), data) for key, data in due)
+        return Backlog(entries, size, float(oldest_since) if size else None)
+
+    async def delete(self, *sessions: SessionKey) -> None:
+        if sessions:
+            await _attempt(lambda: self._redis.unlink(*map(layout.session_key, sessions)))
 
     async def check(self) -> None:
         with self._probe.trial() as trial:
             await self._load(self._redis, [trial.lookup])
-            await self._commit(self._redis, [trial], TRIAL_RETENTION)
-            keys, _ = _script_arguments([trial])
-            await _attempt(lambda: self._redis.unlink(*keys))
+            await self._commit(self._redis, [trial], (), TRIAL_RETENTION)
+            await _attempt(lambda: self._redis.unlink(*layout.turn_keys(trial)))
 
     async def close(self) -> None:
         await self._turns.aclose()
         await self._redis.aclose()
 
-    async def _load(self, client: Redis, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
-        keys = [_session_key(lookup.session) for lookup in lookups]
-        receipt_fields = [_receipt_field(lookup) for lookup in lookups]
-        rows = await _attempt(lambda: self._load_script(keys, receipt_fields, client))
-        return [decode_snapshot(*row) for row in rows]
+    async def _read(self, owner: str, references: Sequence[str]) -> dict[str, bytes]:
+        keys = [layout.booking_key(owner, reference) for reference in references]
+        records: Any = await _attempt(lambda: self._redis.mget(keys)) if keys else ()
+        return {reference: data for reference, data in zip(references, records, strict=True) if data}
 
-    async def _commit(self, client: Redis, commits: Sequence[Commit], retention: Retention) -> list[bool]:
-        keys, values = _script_arguments(commits)
-        lifetimes = _milliseconds(retention.session_seconds), _milliseconds(retention.booking_seconds)
+    async def _load(self, client: Redis, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
+        keys, values = layout.load_arguments(lookups)
+        rows = await _attempt(lambda: self._load_script(keys, values, client))
+        return [await self._snapshot(lookup, *row) for lookup, row in zip(lookups, rows, strict=True)]
+
+    async def _snapshot(
+        self, lookup: Lookup, session: list[bytes | None], guesses: bytes | None, bookings: list[list[bytes]]
+    ) -> Snapshot | UnreadableRecordError:
+        """The error is returned, so that one session's record cannot fail the rest of a batch."""
+        try:
+            head = Head.decode(lookup, *session)
+            stored = {reference.decode(): data for reference, data in bookings}
+            # A session of format 1 does not list its references for the script.
+            stored |= await self._read(lookup.session.owner, list(head.copies))
+            return head.snapshot(stored, int(guesses or 0))
+        except UnreadableRecordError as error:
+            return error
+
+    async def _index_format_1(self) -> None:
+        """That format had no index. Its bookings are looked for when a list is wanted, once in a day."""
+        if await _attempt(lambda: self._redis.exists(layout.INDEXED_KEY)):
+            return
+        cursor = None
+        while cursor != 0:
+            step = partial(self._redis.scan, cursor or 0, f"{layout.BOOKING_PREFIX}*", _SCAN_KEYS)
+            cursor, keys = await _attempt(step)
+            await _attempt(partial(self._index_script, keys, [layout.INDEX_PREFIX]))
+        await _attempt(lambda: self._redis.set(layout.INDEXED_KEY, 1, ex=_RESCAN_SECONDS))
+
+    async def _commit(
+        self, client: Redis, commits: Sequence[Commit], entries: Sequence[Entry], retention: Retention
+    ) -> list[bool]:
+        keys, values = layout.commit_arguments(commits, entries, retention)
         deadline = time.monotonic() + _COMMIT_WITHIN_SECONDS
 
         async def send() -> list[bool]:
-            arguments = [_milliseconds(deadline + self._clock_offset), *lifetimes, *values]
+            arguments = [layout.milliseconds(deadline + self._clock_offset), *values]
             clock, *written = await self._commit_script(keys, arguments, client)
             self._clock_offset = clock / 1000 - time.monotonic()
-            if len(written) < len(commits):
+            if len(written) < len(commits) + len(entries):
                 raise TimeoutError
             return [flag == 1 for flag in written]
 
         return await _attempt(send)
+
+
+def _script(name: str) -> str:
+    return files(__package__).joinpath(f"{name}.lua").read_text(encoding="utf-8")
 
 
 def _connection_pool(url: str) -> BlockingConnectionPool:
@@ -174,36 +226,3 @@ async def _attempt(operation: Callable[[], Awaitable[_Result]]) -> _Result:
         except (RedisError, OSError) as error:
             failure = error
     raise StoreUnavailableError(str(failure) or "Redis did not answer in time.") from failure
-
-
-def _milliseconds(seconds: float) -> int:
-    return round(seconds * 1000)
-
-
-def _session_key(session: SessionKey) -> str:
-    return f"concierge:session:{session.owner}:{session.name}"
-
-
-def _booking_key(owner: str, reference: str) -> str:
-    return f"concierge:booking:{owner}:{reference}"
-
-
-def _receipt_field(lookup: Lookup) -> str:
-    return f"receipt:{lookup.idempotency_key or ''}"
-
-
-def _script_arguments(commits: Sequence[Commit]) -> tuple[list[str], list[bytes | str | int]]:
-    """The keys and values of each turn, in the order that `commit.lua` takes them."""
-    keys: list[str] = []
-    values: list[bytes | str | int] = []
-    for commit in commits:
-        session, bookings = commit.lookup.session, commit.bookings
-        keys.append(_session_key(session))
-        values += (commit.base.revision, commit.exchange.revision, encode(commit.conversation))
-        values += (f"turn:{commit.exchange.turn}", encode(commit.exchange))
-        values += (_receipt_field(commit.lookup), encode(commit.receipt) if commit.receipt else b"")
-        values.append(len(bookings))
-        for booking, is_new in bookings:
-            keys.append(_booking_key(session.owner, booking.reference))
-            values += (encode(booking), int(is_new))
-    return keys, values

@@ -25,6 +25,21 @@ CREATE TABLE IF NOT EXISTS bookings (
     reference TEXT NOT NULL,
     booking BLOB NOT NULL,
     expires REAL NOT NULL,
+    visitor TEXT NOT NULL,
+    position TEXT NOT NULL,
+    unsettled_since REAL,
+    due REAL,  -- when it is next to be sent, if it is unsettled
     PRIMARY KEY (owner, reference)
 );
 CREATE INDEX IF NOT EXISTS bookings_by_expiry ON bookings (expires);
+CREATE INDEX IF NOT EXISTS bookings_of_owner ON bookings (owner, position);
+CREATE INDEX IF NOT EXISTS bookings_of_visitor ON bookings (owner, visitor, position);
+CREATE INDEX IF NOT EXISTS outbox ON bookings (due, unsettled_since) WHERE due IS NOT NULL;
+
+CREATE TABLE IF NOT EXISTS guesses (
+    owner TEXT NOT NULL,
+    visitor TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    expires REAL NOT NULL,
+    PRIMARY KEY (owner, visitor)
+);

@@ -7,22 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from service.dialogue.booking import Booking
-from service.dialogue.conversation import Conversation
+from service.store.codec import Head, UnreadableRecordError, decode_entry, encode
 from service.store.probe import TRIAL_RETENTION, Probe
-from service.store.protocol import Retention, Risk, StoreUnavailableError
-from service.store.records import (
-    Commit,
-    Exchange,
-    Lookup,
-    SessionKey,
-    Snapshot,
-    Transcript,
-    UnreadableRecordError,
-    decode,
-    decode_snapshot,
-    encode,
-)
+from service.store.protocol import GUESS_WINDOW_SECONDS, Retention, Risk, StoreUnavailableError
+from service.store.records import Backlog, Caller, Commit, Entry, Lookup, SessionKey, Snapshot, Transcript
+from service.store.sqlite_bookings import Bookings
 from service.store.sqlite_eraser import Eraser
 from service.store.sqlite_file import SqliteFile
 
@@ -39,6 +28,7 @@ class SqliteStore:
     def __init__(self, file: SqliteFile, location: str, retention: Retention) -> None:
         self._file = file
         self._db = file.db
+        self._bookings = Bookings(file.db)
         self.location = location
         self._retention = retention
         self._probe = Probe()
@@ -60,29 +50,43 @@ class SqliteStore:
         with self._probe.noting_failure():
             return await self._file.write(
                 lambda: [self._commit(commit, self._retention) for commit in commits],
-                durable=any(commit.bookings for commit in commits),
+                durable=any(commit.entries for commit in commits),
             )
 
     async def transcript(self, session: SessionKey) -> Transcript | None:
         def read() -> Transcript | None:
             with self._db:
                 self._db.execute("BEGIN")
-                query = f"SELECT id, conversation FROM sessions WHERE {_LIVE_SESSION}"
-                if not (row := self._db.execute(query, (*session, time.time())).fetchone()):
+                query = f"SELECT id, revision, conversation FROM sessions WHERE {_LIVE_SESSION}"
+                if not (row := self._db.execute(query, _live(session)).fetchone()):
                     return None
-                turns = self._db.execute(
-                    "SELECT exchange FROM turns WHERE session = ? ORDER BY turn", row[:1]
-                )
-                return Transcript(decode(row[1], Conversation), [decode(data, Exchange) for (data,) in turns])
+                head = Head.decode(Lookup(session), *row[1:])
+                turns = self._db.execute("SELECT exchange FROM turns WHERE session = ?", row[:1]).fetchall()
+                stored = self._bookings.read(session.owner, head.references)
+                return head.transcript(stored, [exchange for (exchange,) in turns])
 
         return await self._file.read(read)
 
-    async def booking(self, owner: str, reference: str) -> Booking | None:
-        data = await self._file.read(lambda: self._booking(owner, reference))
-        return decode(data, Booking) if data else None
+    async def booking(self, owner: str, reference: str) -> Entry | None:
+        stored = await self._file.read(lambda: self._bookings.read(owner, [reference]))
+        return decode_entry(owner, stored[reference]) if stored else None
 
-    async def delete(self, session: SessionKey) -> None:
-        await self._file.write(lambda: self._delete(session))
+    async def bookings(self, caller: Caller, after: str, limit: int) -> list[Entry]:
+        return await self._file.read(lambda: self._bookings.page(caller, after, limit))
+
+    async def write(self, entry: Entry) -> bool:
+        def write() -> bool:
+            if is_unchanged := self._bookings.is_unchanged(entry):
+                self._bookings.write(entry, self._retention)
+            return is_unchanged
+
+        return await self._file.write(write, durable=True)
+
+    async def claim(self, limit: int) -> Backlog:
+        return await self._file.write(lambda: self._bookings.claim(limit))
+
+    async def delete(self, *sessions: SessionKey) -> None:
+        await self._file.write(lambda: self._delete(*sessions))
         self._eraser.note_deletion()
         try:
             await self._eraser.erase()
@@ -108,53 +112,62 @@ class SqliteStore:
         self._file.close()
 
     def _load(self, lookup: Lookup) -> Snapshot | UnreadableRecordError:
+        """The error is returned, so that one session's record cannot fail the rest of a batch."""
+        session = lookup.session
         row = self._db.execute(
             "SELECT revision, conversation,"
             " (SELECT receipt FROM turns WHERE session = id AND idempotency_key = ?)"
             f" FROM sessions WHERE {_LIVE_SESSION}",
-            (lookup.idempotency_key, *lookup.session, time.time()),
+            (lookup.idempotency_key, *_live(session)),
         ).fetchone()
-        return decode_snapshot(*row) if row else Snapshot()
+        try:
+            head = Head.decode(lookup, *row or ())
+            guesses = self._guesses(session.caller)[0] if lookup.quoted else 0
+            return head.snapshot(self._bookings.read(session.owner, head.references), guesses)
+        except UnreadableRecordError as error:
+            return error
 
     def _commit(self, commit: Commit, retention: Retention) -> bool:
-        session, idempotency_key = commit.lookup
-        turn, exchange, bookings = commit.exchange.turn, encode(commit.exchange), commit.bookings
-        now = time.time()
+        session, turn, exchange = commit.lookup.session, commit.exchange.turn, encode(commit.exchange)
 
         query = f"SELECT id, revision FROM sessions WHERE {_LIVE_SESSION}"
-        session_id, revision = self._db.execute(query, (*session, now)).fetchone() or (None, b"")
-        if revision != commit.base.revision:
+        session_id, revision = self._db.execute(query, _live(session)).fetchone() or (None, b"")
+        if revision != commit.base:
             query = "SELECT 1 FROM turns WHERE session = ? AND turn = ? AND exchange = ?"
             return self._db.execute(query, (session_id, turn, exchange)).fetchone() is not None
-        if any(is_new and self._booking(session.owner, booking.reference) for booking, is_new in bookings):
+        if not all(map(self._bookings.is_unchanged, commit.entries)):
             return False
 
-        head = (commit.exchange.revision, encode(commit.conversation), now + retention.session_seconds)
+        head = (commit.exchange.revision, encode(commit.state), time.time() + retention.session_seconds)
         if session_id is None:
             self._delete(session)  # it may have expired since the last sweep
             query = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?)"
-            session_id = self._db.execute(query, (*session, *head)).lastrowid
+            session_id = self._db.execute(query, (session.owner, session.path, *head)).lastrowid
         else:
             query = "UPDATE sessions SET revision = ?, conversation = ?, expires = ? WHERE id = ?"
             self._db.execute(query, (*head, session_id))
+        receipt = encode(commit.receipt) if commit.receipt else None
         self._db.execute(
-            "INSERT INTO turns VALUES (?, ?, ?, ?, ?)",
-            (session_id, turn, exchange, idempotency_key, encode(commit.receipt) if commit.receipt else None),
+            "REPLACE INTO turns VALUES (?, ?, ?, ?, ?)",
+            (session_id, turn, exchange, commit.lookup.idempotency_key, receipt),
         )
-        for booking, _ in bookings:
-            self._db.execute(
-                "REPLACE INTO bookings VALUES (?, ?, ?, ?)",
-                (session.owner, booking.reference, encode(booking), now + retention.booking_seconds),
-            )
+        for entry in commit.entries:
+            self._bookings.write(entry, retention)
+        if commit.guesses:
+            count, expires = self._guesses(session.caller)
+            query = "REPLACE INTO guesses VALUES (?, ?, ?, ?)"
+            self._db.execute(query, (*session.caller, count + commit.guesses, expires))
         return True
 
-    def _booking(self, owner: str, reference: str) -> bytes | None:
-        query = "SELECT booking FROM bookings WHERE owner = ? AND reference = ? AND expires > ?"
-        row = self._db.execute(query, (owner, reference, time.time())).fetchone()
-        return row[0] if row else None
+    def _guesses(self, caller: Caller) -> tuple[int, float]:
+        """How many there are, and when they are forgotten."""
+        query = "SELECT count, expires FROM guesses WHERE owner = ? AND visitor = ? AND expires > ?"
+        now = time.time()
+        return self._db.execute(query, (*caller, now)).fetchone() or (0, now + GUESS_WINDOW_SECONDS)
 
-    def _delete(self, session: SessionKey) -> None:
-        self._db.execute("DELETE FROM sessions WHERE owner = ? AND name = ?", session)
+    def _delete(self, *sessions: SessionKey) -> None:
+        query = "DELETE FROM sessions WHERE owner = ? AND name = ?"
+        self._db.executemany(query, [(session.owner, session.path) for session in sessions])
 
     def _delete_some_expired(self) -> int:
         return sum(
@@ -162,7 +175,7 @@ class SqliteStore:
                 f"DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE expires <= ? LIMIT ?)",
                 (time.time(), _SWEEP_ROWS),
             ).rowcount
-            for table in ("sessions", "bookings")
+            for table in ("sessions", "bookings", "guesses")
         )
 
     async def _sweep_for_ever(self) -> None:
@@ -178,3 +191,8 @@ class SqliteStore:
                 continue
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._sweep_is_due.wait(), _SWEEP_INTERVAL_SECONDS)
+
+
+def _live(session: SessionKey) -> tuple[str, str, float]:
+    """The values of `_LIVE_SESSION`."""
+    return session.owner, session.path, time.time()

@@ -3,8 +3,8 @@
 import sqlite3
 from importlib.resources import files
 
+from service.store.codec import FORMAT_VERSION
 from service.store.protocol import StoreUnavailableError
-from service.store.records import FORMAT_VERSION
 
 _APPLICATION_ID = int.from_bytes(b"Cncg")
 _AUTO_VACUUM_FULL = 1
@@ -16,6 +16,16 @@ _UNMARKED_TABLES = {
     ("bookings", ("owner", "reference", "booking", "expires")),
     ("probe", ("id", "written")),
 }
+
+# The records themselves are upgraded as they are read.
+_FROM_FORMAT_1 = """
+ALTER TABLE bookings ADD visitor TEXT NOT NULL DEFAULT '';
+ALTER TABLE bookings ADD position TEXT NOT NULL DEFAULT '';
+ALTER TABLE bookings ADD unsettled_since REAL;
+ALTER TABLE bookings ADD due REAL;
+UPDATE bookings SET position = ' ' || reference;
+DROP TABLE IF EXISTS probe;
+"""
 
 
 def require_ours(db: sqlite3.Connection) -> None:
@@ -32,6 +42,7 @@ def require_ours(db: sqlite3.Connection) -> None:
 
 def prepare(db: sqlite3.Connection) -> None:
     schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+    is_of_format_1 = ("bookings", _columns(db, "bookings")) in _UNMARKED_TABLES
     with db:
         db.executescript(
             f"""
@@ -41,6 +52,7 @@ def prepare(db: sqlite3.Connection) -> None:
             PRAGMA secure_delete = ON;
             PRAGMA fullfsync = ON;  -- a plain sync on macOS stops at the drive's cache
             BEGIN IMMEDIATE;
+            {_FROM_FORMAT_1 if is_of_format_1 else ""}
             {schema}
             PRAGMA application_id = {_APPLICATION_ID};
             PRAGMA user_version = {FORMAT_VERSION};

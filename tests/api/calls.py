@@ -3,11 +3,20 @@
 from prometheus_client.parser import text_string_to_metric_families
 
 BOOK_A_TABLE = "Please book a table at Jade Lantern for 2 people on Friday at 18:30."
+A_MONDAY = {"CONCIERGE_NOW": "2027-05-03T09:00"}
 
 
 def say(client, text, session="a1", key=None, headers=None, **fields):
     headers = {**(headers or {}), **({"Idempotency-Key": key} if key else {})}
     return client.post(f"/dialog/{session}/turn", json={"text": text, **fields}, headers=headers)
+
+
+async def converse(client, *texts, session="a1", **options):
+    """The last answer."""
+    for text in texts:
+        response = await say(client, text, session, **options)
+        assert response.status_code == 200, response.text
+    return response.json()
 
 
 def bearer(key):

@@ -1,29 +1,46 @@
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 import httpx
 import pytest
 
 from service.api.access import Access
-from service.api.app import create_app
+from service.api.app import open_app
+from service.api.live import LiveAgent
 from service.api.server import configured_store
 from service.settings import Settings
+from tests.api.calls import A_MONDAY
 from tests.api.fakes import EchoAgent
 
 
 @pytest.fixture
 def agent():
-    return EchoAgent()
+    return EchoAgent.of(is_consent_given=True)
 
 
 @pytest.fixture
-async def connect(agent, tmp_path):
-    """`await connect(**settings)` gives a client of a new in-process app. All share one SQLite file."""
+def store_url(tmp_path):
+    return f"sqlite:///{tmp_path}/store.db"
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def either_store_url(request, tmp_path):
+    """A module that is to run on both stores makes this its `store_url`."""
+    is_redis = request.param == "redis"
+    return request.getfixturevalue("redis_server").url if is_redis else f"sqlite:///{tmp_path}/store.db"
+
+
+@pytest.fixture
+async def connect(agent, store_url):
+    """`await connect(**settings)` gives a client of a new in-process app. All share one store."""
     async with AsyncExitStack() as stack:
 
-        async def connect(api_keys="", **options):
-            settings = Settings(store=f"sqlite:///{tmp_path}/store.db", **options)
+        async def connect(api_keys="", live=None, **options):
+            settings = Settings(store=store_url, **options)
             store = await stack.enter_async_context(configured_store(settings))
-            app = create_app(agent, store, Access(api_keys, settings.requests_per_minute), settings)
+            live = live or LiveAgent(replace(agent, has_operator=True) if settings.booking_url else agent)
+            access = Access(api_keys, settings.requests_per_minute)
+            app = await stack.enter_async_context(open_app(live, store, access, settings))
             client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
             return await stack.enter_async_context(client)
 
@@ -37,6 +54,6 @@ async def client(connect):
 
 @pytest.fixture(scope="module")
 def live(start_shared_server):
-    """A client of a real server, with the real agent and default settings."""
-    with httpx.Client(base_url=start_shared_server().url, timeout=30) as client:
+    """A client of a real server, with the real agent and a fixed clock."""
+    with httpx.Client(base_url=start_shared_server(env=A_MONDAY).url, timeout=30) as client:
         yield client

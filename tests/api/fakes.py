@@ -1,54 +1,89 @@
-"""An agent whose every reply is known, for testing the layer around it."""
+"""Agents with no network, whose every reading is known, for testing the layer around them."""
 
-import msgspec
-from service.dialogue.booking import Booking, new_reference
+from dataclasses import dataclass, field, replace
 
-from service.database import open_database
-from service.dialogue.turn import Outcome, Reply
+from service.booking.references import quoted_references
+from service.dialogue.agent import Agent
 from service.inference.bundle import Manifest
+from service.understanding.commands import Book, Cancel, Change, Give, Show, Signal, Unheld, Which
+from service.wording import TEMPLATES, Writer
+from tests.dialogue.talk import NOW, ROOM, ROUTE, give, sample_town, table, want
+
+PHRASES = {
+    "book": table("jade lantern", time="18:30"),
+    "book a room": ROOM,
+    "book a taxi": [
+        Book("taxi"),
+        *give("taxi", departure="jade lantern", destination="milestone inn", leaveat="21:00"),
+    ],
+    "find a train": ROUTE,
+    "chinese": want("restaurant", food="chinese"),
+    "no match": want("restaurant", food="martian"),
+    "with a view": [*want("restaurant", food="chinese"), Unheld("restaurant", "with a view", False)],
+    "at eight": give("restaurant", time="20:00"),
+    "yes": [Signal.YES],
+    "a person": [Signal.PERSON],
+    "gibberish": [Signal.UNCLEAR],
+}
 
 
-class EchoAgent:
-    """Repeats the message. It obeys "book", "change" and "cancel", and a few words make it misbehave."""
+class Phrasebook:
+    """Stands in for the tracker. "change", "cancel" and "show" may be followed by a reference."""
 
-    device = "cpu"
-    default_model = "echo"
-    database = open_database("sample")
+    def __init__(self, phrases):
+        self._phrases = phrases
 
-    def __init__(self):
-        manifest = Manifest(
-            1, "parrot", files={}, config={}, seed=0, data_fingerprint="", scores={"bleu": 1.5}
-        )
-        self.models = {"echo": manifest, "other": manifest}
-        self.batches = []
+    def reader(self, town):
+        return self
+
+    def read(self, text, context):
+        which = Which(reference=next(iter(quoted_references(text)), None))
+        orders = {
+            "change": [Change(which), Give("restaurant", "people", "3")],
+            "move": [Change(which), Give("restaurant", "time", "20:00")],
+            "cancel": [Cancel(which)],
+            "show": [Show(which)],
+        }
+        return self._phrases.get(text) or orders.get(text.split(" ")[0], [Signal.GREET])
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptedAgent(Agent):
+    """The real dialogue core, with a phrasebook and the templates. Its clock stands at `NOW`."""
+
+    batches: list = field(default_factory=list)
+
+    @classmethod
+    def of(cls, town=None, phrases=None, **options):
+        manifest = Manifest(1, "parrot", {}, {}, seed=0, data_fingerprint="", scores={"bleu": 1.5})
+        book, models = Phrasebook(PHRASES | (phrases or {})), {"echo": manifest, "other": manifest}
+        return cls(town or sample_town(), book, book, Writer({}, "cpu"), models, "cpu", NOW, **options)
 
     def respond(self, messages):
         self.batches.append([message.text for message in messages])
-        return [KeyError(m.text) if m.text == "break this turn" else _outcome(m) for m in messages]
+        return Agent.respond(self, [replace(message, model=TEMPLATES) for message in messages])
+
+    def conclude(self, message, outcome, answered):
+        return Agent.conclude(self, replace(message, model=TEMPLATES), outcome, answered)
 
 
-def _outcome(message):
-    text, bookings = message.text, message.conversation.bookings
-    booking = None
-    if text == "book":
-        booking = Booking(new_reference(), "restaurant", "jade lantern", {"people": "2"})
-    elif text == "change":
-        booking = msgspec.structs.replace(bookings[-1], details={"people": "3"})
-    elif text == "cancel":
-        booking = msgspec.structs.replace(bookings[-1], status="cancelled")
-    conversation = msgspec.structs.replace(
-        message.conversation,
-        turn=message.conversation.turn + 1,
-        state={"restaurant": {"food": "chinese"}},
-        bookings=[booking] if booking else bookings,
-    )
-    reply = Reply(
+class EchoAgent(ScriptedAgent):
+    """Repeats the message, needs no yes, and misbehaves at a few words."""
+
+    def respond(self, messages):
+        return list(map(_echo, messages, super().respond(messages)))
+
+
+def _echo(message, outcome):
+    text = message.text
+    if text == "break this turn":
+        return KeyError(text)
+    reply = replace(
+        outcome.reply,
         text=f"You said {text}",
         template="you said [name]",
         source="fallback" if text == "fall back" else "model",
-        domain="restaurant",
-        matches={"no match": 0, "break the schema": "several"}.get(text, 1),
-        entities=({"name": "jade lantern", "location": [52.2, 0.1]},),
-        booking=booking,
+        matches="several" if text == "break the schema" else outcome.reply.matches,
+        suggestions=("Yes", "No") if text == "suggest" else (),
     )
-    return Outcome(reply, conversation, {"generate": 0.001})
+    return replace(outcome, reply=reply)

@@ -7,22 +7,52 @@ from service.api.inputs import MAX_BODY_BYTES
 from tests.api.calls import metric, problem, said, say
 
 JSON = {"Content-Type": "application/json"}
+DETAILS = {"people": "2", "day": "friday", "date": "2027-05-07", "time": "18:30"}
+ASKED = {
+    "state": {"restaurant": {"name": "jade lantern", **DETAILS}},
+    "constraints": {"restaurant": [{"field": "name", "one_of": ["jade lantern"]}]},
+}
 
 
-async def test_a_turn_has_the_contract_s_fields(client):
-    assert (await say(client, "hello")).json() == {
+async def test_a_turn_has_the_contract_s_fields(client, agent):
+    answer = (await say(client, "book")).json()
+    booking = {
+        "reference": answer["booking"]["reference"],
+        "domain": "restaurant",
+        "name": "jade lantern",
+        "details": DETAILS,
+        "status": "confirmed",
+    }
+    assert answer == {
         "session": "a1",
         "turn": 1,
         "model": "echo",
         "source": "model",
-        "text": "You said hello",
+        "text": "You said book",
         "template": "you said [name]",
         "domain": "restaurant",
-        "state": {"restaurant": {"food": "chinese"}},
+        **ASKED,
         "matches": 1,
-        "entities": [{"name": "jade lantern", "location": [52.2, 0.1]}],
-        "booking": None,
+        "entities": [agent.town.row("restaurant/jade lantern/1").record],
+        "booking": booking,
+        "bookings": [booking],
+        "pending": None,
+        "understood": True,
+        "ignored": [],
+        "suggestions": [],
+        "handover": False,
     }
+
+
+async def test_a_turn_says_what_it_could_not_do(client):
+    assert (await say(client, "gibberish")).json()["understood"] is False
+    assert (await say(client, "with a view")).json()["ignored"] == ["with a view"]
+    assert (await say(client, "a person")).json()["handover"] is True
+
+
+async def test_a_journey_s_day_has_its_date(client):
+    journey = (await say(client, "find a train")).json()["state"]["train"]
+    assert (journey["day"], journey["date"]) == ("friday", "2027-05-07")
 
 
 async def test_a_session_is_read_and_deleted_and_its_booking_outlives_it(client):
@@ -34,7 +64,8 @@ async def test_a_session_is_read_and_deleted_and_its_booking_outlives_it(client)
             {"turn": 1, "user": "hello", "text": "You said hello"},
             {"turn": 2, "user": "book", "text": "You said book"},
         ],
-        "state": {"restaurant": {"food": "chinese"}},
+        **ASKED,
+        "pending": None,
         "bookings": [booking],
     }
     assert (await client.delete("/dialog/a1")).status_code == 204
@@ -46,14 +77,15 @@ async def test_a_session_is_read_and_deleted_and_its_booking_outlives_it(client)
 async def test_a_booking_is_read_as_last_changed(client):
     address = f"/bookings/{(await say(client, 'book')).json()['booking']['reference']}"
     await say(client, "change")
-    assert (await client.get(address)).json()["details"] == {"people": "3"}
+    assert (await client.get(address)).json()["details"] == DETAILS | {"people": "3"}
     await say(client, "cancel")
     assert (await client.get(address)).json()["status"] == "cancelled"
     assert problem(await client.get("/bookings/NOSUCH12")) == (404, "not-found")
 
 
 async def test_a_reference_that_is_taken_is_drawn_again(client, monkeypatch):
-    monkeypatch.setattr("tests.api.fakes.new_reference", iter(["TAKEN123", "TAKEN123", "FREE1234"]).__next__)
+    characters = iter("TAKEN123TAKEN123FREE1234")
+    monkeypatch.setattr("secrets.choice", lambda alphabet: next(characters))
     answers = [await say(client, "book", session) for session in ("a1", "b2")]
     assert [answer.json()["booking"]["reference"] for answer in answers] == ["TAKEN123", "FREE1234"]
 
@@ -183,7 +215,7 @@ async def test_probes_and_refusals_do_not_wait_for_a_running_batch(connect, agen
         assert may_finish.wait(10)
         return respond(messages)
 
-    monkeypatch.setattr(agent, "respond", respond_slowly)
+    monkeypatch.setattr(type(agent), "respond", staticmethod(respond_slowly))
     client = await connect(max_queue=8)
     accepted = asyncio.gather(*(say(client, "hi", f"s{place}") for place in range(8)))
     await asyncio.to_thread(running.wait)

@@ -4,12 +4,12 @@ import time
 
 import pytest
 
+from service.api.live import LiveAgent
 from service.api.schemas import MAX_MESSAGE_CHARACTERS, MAX_MESSAGE_TOKENS, TurnRequest
-from service.api.server import load_agent
-from service.dialogue.conversation import Conversation
+from service.dialogue.state import State
 from service.dialogue.turn import Message
 from service.settings import Settings
-from service.store.records import encode
+from service.store.codec import encode
 from tests.api.calls import BOOK_A_TABLE, problem, say
 
 UNITS = [
@@ -31,7 +31,7 @@ UNITS = [
 
 @pytest.fixture(scope="module")
 def real_agent():
-    return load_agent(Settings(device="cpu"))
+    return LiveAgent.load(Settings(device="cpu")).agent
 
 
 def longest_accepted(unit):
@@ -44,10 +44,10 @@ def longest_accepted(unit):
 
 
 def turn(agent, text):
-    """Its processor time, and the bytes of the conversation that it leaves."""
+    """Its processor time, and the bytes of the state that it leaves."""
     started = time.thread_time()
-    (outcome,) = agent.respond([Message(Conversation(), text, agent.default_model)])
-    return time.thread_time() - started, len(encode(outcome.conversation))
+    (outcome,) = agent.respond([Message(State(), text, agent.default_model)])
+    return time.thread_time() - started, len(encode(outcome.state))
 
 
 @pytest.mark.parametrize("unit", UNITS)

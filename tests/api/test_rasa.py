@@ -11,6 +11,11 @@ async def test_a_sender_that_is_a_session_id_names_its_session(client):
     assert said(await client.get("/dialog/u-1")) == ["hi"]
 
 
+async def test_suggestions_are_buttons(client):
+    (reply,) = (await client.post(WEBHOOK, json={"sender": "u-1", "message": "suggest"})).json()
+    assert reply["buttons"] == [{"title": "Yes", "payload": "Yes"}, {"title": "No", "payload": "No"}]
+
+
 async def test_any_other_sender_gets_a_session_of_its_own(connect):
     client = await connect(max_turns=1)
     senders = ["Jo Smith", "Jo_Smith", "Jo/Smith", "张伟", "x" * 500, "x" * 501, 42]
@@ -53,8 +58,8 @@ def test_a_restart_drops_a_half_filled_booking(live, command):
         assert said(transcript) == list(messages)
         return len(transcript.json()["bookings"])
 
-    assert bookings_after("Book Jade Lantern for 4 on Friday", "7pm") == 1
-    assert bookings_after("Book Jade Lantern for 4 on Friday", command, "7pm") == 0
+    assert bookings_after("Book Jade Lantern for 4 on Friday", "7pm", "yes") == 1
+    assert bookings_after("Book Jade Lantern for 4 on Friday", command, "7pm", "yes") == 0
 
 
 def test_a_booking_outlives_a_restart_and_can_still_be_changed_and_cancelled(live):
@@ -62,10 +67,12 @@ def test_a_booking_outlives_a_restart_and_can_still_be_changed_and_cancelled(liv
     restart = say(live, "/restart").json()
     assert (restart["turn"], restart["state"], restart["booking"]) == (2, {}, None)
     assert say(live, "7pm").json()["booking"] is None
-    changed = say(live, f"Change booking {made['reference']} to 8pm").json()["booking"]
+    say(live, f"Change booking {made['reference']} to 8pm")
+    changed = say(live, "yes").json()["booking"]
     assert changed == made | {"details": made["details"] | {"time": "20:00"}}
     say(live, "/restart")
-    assert say(live, f"Cancel booking {made['reference']}").json()["booking"]["status"] == "cancelled"
+    say(live, f"Cancel booking {made['reference']}")
+    assert say(live, "yes").json()["booking"]["status"] == "cancelled"
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,14 @@ from contextlib import AsyncExitStack, suppress
 import httpx
 import pytest
 
-from tests.api.calls import BOOK_A_TABLE, metric, problem, said, say
+from tests.api.calls import A_MONDAY, BOOK_A_TABLE, metric, problem, said, say
 from tests.proxy import COMMIT, LOAD, Fault
 
 
 @pytest.fixture(scope="module")
 def servers(start_shared_server, shared_redis, proxy):
     """The first reaches Redis through the proxy."""
-    return [start_shared_server("--store", url) for url in (proxy.url, shared_redis.url)]
+    return [start_shared_server("--store", url, env=A_MONDAY) for url in (proxy.url, shared_redis.url)]
 
 
 @pytest.fixture
@@ -128,9 +128,10 @@ async def test_every_key_expires_and_deleting_a_session_leaves_only_its_booking(
 
     await say(replicas[0], BOOK_A_TABLE, key="k")
     await replicas[0].get("/readyz")
-    assert days_left() == {b"session": 1, b"booking": 90}
+    kept = 90 + 5  # from Monday morning to the end of Friday
+    assert days_left() == {b"session": 1, b"booking": kept, b"index": kept}
     await replicas[1].delete("/dialog/a1")
-    assert days_left() == {b"booking": 90}
+    assert days_left() == {b"booking": kept, b"index": kept}
 
 
 async def test_each_replica_s_scrape_counts_all_of_its_turns(replicas):

@@ -11,7 +11,7 @@ import trustme
 from typer.testing import CliRunner
 
 from service.cli import app
-from service.database import open_database
+from service.database import load_town
 from service.errors import ConciergeError
 from service.inference.bundle import SHIPPED_BUNDLES
 from service.settings import Settings, load_settings
@@ -76,6 +76,11 @@ def test_it_refuses_to_start_and_names_the_cause(refusal, tmp_path):
     assert "--device" in refusal("--device", "tpu")
     assert "CONCIERGE_MAX_TURNS" in refusal(CONCIERGE_MAX_TURNS="many")
     assert "CONCIERGE_API_KEYS" in refusal(CONCIERGE_API_KEYS="acme:")
+    assert "CONCIERGE_NOW" in refusal(CONCIERGE_NOW="Friday")
+    assert "local time" in refusal(CONCIERGE_NOW="2022-03-15T09:00Z")
+    assert "CONCIERGE_BOOKING_URL" in refusal(CONCIERGE_BOOKING_URL="127.0.0.1/bookings")
+    assert "CONCIERGE_BOOKING_SECRET" in refusal(CONCIERGE_BOOKING_URL="http://127.0.0.1/bookings")
+    assert PASSWORD not in refusal(CONCIERGE_BOOKING_SECRET=PASSWORD)
     assert "no-town" in refusal("--db", tmp_path / "no-town")
     assert "no-bundles" in refusal("--bundles", tmp_path / "no-bundles")
     assert "no model 'gpt'" in refusal("--model", "gpt")
@@ -108,7 +113,7 @@ def test_a_session_outlives_kill_9_and_a_change_of_model_and_database(
     )
     town = tmp_path / "town"
     town.mkdir()
-    hotels = [dict(row.record) for row in open_database("sample").find("hotel", {})]
+    hotels = [dict(row.record) for row in load_town("sample").rows("hotel")]
     (town / "hotel_db.json").write_text(json.dumps(hotels))
     old, new = (
         start_server("--store", store),

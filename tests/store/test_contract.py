@@ -1,41 +1,18 @@
 """What both stores promise."""
 
 import asyncio
-from contextlib import AsyncExitStack
 
 import msgspec
 import pytest
 
 from service.errors import ConciergeError
-from service.store import open_store, records
+from service.store import codec, open_store
+from service.store.codec import UnreadableRecordError
 from service.store.protocol import Retention
-from service.store.records import Lookup, Receipt, SessionKey, Snapshot, UnreadableRecordError
-from tests.store.commits import AN_HOUR, BOOKING, SESSION, next_commit, said, say
+from service.store.records import Lookup, Receipt, SessionKey, Snapshot
+from tests.store.commits import AN_HOUR, BOOKING, SESSION, kept, next_commit, said, say
 
 OTHER = SessionKey("acme", "b2")
-
-
-@pytest.fixture(params=["sqlite", "redis"])
-async def connect(request, tmp_path):
-    is_redis = request.param == "redis"
-    url = (
-        request.getfixturevalue("redis_server").url
-        if is_redis
-        else f"sqlite:///{tmp_path}/new folder/store.db"
-    )
-    async with AsyncExitStack() as stores:
-
-        async def connect(retention=AN_HOUR):
-            store = await open_store(url, retention)
-            stores.push_async_callback(store.close)
-            return store
-
-        yield connect
-
-
-@pytest.fixture
-async def store(connect):
-    return await connect()
 
 
 async def test_what_was_never_written_is_absent(store):
@@ -43,7 +20,7 @@ async def test_what_was_never_written_is_absent(store):
     await store.delete(SESSION)
     assert await store.load([Lookup(SESSION, "key")]) == [Snapshot()]
     assert await store.transcript(SESSION) is None
-    assert await store.booking("acme", BOOKING.reference) is None
+    assert await kept(store) is None
 
 
 async def test_another_connection_reads_every_turn_in_order(store, connect):
@@ -54,7 +31,7 @@ async def test_another_connection_reads_every_turn_in_order(store, connect):
     assert [(line.turn, line.user, line.text) for line in transcript.exchanges] == [
         (number, text, f"re: {text}") for number, text in enumerate(texts, start=1)
     ]
-    assert transcript.conversation.turn == 12
+    assert transcript.state.turn == 12
 
 
 async def test_the_loser_of_a_race_writes_nothing_and_the_rest_of_its_batch_is_written(store):
@@ -63,7 +40,7 @@ async def test_the_loser_of_a_race_writes_nothing_and_the_rest_of_its_batch_is_w
     assert await store.commit([loser, await next_commit(store, "other", OTHER)]) == [False, True]
     assert (await said(store), await said(store, OTHER)) == (["winner"], ["other"])
     assert (await store.load([Lookup(SESSION, "key")]))[0].receipt is None
-    assert await store.booking("acme", BOOKING.reference) is None
+    assert await kept(store) is None
 
 
 async def test_a_repeated_commit_is_written_once_even_after_later_turns(store):
@@ -101,32 +78,32 @@ async def test_owners_do_not_share_sessions_or_bookings(store):
     await say(store, session=SessionKey("acme", "a:1"), bookings=[BOOKING])
     assert await said(store, SessionKey("", "acme:a:1")) is None
     assert await said(store, SessionKey("rival", "a:1")) is None
-    assert await store.booking("rival", BOOKING.reference) is None
+    assert await kept(store, "rival") is None
 
 
 async def test_deleting_a_session_leaves_only_its_booking(store):
     await say(store, key="key", bookings=[BOOKING])
     await store.delete(SESSION)
     assert await said(store) is None
-    assert await store.booking("acme", BOOKING.reference) == BOOKING
+    assert await kept(store) == BOOKING
     await say(store, "again")
     assert (await store.load([Lookup(SESSION, "key")]))[0].receipt is None
 
 
-async def test_only_the_session_that_made_a_booking_can_write_to_its_reference(store):
+async def test_a_new_booking_cannot_take_a_reference_that_is_in_use(store):
     cancelled = msgspec.structs.replace(BOOKING, status="cancelled")
     await say(store, bookings=[BOOKING])
     assert await store.commit([await next_commit(store, session=OTHER, bookings=[cancelled])]) == [False]
-    assert await store.booking("acme", BOOKING.reference) == BOOKING
+    assert await kept(store) == BOOKING
     await say(store, bookings=[cancelled])
-    assert await store.booking("acme", BOOKING.reference) == cancelled
+    assert await kept(store) == cancelled
 
 
 async def test_one_turn_can_make_two_bookings(store):
     taxi = msgspec.structs.replace(BOOKING, reference="TAXI2345", domain="taxi")
     batch = [await next_commit(store, bookings=[BOOKING, taxi]), await next_commit(store, "other", OTHER)]
     assert await store.commit(batch) == [True, True]
-    assert [await store.booking("acme", made.reference) for made in (BOOKING, taxi)] == [BOOKING, taxi]
+    assert [await kept(store, reference=made.reference) for made in (BOOKING, taxi)] == [BOOKING, taxi]
     assert await said(store, OTHER) == ["other"]
 
 
@@ -136,8 +113,8 @@ async def test_sessions_and_bookings_expire_each_in_their_own_time(store, connec
     await asyncio.sleep(0.05)
     assert await said(store) is None
     assert await store.load([Lookup(SESSION, "key")]) == [Snapshot()]
-    assert await store.booking("acme", BOOKING.reference) == BOOKING
-    assert await store.booking("rival", BOOKING.reference) is None
+    assert await kept(store) == BOOKING
+    assert await kept(store, "rival") is None
     await say(store, "new")
     assert await said(store) == ["new"]
 
@@ -151,12 +128,12 @@ async def test_each_turn_restarts_the_idle_time(store, connect):
 
 async def test_a_record_of_a_newer_format_fails_only_its_own_session(store, monkeypatch):
     with monkeypatch.context() as newer_release:
-        newer_release.setattr(records, "_VERSION_BYTE", bytes([records.FORMAT_VERSION + 1]))
+        newer_release.setattr(codec, "_VERSION_BYTE", bytes([codec.FORMAT_VERSION + 1]))
         await say(store)
     await say(store, session=OTHER)
     newer, readable = await store.load([Lookup(SESSION), Lookup(OTHER)])
     assert isinstance(newer, UnreadableRecordError)
-    assert readable.conversation.turn == 1
+    assert readable.state.turn == 1
     with pytest.raises(UnreadableRecordError, match="newer release"):
         await store.transcript(SESSION)
 

@@ -2,15 +2,17 @@ import asyncio
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from service.errors import ConciergeError
 from service.store import open_store
+from service.store.codec import UnreadableRecordError
 from service.store.protocol import StoreUnavailableError
-from service.store.records import Lookup, SessionKey, UnreadableRecordError
+from service.store.records import Lookup, SessionKey
 from service.store.redis import RedisStore
 from tests.processes import wait_until
 from tests.proxy import COMMIT, LOAD, Fault
-from tests.store.commits import AN_HOUR, BOOKING, SESSION, next_commit, said, say
+from tests.store.commits import AN_HOUR, BOOKING, SESSION, entry_of, next_commit, said, say
 
 
 @pytest.fixture
@@ -59,7 +61,7 @@ async def test_a_cancelled_read_does_not_hand_its_reply_to_the_next(store, proxy
     read.cancel()
     proxy.release()
     (snapshot,) = await store.load([Lookup(SessionKey("rival", "b2"))])
-    assert snapshot.conversation.turn == 0
+    assert snapshot.state.turn == 0
 
 
 async def test_a_damaged_record_is_reported(store, redis_server):
@@ -82,3 +84,10 @@ def test_a_malformed_url_is_refused_without_being_quoted(address):
     with pytest.raises(ConciergeError, match="malformed") as refusal:
         RedisStore(f"redis://{address}", AN_HOUR)
     assert "hunter2" not in str(refusal.value)
+
+
+async def test_the_index_does_not_keep_the_positions_of_expired_bookings(store, redis_server):
+    for number in range(20):
+        await store.write(entry_of(replace(BOOKING, reference=f"GONE{number:04}"), kept_from=1.0))
+        await asyncio.sleep(0.003)
+    assert redis_server.client.zcard("concierge:index:acme:") <= 1

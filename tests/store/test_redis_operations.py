@@ -57,7 +57,20 @@ async def test_the_first_calls_after_a_failover_succeed(start_redis, connect):
 
 
 @pytest.mark.parametrize(
-    "rules", ["-@scripting", "-hmget", "-hset", "-pexpire", "-time", "-set", "resetkeys ~concierge:session:*"]
+    "rules",
+    [
+        "-@scripting",
+        "-hmget",
+        "-hset",
+        "-pexpire",
+        "-time",
+        "-set",
+        "-get",
+        "-zadd",
+        "-zrem",
+        "-incrby",
+        "resetkeys ~concierge:session:*",
+    ],
 )
 async def test_an_access_rule_that_stops_a_turn_stops_the_probe(redis_server, connect, rules):
     store = await connect(url_with_rules(redis_server, rules))

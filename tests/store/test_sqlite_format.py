@@ -3,17 +3,18 @@
 import sqlite3
 from contextlib import closing
 
+import msgspec
 import pytest
 
 from service.errors import ConciergeError
 from service.store import open_store
-from service.store.records import encode
-from tests.store.commits import AN_HOUR, BOOKING, said, say
+from tests.store.commits import AN_HOUR, BOOKING, kept, said, say
 
 SESSIONS = """
 CREATE TABLE sessions (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL,
     revision BLOB NOT NULL, conversation BLOB NOT NULL, expires REAL NOT NULL, UNIQUE (owner, name));
 """
+RECORD = msgspec.msgpack.encode(BOOKING)
 RELEASE_0_1_0 = f"""
 PRAGMA journal_mode = WAL;
 {SESSIONS}
@@ -22,7 +23,7 @@ CREATE TABLE turns (session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCA
 CREATE TABLE bookings (owner TEXT NOT NULL, reference TEXT NOT NULL, booking BLOB NOT NULL,
     expires REAL NOT NULL, PRIMARY KEY (owner, reference));
 CREATE TABLE probe (id INTEGER PRIMARY KEY, written REAL NOT NULL);
-INSERT INTO bookings VALUES ('acme', '{BOOKING.reference}', x'{encode(BOOKING).hex()}', 1e12);
+INSERT INTO bookings VALUES ('acme', '{BOOKING.reference}', x'01{RECORD.hex()}', 1e12);
 PRAGMA user_version = 1;
 """
 THEIR_BOOKINGS = "CREATE TABLE bookings (guest, expires); INSERT INTO bookings VALUES ('ann', 1);"
@@ -77,7 +78,7 @@ async def test_a_file_of_the_first_release_opens_whole_and_learns_to_shrink(path
     run(path, RELEASE_0_1_0 + addition)
     store = await open_store(f"sqlite:///{path}", AN_HOUR)
     assert store._db.execute("PRAGMA auto_vacuum").fetchone() == (1,)
-    assert await store.booking("acme", BOOKING.reference) == BOOKING
+    assert await kept(store) == BOOKING
     await store.check()
     await store.close()
 

@@ -1,0 +1,115 @@
+"""Files a booking with what the store must know of it, and changes or lists bookings outside a turn."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from msgspec.structs import replace
+
+from service.api.batching import MAX_ATTEMPTS
+from service.api.problems import Problem, ProblemError
+from service.booking.personal import erased, personal_keys
+from service.booking.record import Booking, Status
+from service.booking.span import span_of
+from service.dialogue.agent import Agent
+from service.dialogue.state import REMEMBERED_BOOKINGS
+from service.schema.calendar import DATE_KEY
+from service.store.protocol import Store
+from service.store.records import Caller, Entry, Lookup, SessionKey
+
+_LINKED_SESSIONS = 200
+_PAGE = 200
+
+
+def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
+    """The entry, with the booking as it has become."""
+    now, domain = time.time(), agent.town.schema.get(booking.domain)
+    span, asked = span_of(booking.details, domain), [span_of(r.details, domain) for r in booking.unsettled]
+    last_days = [(each.end or each.start).date() for each in (span, *asked) if each]
+    # By the town's clock, which may be fixed, so that only the time until then counts.
+    ahead = [datetime.combine(day, datetime.max.time()) - agent.now() for day in last_days]
+    return replace(
+        entry,
+        booking=booking,
+        starts=f"{booking.details[DATE_KEY]}T{span.start:%H:%M}" if span else "",
+        kept_from=now + max([timedelta(0), *ahead]).total_seconds(),
+        unsettled_since=(entry.unsettled_since or now) if booking.unsettled else None,
+        personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(domain)))),
+    )
+
+
+def linked(entry: Entry, session: SessionKey) -> Entry:
+    """Notes that a session holds the booking's details, so that erasure can find them there."""
+    others = (path for path in entry.sessions if path != session.path)
+    sessions = (*others, session.path)[-_LINKED_SESSIONS:]
+    return replace(entry, sessions=sessions, kept_from=entry.kept_from or time.time())
+
+
+async def revise(store: Store, owner: str, reference: str, change: Callable[[Entry], Entry]) -> Entry | None:
+    """Applies the change to the booking as it now stands, and returns the result. None if it has gone."""
+    for _ in range(MAX_ATTEMPTS):
+        entry = await store.booking(owner, reference)
+        changed = entry and change(entry)
+        if changed is None or changed == entry or await store.write(changed):
+            return changed
+    raise ProblemError(Problem.BOOKING_BUSY)
+
+
+async def erase_personal_details(store: Store, owner: str, reference: str) -> Entry | None:
+    """From the booking, and by deleting the sessions that spoke of it: people spell a name in many ways."""
+
+    def erase(entry: Entry) -> Entry:
+        return replace(entry, booking=erased(entry.booking, entry.personal))
+
+    # The links go last, so that a call that fails half way can be repeated.
+    entry = await revise(store, owner, reference, erase)
+    if entry is None:
+        return None
+    paths = entry.sessions
+    await store.delete(*await _holding(store, reference, [SessionKey.at(owner, path) for path in paths]))
+    entry = await revise(
+        store, owner, reference, lambda e: replace(e, sessions=tuple(p for p in e.sessions if p not in paths))
+    )
+    await store.delete()
+    return entry
+
+
+async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> list[SessionKey]:
+    """Less those that ended, and whose names have been taken by later ones."""
+    snapshots = await store.load([Lookup(session) for session in sessions])
+    return [
+        session
+        for session, found in zip(sessions, snapshots, strict=True)
+        if isinstance(found, Exception)
+        or reference in found.state.references
+        or len(found.state.references) == REMEMBERED_BOOKINGS
+    ]
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    first_day: date | None = None
+    last_day: date | None = None
+    domain: str | None = None
+    status: Status | None = None
+
+
+async def listed(
+    store: Store, caller: Caller, wanted: Filter, after: str = ""
+) -> AsyncGenerator[Entry, None]:
+    """By date and time, from after a position. A range of days leaves out those with no date."""
+    if wanted.first_day or wanted.last_day:
+        after = max(after, (wanted.first_day or date.min).isoformat())
+    while page := await store.bookings(caller, after, _PAGE):
+        for entry in page:
+            if wanted.last_day and entry.starts.partition("T")[0] > wanted.last_day.isoformat():
+                return
+            if wanted.domain in (None, entry.booking.domain) and wanted.status in (
+                None,
+                entry.booking.status,
+            ):
+                yield entry
+        after = page[-1].position
+        await asyncio.sleep(0)  # SQLite's reads never wait, and would keep turns out

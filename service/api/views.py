@@ -1,0 +1,87 @@
+"""The core's values as clients see them."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from service.api import schemas
+from service.booking.record import Request
+from service.dialogue.summary import listed_constraints, plain_state, with_weekday
+from service.dialogue.turn import Outcome
+from service.schema import Schema
+from service.store.records import Entry, Transcript
+
+
+def turn(
+    name: str, model: str, outcome: Outcome, entries: Mapping[str, Entry], schema: Schema
+) -> schemas.Turn:
+    reply, state = outcome.reply, outcome.state
+    references = dict.fromkeys(each.reference for each in (*reply.bookings, *outcome.written))
+    bookings = [booking(entries[reference]) for reference in references]
+    return schemas.Turn(
+        session=name,
+        turn=state.turn,
+        model=model,
+        source=reply.source,
+        text=reply.text,
+        template=reply.template,
+        domain=reply.domain,
+        state=plain_state(state, schema),
+        constraints=listed_constraints(state, schema),
+        matches=reply.matches,
+        entities=reply.entities,
+        booking=next(iter(bookings), None),
+        bookings=bookings,
+        pending=_request(reply.pending) if reply.pending else None,
+        understood=reply.understood,
+        ignored=reply.ignored,
+        suggestions=reply.suggestions,
+        handover=reply.handover,
+    )
+
+
+def session(name: str, transcript: Transcript, schema: Schema) -> schemas.Session:
+    state = transcript.state
+    return schemas.Session(
+        session=name,
+        turns=[schemas.Exchange.model_validate(exchange) for exchange in transcript.exchanges],
+        state=plain_state(state, schema),
+        constraints=listed_constraints(state, schema),
+        pending=next(map(_request, state.pending), None),
+        bookings=[booking(entry) for entry in transcript.entries],
+    )
+
+
+def booking(entry: Entry) -> schemas.Booking:
+    held, since = entry.booking, entry.unsettled_since
+    requests = [_request(each) for each in held.unsettled]
+    return schemas.Booking(
+        reference=held.reference,
+        domain=held.domain,
+        name=held.name,
+        details=with_weekday(held.details),
+        status=held.status,
+        unsettled=schemas.Unsettled(since=datetime.fromtimestamp(int(since), UTC), requests=requests)
+        if since
+        else None,
+    )
+
+
+def requested(request: Request) -> schemas.Booking:
+    """The booking as a request would have it."""
+    return schemas.Booking(
+        reference=request.reference or "",
+        domain=request.domain,
+        name=request.name,
+        details=with_weekday(request.details),
+        status="requested",
+    )
+
+
+def _request(request: Request) -> schemas.Request:
+    return schemas.Request(
+        action=request.action,
+        domain=request.domain,
+        name=request.name,
+        details=with_weekday(request.details),
+        reference=request.reference,
+    )

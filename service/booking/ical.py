@@ -1,0 +1,51 @@
+"""A booking as an iCalendar file."""
+
+from collections.abc import Collection
+from datetime import UTC, date, datetime
+
+from service.booking.record import Booking
+from service.booking.span import Span
+from service.database import Town
+from service.schema import Role
+
+_STATUSES = {
+    "confirmed": "CONFIRMED",
+    "requested": "TENTATIVE",
+    "cancelled": "CANCELLED",
+    "refused": "CANCELLED",
+}
+
+
+def calendar_file(booking: Booking, span: Span, town: Town, left_out: Collection[str]) -> bytes:
+    """Its id and sequence let a calendar replace an earlier download."""
+    from icalendar import Calendar, Event  # here, so that a server's start does not wait for it
+
+    def moment(local: datetime) -> date:
+        return local.replace(tzinfo=town.timezone).astimezone(UTC) if span.has_time else local.date()
+
+    domain, row = town.schema.get(booking.domain), town.row(booking.row or "")
+    name = booking.name
+    if name and domain and domain.name:
+        name = domain.name.spellings.get(name, name)
+    kind = (domain.noun if domain else booking.domain).capitalize()
+    details = [f"{key}: {value}" for key, value in booking.details.items() if key not in left_out]
+
+    event = Event()
+    event.add("uid", f"{booking.reference}@concierge")
+    event.add("sequence", booking.revision)
+    event.add("dtstamp", datetime.now(UTC))
+    event.add("dtstart", moment(span.start))
+    if span.end:
+        event.add("dtend", moment(span.end))
+    event.add("summary", f"{kind}: {name}" if name else kind)
+    event.add("description", "\n".join([f"reference: {booking.reference}", *details]))
+    event.add("status", _STATUSES[booking.status])
+    field = domain.field_for(Role.ADDRESS) if domain else None
+    if row and field and (address := row.value(field)):
+        event.add("location", field.spellings.get(str(address), str(address)))
+
+    calendar = Calendar()
+    calendar.add("prodid", "-//Concierge//EN")
+    calendar.add("version", "2.0")
+    calendar.add_component(event)
+    return bytes(calendar.to_ical())

@@ -1,0 +1,42 @@
+"""The details that tell who a booking is for, and their erasure."""
+
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+
+from service.booking.record import Booking, Request
+from service.schema import Domain, Role
+
+_PERSONAL = (Role.PERSON, Role.PHONE, Role.EMAIL)
+
+
+def personal_keys(domain: Domain | None) -> tuple[str, ...]:
+    """A driver's phone is a field of its domain, not a detail, and so is not one of them."""
+    return tuple(key for key, field in domain.details.items() if field.role in _PERSONAL) if domain else ()
+
+
+def repeating(added: Mapping[str, str], request: Request, keys: Collection[str]) -> list[str]:
+    """The keys of those of the operator's details that repeat a personal one: "Table for Ann Lee"."""
+    personal = [request.details[key].casefold() for key in keys if key in request.details]
+    return [key for key, value in added.items() if any(each in value.casefold() for each in personal)]
+
+
+def erased(booking: Booking, keys: Collection[str]) -> Booking:
+    requests = (*booking.unsettled, *([booking.refusal.request] if booking.refusal else ()))
+    all_details = (booking.details, *(request.details for request in requests))
+    if not any(key in details for details in all_details for key in keys):
+        return booking
+
+    def without(details: dict[str, str]) -> dict[str, str]:
+        return {key: value for key, value in details.items() if key not in keys}
+
+    def cleaned(request: Request) -> Request:
+        return replace(request, details=without(request.details))
+
+    return replace(
+        booking,
+        details=without(booking.details),
+        unsettled=tuple(map(cleaned, booking.unsettled)),
+        refusal=booking.refusal and replace(booking.refusal, request=cleaned(booking.refusal.request)),
+        revision=booking.revision + 1,
+    )

@@ -1,0 +1,105 @@
+"""`concierge bookings`: a list for the terminal, or for a spreadsheet."""
+
+import asyncio
+import csv
+import re
+import sys
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import TextIO
+from urllib.parse import urlencode
+
+from service.api import ledger, schemas, views
+from service.api.access import Access
+from service.api.server import configured_store
+from service.client import call, printable, remote_client
+from service.errors import ConciergeError
+from service.schema.calendar import DATE_KEY
+from service.settings import Settings
+from service.store.protocol import StoreUnavailableError
+from service.store.records import Caller
+
+_COLUMNS = ("reference", "status", DATE_KEY, "domain", "name", "unsettled_since")
+# Where a spreadsheet could see a formula begin, whichever separator it splits the line at.
+_FORMULA = re.compile(r"(?:^|(?<=[,;]))(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+
+
+async def from_server(url: str, key: str | None, wanted: ledger.Filter) -> AsyncIterator[schemas.Booking]:
+    filters = {
+        "from": wanted.first_day,
+        "to": wanted.last_day,
+        "domain": wanted.domain,
+        "status": wanted.status,
+    }
+    given = {name: value for name, value in filters.items() if value} | {"limit": schemas.MAX_PAGE}
+    async with remote_client(url, key) as client:
+        after: str | None = ""
+        while after is not None:
+            answer = await call(client, "GET", f"bookings?{urlencode(given | {'after': after})}")
+            page = schemas.Bookings.model_validate_json(answer.content)
+            for booking in page.bookings:
+                yield booking
+            after = page.next
+
+
+async def from_store(
+    settings: Settings, owner: str | None, wanted: ledger.Filter
+) -> AsyncIterator[schemas.Booking]:
+    owners = Access(settings.api_keys.get_secret_value()).owners
+    if owner is None and len(owners) > 1:
+        raise ConciergeError(f"Say whose bookings with --owner: {', '.join(owners)}.")
+    async with configured_store(settings) as store:
+        try:
+            async for entry in ledger.listed(store, Caller(owners[0] if owner is None else owner), wanted):
+                yield views.booking(entry)
+        except StoreUnavailableError as error:
+            raise ConciergeError(f"Cannot read {store.location}: {error}") from None
+
+
+def show(source: AsyncIterator[schemas.Booking], csv_file: Path | None) -> None:
+    async def collect() -> list[dict[str, str]]:
+        return [_cells(booking) async for booking in source]
+
+    rows = asyncio.run(collect())
+    if csv_file is None:
+        _print_table(rows)
+    elif csv_file == Path("-"):
+        _write_csv(rows, sys.stdout)
+    else:
+        try:
+            # Without the byte order mark, Excel garbles accents.
+            with csv_file.open("w", encoding="utf-8-sig", newline="") as file:
+                _write_csv(rows, file)
+        except OSError as error:
+            raise ConciergeError(f"Cannot write {csv_file}: {error.strerror}.") from None
+
+
+def _cells(booking: schemas.Booking) -> dict[str, str]:
+    since = f"{booking.unsettled.since:%Y-%m-%dT%H:%M:%SZ}" if booking.unsettled else ""
+    details = dict(booking.details)
+    own = (
+        booking.reference,
+        booking.status,
+        details.pop(DATE_KEY, ""),
+        booking.domain,
+        booking.name or "",
+        since,
+    )
+    renamed = {f"details.{key}" if key in _COLUMNS else key: value for key, value in details.items()}
+    return {key: printable(cell) for key, cell in (*zip(_COLUMNS, own, strict=True), *renamed.items())}
+
+
+def _write_csv(rows: Sequence[dict[str, str]], file: TextIO) -> None:
+    columns = list(dict.fromkeys((*_COLUMNS, *(key for row in rows for key in row))))
+    lines = [columns, *([row.get(key, "") for key in columns] for row in rows)]
+    csv.writer(file).writerows([_FORMULA.sub("'", cell) for cell in line] for line in lines)
+
+
+def _print_table(rows: Sequence[dict[str, str]]) -> None:
+    if not rows:
+        print("There are no such bookings.", file=sys.stderr)
+    aligned = _COLUMNS[:-1]
+    widths = {key: max((len(row[key]) for row in rows), default=0) for key in aligned}
+    for row in rows:
+        rest = ", ".join(f"{key} {cell}" for key, cell in row.items() if cell and key not in aligned)
+        print(*(row[key].ljust(widths[key]) for key in aligned), rest, sep="  ")

@@ -1,0 +1,91 @@
+"""Redis's keys, and the arguments of the scripts. Every key expires.
+
+session:OWNER:PATH       A hash, so that it goes as a whole: `revision`, `conversation`, `references`, a
+                         `turn:N` for each exchange and a `receipt:KEY` for each idempotency key.
+booking:OWNER:REFERENCE  A string.
+index:OWNER:VISITOR      The positions of a visitor's bookings or, with no visitor, of all the owner's.
+guesses:OWNER:VISITOR    A count.
+outbox:due, outbox:since The keys of unsettled bookings, by their next attempt and by their age.
+"""
+
+from collections.abc import Sequence
+
+from service.store.codec import encode
+from service.store.protocol import FIRST_WAIT_SECONDS, GUESS_WINDOW_SECONDS, Retention
+from service.store.records import Caller, Commit, Entry, Lookup, SessionKey
+
+BOOKING_PREFIX = "concierge:booking:"
+INDEX_PREFIX = "concierge:index:"
+OUTBOX_KEYS = ("concierge:outbox:due", "concierge:outbox:since")
+INDEXED_KEY = "concierge:indexed"
+
+Arguments = tuple[list[str], list[bytes | str | float]]
+
+
+def session_key(session: SessionKey) -> str:
+    return f"concierge:session:{session.owner}:{session.path}"
+
+
+def booking_key(owner: str, reference: str) -> str:
+    return f"{BOOKING_PREFIX}{owner}:{reference}"
+
+
+def owner_of(key: bytes) -> str:
+    return key.decode().removeprefix(BOOKING_PREFIX).partition(":")[0]
+
+
+def index_key(caller: Caller) -> str:
+    return f"{INDEX_PREFIX}{caller.owner}:{caller.visitor}"
+
+
+def milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def turn_keys(commit: Commit) -> list[str]:
+    return [*_session_keys(commit.lookup), *(key for entry in commit.entries for key in _entry_keys(entry))]
+
+
+def load_arguments(lookups: Sequence[Lookup]) -> Arguments:
+    """In the order that `load.lua` takes them."""
+    values: list[bytes | str | float] = []
+    for lookup in lookups:
+        values += (_receipt_field(lookup), booking_key(lookup.session.owner, ""), " ".join(lookup.quoted))
+    return [key for lookup in lookups for key in _session_keys(lookup)], values
+
+
+def commit_arguments(commits: Sequence[Commit], entries: Sequence[Entry], retention: Retention) -> Arguments:
+    """In the order that `commit.lua` takes them, after the deadline."""
+    keys = [*OUTBOX_KEYS]
+    lifetimes = map(milliseconds, (retention.session_seconds, GUESS_WINDOW_SECONDS))
+    values: list[bytes | str | float] = [*lifetimes, FIRST_WAIT_SECONDS, len(commits)]
+    for commit in commits:
+        keys += turn_keys(commit)
+        values += (commit.base, commit.exchange.revision, encode(commit.state))
+        values += (" ".join(commit.state.references), f"turn:{commit.exchange.turn}", encode(commit.exchange))
+        values += (_receipt_field(commit.lookup), encode(commit.receipt) if commit.receipt else b"")
+        values += (commit.guesses, len(commit.entries))
+        values += (value for entry in commit.entries for value in _entry_values(entry, retention))
+    for entry in entries:
+        keys += _entry_keys(entry)
+        values += _entry_values(entry, retention)
+    return keys, values
+
+
+def _session_keys(lookup: Lookup) -> tuple[str, str]:
+    session = lookup.session
+    return session_key(session), f"concierge:guesses:{session.owner}:{session.visitor}"
+
+
+def _receipt_field(lookup: Lookup) -> str:
+    return f"receipt:{lookup.idempotency_key or ''}"
+
+
+def _entry_keys(entry: Entry) -> tuple[str, str, str]:
+    indices = index_key(Caller(entry.owner)), index_key(Caller(entry.owner, entry.visitor))
+    return booking_key(entry.owner, entry.booking.reference), *indices
+
+
+def _entry_values(entry: Entry, retention: Retention) -> tuple[bytes | str | float, ...]:
+    since = "" if entry.unsettled_since is None else entry.unsettled_since
+    return entry.base, encode(entry), milliseconds(retention.seconds_left(entry)), entry.position, since
