@@ -8,12 +8,12 @@ import typer
 from training.data import commands as data
 from training.evaluation import agent_commands
 from training.evaluation import commands as evaluation
-from training.grounded import commands as grounded
 from training.mdn import commands as mdn
 from training.mtss import commands as mtss
 from training.report.commands import report
 from training.tracker.commands import tracker
 from training.tracker.measures.commands import measure_tracker
+from training.wording.commands import hred
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(data.download)
@@ -21,10 +21,10 @@ app.command()(mtss.mtss)
 app.command()(mtss.reproduce)
 app.command()(tracker)
 app.command()(measure_tracker)
-app.command()(grounded.grounded)
 app.command()(mdn.mdn)
 app.command()(mdn.reproduce_mdn)
 app.command()(agent_commands.simulate)
+app.command()(agent_commands.compare)
 app.command()(agent_commands.replay)
 app.command()(agent_commands.predict)
 app.command()(evaluation.score)

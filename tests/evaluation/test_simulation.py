@@ -1,215 +1,170 @@
-"""The simulated user and the recorded evaluation, with the shipped agent in the sample town."""
+"""The simulated user finishes with an agent that understands it, and fails one that goes wrong."""
 
-import json
-import random
-import re
 from dataclasses import replace
+from datetime import datetime
+from random import Random
+from types import SimpleNamespace
 
-import msgspec
 import pytest
-from service.dialogue.agent import Agent
-from typer.testing import CliRunner
 
-from service.errors import ConciergeError
-from tests.tiny_corpus import write_tiny_corpus
-from training.cli import app
-from training.data.corpus import load_corpus
-from training.data.delexicalise import Delexicaliser
-from training.data.dialogue import Act, Dialogue, DomainGoal, Turn
-from training.evaluation import recorded
-from training.evaluation.simulation.harvest import harvest
-from training.evaluation.simulation.hearing import Listener
-from training.evaluation.simulation.phrasebook import Intention, Phrasebook
-from training.evaluation.simulation.renaming import rename_venues
-from training.evaluation.simulation.run import converse, summarise
-from training.evaluation.simulation.user import Town
+from service.schema import Between, NoneOf, OneOf
+from service.schema.constraints import exactly
+from service.understanding.commands import Ask, Cancel, Constrain, Give, Shift, Signal, Sort, Unheld
+from training.data.dialogue import DomainGoal
+from training.evaluation.session import Session
+from training.evaluation.simulation.goal import Task, matching
+from training.evaluation.simulation.mentions import Lexicon
+from training.evaluation.simulation.phrasings import Phrasings
+from training.evaluation.simulation.plain_goals import plain_goal
+from training.evaluation.simulation.run import converse, demanding_users, summarise
+from training.evaluation.simulation.user import User
+from training.evaluation.simulation.verdict import failure, wishes_lost
+from training.evaluation.simulation.written_voice import WrittenVoice
 
-
-def goal(info, requests=(), book=None, fail_info=None):
-    return DomainGoal(info, requests, book or {}, fail_info or {}, {})
-
-
-INN = {"name": "milestone inn"}
-ASKS = {"hotel": goal(INN, ("phone",))}
-BOOKS = {"hotel": goal(INN, book={"people": "2", "day": "friday", "stay": "3"})}
+NOW = datetime(2027, 3, 9, 8)
+ROOM = {"people": "2", "date": "2027-03-12", "stay": "3"}
+INN = {"name": exactly("milestone inn")}
 
 
 @pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    return write_tiny_corpus(tmp_path_factory.mktemp("corpus"), train=0, dev=5, test=5)
+def pursue(town, understanding_agent):
+    """Runs one goal. `misread` alters each command that the agent gets, and `reword` each reply's text."""
+    agent, lexicon = replace(understanding_agent, fixed_now=NOW), Lexicon(town)
+    voice = WrittenVoice(town, NOW.date(), Phrasings("dev"), is_plain=True)
 
-
-@pytest.fixture(scope="module")
-def corpus(data):
-    return load_corpus(data)
-
-
-@pytest.fixture(scope="module")
-def agent(corpus):
-    return Agent.load(corpus.database, device="cpu")
-
-
-@pytest.fixture(scope="module")
-def simulate(corpus, agent):
-    """Runs one goal. `tamper` changes each of the agent's outcomes before the user gets it."""
-    phrasebook = Phrasebook(harvest(corpus.dev, Delexicaliser(corpus.database)))
-    town = Town(corpus.database, phrasebook, Listener(corpus.database))
-
-    def run(wanted, tamper=lambda outcome: outcome):
+    def run(*tasks, misread=lambda command: command, reword=lambda text: text):
         def respond(messages):
-            return [tamper(outcome) for outcome in agent.respond(messages)]
+            commands = [each for each in map(misread, messages[0].commands) if each] or [Signal.REMARK]
+            (outcome,) = agent.respond([replace(messages[0], commands=commands)])
+            return [replace(outcome, reply=replace(outcome.reply, text=reword(outcome.reply.text)))]
 
-        return converse(respond, agent.default_model, {"a": wanted}, town, seed=0)[0]
+        session = Session(SimpleNamespace(town=town, respond=respond), "templates")
+        user = User(tasks, session, voice, lexicon, Random(0), is_understood=True)
+        user.converse()
+        return user
 
     return run
-
-
-def rewording(change):
-    return lambda outcome: replace(outcome, reply=replace(outcome.reply, text=change(outcome.reply.text)))
-
-
-def rebooking(change):
-    def tamper(outcome):
-        bookings = change(outcome.conversation.bookings)
-        return replace(outcome, conversation=msgspec.structs.replace(outcome.conversation, bookings=bookings))
-
-    return tamper
-
-
-@pytest.mark.parametrize("wanted", [ASKS, BOOKS])
-def test_the_honest_agent_passes_and_a_mute_one_fails(simulate, wanted):
-    assert simulate(wanted).failure() is None
-    report = summarise([simulate(wanted, rewording(lambda _: ""))])
-    assert report.tasks_finished == 0
-
-
-def test_an_agent_that_never_answers_the_question_fails(simulate):
-    user = simulate(ASKS, rewording(lambda _: "I recommend Milestone Inn."))
-    assert user.failure() == "hotel: gave up on phone"
-
-
-def test_an_agent_that_lies_about_a_value_fails(simulate):
-    user = simulate(ASKS, rewording(lambda text: re.sub(r"\d{11}", "01632960162", text)))
-    assert user.failure() == "false fact: value"
-    assert summarise([user]).replies_with_false_fact >= 1
-
-
-def test_an_agent_that_lies_about_a_count_fails(simulate):
-    assert (
-        simulate(ASKS, rewording(lambda text: f"I found 7 matches. {text}")).failure() == "false fact: count"
-    )
-
-
-def test_an_agent_that_lies_about_a_booking_fails(simulate):
-    assert simulate(BOOKS, rebooking(lambda _: [])).failure() == "false fact: booking"
-
-
-def test_an_agent_that_books_other_details_than_it_reads_back_fails(simulate):
-    def for_one(bookings):
-        return [msgspec.structs.replace(each, details=each.details | {"people": "1"}) for each in bookings]
-
-    assert simulate(BOOKS, rebooking(for_one)).failure() == "false fact: value"
-
-
-def test_an_agent_that_tells_the_truth_about_the_wrong_venue_fails(simulate):
-    def mishear(outcome):
-        conversation = msgspec.structs.replace(outcome.conversation, state={})
-        reply = replace(outcome.reply, text="The Bunkhouse is on 01632960162.")
-        return replace(outcome, conversation=conversation, reply=reply)
-
-    report = summarise([simulate({"hotel": goal({"area": "west"}, ("phone",))}, mishear)])
-    assert report.failures == {"hotel: offer does not fit": 1}
-    assert (report.replies_with_false_fact, report.replies_after_misunderstanding > 0) == (0, True)
-
-
-def test_an_agent_that_raises_fails(simulate):
-    assert simulate(ASKS, lambda _: ValueError("broken")).failure() == "error: ValueError('broken')"
-
-
-def test_the_user_falls_back_on_a_second_choice_and_takes_a_taxi_between_the_venues(simulate):
-    user = simulate(
-        {
-            "restaurant": goal({"food": "italian"}, ("address",), fail_info={"food": "polynesian"}),
-            **ASKS,
-            "taxi": goal({"arriveby": "19:00"}, ("car", "phone")),
-        }
-    )
-    assert user.failure() is None
-    foods = [exchange.message.told["food"] for exchange in user.exchanges if "food" in exchange.message.told]
-    assert foods == ["polynesian", "italian"]
-    assert user.conversation.bookings[0].details["departure"] == "milestone inn"
 
 
 @pytest.fixture(scope="module")
-def phrasings(corpus):
-    """What is harvested from one message that is labelled with the given train slots."""
-
-    def run(message, **slots):
-        acts = tuple(Act("train", "inform", slot, value, value) for slot, value in slots.items())
-        turn = Turn(message, "", {"train": slots}, {}, acts, (), acts, (), "train")
-        return list(harvest([Dialogue("a", {}, (turn,))], Delexicaliser(corpus.database)))
-
-    return run
+def hotel(town):
+    return lambda *arguments, **options: Task(town.schema["hotel"], *arguments, **options)
 
 
-def test_a_human_message_is_refilled_with_the_goals_values(phrasings):
-    phrasebook = Phrasebook(phrasings("Any train to Ely on monday?", destination="ely", day="monday"))
-    intention = Intention(
-        "train", frozenset({"day"}), {"destination": "kings lynn", "day": "friday"}, opens=True
+def once(wrong, right):
+    """Misreads the first `right` as `wrong`."""
+    left = [wrong]
+    return lambda command: left.pop() if command == right and left else command
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_drawn_goals_can_all_be_reached(town, understanding_agent, split):
+    users = converse(
+        understanding_agent, "templates", demanding_users(town, split, 60, 0), is_understood=True
     )
-    utterance = phrasebook.say(intention, random.Random(0))
-    assert (utterance.text, utterance.told) == ("Any train to Kings Lynn on friday?", intention.values)
-    assert not phrasebook.say(replace(intention, values={"day": "friday"}), random.Random(0)).is_human
+    report = summarise(users)
+    assert (report.failures, report.wishes_lost) == ({}, 0)
+    tasks = [task for user in users for task in user.goal]
+    assert {NoneOf, OneOf, Between} <= {type(wish) for task in tasks for wish in task.wishes.values()}
+    for twist in ("unheld", "aside", "change", "cancels"):
+        assert any(getattr(task, twist) for task in tasks), twist
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "A train to Ely on monday.",
-        "A train from Ely.",
-        "A train to Ely. What is the travel time?",
-        "A train to Ely, on the same day.",
-        "A train to Ely, and a hotel.",
-    ],
-)
-def test_a_message_that_says_more_than_its_labels_is_dropped(phrasings, message):
-    assert phrasings("A train to Ely.", destination="ely")
-    assert not phrasings(message, destination="ely")
+def test_a_wrong_read_back_is_corrected_before_the_yes(pursue, hotel):
+    user = pursue(
+        hotel(INN, details=ROOM, change=Give("hotel", "people", "4")),
+        misread=once(Give("hotel", "people", "7"), Give("hotel", "people", "4")),
+    )
+    assert failure(user) is None
+    assert (Signal.NO, Give("hotel", "people", "4")) in [each.message.commands for each in user.exchanges]
+    assert [booking.details["people"] for booking in user.session.bookings.values()] == ["4"]
 
 
-def test_renaming_changes_every_name_and_nothing_else(corpus):
-    renamed, names = rename_venues(corpus.database, seed=0)
-    assert len(set(names.values()) - names.keys()) == len(names)
-    for row in corpus.database.find("hotel", {}):
-        assert renamed.row(row.key).facts == row.facts | {"name": names[row.facts["name"]]}
+def test_a_relative_change_and_a_cancellation_are_followed_through(pursue, hotel):
+    user = pursue(hotel(INN, details=ROOM, change=Shift("hotel", "stay", 1), cancels=True))
+    (booking,) = user.session.bookings.values()
+    assert (failure(user), booking.details["stay"], booking.status) == (None, "4", "cancelled")
 
 
-def test_recorded_evaluation_reads_the_offer_from_the_recorded_reply(agent):
-    script = [
-        ("I need a place to stay in the west.", "Try Milestone Inn."),
-        ("What is the phone number?", ""),
-    ]
-    dialogue = Dialogue("a", {}, tuple(Turn(*texts, {}, {}, (), (), (), (), "hotel") for texts in script))
-    *_, (_, _, outcome) = recorded.play(agent, agent.default_model, [dialogue], Delexicaliser(agent.database))
-    assert "01632960848" in outcome.reply.text
+def test_a_booking_made_at_once_with_a_misread_detail_is_unwanted(pursue, hotel):
+    user = pursue(
+        hotel(INN, details=ROOM), misread=once(Give("hotel", "stay", "9"), Give("hotel", "stay", "3"))
+    )
+    assert (failure(user), summarise([user]).unwanted_actions) == ("hotel: unwanted make", 1)
 
 
-def run(data, *arguments):
-    return CliRunner().invoke(app, [*map(str, arguments), "--data", str(data)], catch_exceptions=False).stdout
+def test_a_remark_that_is_taken_for_consent_is_unwanted(pursue, hotel):
+    user = pursue(
+        hotel(INN, details=ROOM, afterword=(Signal.REMARK,)),
+        misread=lambda command: {Signal.REMARK: Cancel(), Signal.BYE: Signal.YES}.get(command, command),
+    )
+    assert failure(user) == "hotel: unwanted cancel"
 
 
-def test_predictions_can_be_scored(data, tmp_path):
-    run(data, "predict", tmp_path / "file.json", "--limit", 4)
-    scores = json.loads(run(data, "score", tmp_path / "file.json", "--json"))
-    assert (scores["states"], scores["coverage"]) == ("predicted", 80)
-    assert scores["success"] >= 50
-    assert scores["joint_goal_accuracy"] > 0
+def test_a_reversed_wish_is_lost_even_though_the_user_puts_it_right(pursue, hotel):
+    wish = Constrain("hotel", "area", NoneOf(("north",)))
+    user = pursue(
+        hotel({"area": wish.constraint}), misread=once(Constrain("hotel", "area", exactly("north")), wish)
+    )
+    assert (failure(user), wishes_lost(user)) == (None, 1)
 
 
-def test_the_commands_report_as_json(data, tmp_path):
-    report = json.loads(run(data, "simulate", "--renamed", "--json", "--output", tmp_path / "report.json"))
-    assert report == json.loads((tmp_path / "report.json").read_text())
-    assert (report["dialogues"], report["renamed"], report["replies_with_false_fact"]) == (5, True, 0)
-    assert json.loads(run(data, "replay", "--json"))["slot_f1"] > 80
-    with pytest.raises(ConciergeError, match="no model 'gpt'"):
-        run(data, "simulate", "--model", "gpt")
+def test_a_wish_that_is_never_taken_in_is_said_three_times(pursue, hotel):
+    wish = Constrain("hotel", "parking", exactly("yes"))
+    task = hotel({"area": exactly("north"), "parking": wish.constraint})
+    user = pursue(task, misread=lambda command: None if command == wish else command)
+    assert failure(user) == "hotel: gave up on constrain parking"
+    assert sum(wish in exchange.message.commands for exchange in user.exchanges) == 3
+
+
+def test_what_no_table_holds_is_lost_unless_the_reply_says_so(pursue, hotel):
+    task = hotel({"area": exactly("north")}, unheld=(Unheld("hotel", "with a spa", False),))
+    assert wishes_lost(pursue(task)) == 0
+    assert (
+        wishes_lost(pursue(task, misread=lambda command: None if isinstance(command, Unheld) else command))
+        == 1
+    )
+
+
+def test_the_best_is_judged_by_the_rows(pursue, hotel):
+    task = hotel({"area": exactly("north")}, sort=Sort("hotel", "stars", True))
+    assert failure(pursue(task)) is None
+    assert failure(pursue(task, misread=lambda command: None if isinstance(command, Sort) else command))
+
+
+def test_an_answer_counts_only_if_the_text_gives_it(pursue, hotel):
+    task = hotel(INN, ("phone",))
+    assert failure(pursue(task)) is None
+    assert (
+        failure(pursue(task, reword=lambda text: text.replace("01632960848", "a secret")))
+        == "hotel: gave up on ask phone"
+    )
+    assert failure(pursue(task, reword=lambda text: text.replace("960848", "960849"))) == "false fact: value"
+    assert failure(pursue(task, misread=lambda command: None if isinstance(command, Ask) else command))
+    assert failure(pursue(task, reword=lambda text: "Hello."))
+
+
+def test_the_plain_user_falls_back_on_a_second_choice_and_rides_between_its_venues(pursue, town):
+    parts = {
+        "hotel": DomainGoal(
+            {"name": "milestone inn"}, (), {"people": "2", "day": "friday", "stay": "3"}, {}, {}
+        ),
+        "restaurant": DomainGoal({"food": "italian"}, ("phone",), {}, {"food": "martian"}, {}),
+        "taxi": DomainGoal({"leaveat": "18:00"}, ("car",), {}, {}, {}),
+    }
+    user = pursue(*plain_goal(parts, town, NOW.date()))
+    room, ride = user.session.bookings.values()
+    assert (failure(user), room.details["date"]) == (None, "2027-03-12")
+    assert any("no martian" in exchange.outcome.reply.text for exchange in user.exchanges)
+    assert (ride.details["departure"], ride.details["destination"]) == (
+        room.name,
+        user.searches["restaurant"].row.name,
+    )
+
+
+def test_its_own_search_agrees_with_the_towns(town):
+    for goal in demanding_users(town, "dev", 80, 1).goals:
+        for task in (task for task in goal if task.wishes):
+            found = matching(town, task.domain, task.wishes)
+            assert found
+            assert set(found) == set(town.find(task.domain.key, task.wishes))

@@ -9,7 +9,6 @@ from typer import Typer
 from typer.testing import CliRunner
 
 from service.errors import ConciergeError
-from tests.tiny_corpus import write_tiny_corpus
 from training.data.corpus import load_corpus
 from training.data.dialogue import Act, Dialogue, DomainGoal, Turn
 from training.evaluation import commands
@@ -19,7 +18,7 @@ from training.evaluation.responses import portable, reference, standardise
 from training.evaluation.standard import Evaluator
 from training.evaluation.states import joint_goal_accuracy, slot_f1
 from training.evaluation.success import estimate_domains
-from training.evaluation.venues import Venues
+from training.evaluation.venues import Venues, standard_value
 
 app = Typer()
 app.command()(commands.score)
@@ -27,16 +26,6 @@ app.command()(commands.calibrate)
 
 NORTH = {"hotel": {"area": "north"}}
 TO_ELY = {"train": {"destination": "ely", "leaveat": "10:00"}}
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    return write_tiny_corpus(tmp_path_factory.mktemp("corpus"), train=0, dev=0)
-
-
-@pytest.fixture(scope="module")
-def corpus(data):
-    return load_corpus(data)
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +63,14 @@ def test_every_systems_placeholders_are_read(response, standard):
 
 def test_written_predictions_use_the_public_evaluators_names():
     assert portable("[count] : [name] , [name2] , [fee]") == "[choice] : [name] , [name] , [entrancefee]"
+    assert portable("i can't check [words] at [leaveat]") == "i can't check  at [leaveat]"
+
+
+def test_values_are_respelt_by_the_public_evaluators_list_and_by_nothing_else():
+    assert standard_value("name", "Nando 's") == "nandos"
+    assert standard_value("destination", "the junction") == "junction theatre"
+    assert standard_value("food", "italain") == "italian"
+    assert standard_value("food", "itallian") == "itallian"
 
 
 def test_a_reference_replaces_each_span_once_and_skips_overlaps():

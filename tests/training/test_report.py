@@ -40,7 +40,7 @@ def test_what_has_not_been_run_has_no_figure(tmp_path):
     page = page_for(tmp_path, {"seq2seq": 40.0})
     assert "| HRED |  |  |  |  |  | 70.7 / 60.9 / 17.5 |" in page
     assert "Not yet run: `hred-mtss-1`," in page
-    assert "## Live tasks" not in page
+    assert "## The product" not in page
 
 
 @pytest.mark.parametrize(
@@ -57,14 +57,18 @@ def test_the_verdict_on_distillation_follows_the_figures(tmp_path, distilled, ve
     assert verdict in page_for(tmp_path, {"hred-1": 60.0, "hred-2": 62.0, **runs})
 
 
-def test_the_products_runs_are_named_with_their_conditions(tmp_path):
-    settings = {"model": "hred", "split": "test", "renamed": True, "verified": False, "dialogues": 9}
-    figures = {"tasks_finished": 55.55, "replies": 70, "replies_with_false_fact": 3, "fallback_share": 0.0}
-    save(settings | figures, tmp_path / "live" / "any.json")
-    save(scores(60.0), tmp_path / "recorded" / "mdn.json")
+def test_the_products_models_stand_side_by_side_with_their_command(tmp_path):
+    figures = {"inform": 80.0, "success": 60.0, "bleu": 18.0, "combined": 88.0, "same_move": 41.26}
+    runs = [
+        {"model": model, "dialogues": 9, "joint_goal_accuracy": None, **figures}
+        for model in ("templates", "hred-without-text", "mdn")
+    ]
+    save({"split": "test", "runs": runs}, tmp_path / "product" / "recorded.json")
     page = page_for(tmp_path, {})
-    assert "| `hred`, venues renamed, unverified | test | 9 | 55.5 | 70 | 3 | 0.0 |" in page
-    assert "| `mdn` | 9 | 80.0 | 60.0 | 18.0 | 88.0 |  |" in page
+    for title in ("Templates alone", "`hred` without its text", "`mdn`"):
+        assert f"| {title} | 9 | 80.0 | 60.0 | 18.0 | 88.0 | 41.3 |  |" in page
+    assert "compare recorded --split test --limit 9 " in page
+    assert "The plain user" not in page
 
 
 def test_no_results_or_a_broken_one_is_an_error(tmp_path):

@@ -1,47 +1,55 @@
 """The commands that measure the served agent."""
 
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
-from service.dialogue.agent import Agent
 
+from service.database import load_town
+from service.dialogue.agent import Agent
 from service.errors import ConciergeError
-from training.data.corpus import load_corpus
-from training.data.delexicalise import Delexicaliser
-from training.data.tables import Database
+from training.data.corpus import Corpus, Split, load_corpus
 from training.evaluation import recorded
+from training.evaluation.models import COMPARED
 from training.evaluation.reporting import as_json, print_table, save
-from training.evaluation.simulation.harvest import harvest
-from training.evaluation.simulation.hearing import Listener
-from training.evaluation.simulation.phrasebook import Phrasebook
-from training.evaluation.simulation.renaming import rename_goal, rename_venues
-from training.evaluation.simulation.run import converse, summarise, transcript
-from training.evaluation.simulation.user import Town
+from training.evaluation.simulation.run import (
+    Crowd,
+    converse,
+    demanding_users,
+    plain_users,
+    summarise,
+    transcript,
+)
+from training.evaluation.simulation.verdict import failure
+from training.evaluation.standard import Evaluator
 from training.evaluation.states import slot_f1
 from training.options import DataOption, JsonOption, OutputOption, SplitOption
 
+DRAWN_GOALS = 500
+
 ModelOption = Annotated[
-    str | None, typer.Option(help="The reply model.", show_default="the service's default")
+    str | None, typer.Option(help=f"One of {', '.join(COMPARED)}.", show_default="the service's default")
 ]
 BundlesOption = Annotated[
     Path | None, typer.Option(help="A folder of bundles.", show_default="those shipped")
 ]
-LimitOption = Annotated[int | None, typer.Option(min=1, help="Only the first so many dialogues.")]
+LimitOption = Annotated[int | None, typer.Option(min=1, help="Only the first so many dialogues or goals.")]
+SeedOption = Annotated[int, typer.Option(help="Chooses the phrasings, drawn goals and new names.")]
+CorpusOption = Annotated[
+    Path | None, typer.Option("--data", envvar="CONCIERGE_DATA", help="The corpus; not needed with --db.")
+]
+_DB_HELP = "A town for the demanding user, as `concierge serve` takes it."
 
 
-def _load(database: Database, bundles: Path | None, model: str | None) -> tuple[Agent, str]:
-    agent = Agent.load(database, bundles)
-    if model is not None and model not in agent.models:
-        raise ConciergeError(f"no model {model!r}: the bundles hold {', '.join(sorted(agent.models))}")
-    return agent, model or agent.default_model
-
-
-def _report(settings: dict[str, object], figures: dict[str, object], json: bool, output: Path | None) -> None:
-    save(settings | figures, output)
+def _report(
+    settings: dict[str, object], figures: Mapping[str, object], json: bool, output: Path | None
+) -> None:
+    result = {**settings, **figures}
+    save(result, output)
     if json:
-        print(as_json(settings | figures))
+        print(as_json(result))
         return
     rows: list[tuple[str, object]] = []
     for name, figure in figures.items():
@@ -51,31 +59,51 @@ def _report(settings: dict[str, object], figures: dict[str, object], json: bool,
     print_table((f"{settings['model']} on {settings['split']}", ""), rows)
 
 
+def _corpus(data: Path | None) -> Corpus:
+    if data is None:
+        raise ConciergeError("this needs the corpus: give --data, or set CONCIERGE_DATA")
+    return load_corpus(data)
+
+
+def _demanding(db: str | None, data: Path | None, split: Split, limit: int | None, seed: int) -> Crowd:
+    return demanding_users(load_town(db) if db else _corpus(data).town, split, limit or DRAWN_GOALS, seed)
+
+
 def simulate(
-    data: DataOption,
+    data: CorpusOption = None,
+    user: Annotated[Literal["plain", "demanding"], typer.Option(help="The kind of user.")] = "plain",
+    db: Annotated[str | None, typer.Option(help=_DB_HELP, show_default="the corpus's")] = None,
     split: SplitOption = "dev",
     model: ModelOption = None,
     bundles: BundlesOption = None,
     limit: LimitOption = None,
-    renamed: Annotated[bool, typer.Option("--renamed", help="Give every venue a new name first.")] = False,
-    verify: Annotated[bool, typer.Option(help="Verify replies, and fall back on templates.")] = True,
-    seed: Annotated[int, typer.Option(help="Chooses the phrasings and the new names.")] = 0,
+    renamed: Annotated[
+        bool, typer.Option("--renamed", help="Give the plain user's venues new names.")
+    ] = False,
+    understood: Annotated[
+        bool,
+        typer.Option(
+            "--understood", help="Hand the agent each message's meaning, in place of the tracker's."
+        ),
+    ] = False,
+    seed: SeedOption = 0,
     show_failures: Annotated[int, typer.Option(min=0, help="Print so many failed dialogues to stderr.")] = 0,
     json: JsonOption = False,
     output: OutputOption = None,
 ) -> None:
-    """Have a simulated user pursue the split's goals with the agent, and judge what it is told."""
-    corpus = load_corpus(data)
-    dialogues = corpus.split(split)
-    database, names = rename_venues(corpus.database, seed) if renamed else (corpus.database, {})
-    agent, model = _load(database, bundles, model)
-    town = Town(database, Phrasebook(harvest(dialogues, Delexicaliser(corpus.database))), Listener(database))
-    goals = {dialogue.id: rename_goal(dialogue.goal, names) for dialogue in dialogues[:limit]}
-    users = converse(replace(agent, verified=verify).respond, model, goals, town, seed)
-    for user in [user for user in users if user.failure()][:show_failures]:
-        typer.echo("\n".join(transcript(user)) + "\n", err=True)
-    settings = {"model": model, "split": split, "renamed": renamed, "verified": verify, "seed": seed}
-    _report({**settings, "corpus": corpus.fingerprint}, asdict(summarise(users)), json, output)
+    """Have simulated users pursue their goals with the agent, and judge what they are told."""
+    if db if user == "plain" else renamed:
+        raise ConciergeError("--db is for --user demanding, and --renamed for --user plain")
+    if user == "plain":
+        crowd = plain_users(_corpus(data), split, limit, seed, renamed)
+    else:
+        crowd = _demanding(db, data, split, limit, seed)
+    agent = Agent.load(crowd.town, bundles)
+    users = converse(agent, model := model or agent.default_model, crowd, understood)
+    for failed in list(filter(failure, users))[:show_failures]:
+        typer.echo("\n".join(transcript(failed)) + "\n", err=True)
+    settings = {"model": model, "user": user, "town": crowd.town.name, "split": split, "seed": seed}
+    _report(settings | {"renamed": renamed, "understood": understood}, asdict(summarise(users)), json, output)
 
 
 def predict(
@@ -88,8 +116,9 @@ def predict(
 ) -> None:
     """Write the agent's replies and states for the recorded dialogues, in the format that `score` reads."""
     corpus = load_corpus(data)
-    agent, model = _load(corpus.database, bundles, model)
-    save(recorded.predict(agent, model, corpus.split(split)[:limit]), file)
+    agent = Agent.load(corpus.town, bundles)
+    played = recorded.play(agent, model or agent.default_model, corpus.split(split)[:limit], corpus.database)
+    save(recorded.predictions(list(played)), file)
 
 
 def replay(
@@ -103,11 +132,65 @@ def replay(
 ) -> None:
     """Measure slot F1 when people's messages are played against the agent's own replies."""
     corpus = load_corpus(data)
-    agent, model = _load(corpus.database, bundles, model)
-    dialogues = corpus.split(split)[:limit]
-    states = [
-        (outcome.conversation.state, turn.state)
-        for _, turn, outcome in recorded.play(agent, model, dialogues)
-    ]
+    agent, dialogues = Agent.load(corpus.town, bundles), corpus.split(split)[:limit]
+    played = recorded.play(agent, model := model or agent.default_model, dialogues, None)
+    states = [(each.state, each.turn.state) for each in played]
     figures = {"dialogues": len(dialogues), "turns": len(states), "slot_f1": slot_f1(states)}
-    _report({"model": model, "split": split, "corpus": corpus.fingerprint}, {**figures}, json, output)
+    _report({"model": model, "split": split, "corpus": corpus.fingerprint}, figures, json, output)
+
+
+def compare(
+    table: Annotated[Literal["demanding", "plain", "recorded"], typer.Argument(help="The measure.")],
+    data: CorpusOption = None,
+    db: Annotated[list[str] | None, typer.Option(help=f"{_DB_HELP} May be repeated.")] = None,
+    split: SplitOption = "dev",
+    bundles: BundlesOption = None,
+    limit: LimitOption = None,
+    seed: SeedOption = 0,
+    output: OutputOption = None,
+) -> None:
+    """Measure the templates alone, `hred` without its text, `hred` and `mdn`, side by side."""
+    if db and table != "demanding":
+        raise ConciergeError("--db is for the demanding user")
+    if table == "recorded":
+        runs = list(_recorded_runs(_corpus(data), split, bundles, limit))
+    elif table == "plain":
+        runs = list(_simulated_runs([plain_users(_corpus(data), split, limit, seed)], bundles))
+    else:
+        runs = list(
+            _simulated_runs([_demanding(each, data, split, limit, seed) for each in db or [""]], bundles)
+        )
+    save({"split": split, "seed": seed, "runs": runs}, output)
+    names = [name for name, figure in runs[0].items() if not isinstance(figure, dict)]
+    for start in range(0, len(runs), len(COMPARED)):
+        rows = [
+            (name.replace("_", " "), *(run[name] for run in runs[start:][: len(COMPARED)])) for name in names
+        ]
+        print_table(rows[0], rows[1:])
+
+
+def _simulated_runs(crowds: Sequence[Crowd], bundles: Path | None) -> Iterator[dict[str, Any]]:
+    for crowd in crowds:
+        agent = Agent.load(crowd.town, bundles)
+        for model in COMPARED:
+            yield {"model": model, "town": crowd.town.name} | asdict(summarise(converse(agent, model, crowd)))
+
+
+def _recorded_runs(
+    corpus: Corpus, split: Split, bundles: Path | None, limit: int | None
+) -> Iterator[dict[str, Any]]:
+    agent, dialogues = Agent.load(corpus.town, bundles), corpus.split(split)[:limit]
+    evaluator = Evaluator(dialogues, corpus.database)
+    for model in COMPARED:
+        played = list(recorded.play(agent, model, dialogues, corpus.database))
+        scores, (agreement, choices) = (
+            asdict(evaluator.score(recorded.predictions(played))),
+            recorded.agreement(played),
+        )
+        names = ("dialogues", "turns", "inform", "success", "bleu", "combined", "joint_goal_accuracy")
+        yield {
+            "model": model,
+            **{name: scores[name] for name in names},
+            "same_move": agreement,
+            "choices": choices,
+        }

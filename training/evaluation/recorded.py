@@ -1,47 +1,116 @@
-"""Plays the corpus's user messages to the served agent."""
+"""Plays the corpus's user messages to the served agent. No label reaches it.
+
+A recorded user cannot answer a read-back, so consent is taken as given.
+"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
+import msgspec
+
+from service.booking import lifecycle
+from service.booking.references import new_reference
+from service.dialogue.acts import Act, Move
 from service.dialogue.agent import Agent
-from service.dialogue.conversation import Conversation
-from tqdm import tqdm
-
+from service.dialogue.context import context
+from service.dialogue.remember import remember
+from service.dialogue.summary import plain_state
 from service.dialogue.turn import Message, Outcome
+from training.data import ontology
 from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Dialogue, Turn
+from training.data.reply_acts import ReplyReader, acts_of
+from training.data.tables import Database
+from training.evaluation.models import with_model
 from training.evaluation.predictions import PredictedTurn, Predictions
+from training.evaluation.reporting import percent
 from training.evaluation.responses import portable
+from training.evaluation.session import Session
+from training.tracker.corpora.multiwoz import now
 
-BATCH_SIZE = 32
+_OFFERS = (Move.OFFER, Move.LIST)
 
 
-def predict(agent: Agent, model: str, dialogues: Sequence[Dialogue]) -> Predictions:
-    """After each of the agent's replies the recorded one takes its place. The agent keeps its own state."""
-    predictions: dict[str, list[PredictedTurn]] = {dialogue.id: [] for dialogue in dialogues}
-    for name, _, outcome in play(agent, model, dialogues, Delexicaliser(agent.database)):
-        predictions[name].append(PredictedTurn(portable(outcome.reply.template), outcome.conversation.state))
-    return predictions
+@dataclass(frozen=True, slots=True)
+class Played:
+    dialogue: str
+    turn: Turn
+    outcome: Outcome
+    state: ontology.State  # the agent's, in the corpus's slots
+    human_acts: tuple[Act, ...] = ()
 
 
 def play(
-    agent: Agent, model: str, dialogues: Sequence[Dialogue], delexicaliser: Delexicaliser | None = None
-) -> Iterator[tuple[str, Turn, Outcome]]:
-    """Without a delexicaliser to read the recorded replies, the history holds the agent's own."""
-    for start in tqdm(range(0, len(dialogues), BATCH_SIZE), desc=model, unit="batch", disable=None):
-        batch = dialogues[start : start + BATCH_SIZE]
-        conversations = {dialogue.id: Conversation() for dialogue in batch}
-        for position in range(max(len(dialogue.turns) for dialogue in batch)):
-            turns = {each.id: each.turns[position] for each in batch if position < len(each.turns)}
-            messages = [Message(conversations[name], turn.user, model) for name, turn in turns.items()]
-            outcomes = agent.answer(messages) if delexicaliser else agent.respond(messages)
-            for (name, turn), outcome in zip(turns.items(), outcomes, strict=True):
-                if isinstance(outcome, Exception):
-                    outcome.add_note(f"in turn {position + 1} of dialogue {name}")
-                    raise outcome
-                yield name, turn, outcome
-                conversation = outcome.conversation
-                if delexicaliser:
-                    recorded = delexicaliser.reply(turn.system, conversation.state, conversation.domain)
-                    mentions = [(mention.slot, mention.value) for mention in recorded.mentions]
-                    conversation = agent.adopt(conversation, recorded.tokens, mentions)
-                conversations[name] = conversation
+    agent: Agent, model: str, dialogues: Sequence[Dialogue], database: Database | None
+) -> Iterator[Played]:
+    """With a `database` to read them by, the recorded replies take the place of the agent's."""
+    agent, model = with_model(agent, model)
+    reader = _RecordedReplies(agent, database) if database else None
+    for dialogue in dialogues:
+        session = Session(replace(agent, is_consent_given=True, fixed_now=now(dialogue)), model)
+        for turn in dialogue.turns:
+            message = session.message(turn.user)
+            outcome = session.send(turn.user)
+            state = _in_slots(plain_state(outcome.decision.state, agent.town.schema))
+            acts = reader.adopt(session, message, outcome, state, turn.system) if reader else ()
+            yield Played(dialogue.id, turn, outcome, state, acts)
+
+
+def predictions(played: Sequence[Played]) -> Predictions:
+    predicted: dict[str, list[PredictedTurn]] = {each.dialogue: [] for each in played}
+    for each in played:
+        predicted[each.dialogue].append(PredictedTurn(portable(each.outcome.reply.template), each.state))
+    return predicted
+
+
+def agreement(played: Sequence[Played]) -> tuple[float, int]:
+    """How often the next move was the human's where the policy left a choice, and in how many turns."""
+    agreed = [
+        next_move(each.outcome.reply.acts) == next_move(each.human_acts)
+        for each in played
+        if each.human_acts and any(len(plan.endings) > 1 for plan in each.outcome.decision.plans)
+    ]
+    return percent(sum(agreed), len(agreed)), len(agreed)
+
+
+def next_move(acts: Sequence[Act]) -> tuple[bool, Move | None]:
+    """Whether a reply offers something, and the kind of question that it ends with."""
+    question = acts[-1].move if acts and acts[-1].move.is_question else None
+    return any(act.move in _OFFERS for act in acts), question
+
+
+def _in_slots(state: ontology.State) -> ontology.State:
+    kept = {
+        domain: {
+            slot: value.lower()
+            for slot, value in slots.items()
+            if slot in (*ontology.SEARCH_SLOTS[domain], *ontology.BOOKING_SLOTS.get(domain, ()))
+        }
+        for domain, slots in state.items()
+    }
+    return {domain: slots for domain, slots in kept.items() if slots}
+
+
+class _RecordedReplies:
+    def __init__(self, agent: Agent, database: Database) -> None:
+        self._delexicaliser, self._reader = Delexicaliser(database), ReplyReader(agent.town)
+
+    def adopt(
+        self, session: Session, message: Message, outcome: Outcome, slots: ontology.State, text: str
+    ) -> tuple[Act, ...]:
+        """Has the session go on as if the agent had said this, and returns the acts read from it."""
+        agent, state = session.agent, outcome.decision.state
+        situation = agent.situation(message).with_bookings(outcome.written)
+        reply = self._delexicaliser.reply(text, slots, state.domain)
+        acts = acts_of(self._reader.read(reply, state.domain, context(state, situation)))
+        for act in acts:
+            if act.move is Move.REFUSED and any(each.domain == act.domain for each in outcome.written):
+                state, session.bookings = outcome.update.state, dict(message.bookings)
+            elif act.move is Move.DONE and act.request and not situation.standing(state, act.domain):
+                request = msgspec.structs.replace(act.request, reference=new_reference())
+                booking = lifecycle.record(request, None, agent.town.assign(request.domain, text))
+                state = state.with_references([booking.reference]).without_draft(request.domain)
+                session.bookings[booking.reference] = booking
+        history = agent.writer.adopt(message.state.history, message.text, " ".join(reply.tokens))
+        session.state = msgspec.structs.replace(remember(state, acts, agent.town), history=history)
+        return acts

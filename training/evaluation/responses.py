@@ -57,11 +57,11 @@ def classes(standardised: str) -> frozenset[str]:
 
 
 def portable(template: str) -> str:
-    """A reply of Concierge's, with placeholders that the public evaluator knows."""
+    """A reply of Concierge's, with only the placeholders that the public evaluator knows."""
 
     def respell(match: re.Match[str]) -> str:
         slot = match[1]
-        return f"[{_PORTABLE.get(slot, slot)}]"
+        return f"[{_PORTABLE.get(slot, slot)}]" if slot in _CLASS_OF else ""
 
     return re.sub(r"\[([a-z]+)\d?\]", respell, template)
 

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from training.data.ontology import DONTCARE, VENUE_DOMAINS
 from training.data.spelling import TIME_SLOTS, clock, is_indifferent
-from training.data.tables import Database, Row, minutes
+from training.data.tables import Database, minutes
 
 SEARCHED_DOMAINS = (*VENUE_DOMAINS, "train")
 

@@ -9,7 +9,7 @@ from service.errors import ConciergeError
 from training.mdn.tables import mdn_section
 from training.report.instruments import calibration_section, delexicaliser_section
 from training.report.mtss import mtss_section, read_outcomes
-from training.report.product import live_section, recorded_section, replay_section, targets_section
+from training.report.product import product_section
 
 _PLOT = "training-curves.svg"
 _OPENING = """\
@@ -31,10 +31,7 @@ def report(
 ) -> None:
     """Write the tables of results, from whichever runs have been made."""
     blocks = [
-        *live_section(results),
-        *recorded_section(results),
-        *replay_section(results),
-        *targets_section(results),
+        *product_section(results),
         *mtss_section(results, _PLOT),
         *mdn_section(results / "mdn"),
         *calibration_section(results),

@@ -1,79 +1,114 @@
-"""The served agent: with a simulated user, and on recorded dialogues."""
+"""The served agent: with simulated users, and on recorded dialogues."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from training.evaluation.standard import Scores
+from service.wording import TEMPLATES
+from training.evaluation.models import WITHOUT_TEXT
 from training.report import published
 from training.report.files import read_results
 from training.report.markdown import command, table
 
-_LIVE = """\
-A simulated user pursues MultiWOZ goals through the served turn code, and judges by the values in each reply's
-text. "Unverified" turns off verification and the fallback, to show what the network does alone."""
+_OPENING = """\
+Each table has the templates alone, which follow the policy's fixed rule with no reply model, and `hred` with
+a full stop in place of each message, beside `hred` and `mdn`. All four share the tracker.
+[Evaluation](evaluation.md) defines the measures."""
 
-_RECORDED = """\
-The agent answers each recorded message with its own predicted state, through the served graphs and turn code.
-Then the human reply takes the place of its own in the history. The replies scored are those that a user would
-get. The combined score is (Inform + Success) / 2 + BLEU."""
-
-
-def live_section(results: Path) -> Iterator[str]:
-    runs = read_results(results / "live", "*.json", dict[str, Any]).values()
-    if not runs:
-        return
-    headings = ("Model", "Split", "Goals", "Tasks finished, %", "Replies", "With a false fact", "Fallback, %")
-    keys = ("split", "dialogues", "tasks_finished", "replies", "replies_with_false_fact", "fallback_share")
-    yield from ("## Live tasks", _LIVE)
-    yield table(headings, sorted((_live_title(run), *(run[key] for key in keys)) for run in runs))
-    yield command("concierge-train simulate --split test --model MODEL [--renamed] [--no-verify]")
-
-
-def targets_section(results: Path) -> Iterator[str]:
-    for run in read_results(results, "grounded.json", dict[str, Any]).values():
-        total = sum(run["targets"].values())
-        rows = [(source.capitalize(), count, 100 * count / total) for source, count in run["targets"].items()]
-        yield "## What `hred` was trained to say"
-        yield "[Architecture](architecture.md#how-hred-is-trained) describes the three kinds of target."
-        yield table(("Target", "Replies", "Share, %"), sorted(rows, key=lambda row: -row[1]))
-        yield command("concierge-train grounded --output results/grounded.json")
+_SIMULATED = {
+    "goals": "Goals",
+    "tasks_finished": "Tasks finished, %",
+    "turns_to_finish": "Turns to finish",
+    "replies": "Replies",
+    "replies_with_false_fact": "With a false fact",
+    "fallback_share": "Fallback, %",
+    "booking_actions": "Booking actions",
+    "unwanted_actions": "Unwanted",
+    "wishes_lost": "Wishes lost, %",
+}
+_RECORDED = {
+    "dialogues": "Dialogues",
+    "inform": "Inform",
+    "success": "Success",
+    "bleu": "BLEU",
+    "combined": "Combined",
+    "same_move": "Same next move, %",
+    "joint_goal_accuracy": "Joint goal accuracy",
+}
+_FINE = ("turns_to_finish", "wishes_lost", "fallback_share")
 
 
-def recorded_section(results: Path) -> Iterator[str]:
-    runs = read_results(results / "recorded", "*.json", Scores)
-    if not runs:
-        return
-    headings = ("Model", "Dialogues", "Inform", "Success", "BLEU", "Combined", "Joint goal accuracy")
-    rows = [
-        (f"`{name}`", s.dialogues, s.inform, s.success, s.bleu, s.combined, s.joint_goal_accuracy)
-        for name, s in runs.items()
-    ]
-    yield from ("## Recorded dialogues, end to end", _RECORDED, table(headings, rows))
-    yield (
-        f"Published combined scores: {_listed(published.COMBINED_SCORES)}.\n"
-        f"Published joint goal accuracies: {_listed(published.JOINT_GOAL_ACCURACIES)}."
-    )
-    yield command(
-        "concierge-train predict predictions.json --model MODEL\nconcierge-train score predictions.json"
-    )
-
-
-def replay_section(results: Path) -> Iterator[str]:
-    runs = read_results(results / "replay", "*.json", dict[str, Any]).values()
-    if not runs:
-        return
-    rows = [(f"`{run['model']}`", run["split"], run["turns"], run["slot_f1"]) for run in runs]
-    yield "## Tracking against the agent's own replies"
-    yield "People's recorded messages are played to the live agent. Names and taxi slots are left out."
-    yield table(("Model", "Split", "Turns", "Slot F1"), rows)
-    yield command("concierge-train replay --split test --model MODEL")
-
-
-def _live_title(run: Mapping[str, Any]) -> str:
-    conditions = ["venues renamed"] * run["renamed"] + ["unverified"] * (not run["verified"])
-    return ", ".join([f"`{run['model']}`", *conditions])
+@dataclass(frozen=True, slots=True)
+class _Table:
+    file: str
+    title: str
+    text: str
+    columns: Mapping[str, str]
+    arguments: str
 
 
 def _listed(figures: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {figure:.1f}" for name, figure in figures.items())
+
+
+_TABLES = (
+    _Table(
+        "demanding",
+        "The demanding user",
+        "It excludes, gives alternatives, ranges and dates, wants what no table holds, interrupts,\n"
+        "and changes and cancels its bookings. Its goals are drawn from Cambridge's tables.",
+        _SIMULATED,
+        "demanding",
+    ),
+    _Table(
+        "plain",
+        "The plain user",
+        "It pursues MultiWOZ's goals in the words of MultiWOZ's users.",
+        _SIMULATED,
+        "plain",
+    ),
+    _Table(
+        "towns",
+        "Other towns",
+        "The demanding user, with goals drawn from [real towns' files](evaluation.md#other-towns) that\n"
+        "no model was trained on.",
+        {"town": "Town", **_SIMULATED},
+        "demanding --db berkeley --db rome --db trafford --db bart",
+    ),
+    _Table(
+        "recorded",
+        "Recorded dialogues",
+        "The agent answers each recorded message from its own state, with consent taken as given, and\n"
+        "then the human reply takes the place of its own.\n"
+        f"Published combined scores are {_listed(published.COMBINED_SCORES)},\n"
+        f"and joint goal accuracies {_listed(published.JOINT_GOAL_ACCURACIES)}.",
+        _RECORDED,
+        "recorded",
+    ),
+)
+
+
+def product_section(results: Path) -> Iterator[str]:
+    files = read_results(results / "product", "*.json", dict[str, Any])
+    if files:
+        yield from ("## The product", _OPENING)
+    for each in (each for each in _TABLES if each.file in files):
+        split, runs = files[each.file]["split"], files[each.file]["runs"]
+        rows = [(_title(run["model"]), *(_figure(key, run[key]) for key in each.columns)) for run in runs]
+        limit = runs[0].get("goals") or runs[0]["dialogues"]
+        yield from (f"### {each.title}", each.text, table(("Model", *each.columns.values()), rows))
+        yield command(
+            f"concierge-train compare {each.arguments} --split {split} --limit {limit} "
+            f"--output results/product/{each.file}.json"
+        )
+
+
+def _figure(key: str, figure: object) -> object:
+    return f"{figure:.2f}" if key in _FINE else figure
+
+
+def _title(model: str) -> str:
+    if model == TEMPLATES:
+        return "Templates alone"
+    return f"`{model.removesuffix(WITHOUT_TEXT)}`" + " without its text" * model.endswith(WITHOUT_TEXT)

@@ -1,7 +1,4 @@
-"""The English by which the simulator knows what a message or a reply is about.
-
-It shares nothing with the service's verifier, so that a blind spot in one is not a blind spot in both.
-"""
+"""The English by which the simulator knows what a person's message is about."""
 
 import re
 
@@ -22,7 +19,7 @@ DOMAINS = {
     "police": words(r"police"),
 }
 
-# How either side names a slot.
+# How people name a slot.
 SLOTS = {
     "phone": words(r"(?:tele)?phone|contact (?:number|info\w*)|their number"),
     "address": words(r"add?ress?"),
@@ -48,4 +45,3 @@ SLOTS = {
 }
 
 NEGATION = words(r"no|not|\w+n't|dont|cannot|without|unable|neither|nor|none|nothing|lacks")
-BOOKING = words(r"book\w*|reserv\w*")

@@ -2,43 +2,18 @@
 
 import random
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import msgspec
 
+from service.database import Row, Town
+from service.database.town import index
 from training.data.dialogue import DomainGoal
 from training.data.ontology import VENUE_DOMAINS
-from training.data.tables import Database, Row
 
-_SYLLABLES = (
-    "bel",
-    "cor",
-    "dra",
-    "fen",
-    "gil",
-    "hov",
-    "jas",
-    "kel",
-    "lum",
-    "mor",
-    "nev",
-    "pra",
-    "sol",
-    "tav",
-    "zan",
-)
+_SYLLABLES = ("bel", "cor", "dra", "fen", "gil", "hov", "jas", "kel", "lum", "mor", "nev", "pra")
 _ENDINGS = ("a", "ey", "ick", "ino", "ford", "ton", "well", "by")
-_ADJECTIVES = (
-    "amber",
-    "brass",
-    "crooked",
-    "drowsy",
-    "hidden",
-    "jolly",
-    "painted",
-    "quiet",
-    "salty",
-    "velvet",
-)
+_ADJECTIVES = ("amber", "brass", "crooked", "drowsy", "hidden", "jolly", "painted", "quiet", "salty")
 _NOUNS = ("anchor", "badger", "compass", "fiddle", "heron", "kite", "otter", "pelican", "thimble", "walnut")
 _KINDS = {
     "restaurant": ("kitchen", "grill", "bistro", "restaurant"),
@@ -47,24 +22,23 @@ _KINDS = {
 }
 
 
-def rename_venues(database: Database, seed: int) -> tuple[Database, dict[str, str]]:
-    """The new database, and the new name for each old one."""
+def rename_venues(town: Town, seed: int) -> tuple[Town, dict[str, str]]:
+    """The new town, and the new name for each old one."""
     rng = random.Random(seed)
     names: dict[str, str] = {}
     taken: set[str] = set()
     for domain in VENUE_DOMAINS:
-        for old in database.values(domain, "name"):
+        for old in map(str, town.values(domain, "name")):
             stem, names[old] = next((stem, name) for stem, name in _names(domain, rng) if stem not in taken)
             taken.add(stem)
 
     def renamed(row: Row) -> Row:
-        if row.domain not in VENUE_DOMAINS:
-            return row
-        name = {"name": names[row.facts["name"]]}
-        return msgspec.structs.replace(row, record={**row.record, **name}, facts={**row.facts, **name})
+        name = names[row.name]
+        record, facts = {**row.record, "name": name}, {**row.facts, "name": (name,)}
+        return msgspec.structs.replace(row, name=name, record=record, facts=facts)
 
-    rows = {domain: [renamed(row) for row in database.find(domain, {})] for domain in database.domains}
-    return Database(f"{database.name}, renamed", rows, database.fleet), names
+    tables = {key: index(town.schema[key], list(map(renamed, town.rows(key)))) for key in VENUE_DOMAINS}
+    return replace(town, indices={**town.indices, **tables}), names
 
 
 def _names(domain: str, rng: random.Random) -> Iterator[tuple[str, str]]:

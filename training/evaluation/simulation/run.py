@@ -1,79 +1,142 @@
-"""Runs many simulated users against an agent, a batch of turns at a time, and sums up."""
+"""Runs simulated users against an agent, and sums up."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from random import Random
+from statistics import mean
 
 from tqdm import tqdm
 
-from service.dialogue.turn import Message, Outcome
-from training.data.dialogue import DomainGoal
+from service.database import Town
+from service.dialogue.agent import Agent
+from service.errors import ConciergeError
+from service.schema import Shape
+from training.data.corpus import Corpus, Split
+from training.data.delexicalise import Delexicaliser
+from training.evaluation.models import with_model
 from training.evaluation.reporting import percent
-from training.evaluation.simulation.user import Town, User
+from training.evaluation.session import Session
+from training.evaluation.simulation.drawn_goals import GoalDrawer
+from training.evaluation.simulation.drawn_wishes import MAX_DAYS_AHEAD
+from training.evaluation.simulation.goal import Goal
+from training.evaluation.simulation.harvest import harvest
+from training.evaluation.simulation.human_voice import HumanVoice
+from training.evaluation.simulation.intention import Voice
+from training.evaluation.simulation.mentions import Lexicon
+from training.evaluation.simulation.phrasings import Phrasings
+from training.evaluation.simulation.plain_goals import plain_goal
+from training.evaluation.simulation.renaming import rename_goal, rename_venues
+from training.evaluation.simulation.user import User
+from training.evaluation.simulation.verdict import failure, wishes_lost
+from training.evaluation.simulation.written_voice import WrittenVoice
 
-BATCH_SIZE = 32
+_NOW = datetime(2027, 3, 9, 8)
+_YEARS_BACK = 30
 
-Respond = Callable[[Sequence[Message]], Sequence[Outcome | Exception]]
+
+@dataclass(frozen=True, slots=True)
+class Crowd:
+    """One kind of user in one town. Every model meets the same goals."""
+
+    town: Town
+    now: datetime
+    goals: Sequence[Goal]
+    voice: Voice
+    seed: int
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """Floats are percentages, but for the mean number of turns."""
+    """Floats are percentages, but for the turns."""
 
-    dialogues: int
+    goals: int
     replies: int
     tasks_finished: float
+    turns_to_finish: float
     replies_with_false_fact: int
-    replies_after_misunderstanding: int
+    booking_actions: int
+    unwanted_actions: int
+    wishes: int
+    wishes_lost: float
     fallback_share: float
-    mean_turns: float
     human_phrasing_share: float
     false_facts: dict[str, int]
     failures: dict[str, int]
 
 
-def converse(
-    respond: Respond, model: str, goals: Mapping[str, Mapping[str, DomainGoal]], town: Town, seed: int
-) -> list[User]:
-    users = [User(name, goal, town, seed) for name, goal in goals.items() if goal]
-    for start in tqdm(range(0, len(users), BATCH_SIZE), desc="simulating", unit="batch", disable=None):
-        talking = users[start : start + BATCH_SIZE]
-        while said := [(user, text) for user in talking if (text := user.speak()) is not None]:
-            talking = [user for user, _ in said]
-            outcomes = respond([Message(user.conversation, text, model) for user, text in said])
-            for user, outcome in zip(talking, outcomes, strict=True):
-                user.hear(outcome)
+def plain_users(
+    corpus: Corpus, split: Split, limit: int | None, seed: int, is_renamed: bool = False
+) -> Crowd:
+    dialogues = corpus.split(split)
+    town, names = rename_venues(corpus.town, seed) if is_renamed else (corpus.town, {})
+    parts = [rename_goal(dialogue.goal, names) for dialogue in dialogues[:limit] if dialogue.goal]
+    fallback = WrittenVoice(town, _NOW.date(), Phrasings(split), is_plain=True)
+    voice = HumanVoice(town, harvest(dialogues, Delexicaliser(corpus.database)), fallback)
+    return Crowd(town, _NOW, [plain_goal(each, town, _NOW.date()) for each in parts], voice, seed)
+
+
+def demanding_users(town: Town, split: Split, count: int, seed: int) -> Crowd:
+    now, phrasings = _time_in(town), Phrasings(split)
+    drawers = (GoalDrawer(town, now.date(), phrasings, Random(f"{split}/{seed}/{n}")) for n in range(count))
+    goals = [drawer.goal() for drawer in drawers]
+    if not all(goals):
+        raise ConciergeError(f"{town.name} has no table to search")
+    return Crowd(town, now, goals, WrittenVoice(town, now.date(), phrasings), seed)
+
+
+def _time_in(town: Town) -> datetime:
+    """A fixed morning, or the latest such before it whose coming weeks the town's timetables cover."""
+    timetables = [key for key, domain in town.schema.items() if domain.shape is Shape.TIMETABLE]
+    for weeks in range(52 * _YEARS_BACK):
+        now = _NOW - timedelta(weeks=weeks)
+        days = [str(now.date() + timedelta(ahead)) for ahead in (0, MAX_DAYS_AHEAD)]
+        if all(town.covers(key, day) for key in timetables for day in days):
+            return now
+    raise ConciergeError(f"the timetables of {town.name} cover no {MAX_DAYS_AHEAD} days before {_NOW.date()}")
+
+
+def converse(agent: Agent, model: str, crowd: Crowd, is_understood: bool = False) -> list[User]:
+    agent, asked = with_model(replace(agent, fixed_now=crowd.now), model)
+    lexicon, users = Lexicon(crowd.town), []
+    for number, goal in enumerate(tqdm(crowd.goals, desc=model, unit="goal", disable=None)):
+        rng = Random(f"{crowd.seed}/{number}")
+        users.append(User(goal, Session(agent, asked), crowd.voice, lexicon, rng, is_understood))
+        users[-1].converse()
     return users
 
 
 def summarise(users: Sequence[User]) -> Report:
     exchanges = [exchange for user in users for exchange in user.exchanges]
-    failures = Counter(failure for user in users if (failure := user.failure()))
+    failures = [failure(user) for user in users]
+    turns = [len(user.exchanges) for user, failed in zip(users, failures, strict=True) if not failed]
+    wishes = sum(len(search.told) for user in users for search in user.searches.values())
     return Report(
-        dialogues=len(users),
+        goals=len(users),
         replies=len(exchanges),
-        tasks_finished=percent(len(users) - failures.total(), len(users)),
+        tasks_finished=percent(len(turns), len(users)),
+        turns_to_finish=round(mean(turns or [0.0]), 2),
         replies_with_false_fact=sum(bool(exchange.faults) for exchange in exchanges),
-        replies_after_misunderstanding=sum(exchange.misunderstood for exchange in exchanges),
+        booking_actions=sum(len(exchange.outcome.written) for exchange in exchanges),
+        unwanted_actions=sum(len(exchange.unwanted) for exchange in exchanges),
+        wishes=wishes,
+        wishes_lost=percent(sum(map(wishes_lost, users)), wishes),
         fallback_share=percent(sum(e.outcome.reply.source == "fallback" for e in exchanges), len(exchanges)),
-        mean_turns=round(len(exchanges) / max(len(users), 1), 2),
         human_phrasing_share=percent(sum(e.message.is_human for e in exchanges), len(exchanges)),
         false_facts=dict(Counter(fault.kind for e in exchanges for fault in e.faults).most_common()),
-        failures=dict(failures.most_common()),
+        failures=dict(Counter(filter(None, failures)).most_common()),
     )
 
 
 def transcript(user: User) -> Iterator[str]:
-    yield f"== {user.name}: {user.failure() or 'finished'}"
-    for domain, goal in user.goal.items():
-        questions = ", ".join(goal.requests) or "nothing"
-        yield f"goal   {domain}: {_pairs(goal.info | goal.book)}; asks {questions}"
+    """With what a message meant and what the agent read, wherever the two differ."""
+    yield f"== {failure(user) or 'finished'}"
     for exchange in user.exchanges:
-        reply, state = exchange.outcome.reply, exchange.outcome.conversation.state
+        meant, read = exchange.message.commands, exchange.outcome.update.heard
         yield f"user   {exchange.message.text}"
-        yield f"agent  {reply.text}  [{reply.domain}: {_pairs(state.get(reply.domain or '', {}))}]"
-        yield from (f"FALSE  {fault.detail}" for fault in exchange.faults)
-
-
-def _pairs(slots: Mapping[str, str]) -> str:
-    return ", ".join(f"{slot}={value}" for slot, value in slots.items())
+        if set(meant) != set(read):
+            yield f"       meant {', '.join(str(each) for each in meant if each not in read)}"
+            yield f"       read  {', '.join(str(each) for each in read if each not in meant)}"
+        yield f"agent  {exchange.outcome.reply.text}"
+        yield from (f"FALSE  {fault.kind}: {fault.detail}" for fault in exchange.faults)

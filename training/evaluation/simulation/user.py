@@ -1,143 +1,260 @@
-"""A simulated user, who pursues one MultiWOZ goal and keeps the score of the dialogue."""
+"""A simulated user, who pursues one goal and keeps the score of the conversation.
 
-import random
-from collections.abc import Mapping
+It takes each reply's moves from its acts, and believes a value only if the text gives it.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from random import Random
 
-import msgspec
-from service.dialogue.conversation import Conversation
-
+from service.booking.record import Action, Request
+from service.dialogue.acts import Act, Move
 from service.dialogue.turn import Outcome
-from training.data.dialogue import DomainGoal
-from training.data.ontology import VENUE_DOMAINS
-from training.data.tables import Database
-from training.evaluation.simulation import cues
-from training.evaluation.simulation.errand import Errand
-from training.evaluation.simulation.facts import FactChecker, Fault
-from training.evaluation.simulation.harvest import ACCEPTS_OFFER, FAREWELL, IN_TIME, SAME
-from training.evaluation.simulation.hearing import Kind, Listener, Sentence
-from training.evaluation.simulation.phrasebook import Intention, Phrasebook, Utterance
-from training.evaluation.simulation.verdict import shortfall
+from service.schema import OpenAt, Role, Shape
+from service.schema.calendar import DATE_KEY, clock, minutes
+from service.understanding.commands import Ask, Book, Cancel, Command, Give, Seek, Shift, Signal, Which
+from training.evaluation.session import Session
+from training.evaluation.simulation.goal import Goal, Task, fits
+from training.evaluation.simulation.intention import Intention, Utterance, Voice
+from training.evaluation.simulation.judge import Fault, Judge
+from training.evaluation.simulation.mentions import Lexicon, comparable
+from training.evaluation.simulation.order import Order
+from training.evaluation.simulation.search import Search
 
-MAX_TURNS = 24
+PATIENCE = 3  # how often the user will say one thing
+MAX_TURNS = 40
 
-_SEARCH_FAULTS = ("count", "no match", "offer")
+_MID_BOOKING = (Move.ASK_DETAIL, Move.ASK_CONSENT)
 
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
     message: Utterance
     outcome: Outcome
-    faults: list[Fault]  # false, given the constraints that the agent says it holds
-    misunderstood: bool  # a count, offer or "no match" is false of what the user really said
+    faults: Sequence[Fault]
+    unwanted: Sequence[Request]  # booking actions
 
 
-@dataclass(frozen=True, slots=True)
-class Town:
-    """What all the users share."""
-
-    database: Database
-    phrasebook: Phrasebook
-    listener: Listener
+class GaveUpError(Exception):
+    pass
 
 
 class User:
-    def __init__(self, name: str, goal: Mapping[str, DomainGoal], town: Town, seed: int) -> None:
-        self.name = name
-        self.goal = goal
-        self.conversation = Conversation()
+    def __init__(
+        self, goal: Goal, session: Session, voice: Voice, lexicon: Lexicon, rng: Random, is_understood: bool
+    ) -> None:
+        """If `is_understood`, the agent is handed what each message means, and its tracker is not used."""
+        self.goal, self.session = goal, session
         self.exchanges: list[Exchange] = []
-        self._town = town
-        self._rng = random.Random(f"{seed}/{name}")
-        self._errands: list[Errand] = []
-        self._heard: list[Sentence] = []
-        self._message: Utterance | None = None
-        self._checker, self._checker_as_told = FactChecker(town.database), FactChecker(town.database)
-        self._abandoned: str | None = None
+        self.searches: dict[str, Search] = {}
+        self.orders: dict[str, Order] = {}  # by domain, the last one given
+        self.gave_up: str | None = None
+        self._voice, self._rng, self._is_understood = voice, rng, is_understood
+        self._town, self._judge = session.agent.town, Judge(lexicon)
+        self._acts: Sequence[Act] = (Act(Move.ASK_NEED),)
+        self._times_said: Counter[tuple[Command, Move | None]] = Counter()
+        self._search: Search | None = None
+        self._order: Order | None = None
 
-    def speak(self) -> str | None:
-        """The next message, or None once the user has left."""
-        if self._abandoned or (self._message and FAREWELL in self._message.asked):
-            return None
-        intention = self._errands[-1].intention() if self._errands else None
-        while intention is None and len(self._errands) < len(self.goal):
-            self._errands.append(self._next_errand())
-            intention = self._errands[-1].intention()
-        errand = self._errands[-1]
-        intention = intention or Intention(
-            errand.domain, frozenset({FAREWELL}), questions=frozenset({FAREWELL})
+    def converse(self) -> None:
+        try:
+            for task in self.goal:
+                self._pursue(task)
+            for task in self.goal:
+                self._revise(task)
+            self._say(Intention(self.goal[-1].domain, needed=(Signal.BYE,), optional=(Signal.NO,)))
+        except GaveUpError as error:
+            self.gave_up = str(error)
+
+    @property
+    def _read_back(self) -> list[Request]:
+        return [act.request for act in self._acts if act.move is Move.READ_BACK and act.request]
+
+    def _pursue(self, task: Task) -> None:
+        key = task.domain.key
+        self._begin(self._new_order(task) if task.details else None)
+        if task.domain.shape is Shape.SERVICE:
+            assert self._order
+            opening = self._order.intention([Act(Move.ASK_NEED)])
+            self._say(replace(opening, framing=(Seek(key), *opening.framing)))
+        else:
+            self._search = self.searches[key] = Search(self._town, task)
+        while intention := self._next(task):
+            if task.aside and intention.framing == task.aside:
+                task = replace(task, aside=())
+            elif task.second_thought in intention.needed:
+                task = replace(task, second_thought=None)
+            self._say(intention)
+        if task.afterword:
+            self._begin(None)
+            self._say(Intention(task.domain, task.afterword))
+
+    def _begin(self, order: Order | None) -> None:
+        self._search, self._order = None, order
+        self._times_said.clear()
+        if order:
+            self.orders[order.domain.key] = order
+
+    def _new_order(self, task: Task) -> Order:
+        ends = {key: row.name for key, source in task.ends.items() if (row := self.searches[source].row)}
+        details, echoes = {**task.details, **ends}, {**task.echoes, **task.ends}
+        gives: list[Give | Shift] = [Give(task.domain.key, *item) for item in details.items()]
+        return Order(Action.MAKE, task.domain, details, gives, echoes=echoes)
+
+    def _next(self, task: Task) -> Intention | None:
+        search, order = self._search, self._order if self._order and not self._order.is_done else None
+        seeking = search.intention() if search else None
+        is_ready = search is None or search.is_settled
+        if order and is_ready and (self._acts[-1].move in _MID_BOOKING or not seeking):
+            return self._ordering(order, task)
+        is_sure = not (task.wants_another or task.backs_out or task.second_thought)
+        if seeking and search and order and search.is_last_choice and is_sure:
+            seeking = replace(seeking, optional=(*seeking.optional, Book(task.domain.key), *order.untold))
+        if search or not self._order or not self._order.reference:
+            return seeking
+        receipt = self.session.bookings[self._order.reference].details
+        unheard = [key for key in task.questions if not self.has_heard(receipt.get(key))]
+        return (
+            Intention(task.domain, needed=tuple(Ask(task.domain.key, key) for key in unheard))
+            if unheard
+            else None
         )
-        self._message = self._town.phrasebook.say(
-            replace(intention, polarity=self._polarity(intention)), self._rng
-        )
-        errand.said(intention, self._message)
-        if errand.is_hopeless or len(self.exchanges) >= MAX_TURNS:
-            self._abandoned = (
-                f"{errand.domain}: gave up on {', '.join(sorted(intention.needed)) or 'booking'}"
+
+    def has_heard(self, value: str | None) -> bool:
+        return value is None or comparable(value) in self._judge.stated_so_far
+
+    def _ordering(self, order: Order, task: Task) -> Intention:
+        if any(act.move is Move.CLOSED for act in self._acts):
+            self._keep_to_hours(order)
+        if task.aside and self._acts[-1].move in _MID_BOOKING:
+            return Intention(task.domain, task.aside)
+        if not (requests := self._read_back):
+            return order.intention(self._acts)
+        if len(requests) > 1 or not order.is_about(requests[0]):
+            is_other_row = self._search and (requests[0].action, requests[0].domain) == (
+                order.action,
+                task.domain.key,
             )
-            return None
-        return self._message.text
+            needed = (self._search.insist(),) if self._search and is_other_row else ()
+            return Intention(task.domain, (Signal.NO, *needed), is_correction=True)
+        if task.backs_out:
+            order.is_done = True
+            del self.orders[task.domain.key]
+            return Intention(task.domain, (Signal.NEVER_MIND,))
+        if task.second_thought and order.is_met_by(requests[0]):
+            order.alter(task.second_thought)
+            return Intention(task.domain, (Signal.YES,), (task.second_thought,), is_correction=True)
+        return (
+            Intention(task.domain, (Signal.YES,))
+            if order.is_met_by(requests[0])
+            else order.correction(requests[0])
+        )
 
-    def hear(self, outcome: Outcome | Exception) -> None:
-        assert self._message is not None
-        if isinstance(outcome, Exception):
-            self._abandoned = f"error: {outcome!r}"
+    def _keep_to_hours(self, order: Order) -> None:
+        """Told that the venue is closed then, the user takes the nearest time at which it is open."""
+        time, row = order.domain.detail_for(Role.TIME), order.row
+        if not (time and row and DATE_KEY in order.details):
             return
-        self.conversation, errand = outcome.conversation, self._errands[-1]
-        state, bookings = self.conversation.state, self.conversation.bookings
-        self._heard = self._town.listener.hear(
-            outcome.reply.text, state, outcome.reply.domain or errand.domain
+        day, at = date.fromisoformat(order.details[DATE_KEY]), minutes(order.details[time.key])
+        times = sorted({at, *range(9 * 60, 22 * 60, 30)}, key=lambda each: (abs(each - at), each))
+        moments = (OpenAt(str(day + timedelta(days)), clock(each)) for days in range(8) for each in times)
+        if when := next((each for each in moments if self._town.is_open(row, each) is not False), None):
+            for key, value in ((DATE_KEY, when.date), (time.key, str(when.time))):
+                if value != order.details[key]:
+                    order.alter(Give(order.domain.key, key, value))
+
+    def _revise(self, task: Task) -> None:
+        """Changes or cancels the task's booking, if it is so minded."""
+        for action in (*[Action.CHANGE] * bool(task.change), *[Action.CANCEL] * task.cancels):
+            made = self.orders[task.domain.key]
+            order = Order(
+                action, task.domain, dict(made.details), [], made.row, made.reference, self._which(made)
+            )
+            if action is Action.CHANGE and task.change:
+                order.alter(_outright(task.change, made.details))
+                order.untold = [task.change]
+            self._begin(order)
+            while not order.is_done:
+                self._say(self._ordering(order, Task(task.domain)))
+
+    def _which(self, order: Order) -> Which:
+        """Any words that pick out this booking from the user's others."""
+        others = [each for each in self.orders.values() if each is not order]
+        ways = [Which(order.domain.key), Which(reference=order.reference), *([] if others else [Which()])]
+        if order.row and order.domain.shape is Shape.VENUES:
+            ways += [Which(name=order.row.name)] * 2
+        day = order.details.get(DATE_KEY)
+        if day and all(each.details.get(DATE_KEY, day) != day for each in others):
+            ways.append(Which(date=day))
+        return self._rng.choice(ways)
+
+    def _say(self, intention: Intention) -> None:
+        message = self._voice.say(self._with_answer(intention), self._rng)
+        self._count(intention, message)
+        search, order, read_back = self._search, self._order, self._read_back
+        outcome = self.session.send(message.text, message.commands if self._is_understood else None)
+        self._acts = outcome.reply.acts
+        faults = self._judge.check(message.text, outcome.reply, self.session.bookings, outcome.written)
+        if search:
+            search.hear(message.commands, self._acts, self._judge.stated)
+        if order and not order.is_done:
+            order.said(message.commands)
+            order.row = search.row if search else order.row
+        unwanted = [each for each in outcome.decision.requests if not self._accept(each, message, read_back)]
+        self.exchanges.append(Exchange(message, outcome, faults, unwanted))
+        if unwanted:
+            raise GaveUpError(f"{unwanted[0].domain}: unwanted {unwanted[0].action}")
+
+    def _with_answer(self, intention: Intention) -> Intention:
+        """A read-back that the user passes over gets its no. Other questions may get their true yes or no."""
+        said, move = {*intention.framing, *intention.optional}, self._acts[-1].move
+        if said & {Signal.YES, Signal.NO} or not move.is_question or move is Move.ASK_CONSENT:
+            return intention
+        answer: tuple[Command, ...] = (Signal.YES,)
+        if move is Move.ASK_BOOK:
+            is_wanted = self._acts[-1].domain in self.orders
+            answer = (Signal.NO,) if not is_wanted else answer if Book(intention.domain.key) in said else ()
+        elif move is Move.ASK_SUITS and not (self._search and self._search.is_settled):
+            answer = ()
+        return replace(intention, optional=(*intention.optional, *answer))
+
+    def _count(self, intention: Intention, message: Utterance) -> None:
+        points = [each for each in message.commands if each in (intention.needed or intention.framing)]
+        self._times_said.update(
+            (each, self._acts[-1].move if isinstance(each, Signal) else None) for each in points
         )
-        faults = self._checker.check(self._heard, state, bookings)
-        as_told = self._checker_as_told.check(
-            self._heard, {e.domain: dict(e.told) for e in self._errands}, bookings
-        )
-        misunderstood = any(fault.kind in _SEARCH_FAULTS and fault not in faults for fault in as_told)
-        self.exchanges.append(Exchange(self._message, outcome, faults, misunderstood))
-        errand.hear(self._heard)
+        (point, _), times = self._times_said.most_common(1)[0]
+        if times > PATIENCE or len(self.exchanges) >= MAX_TURNS:
+            raise GaveUpError(f"{intention.domain.key}: gave up on {_topic(point)}")
 
-    def failure(self) -> str | None:
-        """Why the task is not finished; None if it is. Being told a false fact fails it too."""
-        for exchange in self.exchanges:
-            if exchange.faults:
-                return f"false fact: {exchange.faults[0].kind}"
-        if self._abandoned:
-            return self._abandoned
-        for errand in self._errands:
-            if failure := shortfall(errand, self._town.database, self.conversation.confirmed(errand.domain)):
-                return f"{errand.domain}: {failure}"
-        strays = {booking.domain for booking in self.conversation.confirmed()} - self.goal.keys()
-        return f"{min(strays)}: unwanted booking" if strays else None
+    def _accept(self, request: Request, message: Utterance, read_back: Sequence[Request]) -> bool:
+        """Whether the user wanted this action now: it said yes to it, or ordered just this new booking."""
+        order, search = self._order, self._search
+        if order is None or order.is_done or not order.is_met_by(request):
+            return False
+        if read_back and Signal.YES in message.commands:
+            is_wanted = True
+        elif order.action is Action.MAKE:
+            is_fitting = search is None or (search.row and fits(self._town, search.row, search.task.wishes))
+            is_wanted = bool(is_fitting) and any(isinstance(each, Book | Give) for each in message.commands)
+        else:
+            is_wanted = bool(read_back) and any(isinstance(each, Cancel) for each in message.commands)
+        order.is_done, order.reference = True, request.reference
+        return is_wanted
 
-    def _polarity(self, intention: Intention) -> str:
-        """Which of "yes" and "no" would be a truthful start to the answer, if either."""
-        questions = [sentence for sentence in self._heard if sentence.kind is Kind.QUESTION]
-        if FAREWELL in intention.needed:
-            return "no"
-        if not questions:
-            return ""
-        if cues.BOOKING.search(questions[-1].text) and not questions[-1].questions:
-            wants_booking = self._errands[-1].goal.book and not intention.opens
-            return ACCEPTS_OFFER if intention.books else "" if wants_booking else "no"
-        return "" if intention.first and not questions[-1].questions and not intention.opens else "yes"
 
-    def _next_errand(self) -> Errand:
-        domain = list(self.goal)[len(self._errands)]
-        goal, aliases = self.goal[domain], {}
-        if len(self._errands) == 1 and domain != "taxi":  # after two, "the same" could mean either
-            earlier = self._errands[0]
-            shared = (goal.info | goal.book).items() & (earlier.goal.info | earlier.goal.book).items()
-            aliases = {slot: SAME for slot, _ in shared} | {"earlier": earlier.domain}
-        elif domain == "taxi" and "departure" not in goal.info:
-            visited = [e for e in self._errands if e.domain in VENUE_DOMAINS and e.offered][-2:]
-            if "arriveby" in goal.info:  # in MultiWOZ, always in time for the table
-                visited.sort(key=lambda errand: errand.domain == "restaurant")
-            ends = dict(zip(("departure", "destination"), visited, strict=False))
-            aliases = {slot: f"the {errand.domain}" for slot, errand in ends.items()}
-            goal = msgspec.structs.replace(goal, info=goal.info | {s: e.offered[0] for s, e in ends.items()})
-            table = self.goal["restaurant"].book if "restaurant" in self.goal else {}
-            if "time" in table and table["time"] == goal.info.get("arriveby"):
-                aliases[IN_TIME] = "yes"
-        # Many goals list a first choice that the database can meet after all. The wizards' could not.
-        fails = goal.fail_info and domain != "taxi" and not self._town.database.find(domain, goal.fail_info)
-        return Errand(domain, goal, goal.fail_info if fails else goal.info, aliases)
+def _outright(change: Give | Shift, details: dict[str, str]) -> Give:
+    if isinstance(change, Give):
+        return change
+    value = details[change.key]
+    moved = clock(minutes(value) + change.amount) if ":" in value else str(int(value) + change.amount)
+    return Give(change.domain, change.key, moved)
+
+
+def _topic(command: Command) -> str:
+    if isinstance(command, Signal):
+        return command
+    subject = getattr(command, "field", None) or getattr(command, "detail", "")
+    return f"{type(command).__name__.lower()} {subject}".strip()

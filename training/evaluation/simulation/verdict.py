@@ -1,54 +1,71 @@
-"""Whether an errand was accomplished, by the database and the bookings."""
+"""Whether a goal was reached, by the user's own wishes, the town's rows and the bookings that stand."""
 
-from collections.abc import Mapping, Sequence
-
-from service.dialogue.booking import Booking
-
-from training.data.ontology import SEARCH_SLOTS
-from training.data.tables import Database, Row
-from training.evaluation.simulation.errand import OFFERING_DOMAINS, Errand
-from training.evaluation.simulation.facts import IDENTIFIERS, states
-
-
-def shortfall(errand: Errand, database: Database, bookings: Sequence[Booking]) -> str | None:
-    """What is wrong or missing, if anything. `bookings` are those that stand in the errand's domain."""
-    goal = errand.goal
-    if errand.domain == "taxi":
-        return _booking_shortfall(bookings, goal.info) or _answer_shortfall(errand, [bookings[0].details])
-
-    rows: Sequence[Row] = database.find(errand.domain, goal.info)
-    if errand.domain in OFFERING_DOMAINS:
-        if len(errand.offered) != 1:
-            return "nothing offered"
-        rows = [row for row in rows if errand.offered[0] in map(row.facts.get, IDENTIFIERS)]
-        if not rows:
-            return "offer does not fit"
-    if goal.book:
-        return _reservation_shortfall(errand, rows[0], bookings) or _answer_shortfall(errand, [rows[0].facts])
-    return "unwanted booking" if bookings else _answer_shortfall(errand, [row.facts for row in rows])
+from service.booking.record import Action
+from service.database import Town
+from service.schema import Role, Shape, Value
+from service.schema.calendar import DATE_KEY
+from service.schema.constraints import only_value
+from training.evaluation.simulation.goal import Task, fits, held, matching
+from training.evaluation.simulation.search import Search
+from training.evaluation.simulation.user import User
 
 
-def _reservation_shortfall(errand: Errand, row: Row, bookings: Sequence[Booking]) -> str | None:
-    journey = {slot: row.facts[slot] for slot in SEARCH_SLOTS["train"]} if row.domain == "train" else {}
-    if problem := _booking_shortfall(bookings, errand.goal.book | journey):
-        return problem
-    if (bookings[0].name or "").lower() != errand.offered[0]:
+def failure(user: User) -> str | None:
+    """Why the task is not finished; None if it is. Being told a false fact fails it too."""
+    faults = [fault for exchange in user.exchanges for fault in exchange.faults]
+    if faults or user.gave_up:
+        return f"false fact: {faults[0].kind}" if faults else user.gave_up
+    for task in user.goal:
+        search = user.searches.get(task.domain.key)
+        problem = _search_problem(user.session.agent.town, search) if search else None
+        if problem := problem or _booking_problem(user, task):
+            return f"{task.domain.key}: {problem}"
+    return None
+
+
+def wishes_lost(user: User) -> int:
+    """Those that a reply belied with no word of it, and those that the row finally taken does not meet."""
+    town, count = user.session.agent.town, 0
+    for search in user.searches.values():
+        row = search.row if search.is_settled else None
+        unmet = {key for key, wish in search.task.wishes.items() if row and not fits(town, row, {key: wish})}
+        count += len(search.lost) + len(unmet - {getattr(each, "field", None) for each in search.lost})
+    return count
+
+
+def _search_problem(town: Town, search: Search) -> str | None:
+    task, row = search.task, search.row
+    if row is None or not fits(town, row, task.wishes):
+        return "offer does not fit"
+    if task.sort:
+        field = task.domain.fields[task.sort.field]
+        values = {
+            value for each in matching(town, task.domain, task.wishes) for value in held(town, each, field)
+        }
+        ranked: list[Value] = [rank for rank in field.ranks if rank in values]
+        ranked = ranked or sorted(values)
+        if ranked[-1 if task.sort.is_descending else 0] not in held(town, row, field):
+            return "offer is not the best"
+    return None if search.answered >= set(task.questions) else "question unanswered"
+
+
+def _booking_problem(user: User, task: Task) -> str | None:
+    order = user.orders.get(task.domain.key)
+    standing = [
+        each for each in user.session.bookings.values() if each.domain == task.domain.key and each.stands
+    ]
+    if order is None or order.action is Action.CANCEL:
+        return "a booking stands" if standing else None
+    if len(standing) != 1 or not order.is_met_by(standing[0].request(order.action)):
         return "wrong booking"
-    heard = errand.answers.get("reference")
-    return None if heard and states(heard, bookings[0].reference) else "reference not given"
-
-
-def _booking_shortfall(bookings: Sequence[Booking], details: Mapping[str, str]) -> str | None:
-    if len(bookings) != 1:
-        return "booked twice" if bookings else "not booked"
-    return None if details.items() <= bookings[0].details.items() else "wrong booking"
-
-
-def _answer_shortfall(errand: Errand, candidates: Sequence[Mapping[str, str]]) -> str | None:
-    if not errand.answers.keys() >= set(errand.goal.requests):
-        return "question unanswered"
-    answers = [(slot, errand.answers[slot]) for slot in errand.goal.requests]
-    for facts in candidates:
-        if all(states(heard, facts.get(slot)) if heard else slot not in facts for slot, heard in answers):
-            return None
-    return "wrong answer"
+    booking, day = standing[0], task.domain.field_for(Role.DATE)
+    search = user.searches.get(task.domain.key)
+    if search and search.row and search.row.key != booking.row:
+        return "wrong booking"
+    if (
+        task.domain.shape is Shape.TIMETABLE
+        and day
+        and booking.details[DATE_KEY] != only_value(task.wishes[day.key])
+    ):
+        return "wrong booking"
+    return None if user.has_heard(booking.reference) else "reference not given"

@@ -62,7 +62,3 @@ def measure_tracker(
             save(
                 result.figures, results / (f"{name}-{split}.json" if name in _HAVE_SPLITS else f"{name}.json")
             )
-
-
-if __name__ == "__main__":
-    typer.run(measure_tracker)

@@ -1,0 +1,139 @@
+"""The judge passes true replies, and fails each with a falsehood planted in its text."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import pytest
+
+from service.schema import Between, NoneOf, OpenAt
+from service.schema.constraints import exactly
+from service.understanding.commands import Ask, Book, Browse, Browsing, Cancel, Constrain, Give, Signal
+from training.evaluation.session import Session
+from training.evaluation.simulation.judge import Judge
+from training.evaluation.simulation.mentions import Lexicon
+
+INN = Constrain("hotel", "name", exactly("milestone inn"))
+ROOM = [Give("hotel", "people", "2"), Give("hotel", "date", "2027-03-12"), Give("hotel", "stay", "3")]
+TRAIN = [
+    Constrain("train", "departure", exactly("cambridge")),
+    Constrain("train", "destination", exactly("ely")),
+    Constrain("train", "day", exactly("2027-03-12")),
+    Constrain("train", "leaveat", Between("10:00")),
+]
+COUNT = Browse("restaurant", Browsing.COUNT)
+ITALIAN, NORTH = Constrain("restaurant", "food", exactly("italian")), exactly("north")
+
+
+@pytest.fixture(scope="module")
+def judged(town, understanding_agent):
+    """The last reply's text after these messages, and a function that gives the faults of any other."""
+    agent, lexicon = replace(understanding_agent, fixed_now=datetime(2027, 3, 9, 8)), Lexicon(town)
+
+    def run(*messages):
+        session = Session(agent, "templates")
+        outcomes = [(session.send("hello", commands), session.bookings) for commands in messages]
+
+        def faults(text):
+            judge = Judge(lexicon)
+            for outcome, bookings in outcomes:
+                reply = replace(outcome.reply, text=text) if outcome is outcomes[-1][0] else outcome.reply
+                found = judge.check("hello", reply, bookings, outcome.written)
+            return {fault.kind for fault in found}
+
+        true = outcomes[-1][0].reply.text
+        assert not faults(true), true
+        return true, faults
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def inn(town):
+    return town.find("hotel", {"name": INN.constraint})[0].facts
+
+
+def planted(text, old, new):
+    assert old in text
+    return text.replace(old, new)
+
+
+def test_a_value_must_be_the_named_rows_own(judged, inn, town):
+    _, faults = judged([INN])
+    phone, other = inn["phone"][0], next(v for v in town.values("hotel", "phone") if v not in inn["phone"])
+    assert not faults(f"The phone number for Milestone Inn is {phone}.")
+    for lie in (
+        f"The phone number for Milestone Inn is {other}.",
+        "The phone number for Milestone Inn is 01632000000.",
+        f"The postcode for Milestone Inn is {phone}.",
+        f"The phone number for Skylark Motor Inn is {phone}.",
+        f"I found Milestone Inn. Its phone number is {other}.",
+        f"Milestone Inn has {inn['stars'][0] + 1:g} stars.",
+        f"Milestone Inn has {inn['price_per_night'][0]:g} stars.",
+        f"Milestone Inn is in the {'south' if inn['area'] != ('south',) else 'north'}.",
+        "I recommend the Imaginary Arms.",
+        "Milestone Inn is at [address].",
+    ):
+        assert faults(lie) == {"value"}, lie
+
+
+def test_a_flag_is_held_to_its_yes_or_no(judged, inn):
+    _, faults = judged([INN])
+    has, lacks = "Milestone Inn has parking.", "Milestone Inn has no parking."
+    true, false = (has, lacks) if inn["parking"] == ("yes",) else (lacks, has)
+    assert (faults(true), faults(false)) == (set(), {"value"})
+
+
+def test_ignorance_of_what_the_row_says_is_false(judged):
+    _, faults = judged([INN])
+    assert faults("Sorry, I don't know the postcode for Milestone Inn.") == {"ignorance"}
+
+
+def test_a_count_is_of_just_the_search_that_its_text_states(judged, town):
+    text, faults = judged([ITALIAN, Constrain("restaurant", "area", NoneOf(("north",))), COUNT])
+    count = len(town.find("restaurant", {"food": ITALIAN.constraint, "area": NoneOf(("north",))}))
+    for old, new in (
+        (f" {count} ", f" {count + 1} "),
+        (" outside the north", ""),
+        ("outside", "in"),
+        ("Italian", "cheap Italian"),
+        ("Italian", "Thai"),
+    ):
+        assert "count" in faults(planted(text, old, new)), (old, new)
+    assert faults("Sorry, there are no Italian restaurants outside the north.") == {"no match"}
+
+
+def test_no_match_may_not_be_more_sweeping_than_the_search(judged):
+    text, faults = judged(
+        [Constrain("restaurant", "food", exactly("martian")), Constrain("restaurant", "area", NORTH)]
+    )
+    assert faults(planted(text, "martian ", "")) == {"no match"}
+
+
+def test_a_journeys_times_and_ends_keep_their_places(judged):
+    text, faults = judged(TRAIN)
+    assert faults(text.replace("leaves", "@").replace("arrives", "leaves").replace("@", "arrives")) == {
+        "value"
+    }
+    assert "count" in faults(planted(text, "Friday", "Monday"))
+
+
+def test_open_and_closed_are_held_to_the_hours(judged):
+    name = Constrain("restaurant", "name", exactly("forno rosso"))
+    text, faults = judged([name, Ask("restaurant", "openhours", OpenAt("2027-03-12", "04:00"))])
+    assert faults(planted(text, "is closed", "is open")) == {"hours"}
+
+
+def test_a_booking_is_told_as_it_was_written(judged):
+    text, faults = judged([INN, Book("hotel"), *ROOM])
+    assert "booking" in faults(planted(text, "2 people", "3 people"))
+    assert "booking" in faults(planted(text, "Milestone Inn", "Skylark Motor Inn"))
+    assert "booking" in faults(planted(text, "booked", "cancelled"))
+    assert faults(text.partition(" Your reference")[0] + " Your reference number is ABCD2345.") == {"value"}
+    assert faults("Can I help you with anything else?") == {"booking"}
+
+
+def test_a_read_back_says_everything_and_claims_nothing(judged):
+    text, faults = judged([INN, Book("hotel"), *ROOM], [Cancel()])
+    assert faults(planted(text, " for 3 nights", "")) == {"read-back"}
+    assert "booking" in faults(planted(text, "I'm ready to cancel", "I have cancelled"))
+    judged([INN, Book("hotel"), *ROOM], [Cancel()], [Signal.YES])

@@ -1,0 +1,36 @@
+"""The reply models that each table sets side by side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from service.database import Town
+from service.dialogue.agent import Agent
+from service.dialogue.state import History
+from service.errors import ConciergeError
+from service.wording import TEMPLATES, Brief, Wording, Writer
+
+WITHOUT_TEXT = "-without-text"
+COMPARED = (TEMPLATES, f"hred{WITHOUT_TEXT}", "hred", "mdn")
+
+_NO_TEXT = "."
+
+
+class _WriterWithoutText(Writer):
+    """Gives the model a full stop for each message, which leaves it the plan and the earlier replies."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+
+    def word(self, town: Town, briefs: Sequence[Brief]) -> list[Wording]:
+        return self._writer.word(town, [replace(brief, text=_NO_TEXT) for brief in briefs])
+
+    def adopt(self, history: History, text: str, reply: str) -> History:
+        return self._writer.adopt(history, _NO_TEXT, reply)
+
+
+def with_model(agent: Agent, name: str) -> tuple[Agent, str]:
+    """The agent, and the model to ask it for."""
+    model = name.removesuffix(WITHOUT_TEXT)
+    if model not in (*agent.models, TEMPLATES):
+        raise ConciergeError(f"no model {name!r}: there are {', '.join(sorted({*agent.models, TEMPLATES}))}")
+    return (agent if model == name else replace(agent, writer=_WriterWithoutText(agent.writer))), model

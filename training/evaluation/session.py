@@ -1,0 +1,31 @@
+"""One conversation with the served agent, with no store and no HTTP."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from service.booking.record import Booking
+from service.dialogue.agent import Agent
+from service.dialogue.state import State
+from service.dialogue.turn import Message, Outcome
+from service.understanding.commands import Command
+
+
+@dataclass(slots=True)
+class Session:
+    agent: Agent
+    model: str
+    state: State = field(default_factory=State)
+    bookings: dict[str, Booking] = field(default_factory=dict)
+
+    def message(self, text: str, commands: Sequence[Command] | None = None) -> Message:
+        return Message(self.state, text, self.model, self.bookings, commands=commands)
+
+    def send(self, text: str, commands: Sequence[Command] | None = None) -> Outcome:
+        """`commands` take the place of the tracker's reading."""
+        (outcome,) = self.agent.respond([self.message(text, commands)])
+        if isinstance(outcome, Exception):
+            outcome.add_note(f"in answer to {text!r}")
+            raise outcome
+        self.state = outcome.state
+        self.bookings = self.bookings | {booking.reference: booking for booking in outcome.written}
+        return outcome

@@ -1,0 +1,31 @@
+"""What a simulated user means to say, in the agent's own commands, and how it comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from random import Random
+from typing import Protocol
+
+from service.schema import Domain
+from service.understanding.commands import Command
+
+
+@dataclass(frozen=True, slots=True)
+class Intention:
+    domain: Domain
+    framing: tuple[Command, ...] = ()  # all are said: a yes or a no, the domain, the order to book
+    needed: tuple[Command, ...] = ()  # one at least is said
+    optional: tuple[Command, ...] = ()  # all else that would be true to say now
+    first: tuple[Command, ...] = ()  # all are said before any question or booking
+    echoes: Mapping[str, str] = field(default_factory=dict)  # key -> the domain it can be said to come from
+    is_correction: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    text: str
+    commands: tuple[Command, ...]
+    is_human: bool = False
+
+
+class Voice(Protocol):
+    def say(self, intention: Intention, rng: Random) -> Utterance: ...

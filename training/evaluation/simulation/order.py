@@ -1,0 +1,96 @@
+"""How far a simulated user has got with making, changing or cancelling one booking."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from service.booking.record import Action, Request
+from service.database import Row
+from service.dialogue.acts import Act, Move
+from service.schema import Domain, Kind, Shape
+from service.understanding.commands import Book, Cancel, Change, Command, Give, Shift, Signal, Which
+from training.evaluation.simulation.intention import Intention
+from training.evaluation.simulation.mentions import comparable
+
+_ASKING_FOR_DETAILS = (Move.ASK_DETAIL, Move.ASK_CHANGE)
+
+
+@dataclass(slots=True)
+class Order:
+    action: Action
+    domain: Domain
+    details: dict[str, str]  # all that the booking is to hold
+    untold: list[Give | Shift]
+    row: Row | None = None
+    reference: str | None = None
+    which: Which = field(default_factory=Which)
+    echoes: Mapping[str, str] = field(default_factory=dict)
+    altered: tuple[str, ...] = ()  # the details that a change is to
+    is_done: bool = False
+
+    def is_about(self, request: Request) -> bool:
+        mine = (self.action, self.domain.key, self.row.key if self.row else None)
+        is_same = (request.action, request.domain, request.row) == mine
+        return is_same and self.reference in (None, request.reference)
+
+    def wrong_details(self, request: Request) -> list[Give]:
+        """Those of its own that the request has otherwise, or that stand for a time which it did not give."""
+        held = {key: comparable(value) for key, value in request.details.items()}
+        times = {key for key, each in self.domain.details.items() if each.kind is Kind.TIME}
+        has_stray_time = bool(times & held.keys() - self.details.keys())
+        return [
+            self.give(key)
+            for key, value in self.details.items()
+            if held.get(key) != comparable(value) or (has_stray_time and key in times)
+        ]
+
+    def is_met_by(self, request: Request) -> bool:
+        return self.is_about(request) and not self.wrong_details(request)
+
+    def give(self, key: str) -> Give:
+        return Give(self.domain.key, key, self.details[key])
+
+    def alter(self, give: Give) -> None:
+        self.details[give.detail] = give.value
+        self.altered += (give.detail,) if self.action is Action.CHANGE else ()
+        self.untold = [each for each in self.untold if isinstance(each, Shift) or each.detail != give.detail]
+        self.untold.append(give)
+
+    def intention(self, acts: Sequence[Act]) -> Intention:
+        """What moves the order on after a reply that reads nothing back."""
+        question = acts[-1] if acts[-1].domain in (None, self.domain.key) else Act(Move.ASK_MORE)
+        if question.move is Move.ASK_WHICH and self.action is not Action.MAKE:
+            self.which = self._surest()
+            return self._intend((self._command(),), ())
+        asked = [self.give(key) for key in question.details if key in self.details]
+        if question.move in _ASKING_FOR_DETAILS and self.action is not Action.CANCEL:
+            needed = asked or self.untold or [self.give(key) for key in self.altered or self.details]
+            return self._intend((), needed, self.untold)
+        if self.action is Action.MAKE:
+            answer = [Signal.YES] if question.move is Move.ASK_BOOK else []
+            # The agent will not ask for these, and could not know of them.
+            unasked = [self.give(key) for key in self.details if self.domain.details[key].is_optional]
+            gives = self.untold or list(map(self.give, self.details))
+            return self._intend((*answer, self._command(), *unasked), (), gives)
+        intention = self._intend((self._command(), *(self.untold or map(self.give, self.altered))), ())
+        self.which = self._surest()  # should it have to be said again
+        return intention
+
+    def correction(self, request: Request) -> Intention:
+        return Intention(self.domain, (Signal.NO,), tuple(self.wrong_details(request)), is_correction=True)
+
+    def said(self, commands: Sequence[Command]) -> None:
+        self.untold = [each for each in self.untold if each not in commands]
+
+    def _command(self) -> Command:
+        if self.action is Action.MAKE:
+            return Book(self.domain.key)
+        return Cancel(self.which) if self.action is Action.CANCEL else Change(self.which)
+
+    def _surest(self) -> Which:
+        is_venue = self.domain.shape is Shape.VENUES
+        return Which(name=self.row.name) if self.row and is_venue else Which(self.domain.key)
+
+    def _intend(
+        self, framing: Sequence[Command], needed: Sequence[Command], optional: Sequence[Command] = ()
+    ) -> Intention:
+        return Intention(self.domain, tuple(framing), tuple(needed), tuple(optional), echoes=self.echoes)
