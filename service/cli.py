@@ -9,8 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from service.booking.record import Status
+from service.conversations.command import check_conversations
 from service.database.check import check
 from service.errors import ConciergeError
+from service.store.records import Reason
 from service.version import VERSION
 
 app = typer.Typer(
@@ -41,6 +43,10 @@ Device = Annotated[str | None, _setting("auto|cpu|cuda", "cuda refuses to start 
 Key = Annotated[
     str | None, typer.Option(metavar="KEY", envvar="CONCIERGE_API_KEY", help="The server's API key.")
 ]
+ServerToAsk = Annotated[
+    str | None, typer.Option(metavar="URL", help="A server to ask. Without it, the store is read here.")
+]
+Owner = Annotated[str | None, _setting("NAME", "Whose, in the store.", "the only one with a key")]
 
 
 def _day(name: str, meaning: str) -> Any:
@@ -129,6 +135,7 @@ def chat(
 
 
 app.command()(check)
+app.command("test")(check_conversations)
 
 
 @app.command(epilog="Example: concierge bookings --date 2027-05-07 --csv friday.csv")
@@ -141,12 +148,10 @@ def bookings(
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a spreadsheet's CSV; - is standard output.")
     ] = None,
-    url: Annotated[
-        str | None, typer.Option(metavar="URL", help="A server to ask. Without it, the store is read here.")
-    ] = None,
+    url: ServerToAsk = None,
     key: Key = None,
     store: Store = None,
-    owner: Annotated[str | None, _setting("NAME", "Whose, in the store.", "the only one with a key")] = None,
+    owner: Owner = None,
 ) -> None:
     """List bookings by date."""
     from service import listing
@@ -160,6 +165,32 @@ def bookings(
         listing.show(listing.from_server(url, key, wanted), csv)
     else:
         listing.show(listing.from_store(load_settings(store=store), owner, wanted), csv)
+
+
+@app.command(epilog="Example: concierge review --url localhost:8000 --reason ignored")
+def review(
+    reason: Annotated[Reason | None, typer.Option(help="Only the groups with this reason.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100, metavar="NUMBER", help="How many groups.")] = 20,
+    examples: Annotated[
+        int, typer.Option(min=0, max=10, metavar="NUMBER", help="How many conversations for each.")
+    ] = 1,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as GET /review gives it.")] = False,
+    url: ServerToAsk = None,
+    key: Key = None,
+    store: Store = None,
+    owner: Owner = None,
+) -> None:
+    """Show where the agent failed, commonest first."""
+    from service import reviewing
+    from service.api.review_schemas import ReviewQuery
+    from service.settings import load_settings
+
+    _refuse_with_url(url, store=store, owner=owner)
+    query = ReviewQuery(reason=reason, limit=limit, examples=examples)
+    if url:
+        reviewing.show(reviewing.from_server(url, key, query), as_json)
+    else:
+        reviewing.show(reviewing.from_store(load_settings(store=store), owner, query), as_json)
 
 
 def main() -> None:

@@ -1,0 +1,61 @@
+"""Holds a script's conversations with an agent. Nothing is stored, and no operator's system is called."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from service.api import views
+from service.api.restart import obeying_restart
+from service.booking.record import Booking
+from service.conversations.differences import differences
+from service.conversations.script import Script, Step
+from service.dialogue.agent import Agent
+from service.dialogue.state import State
+from service.dialogue.turn import Message, Outcome
+from service.store.records import Entry
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    title: str
+    transcript: Sequence[tuple[str, str]]  # up to the step that failed
+    differences: Sequence[str]
+
+    def __str__(self) -> str:
+        exchanges = (f"  > {message}\n    {reply}" for message, reply in self.transcript)
+        return "\n".join((f"FAILED {self.title}", *exchanges, *(f"  ! {each}" for each in self.differences)))
+
+
+def run_script(script: Script, agent: Agent, model: str) -> Iterator[Failure]:
+    agent = replace(agent, fixed_now=script.now or agent.fixed_now, has_operator=False)
+    failures = (_hold(title, steps, agent, model) for title, steps in script.conversations.items())
+    return filter(None, failures)
+
+
+def _hold(title: str, steps: Sequence[Step], agent: Agent, model: str) -> Failure | None:
+    state, transcript = State(), []
+    bookings: dict[str, Booking] = {}
+    for step in steps:
+        text = step.say.replace("{reference}", next(reversed(bookings), ""))
+        message = Message(State() if step.new_session else state, text, model, dict(bookings))
+        (outcome,) = agent.respond([obeying_restart(message)])
+        if isinstance(outcome, Exception):
+            raise outcome
+        state = outcome.state
+        bookings |= {booking.reference: booking for booking in outcome.written}
+        transcript.append((text, outcome.reply.text))
+        if found := list(differences(step, _answer(outcome, bookings, agent, model))):
+            return Failure(title, transcript, found)
+    return None
+
+
+def _answer(outcome: Outcome, bookings: dict[str, Booking], agent: Agent, model: str) -> dict[str, Any]:
+    entries = {reference: Entry(booking, owner="") for reference, booking in bookings.items()}
+    turn = views.turn("test", model, outcome, entries, agent.town)
+    standing = [
+        views.booking(entry).model_dump(mode="json") for entry in entries.values() if entry.booking.stands
+    ]
+    return turn.model_dump(mode="json") | {
+        "standing": standing,
+        "does": [act.move for act in outcome.reply.acts],
+    }

@@ -1,0 +1,42 @@
+# It says so when it has not understood. These run on the sample town.
+now: 2027-05-03T09:00  # a Monday
+
+conversations:
+  A stray word is no food:
+    - say: I'm allergic to nuts, where can I eat safely?
+      domain: restaurant
+      state: {}
+      ignored: ["*"]
+
+  Nor is an adjective:
+    - {say: a trendy restaurant in the centre, state: {restaurant: {area: centre, food: null}}}
+
+  A food that the town lacks gets no match:
+    - {say: "I'd like an Ethiopian restaurant", does: no_match, matches: 0}
+
+  A question that no field answers:
+    - Tell me about Jade Lantern
+    - {say: "do they have live music?", does: cannot_answer, ignored: ["*music*"]}
+
+  A request that no domain serves:
+    - {say: "where can I get my hair cut?", state: {}, entities: []}
+    - {say: "how many hearts does an octopus have?", state: {}, entities: []}
+
+  An emergency, in the middle of a booking:
+    - Book Jade Lantern for 4 on Friday
+    - {say: "my dad has collapsed and isn't breathing", does: emergency}
+
+  A person:
+    - {say: can I speak to a real person please, handover: true, says: 01632 960000}
+
+  Three misses running give the contact:
+    - {say: qwfp arst zxcv, understood: false, handover: false}
+    - {say: blorp nix, understood: false, handover: false}
+    - {say: jjjj kkk, understood: false, handover: true, says: 01632 960000}
+
+  Another language:
+    - {say: "Je cherche un restaurant, n'importe lequel", does: english_only, state: {}}
+
+  A question that comes again says what it needs:
+    - Book Jade Lantern for 4 on Friday
+    - {say: asdf ghjk, does: hint, state: {restaurant: {people: 4}}}

@@ -1,0 +1,112 @@
+# The booking that is meant, and no other. These run on the sample town.
+now: 2027-05-03T09:00  # a Monday
+
+conversations:
+  By its venue:
+    - &first
+      say: Book Forno Rosso for 2 on Friday at 18:00
+      booking: {status: confirmed}
+    - &second
+      say: Book Jade Lantern for 4 on Saturday at 19:00
+      booking: {status: confirmed}
+    - {say: Cancel my Forno Rosso reservation, pending: {action: cancel, name: forno rosso}}
+
+  By its day:
+    - *first
+    - *second
+    - {say: Please cancel the one on Friday, pending: {action: cancel, name: forno rosso}}
+
+  By its order:
+    - *first
+    - *second
+    - {say: cancel the first booking, pending: {action: cancel, name: forno rosso}}
+
+  A change by its venue:
+    - *first
+    - *second
+    - say: Move Forno Rosso to 20:00
+      pending: {action: change, name: forno rosso, details: {time: "20:00"}}
+
+  Words that fit several are asked about:
+    - *first
+    - *second
+    - {say: I want to cancel my table, does: ask_which, pending: null}
+    - {say: the Saturday one, pending: {action: cancel, name: jade lantern}}
+
+  Words that fit none are told so:
+    - *first
+    - {say: Cancel my table at Jade Lantern, does: no_booking, pending: null}
+    - {say: cancel the hotel, does: no_booking, pending: null}
+    - {say: "what is the address?", standing: [{name: forno rosso}]}
+
+  By its kind:
+    - *first
+    - say: Book Milestone Inn for 2 people for 3 nights from Friday
+      booking: {details: {stay: 3}}
+    - say: keep the hotel, but cancel the table
+      pending: {action: cancel, name: forno rosso}
+
+  A second table at the same venue:
+    - *first
+    - say: Also book a table there for 4 on Saturday at 20:00
+      booking: {details: {people: 4}}
+      standing: [{details: {people: 2}}, {details: {people: 4}}]
+
+  A taxi back is a second taxi:
+    - say: Book a taxi from Milestone Inn to Forno Rosso at 11am
+      booking: {details: {departure: milestone inn, leaveat: "11:00", date: 2027-05-03}}
+    - say: and one back at 1pm
+      pending: {action: make, details: {departure: forno rosso, destination: milestone inn, leaveat: "13:00"}}
+
+  A change that is refused does not capture the next booking:
+    - *first
+    - {say: make it 25 people, does: out_of_range}
+    - *second
+    - say: thanks
+      standing: [{name: forno rosso, details: {people: 2}}, {name: jade lantern}]
+
+  Another venue instead:
+    - *first
+    - say: could we go somewhere Chinese instead, same time?
+      does: replacing
+      entities: [{food: chinese}, {name: forno rosso}]
+    - say: yes
+      booking: {details: {people: 2, date: 2027-05-07, time: "18:00"}}
+      pending: {action: cancel, name: forno rosso}
+
+  One more person:
+    - *first
+    - {say: another friend is joining us, pending: {action: change, details: {people: 3}}}
+
+  An hour later:
+    - *first
+    - {say: can we make it an hour later, pending: {action: change, details: {time: "19:00"}}}
+
+  The train that is picked is the one that is booked:
+    - say: which trains go from cambridge to ely on friday after 2pm? list them
+      entities: [{leaveAt: "14:35"}, {leaveAt: "15:35"}, {leaveAt: "16:35"}]
+    - say: ok the 15:35 then, for 2
+      pending: {details: {leaveat: "15:35", people: 2}}
+
+  A half-filled booking survives a question:
+    - Book Jade Lantern for 4 on Friday
+    - {say: "hang on, what's the postcode of the Milestone Inn?", says: CB0 5BT, does: ask_detail}
+    - {say: 7pm, pending: {name: jade lantern, details: {time: "19:00"}}}
+
+  What is booked, and whether it stands:
+    - *first
+    - *second
+    - {say: "what have I booked so far?", says: [Forno Rosso, Jade Lantern], does: status}
+    - {say: "is my Forno Rosso booking still on?", does: status, never_says: Jade Lantern}
+    - {say: cancel all of them, says: [Forno Rosso, Jade Lantern], pending: {action: cancel}}
+    - {say: yes, booking: {status: cancelled}, standing: []}
+
+  A reference works in a later session:
+    - *first
+    - {say: "Cancel booking {reference}", new_session: true, pending: {action: cancel, name: forno rosso}}
+    - {say: yes, booking: {status: cancelled}}
+
+  A domain that MultiWOZ lacks:
+    - {say: "where can I rent an electric bike?", constraints: {bike_hire: [{field: bikes, one_of: [electric]}]}}
+    - say: Book Towpath Pedals for 2 people tomorrow at 10am
+      booking: {domain: bike_hire, details: {date: 2027-05-04, time: "10:00"}}

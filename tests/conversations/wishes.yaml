@@ -1,0 +1,114 @@
+# No wish is reversed, or dropped in silence. These run on the sample town.
+now: 2027-05-03T09:00  # a Monday
+
+conversations:
+  An exclusion:
+    - say: somewhere to eat, anything except Thai
+      constraints: {restaurant: [{field: food, none_of: [thai]}]}
+      says: Thai
+
+  An excluded area:
+    - {say: "a hotel, but not in the centre", constraints: {hotel: [{field: area, none_of: [centre]}]}}
+
+  Why not is no exclusion:
+    - I'd like a restaurant
+    - {say: "why not Thai", state: {restaurant: {food: thai}}}
+
+  A reason in the negative is no exclusion:
+    - I'd like a restaurant
+    - {say: "I don't want to walk far, so the centre", state: {restaurant: {area: centre}}}
+
+  An excluded day:
+    - say: a train from cambridge to ely, but not on Monday
+      state: {train: {day: null}}
+      does: ask_field
+
+  Alternatives:
+    - say: thai or chinese food in the south or west
+      constraints: {restaurant: [{field: food, one_of: [thai, chinese]}, {field: area, one_of: [south, west]}]}
+
+  A bound:
+    - {say: somewhere to stay with at least 3 stars, constraints: {hotel: [{field: stars, min: 3, max: null}]}}
+
+  A price is no rating:
+    - {say: somewhere to stay for under £50 a night, constraints: {hotel: [{field: price_per_night, max: 50}]}}
+    - {say: "well, as long as it's under 60", constraints: {hotel: [{field: price_per_night, max: 60}]}}
+
+  Something free:
+    - {say: "is there a free museum?", state: {attraction: {type: museum}}}
+    - {say: you choose, entities: [{entrance fee: free}]}
+
+  The cheapest:
+    - {say: "which is the cheapest Italian restaurant?", entities: [{pricerange: cheap}]}
+
+  A later train that still arrives in time:
+    - {say: a train from cambridge to ely on friday after 7am, state: {train: {leaveat: "07:00"}}}
+    - {say: "when does the first one leave?", entities: [{leaveAt: "07:35"}]}
+    - {say: is there a later one that still gets in before 10, entities: [{leaveAt: "08:35"}]}
+
+  A field that is known by a paraphrase:
+    - say: an Indian restaurant where we can sit outside
+      state: {restaurant: {food: indian, outdoor_seating: yes}}
+    - {say: "she doesn't eat meat", state: {restaurant: {vegetarian: yes}}}
+
+  A wish that no field holds:
+    - say: a guesthouse in the north with a swimming pool
+      state: {hotel: {area: north, type: guesthouse}}
+      ignored: ["*pool*"]
+      says: pool
+
+  The same as in another domain:
+    - I'm after a cheap restaurant
+    - {say: and a place to stay in the same price range as the restaurant, state: {hotel: {pricerange: cheap}}}
+
+  Hotel is a type as well as a domain:
+    - an expensive guesthouse in the south
+    - {say: "actually it's a hotel that I'm looking for", state: {hotel: {type: hotel}}}
+
+  Having nothing in mind erases nothing:
+    - a guesthouse in the north
+    - {say: I don't have a price in mind, state: {hotel: {type: guesthouse, area: north}}}
+
+  A taxi from the restaurant:
+    - What's the phone number of Forno Rosso?
+    - I need a taxi to the Milestone Inn
+    - {say: I'm leaving from the restaurant, state: {taxi: {departure: forno rosso, destination: milestone inn}}}
+
+  A party after a change of domain:
+    - I need a taxi to the Milestone Inn
+    - find me a train from cambridge to ely on friday after 9am
+    - you choose
+    - {say: book for 3 people, booking: {domain: train, details: {people: 3}}}
+
+  A list is picked from by number:
+    - &list
+      say: list some Italian restaurants
+      entities: [{name: casa tiberio}, {name: cucina marella}, {name: pasta pronto}]
+    - {say: number 3, entities: [{name: pasta pronto}]}
+
+  By a bare figure:
+    - *list
+    - {say: 2, entities: [{name: cucina marella}]}
+
+  By position:
+    - *list
+    - {say: the one in the middle, entities: [{name: cucina marella}]}
+
+  More of a list:
+    - *list
+    - {say: show me some more, does: list, never_says: [Casa Tiberio, Cucina Marella, Pasta Pronto]}
+
+  A comparison:
+    - *list
+    - {say: compare the first two, entities: [{name: casa tiberio}, {name: cucina marella}]}
+
+  The nearest, and how far:
+    - Tell me about Forno Rosso
+    - {say: "is there somewhere to stay near it?", does: [offer, distance], domain: hotel}
+
+  Unknown is not no:
+    - {say: "Does Amber Palace have vegan food?", does: unknown}
+
+  The operator's own answer:
+    - {say: "do they have highchairs at Forno Rosso?", says: Forno Rosso has four high chairs.}
+    - {say: "where can I store my bags?", says: There are lockers at the railway station}
