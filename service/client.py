@@ -23,9 +23,10 @@ async def local_client(settings: Settings) -> AsyncIterator[httpx.AsyncClient]:
     from service.api.live import LiveAgent
     from service.api.server import configured_store
 
+    keyless = Settings.model_construct()  # whatever the environment says: nobody else can call
     async with (
         configured_store(settings) as store,
-        open_app(LiveAgent.load(settings), store, Access(""), settings, log_requests=False) as app,
+        open_app(LiveAgent.load(settings), store, Access(keyless), settings, log_requests=False) as app,
         httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost") as client,
     ):
         yield client

@@ -5,6 +5,7 @@ import csv
 import re
 import sys
 from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TextIO
 from urllib.parse import urlencode
@@ -16,7 +17,7 @@ from service.client import call, printable, remote_client
 from service.errors import ConciergeError
 from service.schema.calendar import DATE_KEY
 from service.settings import Settings
-from service.store.protocol import StoreUnavailableError
+from service.store.protocol import Store, StoreUnavailableError
 from service.store.records import Caller
 
 _COLUMNS = ("reference", "status", DATE_KEY, "domain", "name", "unsettled_since")
@@ -45,13 +46,19 @@ async def from_server(url: str, key: str | None, wanted: ledger.Filter) -> Async
 async def from_store(
     settings: Settings, owner: str | None, wanted: ledger.Filter
 ) -> AsyncIterator[schemas.Booking]:
-    owners = Access(settings.api_keys.get_secret_value()).owners
+    async with owners_store(settings, owner) as (store, caller):
+        async for entry in ledger.listed(store, caller, wanted):
+            yield views.booking(entry)
+
+
+@asynccontextmanager
+async def owners_store(settings: Settings, owner: str | None) -> AsyncIterator[tuple[Store, Caller]]:
+    owners = Access(settings).owners
     if owner is None and len(owners) > 1:
-        raise ConciergeError(f"Say whose bookings with --owner: {', '.join(owners)}.")
+        raise ConciergeError(f"Say whose with --owner: {', '.join(owners)}.")
     async with configured_store(settings) as store:
         try:
-            async for entry in ledger.listed(store, Caller(owners[0] if owner is None else owner), wanted):
-                yield views.booking(entry)
+            yield store, Caller(owners[0] if owner is None else owner)
         except StoreUnavailableError as error:
             raise ConciergeError(f"Cannot read {store.location}: {error}") from None
 

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -31,6 +32,14 @@ def _require_host_name(name: str) -> str:
     return name.removesuffix(".")
 
 
+def _require_network(text: str) -> str:
+    """Trust in every address would let each visitor choose its own."""
+    with suppress(ValueError):
+        if (network := ip_network(text, strict=False)).prefixlen > 0:
+            return str(network)
+    raise PydanticCustomError("network", "Give your proxies' addresses, such as 127.0.0.1 or 10.0.0.0/8")
+
+
 def _require_local_time(now: datetime) -> datetime:
     if now.tzinfo:
         raise PydanticCustomError("local_time", "Give the town's local time, such as 2022-03-15T09:00")
@@ -55,6 +64,7 @@ def _require_signing_secret(secret: SecretStr) -> SecretStr:
 Lifetime = Annotated[float, Field(ge=0.001, le=100 * 365 * _DAY)]
 Origin = Annotated[str, Field(pattern=r"^(\*|[a-z][a-z0-9+.-]*://[^/\s]+)$")]
 HostName = Annotated[str, AfterValidator(_require_host_name)]
+Network = Annotated[str, AfterValidator(_require_network)]
 
 
 def _default_store() -> SecretStr:
@@ -79,11 +89,19 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[list[HostName], NoDecode] = []
     cors_origins: Annotated[list[Origin], NoDecode] = []
 
+    site_keys: SecretStr = SecretStr("")  # public, unless a secret key is put here by mistake
+    trusted_proxies: Annotated[list[Network], NoDecode] = []
+    visitor_requests_per_minute: PositiveInt = 60
+    visitor_turns_per_day: PositiveInt = 1000
+    visitors_per_address: PositiveInt = 8  # at their limits, which together cannot fill the queue
+    new_visitors_per_hour: PositiveInt = 60
+
     booking_url: Annotated[SecretStr, AfterValidator(_require_web_address)] | None = None
     booking_secret: Annotated[SecretStr, AfterValidator(_require_signing_secret)] | None = None
 
     session_ttl_seconds: Lifetime = _DAY
     booking_ttl_seconds: Lifetime = 90 * _DAY
+    review_ttl_seconds: Lifetime | None = None
     max_turns: PositiveInt = 2000
     max_guesses: PositiveInt = 20
     max_queue: PositiveInt = 512
@@ -91,7 +109,7 @@ class Settings(BaseSettings):
     request_timeout_seconds: Lifetime = 10
     requests_per_minute: PositiveInt | None = None
 
-    @field_validator("allowed_hosts", "cors_origins", mode="before")
+    @field_validator("allowed_hosts", "cors_origins", "trusted_proxies", mode="before")
     @classmethod
     def _split_list(cls, entries: object) -> object:
         if isinstance(entries, str):

@@ -1,68 +1,64 @@
 """Who is calling, and whether they may."""
 
-import hashlib
-import math
-import re
-import time
-from collections.abc import Callable
-
 from starlette.requests import Request
 
+from service.api.addresses import Addresses
+from service.api.cors import is_open_to_any_page
+from service.api.keys import ANONYMOUS, Credential, Keys, Kind, digest
+from service.api.limits import MINUTE, REQUEST, TURN, Cost, RateLimit, VisitorLimits
 from service.api.problems import Problem, ProblemError
-from service.errors import ConciergeError
+from service.api.sites import is_from_another_site
+from service.api.tokens import Tokens
+from service.settings import Settings
 from service.store.records import Caller
 
-_ANONYMOUS = ""
-_ENTRY = re.compile(r"(?:(?P<owner>[^:]*[^:\s])\s*:\s*|(?!.*:))(?P<key>[!-~]+)")
+MIN_PUBLIC_SENDER_CHARACTERS = 20
 
-
-class RateLimit:
-    """A token bucket for each caller, which holds a minute's worth of requests."""
-
-    def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
-        self._per_minute = per_minute
-        self._clock = clock
-        self._buckets: dict[str, tuple[float, float]] = {}  # caller -> tokens, and when they were counted
-
-    def spend(self, caller: str) -> None:
-        now, per_second = self._clock(), self._per_minute / 60
-        tokens, counted = self._buckets.get(caller, (self._per_minute, now))
-        tokens = min(self._per_minute, tokens + (now - counted) * per_second)
-        if tokens < 1:
-            raise ProblemError(
-                Problem.RATE_LIMITED,
-                f"The limit is {self._per_minute:,} requests a minute.",
-                {"Retry-After": str(math.ceil((1 - tokens) / per_second))},
-            )
-        self._buckets[caller] = (tokens - 1, now)
+_SITE_KEY_ONLY = "A site key can only call POST /visitors and the Rasa webhook. Use the visitor's token."
+_NO_SITE_KEY = "Visitors need a site key: give this owner one in CONCIERGE_SITE_KEYS."
+_SHORT_SENDER = (
+    f"With a site key, the sender must be at least {MIN_PUBLIC_SENDER_CHARACTERS} characters and random, "
+    "such as a UUID. Whoever guesses it can continue the conversation."
+)
 
 
 class Access:
-    def __init__(self, api_keys: str, requests_per_minute: int | None = None) -> None:
-        self._owners = _owners_by_digest(api_keys)
-        self._rate_limit = RateLimit(requests_per_minute) if requests_per_minute else None
+    def __init__(self, settings: Settings) -> None:
+        self._keys = Keys(settings)
+        self._site_owners = self._keys.owners(Kind.SITE_KEY)
+        self.tokens = Tokens(self._site_owners)
+        self._own_names = {*settings.allowed_hosts}
+        self._is_open_to_any_page = is_open_to_any_page(settings)
+        per_minute = settings.requests_per_minute
+        self._key_limit = RateLimit(per_minute, MINUTE, "requests a minute") if per_minute else None
+        self._visitor_limits = VisitorLimits(settings)
+        self._addresses = Addresses()
 
     @property
     def needs_key(self) -> bool:
-        return bool(self._owners)
+        return bool(self._keys)
 
     @property
     def owners(self) -> list[str]:
-        return sorted(set(self._owners.values())) or [_ANONYMOUS]
+        return sorted(self._keys.owners(*Kind)) or [ANONYMOUS]
 
-    def admit(self, request: Request, token: str | None = None) -> Caller:
-        """The owner of the request's key, or else of `token`. Without keys, all are one nameless owner."""
-        caller = owner = _ANONYMOUS
-        if self._owners:
-            scheme, _, key = request.headers.get("authorization", "").partition(" ")
-            # Digests are compared, so the time that this takes says nothing about a key.
-            caller = _digest(key.strip() if scheme.lower() == "bearer" else token or "")
-            if caller not in self._owners:
-                raise ProblemError(Problem.UNAUTHORIZED)
-            owner = self._owners[caller]
-        if self._rate_limit:
-            self._rate_limit.spend(caller)
-        return Caller(owner)
+    def identify(self, request: Request, in_address: str | None = None) -> Credential:
+        """By the request's header, or else by `in_address`. Without keys, all are one nameless owner."""
+        if not self._keys:
+            return Credential(Kind.SECRET_KEY, ANONYMOUS, "")
+        if in_address:
+            self._keep_secret(request, self._keys.find(in_address))
+        scheme, _, key = request.headers.get("authorization", "").partition(" ")
+        key = key.strip() if scheme.lower() == "bearer" else in_address or ""
+        if not (credential := self._keys.find(key) or self.tokens.verify(key)):
+            raise ProblemError(Problem.UNAUTHORIZED)
+        if self._is_open_to_any_page:
+            self._keep_secret(request, credential)
+        return credential
+
+    def admit(self, request: Request, cost: Cost = REQUEST) -> Caller:
+        """An owner, or one of its visitors."""
+        return self._charge(request, self.identify(request), cost)
 
     def admit_owner(self, request: Request) -> str:
         """For what a visitor may not do."""
@@ -71,21 +67,43 @@ class Access:
             raise ProblemError(Problem.FORBIDDEN)
         return caller.owner
 
+    def admit_sender(self, request: Request, credential: Credential, sender: str) -> Caller:
+        """On Rasa's channel. Under a site key each sender is a visitor, whose id no token can have."""
+        if credential.kind is Kind.SITE_KEY:
+            if len(sender.strip()) < MIN_PUBLIC_SENDER_CHARACTERS:
+                raise ProblemError(Problem.INVALID_REQUEST, _SHORT_SENDER)
+            visitor = f"rasa-{digest(f'{credential.owner}:{sender}')[:32]}"
+            if not self._visitor_limits.knows(visitor):
+                self._visitor_limits.arrive(self._addresses.of(request))
+            credential = Credential(Kind.TOKEN, credential.owner, visitor)
+        return self._charge(request, credential, TURN)
 
-def _owners_by_digest(api_keys: str) -> dict[str, str]:
-    owners: dict[str, str] = {}
-    for position, entry in enumerate(api_keys.split(",") if api_keys else (), start=1):
-        if not (match := _ENTRY.fullmatch(entry.strip())):
-            raise ConciergeError(
-                f"CONCIERGE_API_KEYS: entry {position} is not OWNER:KEY or KEY. "
-                "A key is printable ASCII, with no spaces or commas."
-            )
-        digest = _digest(match["key"])
-        owner = match["owner"] or f"key-{digest[:32]}"  # a bare key must not reach the store
-        if owners.setdefault(digest, owner) != owner:
-            raise ConciergeError(f"CONCIERGE_API_KEYS: entry {position} gives an earlier key a second owner.")
-    return owners
+    def new_token(self, request: Request) -> str:
+        """For a page with a site key, or for the owner's own server."""
+        credential = self.identify(request)
+        if credential.kind is Kind.TOKEN:
+            raise ProblemError(Problem.FORBIDDEN, "This needs a site key, and not a visitor's token.")
+        if credential.owner not in self._site_owners:
+            raise ProblemError(Problem.FORBIDDEN, _NO_SITE_KEY)
+        self._keep_secret(request, credential)
+        token = self.tokens.issue(credential.owner)  # first, so that the store's failure is not charged for
+        if credential.kind is Kind.SITE_KEY:
+            self._visitor_limits.arrive(self._addresses.of(request))
+        else:
+            self._charge(request, credential, REQUEST)
+        return token
 
+    def _charge(self, request: Request, credential: Credential, cost: Cost) -> Caller:
+        if credential.kind is Kind.SITE_KEY:
+            raise ProblemError(Problem.FORBIDDEN, _SITE_KEY_ONLY)
+        if credential.kind is Kind.TOKEN:
+            self._visitor_limits.spend(credential.name, self._addresses.of(request), cost)
+            return Caller(credential.owner, credential.name)
+        if self._key_limit:
+            self._key_limit.spend(credential.name)
+        return Caller(credential.owner)
 
-def _digest(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()
+    def _keep_secret(self, request: Request, credential: Credential | None) -> None:
+        is_secret = credential and credential.kind is Kind.SECRET_KEY
+        if is_secret and is_from_another_site(request.headers, self._own_names):
+            raise ProblemError(Problem.SECRET_KEY_EXPOSED)

@@ -4,15 +4,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
-from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Match
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from service.api import schemas
+from service.api import schemas, views
 from service.api.access import Access
 from service.api.background import in_background
 from service.api.booking_routes import add_booking_routes
+from service.api.cors import add_cors
 from service.api.live import LiveAgent
 from service.api.metrics import Metrics
 from service.api.middleware import Envelope
@@ -23,6 +24,7 @@ from service.api.problems import Problem
 from service.api.routes import add_dialogue_routes, add_operator_routes
 from service.api.sites import SiteCheck
 from service.api.turns import Turns
+from service.api.visitor_routes import add_visitor_routes
 from service.dialogue.agent import Agent
 from service.errors import ConciergeError
 from service.settings import Settings
@@ -43,12 +45,14 @@ async def open_app(
     metrics.expose_risks(store)
     async with (
         in_background(live.keep_fresh(metrics.count_reload)),
+        access.tokens.signing_with(store),
         open_outbox(settings, live, store, metrics) as outbox,
     ):
         app = _bare_app(access, metrics, settings, log_requests)
         turns = Turns(live, store, outbox, metrics, settings, model)
         add_dialogue_routes(app.router, access, live, turns, store)
         add_booking_routes(app.router, access, live, store, outbox, metrics)
+        add_visitor_routes(app.router, access, store, metrics)
         add_operator_routes(
             app.router, access, store, metrics, lambda: _describe(live.agent, model, settings)
         )
@@ -69,15 +73,9 @@ def _bare_app(access: Access, metrics: Metrics, settings: Settings, log_requests
     )
     app.add_middleware(SiteCheck, settings=settings, needs_key=access.needs_key)
     app.add_middleware(Envelope, metrics=metrics, log_requests=log_requests)
-    if settings.cors_origins:
-        # Outermost, so that a browser may read the errors too.
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=settings.cors_origins,
-            allow_methods=("GET", "POST", "DELETE"),
-            allow_headers=("Authorization", "Idempotency-Key", "X-Request-ID"),
-            expose_headers=("Idempotent-Replayed", "Retry-After", "Server-Timing", "X-Request-ID"),
-        )
+    if settings.trusted_proxies:
+        app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=settings.trusted_proxies)
+    add_cors(app, settings)  # outermost, so that a browser may read the errors too
     return app
 
 
@@ -94,7 +92,7 @@ def _describe(agent: Agent, default: str, settings: Settings) -> schemas.Models:
     return schemas.Models(
         default=default,
         device=agent.device,
-        database=schemas.Database(name=town.name, sample=town.is_sample, domains=list(town.schema)),
+        database=views.database(town, agent.now()),
         notice=_NOTICE if is_demonstration and not agent.has_operator else None,
         models=[
             schemas.Model(name=name, architecture=manifest.architecture, scores=manifest.scores)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from service.api import schemas, views
+from service.api.findings import findings_of
 from service.api.ledger import filed, linked
 from service.api.restart import obeying_restart
 from service.booking.webhook import CALL_SECONDS
@@ -75,7 +76,10 @@ class Draft:
 
         body, exchange, receipt = _answer(arrival, agent, outcome, entries, open_until)
         written, guesses = tuple(writes.values()), _wrong_guesses(message, outcome)
-        commit = Commit(arrival.lookup, base.revision, outcome.state, exchange, receipt, written, guesses)
+        findings = findings_of(outcome.reply, session, exchange)
+        commit = Commit(
+            arrival.lookup, base.revision, outcome.state, exchange, receipt, written, guesses, findings
+        )
         return cls(arrival, agent, message, outcome, entries, commit, body, open_until)
 
     @property
@@ -98,7 +102,7 @@ def _answer(
     arrival: Arrival, agent: Agent, outcome: Outcome, entries: Mapping[str, Entry], open_until: float
 ) -> tuple[bytes, Exchange, Receipt | None]:
     lookup = arrival.lookup
-    turn = views.turn(lookup.session.name, arrival.model, outcome, entries, agent.town.schema)
+    turn = views.turn(lookup.session.name, arrival.model, outcome, entries, agent.town)
     body = turn.model_dump_json().encode()
     receipt = Receipt(arrival.digest, body, open_until) if lookup.idempotency_key else None
     return body, Exchange(turn.turn, arrival.request.text, turn.text), receipt

@@ -54,6 +54,34 @@ SESSION = {
 }
 RASA_MESSAGE = {"sender": "visitor-7", "message": TURN_REQUEST["text"]}
 RASA_REPLY = {"recipient_id": "visitor-7", "text": _REPLY}
+VISITOR = {"token": f"visitor_{'3f' * 8}_{'9c' * 16}_{'e1' * 16}"}
+FEEDBACK = {"turn": 1, "helpful": False}
+REVIEW = {
+    "totals": {"not_understood": 0, "ignored": 1, "no_match": 0, "handover": 0, "thumbs_down": 0},
+    "truncated": False,
+    "total_groups": 1,
+    "groups": [
+        {
+            "reason": "ignored",
+            "subject": "with a view",
+            "domain": None,
+            "count": 1,
+            "sessions": 1,
+            "last_seen": "2027-05-03T08:00:00Z",
+            "examples": [
+                {
+                    "session": "a1",
+                    "visitor": "9c" * 16,
+                    "turn": 1,
+                    "time": "2027-05-03T08:00:00Z",
+                    "conversation": [
+                        {"turn": 1, "user": "A hotel with a view", "text": "I can't check that."}
+                    ],
+                }
+            ],
+        }
+    ],
+}
 MODELS = {
     "default": "hred",
     "device": "cpu",

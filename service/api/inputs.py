@@ -14,6 +14,7 @@ from service.api.problems import Problem, ProblemError
 
 MAX_BODY_BYTES = 64 * 1024
 SESSION_ID = re.compile(r"[A-Za-z0-9._:@+-]{1,128}")
+VISITOR_ID = re.compile(r"[0-9a-z-]{1,64}")
 IDEMPOTENCY_KEY = re.compile(r"[ -~]{1,255}")
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')  # a string of RFC 9651
@@ -40,6 +41,14 @@ def session_id(request: Request) -> str:
             Problem.INVALID_REQUEST, "A session id is 1 to 128 characters of A-Z a-z 0-9 . _ : @ + -"
         )
     return name
+
+
+def visitor_id(request: Request) -> str:
+    """By which an owner names one of its visitors. Empty if it names none."""
+    visitor = request.query_params.get("visitor")
+    if visitor is not None and not VISITOR_ID.fullmatch(visitor):
+        raise ProblemError(Problem.INVALID_REQUEST, "The visitor is not one that /review gives.")
+    return visitor or ""
 
 
 def session_id_of_sender(sender: str) -> str:

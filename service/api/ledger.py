@@ -58,34 +58,42 @@ async def revise(store: Store, owner: str, reference: str, change: Callable[[Ent
 
 
 async def erase_personal_details(store: Store, owner: str, reference: str) -> Entry | None:
-    """From the booking, and by deleting the sessions that spoke of it: people spell a name in many ways."""
+    """From the booking, and by deleting the sessions that spoke of it: people spell a name in many ways.
+
+    One that was refused in those sessions may be an earlier try at this one, and loses its own too.
+    """
 
     def erase(entry: Entry) -> Entry:
         return replace(entry, booking=erased(entry.booking, entry.personal))
 
-    # The links go last, so that a call that fails half way can be repeated.
-    entry = await revise(store, owner, reference, erase)
-    if entry is None:
+    if not (entry := await revise(store, owner, reference, erase)):
         return None
     paths = entry.sessions
-    await store.delete(*await _holding(store, reference, [SessionKey.at(owner, path) for path in paths]))
-    entry = await revise(
-        store, owner, reference, lambda e: replace(e, sessions=tuple(p for p in e.sessions if p not in paths))
-    )
+    holding = await _holding(store, reference, [SessionKey.at(owner, path) for path in paths])
+    for other in (
+        each for entries in holding.values() for each in entries if each.booking.status == "refused"
+    ):
+        await revise(store, owner, other.booking.reference, erase)
+    await store.delete(*holding)
+
+    def unlink(entry: Entry) -> Entry:
+        return replace(entry, sessions=tuple(path for path in entry.sessions if path not in paths))
+
+    # The links go last, so that a call that fails half way can be repeated. A session's name may be personal.
+    entry = await revise(store, owner, reference, unlink)
     await store.delete()
     return entry
 
 
-async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> list[SessionKey]:
-    """Less those that ended, and whose names have been taken by later ones."""
-    snapshots = await store.load([Lookup(session) for session in sessions])
-    return [
-        session
-        for session, found in zip(sessions, snapshots, strict=True)
-        if isinstance(found, Exception)
-        or reference in found.state.references
-        or len(found.state.references) == REMEMBERED_BOOKINGS
-    ]
+async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> dict[SessionKey, list[Entry]]:
+    """Each with its bookings. A session that has ended may have left its name to one that is no concern."""
+    holding: dict[SessionKey, list[Entry]] = {}
+    for session, found in zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True):
+        if isinstance(found, Exception) or not found.revision:  # its findings may have outlasted it
+            holding[session] = []
+        elif reference in found.state.references or len(found.state.references) == REMEMBERED_BOOKINGS:
+            holding[session] = list(found.entries.values())
+    return holding
 
 
 @dataclass(frozen=True, slots=True)

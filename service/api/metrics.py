@@ -1,7 +1,7 @@
 """Prometheus metrics. Every label takes its values from a small set that clients cannot add to."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import product
 
@@ -18,7 +18,7 @@ from service.booking.record import Action, Request
 from service.dialogue.agent import Agent
 from service.dialogue.turn import Outcome
 from service.store.protocol import Risk, Store
-from service.store.records import Backlog
+from service.store.records import Backlog, Finding, Reason
 from service.version import VERSION
 
 _SECONDS = (0.0005, 0.001, 0.0015, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
@@ -56,6 +56,8 @@ class Metrics:
         self._fallbacks = cache(counter("fallbacks", "Turns answered from a template.", "model").labels)
         self._no_matches = cache(counter("no_match_turns", "Turns that matched no row.", "domain").labels)
         self._bookings = cache(counter("bookings", "Requests carried out.", "domain", "action").labels)
+        self._review_turns = cache(counter("review_turns", "Turns put up for review.", "reason").labels)
+        self.visitors = counter("visitors", "Tokens given to new visitors.")
         self.conflicts = counter("turn_conflicts", "Commits refused because another turn came first.")
         self.store_errors = counter("store_errors", "Requests that failed in the store.")
         self.batch_size = histogram("batch_size", "Turns taken together.", _BATCH_SIZES)
@@ -74,6 +76,8 @@ class Metrics:
             series(model)
         for action, result in product(Action, ("accepted", "refused", "failed")):
             self._calls(action, result)
+        for reason in Reason:
+            self._review_turns(reason)
         for result in ("loaded", "failed"):
             self._reloads(result)
         self._show_town(agent)
@@ -94,16 +98,20 @@ class Metrics:
             self._risks.labels(risk.name.lower()).set_function(partial(holds, risk))
 
     def count_turn(self, model: str, outcome: Outcome, seconds: float) -> None:
-        reply = outcome.reply
         self._turn_seconds(model).observe(seconds)
         self._turns(model).inc()
-        if reply.source == "fallback":
+        if outcome.reply.source == "fallback":
             self._fallbacks(model).inc()
-        if reply.matches == 0:
-            self._no_matches(reply.domain).inc()
         for request, booking in zip(outcome.decision.requests, outcome.written, strict=True):
             if not booking.unsettled:
                 self.count_booking(request)
+
+    def count_findings(self, findings: Sequence[Finding]) -> None:
+        """Of one turn, which counts once for each reason."""
+        for reason in {finding.reason for finding in findings}:
+            self._review_turns(reason).inc()
+        for domain in {finding.domain for finding in findings if finding.reason is Reason.NO_MATCH}:
+            self._no_matches(domain).inc()
 
     def count_booking(self, request: Request) -> None:
         self._bookings(request.domain, _DONE[request.action]).inc()

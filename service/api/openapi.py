@@ -8,15 +8,24 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from service.api import examples, inputs, schemas
+from service.api import examples, inputs, review_schemas, schemas
 from service.api.problems import MEDIA_TYPE, Problem, ProblemDocument
 
 Json = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{model}"
 _SECURITY_SCHEMES = {
-    "bearer": {"type": "http", "scheme": "bearer", "description": "Needed if the server has API keys."},
-    "token": {"type": "apiKey", "in": "query", "name": "token", "description": "The same key, for Rasa."},
+    "bearer": {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "A key or a visitor's token, if the server has keys.",
+    },
+    "token": {
+        "type": "apiKey",
+        "in": "query",
+        "name": "token",
+        "description": "For Rasa. In a page, a site key.",
+    },
 }
 
 
@@ -34,14 +43,17 @@ def _header(description: str, kind: str = "string") -> Json:
 
 def query_parameters(model: type[BaseModel]) -> tuple[Json, ...]:
     """A parameter is optional by being absent, so its schema has no null."""
+    schema = model.model_json_schema()
+    named = {f"#/$defs/{name}": part for name, part in schema.get("$defs", {}).items()}
     return tuple(
         {
             "name": name,
             "in": "query",
             "description": field.get("description", ""),
-            "schema": field.get("anyOf", [field])[0],
+            "schema": named.get(given.get("$ref"), given),
         }
-        for name, field in model.model_json_schema()["properties"].items()
+        for name, field in schema["properties"].items()
+        for given in field.get("anyOf", [field])[:1]
     )
 
 
@@ -103,6 +115,7 @@ def add_components(app: FastAPI) -> None:
 _MODELS = (
     *(schemas.TurnRequest, schemas.Turn, schemas.Session, schemas.Models, schemas.Status),
     *(schemas.RasaMessage, schemas.RasaReply, schemas.Bookings, ProblemDocument),
+    *(schemas.Visitor, review_schemas.Feedback, review_schemas.Review),
 )
 
 _SESSION = {
@@ -112,6 +125,12 @@ _SESSION = {
     "description": "Chosen by the client. Make it unguessable if several users share a key.",
     "schema": {"type": "string", "pattern": f"^{inputs.SESSION_ID.pattern}$"},
     "example": examples.TURN["session"],
+}
+_VISITOR = {
+    "name": "visitor",
+    "in": "query",
+    "description": "For the owner: the visitor whose session it is, as `/review` gives it.",
+    "schema": {"type": "string", "pattern": f"^{inputs.VISITOR_ID.pattern}$"},
 }
 _BOOKING_REFERENCE = {
     "name": "reference",
@@ -131,15 +150,19 @@ _IDEMPOTENCY_KEY = {
 _REPLAYED = {"Idempotent-Replayed": _header("`true` if this is the stored answer to an earlier request.")}
 
 _ANY_REQUEST = (Problem.REQUEST_TIMEOUT, Problem.HEAD_TOO_LARGE, Problem.INTERNAL_ERROR)
-_KEYED = (Problem.UNAUTHORIZED, Problem.UNKNOWN_HOST, Problem.UNKNOWN_ORIGIN, Problem.RATE_LIMITED)
+_KEYED = (
+    *(Problem.UNAUTHORIZED, Problem.FORBIDDEN, Problem.SECRET_KEY_EXPOSED),
+    *(Problem.UNKNOWN_HOST, Problem.UNKNOWN_ORIGIN, Problem.RATE_LIMITED),
+)
+_WITH_A_BODY = (
+    Problem.MALFORMED_BODY,
+    Problem.BODY_TOO_LARGE,
+    Problem.UNSUPPORTED_MEDIA_TYPE,
+    Problem.INVALID_REQUEST,
+)
 _READING = (Problem.NOT_FOUND, Problem.UNREADABLE_RECORD, Problem.STORE_UNAVAILABLE)
 _TAKING_A_TURN = (
-    *(
-        Problem.MALFORMED_BODY,
-        Problem.BODY_TOO_LARGE,
-        Problem.UNSUPPORTED_MEDIA_TYPE,
-        Problem.INVALID_REQUEST,
-    ),
+    *_WITH_A_BODY,
     *(Problem.KEY_REUSED, Problem.SESSION_BUSY, Problem.SESSION_FULL, Problem.UNREADABLE_RECORD),
     *(Problem.OVERLOADED, Problem.STORE_UNAVAILABLE),
 )
@@ -158,18 +181,18 @@ TAKE_TURN = Operation(
 )
 READ_SESSION = Operation(
     tag="dialogue",
-    parameters=(_SESSION,),
+    parameters=(_SESSION, _VISITOR),
     returns=_json(_schema(schemas.Session), examples.SESSION),
     problems=(*_READING, Problem.INVALID_REQUEST),
 )
 DELETE_SESSION = Operation(
     tag="dialogue",
     status=204,
-    parameters=(_SESSION,),
+    parameters=(_SESSION, _VISITOR),
     problems=(Problem.NOT_FOUND, Problem.INVALID_REQUEST, Problem.STORE_UNAVAILABLE),
 )
 _BOOKING = _json(_schema(schemas.Booking), examples.BOOKING)
-_REVISING = (*_READING, Problem.FORBIDDEN, Problem.BOOKING_BUSY)
+_REVISING = (*_READING, Problem.BOOKING_BUSY)
 
 LIST_BOOKINGS = Operation(
     tag="bookings",
@@ -187,6 +210,24 @@ CANCEL_BOOKING = Operation(
     tag="bookings", parameters=(_BOOKING_REFERENCE,), returns=_BOOKING, problems=_REVISING
 )
 ERASE_PERSONAL_DETAILS = CANCEL_BOOKING
+ADD_VISITOR = Operation(
+    tag="visitors",
+    returns=_json(_schema(schemas.Visitor), examples.VISITOR),
+    problems=(Problem.STORE_UNAVAILABLE,),
+)
+GIVE_FEEDBACK = Operation(
+    tag="visitors",
+    status=204,
+    parameters=(_SESSION,),
+    takes=_json(_schema(review_schemas.Feedback), examples.FEEDBACK),
+    problems=(*_WITH_A_BODY, *_READING),
+)
+READ_REVIEW = Operation(
+    tag="visitors",
+    parameters=query_parameters(review_schemas.ReviewQuery),
+    returns=_json(_schema(review_schemas.Review), examples.REVIEW),
+    problems=(Problem.INVALID_REQUEST, Problem.STORE_UNAVAILABLE),
+)
 RASA_WEBHOOK = Operation(
     tag="rasa",
     parameters=(_IDEMPOTENCY_KEY,),

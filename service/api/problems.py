@@ -22,6 +22,11 @@ class Problem(Enum):
     MALFORMED_BODY = 400, "Malformed body", "The body is not valid JSON."
     UNAUTHORIZED = 401, "Unauthorized", "Send a valid API key as 'Authorization: Bearer KEY'."
     FORBIDDEN = 403, "Forbidden", "This needs the owner's secret key."
+    SECRET_KEY_EXPOSED = (
+        403,
+        "Secret key exposed",
+        "A secret key in a web page lets any visitor read the others' conversations. Use a site key instead.",
+    )
     UNKNOWN_HOST = 403, "Unknown host", "To serve under this name, add it to CONCIERGE_ALLOWED_HOSTS."
     UNKNOWN_ORIGIN = 403, "Unknown origin", "To let this page call, add its origin to CONCIERGE_CORS_ORIGINS."
     NOT_FOUND = 404, "Not found", "There is nothing at this path."
@@ -40,7 +45,7 @@ class Problem(Enum):
     INVALID_REQUEST = 422, "Invalid request", "A field, parameter or header has an invalid value."
     UNKNOWN_MODEL = 422, "Unknown model", "No model of that name is loaded."
     KEY_REUSED = 422, "Idempotency key reused", "This Idempotency-Key was already used with another body."
-    RATE_LIMITED = 429, "Too many requests", "This key has made too many requests."
+    RATE_LIMITED = 429, "Too many requests", "This key, visitor or address has made too many requests."
     HEAD_TOO_LARGE = 431, "Head too large", "The address and headers are too long, or the headers too many."
     INTERNAL_ERROR = (
         500,

@@ -11,12 +11,14 @@ from starlette.responses import Response
 
 from service.api import inputs, openapi, schemas, views
 from service.api.access import Access
+from service.api.limits import ERASURE, TURN
 from service.api.live import LiveAgent
 from service.api.metrics import Metrics
 from service.api.problems import Problem, ProblemError
 from service.api.routing import json_response, route
 from service.api.turns import Answer, Turns
 from service.store.protocol import Store
+from service.store.records import Caller, SessionKey
 
 
 class _Said(msgspec.Struct):
@@ -36,7 +38,7 @@ def add_dialogue_routes(
         A turn that fails changes nothing.
         """
         started = time.perf_counter()
-        session = access.admit(request).session(inputs.session_id(request))
+        session = access.admit(request, TURN).session(inputs.session_id(request))
         key = inputs.idempotency_key(request)
         answer = await turns.take(session, key, await inputs.json_body(request, schemas.TurnRequest))
         timing = {"Server-Timing": f"turn;dur={(time.perf_counter() - started) * 1000:.2f}"}
@@ -45,7 +47,7 @@ def add_dialogue_routes(
     @route(router, "GET", "/dialog/{session}", openapi.READ_SESSION)
     async def read_session(request: Request) -> Response:
         """Read a session's transcript, state and bookings."""
-        session = access.admit(request).session(inputs.session_id(request))
+        session = _named_session(request, access.admit(request))
         transcript = await store.transcript(session)
         if transcript is None:
             raise ProblemError(Problem.NOT_FOUND, "There is no such session. It may have expired.")
@@ -56,14 +58,15 @@ def add_dialogue_routes(
     @route(router, "DELETE", "/dialog/{session}", openapi.DELETE_SESSION)
     async def delete_session(request: Request) -> Response:
         """Erase a session and its text, if it exists. Its bookings stay."""
-        await store.delete(access.admit(request).session(inputs.session_id(request)))
+        await store.delete(_named_session(request, access.admit(request, ERASURE)))
         return Response(status_code=204)
 
     @route(router, "POST", "/webhooks/rest/webhook", openapi.RASA_WEBHOOK)
     async def rasa_webhook(request: Request) -> Response:
         """Take a turn through Rasa's REST channel, so that existing chat widgets connect unchanged."""
-        caller = access.admit(request, request.query_params.get("token"))
+        credential = access.identify(request, request.query_params.get("token"))
         message = await inputs.json_body(request, schemas.RasaMessage)
+        caller = access.admit_sender(request, credential, message.sender)
         session, key = (
             caller.session(inputs.session_id_of_sender(message.sender)),
             inputs.idempotency_key(request),
@@ -104,6 +107,11 @@ def add_operator_routes(
     async def read_metrics(request: Request) -> Response:
         """This process's metrics, in Prometheus's text format."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _named_session(request: Request, caller: Caller) -> SessionKey:
+    """An owner may name a visitor's."""
+    return SessionKey(caller.owner, inputs.session_id(request), caller.visitor or inputs.visitor_id(request))
 
 
 def _replay_header(answer: Answer) -> dict[str, str]:

@@ -106,6 +106,33 @@ class Bookings(BaseModel):
     next: str | None = Field(description="Send it as `after` for the next page. Null on the last.")
 
 
+class Label(BaseModel):
+    label: str
+    role: str = Field(description="What the field means, such as `phone` or `website`, or else `other`.")
+
+
+class Labels(BaseModel):
+    noun: str
+    details: dict[str, Label] = Field(description="For the keys of a booking's `details`, in order.")
+
+
+class Fact(Label):
+    value: str
+
+
+class Stop(BaseModel):
+    place: str
+    time: str
+
+
+class Card(BaseModel):
+    name: str
+    tags: list[str]
+    facts: list[Fact]
+    journey: list[Stop] | None = Field(description="Its start and its end. Null for a venue.")
+    choice: str | None = Field(description="Chooses it, if it is the very next message.")
+
+
 class Turn(BaseModel):
     session: str
     turn: int = Field(description="Counts from 1.")
@@ -118,6 +145,7 @@ class Turn(BaseModel):
     constraints: Constraints
     matches: int | None = Field(description="The domain's rows that meet its constraints, if it has a table.")
     entities: Sequence[Mapping[str, Any]] = Field(description="The database rows that the reply speaks of.")
+    cards: Sequence[Card] = Field(description="The same rows, labelled and spelt as the replies have them.")
     booking: Booking | None = Field(description="The first of `bookings`.")
     bookings: Sequence[Booking] = Field(description="Those that the turn acted on, or tells the outcome of.")
     pending: Pending
@@ -156,6 +184,10 @@ class Database(BaseModel):
     name: str
     sample: bool = Field(description="Whether the venues are invented sample data.")
     domains: list[str]
+    locale: str
+    contact: str | None = Field(description="For those who ask for a person.")
+    labels: dict[str, Labels] = Field(description="By domain.")
+    suggestions: Sequence[str] = Field(description="Up to four messages to begin with.")
 
 
 class Models(BaseModel):
@@ -168,6 +200,10 @@ class Models(BaseModel):
 
 class Status(BaseModel):
     status: Literal["ok"] = "ok"
+
+
+class Visitor(BaseModel):
+    token: str = Field(description="A bearer key that sees only this visitor's sessions and bookings.")
 
 
 class RasaMessage(BaseModel):

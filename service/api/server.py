@@ -39,7 +39,7 @@ def serve(settings: Settings) -> None:
     early_hangups: list[int] = []  # by default, one that came during the start would end the process
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, lambda number, _: early_hangups.append(number))
-    access = Access(settings.api_keys.get_secret_value(), settings.requests_per_minute)
+    access = Access(settings)
     with _bind(settings, may_leave_loopback=access.needs_key or settings.allow_anonymous) as listener:
         capture_library_logs()
         live = LiveAgent.load(settings)
@@ -50,7 +50,9 @@ def serve(settings: Settings) -> None:
 
 @asynccontextmanager
 async def configured_store(settings: Settings) -> AsyncIterator[Store]:
-    retention = Retention(settings.session_ttl_seconds, settings.booking_ttl_seconds)
+    retention = Retention(
+        settings.session_ttl_seconds, settings.booking_ttl_seconds, settings.review_ttl_seconds
+    )
     store = await open_store(settings.store.get_secret_value(), retention)
     try:
         yield store

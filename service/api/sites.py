@@ -6,6 +6,7 @@ shows in `Origin`, or by pointing a name of its own at this address (DNS rebindi
 
 import ipaddress
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from starlette.datastructures import Headers
@@ -45,9 +46,21 @@ class SiteCheck:
         return name in self._own_names or name.endswith(".localhost") or _is_address(name)
 
     def _may_call(self, origin: str, host: str) -> bool:
-        """The server's own page may, also through a proxy that rewrites `Host`."""
-        authority = origin.partition("://")[2]
-        return origin in self._origins or authority == host != "" or _name(authority) in self._names
+        return origin in self._origins or _is_own_page(origin, host, self._names)
+
+
+def is_from_another_site(headers: Headers, own_names: Collection[str]) -> bool:
+    """Browsers say so themselves, but only over HTTPS or to localhost."""
+    if relation := headers.get("sec-fetch-site"):
+        return relation in ("same-site", "cross-site")
+    origin = headers.get("origin", "").lower()
+    return bool(origin) and not _is_own_page(origin, headers.get("host", "").lower(), own_names)
+
+
+def _is_own_page(origin: str, host: str, own_names: Collection[str]) -> bool:
+    """Also through a proxy that rewrites `Host`."""
+    authority = origin.partition("://")[2]
+    return authority == host != "" or _name(authority) in own_names
 
 
 def _name(authority: str) -> str:

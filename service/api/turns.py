@@ -78,8 +78,10 @@ class Turns:
         return Answer(await self._conclude(result) if result.open_until else result.body)
 
     async def _submit(self, arrival: Arrival) -> Answer | Draft:
+        """A visitor's sessions share one lane, so that its burst takes one place in each batch."""
+        session = arrival.lookup.session
         try:
-            return await self._queue.submit(arrival.lookup.session, arrival)
+            return await self._queue.submit(session.caller if session.visitor else session, arrival)
         except QueueFullError:
             raise ProblemError(Problem.OVERLOADED) from None
         except ConflictError:
@@ -168,6 +170,7 @@ class Turns:
         for draft, is_written in zip(drafts, written, strict=True):
             if is_written:
                 self._metrics.count_turn(draft.arrival.model, draft.outcome, finished - draft.arrival.time)
+                self._metrics.count_findings(draft.commit.findings)
                 results[draft.arrival] = draft
             else:
                 self._metrics.conflicts.inc()

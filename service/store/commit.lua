@@ -14,7 +14,8 @@ end
 
 local take_keys, take_values = reader(KEYS), reader(ARGV)
 local outbox_due, outbox_since = take_keys(2)
-local deadline, session_lifetime, guess_lifetime, first_wait, turn_count = take_values(5)
+local deadline, session_lifetime, finding_lifetime, guess_lifetime = take_values(4)
+local first_wait, review_size, turn_count = take_values(3)
 local seconds, microseconds = unpack(redis.call('TIME'))
 local now = seconds + microseconds / 1e6
 
@@ -64,9 +65,10 @@ local function write(booking)
 end
 
 local function commit_next_turn()
-  local session, guesses = take_keys(2)
+  local session, guesses, findings, review = take_keys(4)
   local base, revision, state, references, exchange_field, exchange, receipt_field, receipt = take_values(8)
-  local guess_count, booking_count = take_values(2)
+  local guess_count, finding_count, booking_count = take_values(3)
+  local found = { take_values(3 * finding_count) }
   local bookings, are_unchanged = {}, true
   for i = 1, tonumber(booking_count) do
     bookings[i] = take_booking()
@@ -90,6 +92,10 @@ local function commit_next_turn()
   for _, booking in ipairs(bookings) do
     write(booking)
   end
+  for i = 1, #found, 3 do
+    add_finding(findings, review, review_size, unpack(found, i, i + 2))
+  end
+  keep_findings(findings, review, finding_lifetime)
   if guess_count ~= '0' and redis.call('INCRBY', guesses, guess_count) == tonumber(guess_count) then
     redis.call('PEXPIRE', guesses, guess_lifetime)
   end
@@ -100,6 +106,7 @@ end
 if redis.acl_check_cmd then
   local arguments = {
     PEXPIRE = { 1 }, SET = { 1 }, INCRBY = { 1 }, PTTL = {}, ZADD = { 1, 1 }, ZREM = { 1 }, ZRANGE = { 0, 1 },
+    HSETNX = { 1, 1 }, ZREMRANGEBYRANK = { 0, 1 },
   }
   for command, rest in pairs(arguments) do
     if not redis.acl_check_cmd(command, outbox_due, unpack(rest)) then

@@ -7,9 +7,21 @@ from enum import Enum
 from typing import Protocol
 
 from service.store.codec import UnreadableRecordError
-from service.store.records import Backlog, Caller, Commit, Entry, Lookup, SessionKey, Snapshot, Transcript
+from service.store.records import (
+    Backlog,
+    Caller,
+    Commit,
+    Entry,
+    Exchange,
+    Finding,
+    Lookup,
+    SessionKey,
+    Snapshot,
+    Transcript,
+)
 
 GUESS_WINDOW_SECONDS = 15 * 60  # from a caller's first wrong guess, after which all are forgotten
+MAX_FINDINGS = 5000  # of an owner's latest, that a review counts
 
 # An unsettled booking is sent again after the first wait plus a share of its age, so the waits grow.
 FIRST_WAIT_SECONDS = 4.0  # longer than a call, so that it also keeps other replicas off one in flight
@@ -42,6 +54,11 @@ class Risk(Enum):
 class Retention:
     session_seconds: float  # from the session's last turn
     booking_seconds: float  # from the booking's `kept_from`
+    review_seconds: float | None = None  # from their session's last turn, if findings are not to end with it
+
+    @property
+    def finding_seconds(self) -> float:
+        return self.review_seconds or self.session_seconds
 
     def seconds_left(self, entry: Entry) -> float:
         """However short the retention, a booking is not dropped while the operator has yet to answer."""
@@ -75,6 +92,9 @@ class Store(Protocol):
 
     async def transcript(self, session: SessionKey) -> Transcript | None: ...
 
+    async def exchanges(self, session: SessionKey, turns: range) -> list[Exchange]:
+        """Those of the turns that the session has, in order."""
+
     async def booking(self, owner: str, reference: str) -> Entry | None: ...
 
     async def bookings(self, caller: Caller, after: str, limit: int) -> list[Entry]:
@@ -86,8 +106,19 @@ class Store(Protocol):
     async def claim(self, limit: int) -> Backlog:
         """Take unsettled bookings that are due to be sent. Nobody gets them again before their next wait."""
 
+    async def findings(self, owner: str, limit: int) -> list[Finding]:
+        """Newest first, the visitors' included."""
+
+    async def add_finding(self, session: SessionKey, finding: Finding) -> bool:
+        """To a stored turn. False if the turn has it already, or has gone."""
+
+    async def withdraw_finding(self, session: SessionKey, finding: Finding) -> None: ...
+
+    async def secret(self, proposal: bytes) -> bytes:
+        """The one that all replicas share. If there is none yet, it is the proposal."""
+
     async def delete(self, *sessions: SessionKey) -> None:
-        """Erase the sessions' states, transcripts and receipts, and whatever `write` has replaced.
+        """Erase the sessions' states, transcripts, receipts and findings, and whatever `write` has replaced.
 
         Raises if the text cannot leave the disk yet. The call is safe to repeat.
         """

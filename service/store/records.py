@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from secrets import token_bytes
 from typing import NamedTuple
 
@@ -82,6 +83,30 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
         return f"{self.starts} {self.booking.reference}"
 
 
+class Reason(StrEnum):
+    NOT_UNDERSTOOD = auto()
+    IGNORED = auto()
+    NO_MATCH = auto()
+    HANDOVER = auto()
+    THUMBS_DOWN = auto()
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """One reason for the owner to review a turn."""
+
+    reason: Reason
+    subject: str  # what it is grouped by
+    domain: str | None
+    path: str  # of its session
+    exchange: Exchange  # cut short
+    number: int  # among its turn's
+    time: float
+
+    @property
+    def id(self) -> str:
+        return f"{self.exchange.revision.hex()}:{self.number}"
+
+
 class Lookup(NamedTuple):
     session: SessionKey
     idempotency_key: str | None = None
@@ -110,6 +135,7 @@ class Commit:
     receipt: Receipt | None = None  # kept under the lookup's idempotency key
     entries: tuple[Entry, ...] = ()
     guesses: int = 0  # references that it looked for in vain
+    findings: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,14 @@ from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
 from service.errors import ConciergeError
 from service.store import redis_layout as layout
-from service.store.codec import Head, UnreadableRecordError, decode_entry, readable_entries
+from service.store.codec import (
+    Head,
+    UnreadableRecordError,
+    decode,
+    decode_entry,
+    readable_entries,
+    readable_findings,
+)
 from service.store.probe import TRIAL_RETENTION, Probe
 from service.store.protocol import (
     FIRST_WAIT_SECONDS,
@@ -28,7 +35,18 @@ from service.store.protocol import (
     Risk,
     StoreUnavailableError,
 )
-from service.store.records import Backlog, Caller, Commit, Entry, Lookup, SessionKey, Snapshot, Transcript
+from service.store.records import (
+    Backlog,
+    Caller,
+    Commit,
+    Entry,
+    Exchange,
+    Finding,
+    Lookup,
+    SessionKey,
+    Snapshot,
+    Transcript,
+)
 from service.store.redis_risks import read_risks
 
 # The second attempt gets past a dead connection, and learns the fate of a commit whose reply was lost.
@@ -37,6 +55,7 @@ _COMMIT_WITHIN_SECONDS = 0.9  # less than both attempts, so that no commit lands
 _MAX_CONNECTIONS = 16
 _SCAN_KEYS = 1000
 _RESCAN_SECONDS = 24 * 60 * 60
+_SECRET_SECONDS = 2 * 365 * 24 * 60 * 60  # from when a replica last asked for it
 
 _Result = TypeVar("_Result")
 
@@ -50,9 +69,11 @@ class RedisStore:
         # Turns keep a connection to themselves, so that they never wait behind reads and probes.
         self._turns = Redis(connection_pool=pool, single_connection_client=True)
         self._load_script = self._turns.register_script(_script("load"))
-        self._commit_script = self._turns.register_script(_script("commit"))
+        self._commit_script = self._turns.register_script(_script("findings", "commit"))
         self._claim_script = self._redis.register_script(_script("claim"))
         self._index_script = self._redis.register_script(_script("index_format_1"))
+        self._add_finding_script = self._redis.register_script(_script("findings", "add_finding"))
+        self._read_findings_script = self._redis.register_script(_script("read_findings"))
         self._retention = retention
         self._probe = Probe()
         self.risks: frozenset[Risk] = frozenset()
@@ -89,6 +110,11 @@ class RedisStore:
         exchanges = [value for name, value in fields.items() if name.startswith(b"turn:")]
         return head.transcript(await self._read(session.owner, head.references), exchanges)
 
+    async def exchanges(self, session: SessionKey, turns: range) -> list[Exchange]:
+        fields = [f"turn:{turn}" for turn in turns]
+        records: Any = await _attempt(lambda: self._redis.hmget(layout.session_key(session), fields))
+        return [decode(data, Exchange) for data in records if data]
+
     async def booking(self, owner: str, reference: str) -> Entry | None:
         stored = await self._read(owner, [reference])
         return decode_entry(owner, stored[reference]) if stored else None
@@ -119,9 +145,29 @@ class RedisStore:
         entries = readable_entries((layout.owner_of(key), data) for key, data in due)
         return Backlog(entries, size, float(oldest_since) if size else None)
 
+    async def findings(self, owner: str, limit: int) -> list[Finding]:
+        keys, values = [layout.review_key(owner)], (layout.findings_prefix(owner), limit)
+        return readable_findings(await _attempt(lambda: self._read_findings_script(keys, values)))
+
+    async def add_finding(self, session: SessionKey, finding: Finding) -> bool:
+        keys, values = layout.finding_arguments(session, finding, self._retention)
+        return bool(await _attempt(lambda: self._add_finding_script(keys, values)))
+
+    async def withdraw_finding(self, session: SessionKey, finding: Finding) -> None:
+        await _attempt(lambda: self._redis.hdel(layout.findings_key(session), finding.id))
+
+    async def secret(self, proposal: bytes) -> bytes:
+        """Read before it is written, since a full Redis refuses `SET` even where it would change nothing."""
+        key = layout.SECRET_KEY
+        secret: Any
+        while not (secret := await _attempt(lambda: self._redis.get(key))):
+            await _attempt(lambda: self._redis.set(key, proposal, ex=_SECRET_SECONDS, nx=True))
+        await _attempt(lambda: self._redis.expire(key, _SECRET_SECONDS))
+        return bytes(secret)
+
     async def delete(self, *sessions: SessionKey) -> None:
-        if sessions:
-            await _attempt(lambda: self._redis.unlink(*map(layout.session_key, sessions)))
+        if keys := [*map(layout.session_key, sessions), *map(layout.findings_key, sessions)]:
+            await _attempt(lambda: self._redis.unlink(*keys))
 
     async def check(self) -> None:
         with self._probe.trial() as trial:
@@ -184,8 +230,8 @@ class RedisStore:
         return await _attempt(send)
 
 
-def _script(name: str) -> str:
-    return files(__package__).joinpath(f"{name}.lua").read_text(encoding="utf-8")
+def _script(*names: str) -> str:
+    return "".join(files(__package__).joinpath(f"{name}.lua").read_text(encoding="utf-8") for name in names)
 
 
 def _connection_pool(url: str) -> BlockingConnectionPool:

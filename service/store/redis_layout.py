@@ -5,19 +5,26 @@ session:OWNER:PATH       A hash, so that it goes as a whole: `revision`, `conver
 booking:OWNER:REFERENCE  A string.
 index:OWNER:VISITOR      The positions of a visitor's bookings or, with no visitor, of all the owner's.
 guesses:OWNER:VISITOR    A count.
+findings:OWNER:DIGEST    A hash of a session's findings, by their ids. It may outlast the session.
+review:OWNER             The owner's latest findings by time, each as `DIGEST ID`, so that it holds no text.
+secret                   What visitors' tokens are signed with.
 outbox:due, outbox:since The keys of unsettled bookings, by their next attempt and by their age.
 """
 
+import hashlib
 from collections.abc import Sequence
 
 from service.store.codec import encode
-from service.store.protocol import FIRST_WAIT_SECONDS, GUESS_WINDOW_SECONDS, Retention
-from service.store.records import Caller, Commit, Entry, Lookup, SessionKey
+from service.store.protocol import FIRST_WAIT_SECONDS, GUESS_WINDOW_SECONDS, MAX_FINDINGS, Retention
+from service.store.records import Caller, Commit, Entry, Finding, Lookup, SessionKey
 
 BOOKING_PREFIX = "concierge:booking:"
 INDEX_PREFIX = "concierge:index:"
 OUTBOX_KEYS = ("concierge:outbox:due", "concierge:outbox:since")
 INDEXED_KEY = "concierge:indexed"
+SECRET_KEY = "concierge:secret"
+
+_REVIEW_SIZE = 4 * MAX_FINDINGS  # with room for those that have gone since it was last read
 
 Arguments = tuple[list[str], list[bytes | str | float]]
 
@@ -38,12 +45,25 @@ def index_key(caller: Caller) -> str:
     return f"{INDEX_PREFIX}{caller.owner}:{caller.visitor}"
 
 
+def findings_prefix(owner: str) -> str:
+    return f"concierge:findings:{owner}:"
+
+
+def findings_key(session: SessionKey) -> str:
+    return findings_prefix(session.owner) + hashlib.sha256(session.path.encode()).hexdigest()[:32]
+
+
+def review_key(owner: str) -> str:
+    return f"concierge:review:{owner}"
+
+
 def milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
 
 
 def turn_keys(commit: Commit) -> list[str]:
-    return [*_session_keys(commit.lookup), *(key for entry in commit.entries for key in _entry_keys(entry))]
+    keys = [*_session_keys(commit.lookup), *_finding_keys(commit.lookup.session)]
+    return [*keys, *(key for entry in commit.entries for key in _entry_keys(entry))]
 
 
 def load_arguments(lookups: Sequence[Lookup]) -> Arguments:
@@ -57,19 +77,38 @@ def load_arguments(lookups: Sequence[Lookup]) -> Arguments:
 def commit_arguments(commits: Sequence[Commit], entries: Sequence[Entry], retention: Retention) -> Arguments:
     """In the order that `commit.lua` takes them, after the deadline."""
     keys = [*OUTBOX_KEYS]
-    lifetimes = map(milliseconds, (retention.session_seconds, GUESS_WINDOW_SECONDS))
-    values: list[bytes | str | float] = [*lifetimes, FIRST_WAIT_SECONDS, len(commits)]
+    lifetimes = map(
+        milliseconds, (retention.session_seconds, retention.finding_seconds, GUESS_WINDOW_SECONDS)
+    )
+    values: list[bytes | str | float] = [*lifetimes, FIRST_WAIT_SECONDS, _REVIEW_SIZE, len(commits)]
     for commit in commits:
         keys += turn_keys(commit)
         values += (commit.base, commit.exchange.revision, encode(commit.state))
         values += (" ".join(commit.state.references), f"turn:{commit.exchange.turn}", encode(commit.exchange))
         values += (_receipt_field(commit.lookup), encode(commit.receipt) if commit.receipt else b"")
-        values += (commit.guesses, len(commit.entries))
+        values += (commit.guesses, len(commit.findings), len(commit.entries))
+        values += (value for finding in commit.findings for value in _finding_values(finding))
         values += (value for entry in commit.entries for value in _entry_values(entry, retention))
     for entry in entries:
         keys += _entry_keys(entry)
         values += _entry_values(entry, retention)
     return keys, values
+
+
+def finding_arguments(session: SessionKey, finding: Finding, retention: Retention) -> Arguments:
+    """In the order that `add_finding.lua` takes them."""
+    turn, revision = f"turn:{finding.exchange.turn}", finding.exchange.revision
+    extra_lifetime = milliseconds(retention.finding_seconds - retention.session_seconds)
+    keys = [session_key(session), *_finding_keys(session)]
+    return keys, [turn, revision, extra_lifetime, _REVIEW_SIZE, *_finding_values(finding)]
+
+
+def _finding_keys(session: SessionKey) -> tuple[str, str]:
+    return findings_key(session), review_key(session.owner)
+
+
+def _finding_values(finding: Finding) -> tuple[str, float, bytes]:
+    return finding.id, finding.time, encode(finding)
 
 
 def _session_keys(lookup: Lookup) -> tuple[str, str]:

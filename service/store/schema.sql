@@ -43,3 +43,28 @@ CREATE TABLE IF NOT EXISTS guesses (
     expires REAL NOT NULL,
     PRIMARY KEY (owner, visitor)
 );
+
+-- The sessions that have findings. A row may outlast its session.
+CREATE TABLE IF NOT EXISTS reviews (
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    expires REAL NOT NULL,
+    PRIMARY KEY (owner, name)
+);
+CREATE INDEX IF NOT EXISTS reviews_by_expiry ON reviews (expires);
+
+CREATE TABLE IF NOT EXISTS findings (
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    id TEXT NOT NULL,
+    time REAL NOT NULL,
+    finding BLOB NOT NULL,
+    PRIMARY KEY (owner, name, id),
+    FOREIGN KEY (owner, name) REFERENCES reviews ON DELETE CASCADE
+);
+CREATE INDEX IF NOT EXISTS findings_by_time ON findings (owner, time);
+
+CREATE TABLE IF NOT EXISTS secret (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    secret BLOB NOT NULL
+);

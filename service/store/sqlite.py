@@ -7,13 +7,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from service.store.codec import Head, UnreadableRecordError, decode_entry, encode
+from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable_findings
 from service.store.probe import TRIAL_RETENTION, Probe
 from service.store.protocol import GUESS_WINDOW_SECONDS, Retention, Risk, StoreUnavailableError
-from service.store.records import Backlog, Caller, Commit, Entry, Lookup, SessionKey, Snapshot, Transcript
+from service.store.records import (
+    Backlog,
+    Caller,
+    Commit,
+    Entry,
+    Exchange,
+    Finding,
+    Lookup,
+    SessionKey,
+    Snapshot,
+    Transcript,
+)
 from service.store.sqlite_bookings import Bookings
 from service.store.sqlite_eraser import Eraser
 from service.store.sqlite_file import SqliteFile
+from service.store.sqlite_findings import Findings
 
 _SWEEP_INTERVAL_SECONDS = 60.0
 _SWEEP_RETRY_SECONDS = 1.0
@@ -29,6 +41,7 @@ class SqliteStore:
         self._file = file
         self._db = file.db
         self._bookings = Bookings(file.db)
+        self._findings = Findings(file.db)
         self.location = location
         self._retention = retention
         self._probe = Probe()
@@ -67,6 +80,9 @@ class SqliteStore:
 
         return await self._file.read(read)
 
+    async def exchanges(self, session: SessionKey, turns: range) -> list[Exchange]:
+        return await self._file.read(lambda: self._exchanges(session, turns))
+
     async def booking(self, owner: str, reference: str) -> Entry | None:
         stored = await self._file.read(lambda: self._bookings.read(owner, [reference]))
         return decode_entry(owner, stored[reference]) if stored else None
@@ -85,8 +101,37 @@ class SqliteStore:
     async def claim(self, limit: int) -> Backlog:
         return await self._file.write(lambda: self._bookings.claim(limit))
 
+    async def findings(self, owner: str, limit: int) -> list[Finding]:
+        return readable_findings(await self._file.read(lambda: self._findings.latest(owner, limit)))
+
+    async def add_finding(self, session: SessionKey, finding: Finding) -> bool:
+        def add() -> bool:
+            query = f"SELECT expires FROM sessions WHERE {_LIVE_SESSION}"
+            row, turn = self._db.execute(query, _live(session)).fetchone(), finding.exchange.turn
+            stored = self._exchanges(session, range(turn, turn + 1))
+            if [exchange.revision for exchange in stored] != [finding.exchange.revision]:
+                return False
+            expires = row[0] + self._retention.finding_seconds - self._retention.session_seconds
+            return expires > time.time() and self._findings.keep(session, expires, [finding]) > 0
+
+        return await self._file.write(add)
+
+    async def withdraw_finding(self, session: SessionKey, finding: Finding) -> None:
+        await self._file.write(lambda: self._findings.withdraw(session, finding))
+
+    async def secret(self, proposal: bytes) -> bytes:
+        def settle() -> bytes:
+            self._db.execute("INSERT OR IGNORE INTO secret VALUES (1, ?)", (proposal,))
+            return bytes(self._db.execute("SELECT secret FROM secret").fetchone()[0])
+
+        return await self._file.write(settle, durable=True)
+
     async def delete(self, *sessions: SessionKey) -> None:
-        await self._file.write(lambda: self._delete(*sessions))
+        def delete() -> None:
+            self._delete(*sessions)
+            self._findings.delete(*sessions)
+
+        await self._file.write(delete)
         self._eraser.note_deletion()
         try:
             await self._eraser.erase()
@@ -138,7 +183,8 @@ class SqliteStore:
         if not all(map(self._bookings.is_unchanged, commit.entries)):
             return False
 
-        head = (commit.exchange.revision, encode(commit.state), time.time() + retention.session_seconds)
+        now = time.time()
+        head = (commit.exchange.revision, encode(commit.state), now + retention.session_seconds)
         if session_id is None:
             self._delete(session)  # it may have expired since the last sweep
             query = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?)"
@@ -153,11 +199,20 @@ class SqliteStore:
         )
         for entry in commit.entries:
             self._bookings.write(entry, retention)
+        self._findings.keep(session, now + retention.finding_seconds, commit.findings)
         if commit.guesses:
             count, expires = self._guesses(session.caller)
             query = "REPLACE INTO guesses VALUES (?, ?, ?, ?)"
             self._db.execute(query, (*session.caller, count + commit.guesses, expires))
         return True
+
+    def _exchanges(self, session: SessionKey, turns: range) -> list[Exchange]:
+        rows = self._db.execute(
+            f"SELECT exchange FROM sessions JOIN turns ON session = id WHERE {_LIVE_SESSION}"
+            " AND turn >= ? AND turn < ? ORDER BY turn",
+            (*_live(session), turns.start, turns.stop),
+        )
+        return [decode(data, Exchange) for (data,) in rows.fetchall()]
 
     def _guesses(self, caller: Caller) -> tuple[int, float]:
         """How many there are, and when they are forgotten."""
@@ -175,7 +230,7 @@ class SqliteStore:
                 f"DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE expires <= ? LIMIT ?)",
                 (time.time(), _SWEEP_ROWS),
             ).rowcount
-            for table in ("sessions", "bookings", "guesses")
+            for table in ("sessions", "bookings", "guesses", "reviews")
         )
 
     async def _sweep_for_ever(self) -> None:

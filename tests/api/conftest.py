@@ -9,6 +9,7 @@ from service.api.app import open_app
 from service.api.live import LiveAgent
 from service.api.server import configured_store
 from service.settings import Settings
+from tests.api.booking_system import ScriptedSystem
 from tests.api.calls import A_MONDAY
 from tests.api.fakes import EchoAgent
 
@@ -36,11 +37,10 @@ async def connect(agent, store_url):
     async with AsyncExitStack() as stack:
 
         async def connect(api_keys="", live=None, **options):
-            settings = Settings(store=store_url, **options)
+            settings = Settings(store=store_url, api_keys=api_keys, **options)
             store = await stack.enter_async_context(configured_store(settings))
             live = live or LiveAgent(replace(agent, has_operator=True) if settings.booking_url else agent)
-            access = Access(api_keys, settings.requests_per_minute)
-            app = await stack.enter_async_context(open_app(live, store, access, settings))
+            app = await stack.enter_async_context(open_app(live, store, Access(settings), settings))
             client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
             return await stack.enter_async_context(client)
 
@@ -57,3 +57,10 @@ def live(start_shared_server):
     """A client of a real server, with the real agent and a fixed clock."""
     with httpx.Client(base_url=start_shared_server(env=A_MONDAY).url, timeout=30) as client:
         yield client
+
+
+@pytest.fixture
+async def system():
+    """An operator's booking system. `connect(**system.settings)` gives an app that calls it."""
+    async with ScriptedSystem().serving() as system:
+        yield system

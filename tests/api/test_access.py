@@ -1,8 +1,10 @@
 import pytest
 
-from service.api.access import Access, RateLimit
+from service.api.access import Access
+from service.api.limits import RateLimit
 from service.api.problems import ProblemError
 from service.errors import ConciergeError
+from service.settings import Settings
 from tests.api.calls import bearer, problem, said, say
 
 PUBLIC = {"/healthz", "/readyz", "/metrics", "/webhooks/rest/"}
@@ -47,7 +49,7 @@ async def test_a_bare_key_is_not_stored(connect, tmp_path):
 )
 def test_a_malformed_list_of_keys_is_refused_without_being_quoted(keys):
     with pytest.raises(ConciergeError, match="CONCIERGE_API_KEYS: entry") as refusal:
-        Access(keys)
+        Access(Settings(api_keys=keys))
     assert "hunter2" not in str(refusal.value)
 
 
@@ -71,7 +73,7 @@ def test_an_allowance_refills_evenly_and_holds_one_minute_at_most():
         return None
 
     now = 0.0
-    limit = RateLimit(6, clock=lambda: now)
+    limit = RateLimit(6, 60, "requests a minute", clock=lambda: now)
     assert spend_all() == (6, "10")
     now += 25
     assert spend_all() == (2, "5")
