@@ -49,6 +49,8 @@ conversations:
   A second table at the same venue:
     - *first
     - say: Also book a table there for 4 on Saturday at 20:00
+      pending: {action: make, name: forno rosso}
+    - say: yes
       booking: {details: {people: 4}}
       standing: [{details: {people: 2}}, {details: {people: 4}}]
 
@@ -90,7 +92,7 @@ conversations:
 
   A half-filled booking survives a question:
     - Book Jade Lantern for 4 on Friday
-    - {say: "hang on, what's the postcode of the Milestone Inn?", says: CB0 5BT, does: ask_detail}
+    - {say: "hang on, what's the postcode of the Milestone Inn?", says: CB05BT, does: ask_detail}
     - {say: 7pm, pending: {name: jade lantern, details: {time: "19:00"}}}
 
   What is booked, and whether it stands:
