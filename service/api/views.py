@@ -4,17 +4,20 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from service.api import schemas
+from service.api.cards import cards, labels
 from service.booking.record import Request
+from service.database import Town
+from service.dialogue.situation import Situation
+from service.dialogue.state import State
+from service.dialogue.suggestions import suggest
 from service.dialogue.summary import listed_constraints, plain_state, with_weekday
 from service.dialogue.turn import Outcome
 from service.schema import Schema
 from service.store.records import Entry, Transcript
 
 
-def turn(
-    name: str, model: str, outcome: Outcome, entries: Mapping[str, Entry], schema: Schema
-) -> schemas.Turn:
-    reply, state = outcome.reply, outcome.state
+def turn(name: str, model: str, outcome: Outcome, entries: Mapping[str, Entry], town: Town) -> schemas.Turn:
+    reply, state, schema = outcome.reply, outcome.state, town.schema
     references = dict.fromkeys(each.reference for each in (*reply.bookings, *outcome.written))
     bookings = [booking(entries[reference]) for reference in references]
     return schemas.Turn(
@@ -29,6 +32,7 @@ def turn(
         constraints=listed_constraints(state, schema),
         matches=reply.matches,
         entities=reply.entities,
+        cards=cards(town, reply.rows, state.listed),
         booking=next(iter(bookings), None),
         bookings=bookings,
         pending=_request(reply.pending) if reply.pending else None,
@@ -48,6 +52,18 @@ def session(name: str, transcript: Transcript, schema: Schema) -> schemas.Sessio
         constraints=listed_constraints(state, schema),
         pending=next(map(_request, state.pending), None),
         bookings=[booking(entry) for entry in transcript.entries],
+    )
+
+
+def database(town: Town, now: datetime) -> schemas.Database:
+    return schemas.Database(
+        name=town.name,
+        sample=town.is_sample,
+        domains=list(town.schema),
+        locale=town.locale,
+        contact=town.contact,
+        labels={key: labels(domain) for key, domain in town.schema.items()},
+        suggestions=suggest(State(), Situation(town, now)),
     )
 
 

@@ -26,7 +26,7 @@ def reply(update: Update, state: State, wording: Wording, situation: Situation) 
         acts=acts,
         domain=domain,
         matches=_matches(domain, state, situation),
-        entities=tuple(row.record for row in _rows(wording, situation)),
+        rows=tuple(_rows(wording, situation)),
         bookings=_bookings(wording, situation),
         understood=not update.commands.is_missed,
         ignored=tuple(

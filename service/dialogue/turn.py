@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from service.booking.record import Booking, Request
+from service.database import Row
 from service.dialogue.acts import Act
 from service.dialogue.policy import Decision
 from service.dialogue.state import State
@@ -31,13 +32,17 @@ class Reply:
     acts: tuple[Act, ...]
     domain: str | None
     matches: int | None
-    entities: tuple[Mapping[str, Any], ...]
+    rows: tuple[Row, ...]  # that it speaks of
     bookings: tuple[Booking, ...]  # whose outcome it tells, which may be of an earlier turn's request
     understood: bool
     ignored: tuple[str, ...]
     pending: Request | None
     suggestions: tuple[str, ...]
     handover: bool
+
+    @property
+    def entities(self) -> tuple[Mapping[str, Any], ...]:
+        return tuple(row.record for row in self.rows)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from unittest.mock import ANY
 
 import pytest
 
@@ -34,6 +35,7 @@ async def test_a_turn_has_the_contract_s_fields(client, agent):
         **ASKED,
         "matches": 1,
         "entities": [agent.town.row("restaurant/jade lantern/1").record],
+        "cards": [ANY],
         "booking": booking,
         "bookings": [booking],
         "pending": None,
