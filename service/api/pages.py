@@ -1,5 +1,6 @@
-"""The chat page and the API's documentation. Neither loads anything from another host."""
+"""The chat page, the review page, the widget and the API reference. None loads anything from elsewhere."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from importlib.resources import files
@@ -21,6 +22,12 @@ _PAGE_HEADERS = {
     "Cache-Control": "no-cache",
 }
 
+# Any site may embed the widget, and a browser asks for leave before it runs another origin's modules.
+_ASSET_HEADERS = _PAGE_HEADERS | {
+    "Access-Control-Allow-Origin": "*",
+    "Cross-Origin-Resource-Policy": "cross-origin",
+}
+
 _FILE_NAME = re.compile(r"[a-z0-9_-]{1,64}(?P<suffix>\.[a-z]+)")
 
 # Not `mimetypes`: on Windows it reads the registry, which often calls a script plain text.
@@ -37,12 +44,20 @@ def add_pages(app: FastAPI) -> None:
     swagger = files("fastapi_swagger") / "resources"
 
     @app.get("/", include_in_schema=False)
-    async def chat_page() -> Response:
-        return _serve(page, "index.html", _PAGE_HEADERS)
+    async def chat_page(request: Request) -> Response:
+        return _serve(request, page, "index.html", _PAGE_HEADERS)
+
+    @app.get("/review.html", include_in_schema=False)
+    async def review_page(request: Request) -> Response:
+        return _serve(request, page, "review.html", _PAGE_HEADERS)
+
+    @app.get("/widget.js", include_in_schema=False)
+    async def widget(request: Request) -> Response:
+        return _serve(request, page, "widget.js", _ASSET_HEADERS)
 
     @app.get("/page/{name}", include_in_schema=False)
-    async def chat_page_asset(request: Request) -> Response:
-        return _serve(page, request.path_params["name"], _PAGE_HEADERS)
+    async def page_asset(request: Request) -> Response:
+        return _serve(request, page, request.path_params["name"], _ASSET_HEADERS)
 
     @app.get("/docs", include_in_schema=False)
     async def documentation() -> Response:
@@ -57,11 +72,16 @@ def add_pages(app: FastAPI) -> None:
 
     @app.get("/docs/{name}", include_in_schema=False)
     async def documentation_asset(request: Request) -> Response:
-        return _serve(swagger, request.path_params["name"], {"Cache-Control": "max-age=3600"})
+        return _serve(request, swagger, request.path_params["name"], {"Cache-Control": "max-age=3600"})
 
 
-def _serve(folder: Traversable, name: str, headers: Mapping[str, str]) -> Response:
+def _serve(request: Request, folder: Traversable, name: str, headers: Mapping[str, str]) -> Response:
     match = _FILE_NAME.fullmatch(name)
     if not (match and match["suffix"] in _MEDIA_TYPES and (folder / name).is_file()):
         raise ProblemError(Problem.NOT_FOUND)
-    return Response((folder / name).read_bytes(), headers=headers, media_type=_MEDIA_TYPES[match["suffix"]])
+    content = (folder / name).read_bytes()
+    # Of the content, so that all replicas agree. A proxy that compresses it may put `W/` before it.
+    tag = f'"{hashlib.sha256(content).hexdigest()[:32]}"'
+    if tag in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers={**headers, "ETag": tag})
+    return Response(content, headers={**headers, "ETag": tag}, media_type=_MEDIA_TYPES[match["suffix"]])

@@ -3,7 +3,7 @@ import re
 import pytest
 
 
-@pytest.mark.parametrize("address", ["/", "/docs"])
+@pytest.mark.parametrize("address", ["/", "/review.html", "/docs"])
 async def test_a_page_and_all_that_it_loads_come_from_this_server_without_a_key(connect, address):
     client = await connect(api_keys="secret")
     page = await client.get(address)
@@ -25,3 +25,13 @@ async def test_the_chat_page_allows_no_inline_or_foreign_code(client):
 @pytest.mark.parametrize("address", ["/page/..%2Fapp.py", "/page/%2E%2E", "/page/%00", "/docs/__init__.py"])
 async def test_no_other_file_is_served(client, address):
     assert (await client.get(address)).status_code == 404
+
+
+@pytest.mark.parametrize("address", ["/widget.js", "/page/embed.js", "/page/theme.css"])
+async def test_any_site_may_load_the_widget_and_need_not_load_it_twice(connect, address):
+    client = await connect(api_keys="secret")
+    first = await client.get(address, headers={"Origin": "https://town.example"})
+    assert (first.status_code, first.headers["access-control-allow-origin"]) == (200, "*")
+    again = await client.get(address, headers={"If-None-Match": first.headers["etag"]})
+    assert (again.status_code, again.content) == (304, b"")
+    assert (await client.get(address, headers={"If-None-Match": '"older"'})).content == first.content

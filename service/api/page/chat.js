@@ -1,174 +1,165 @@
-// The conversation: sending, restoring after a reload, and starting again.
+// The chat, as both the widget and the chat page show it.
 
-import { Client, RequestError } from "./client.js";
-import { recall, remember } from "./memory.js";
-import { answer, button, element, insight, question } from "./render.js";
+import { bookingCard, titleOf } from "./cards.js";
+import { stands } from "./conversation.js";
+import { bubble, button, element, icon, iconButton, reconcile, setText } from "./dom.js";
+import { drawLog } from "./log.js";
+import { Memory } from "./memory.js";
 
-const EXAMPLES = {
-  restaurant: "I'd like cheap Italian food in the centre",
-  hotel: "Find me a 4-star guesthouse with parking",
-  train: "A train to Ely on Friday after 5pm",
-  attraction: "Are there any museums in the west?",
-};
-// The server keeps every turn's text. The tab keeps the cards and the panel for the latest ones.
-const REMEMBERED_TURNS = 200;
+const GREETING = "Hello! What can I help you find?";
+const ERASE_WARNING =
+  "Erase your conversations? Any bookings will stand, but will no longer be shown here, so note their references.";
 
-const page = Object.fromEntries([...document.querySelectorAll("[id]")].map((node) => [node.id, node]));
-const client = new Client(askForKey);
+export class Chat {
+  node;
 
-let session = recall("session") ?? randomId();
-let turns = [];
-let isConnected = false;
-let unanswered = null;
-let lastAction = Promise.resolve();
+  #conversation;
+  #name;
+  #actions;
+  #draft = new Memory("sessionStorage", "draft");
+  #end = "";
 
-/** Actions run one after another, so a quick typist's messages arrive in order and none is dropped. */
-function act(action) {
-  lastAction = lastAction.then(action).catch((error) => {
-    page.notice.textContent = error instanceof RequestError ? error.message : "Something went wrong. Please reload.";
-    if (!(error instanceof RequestError)) reportError(error);
-    settle();
+  #title = element("h2");
+  #sample = element("p.sample", { hidden: "" }, "Sample data (invented)");
+  #summary = element("span");
+  #cards = element("div.cards");
+  #bookings = element("details.bookings", element("summary", icon("calendar"), this.#summary), this.#cards);
+  #caveat = element("p.aside");
+  #resume = button(".plain", () => this.#conversation.resume(), "Back to the last chat");
+  #erase = button(".plain", () => confirm(ERASE_WARNING) && this.#conversation.erase(), "Erase my chats");
+  // Replies are announced one by one, or a screen reader would read out every card and all of a restored chat.
+  #log = element("div.log", { role: "log", "aria-label": "Conversation", "aria-live": "off" });
+  #announcer = element("p.unseen", { role: "status" });
+  #scroller = element("div.scroller", { tabindex: "-1" });
+  #notice = element("p.notice", { role: "alert" });
+  #input = element("input", {
+    "aria-label": "Your message",
+    placeholder: "Type a message",
+    autocomplete: "off",
+    enterkeyhint: "send",
+    dir: "auto",
   });
-}
 
-async function connect() {
-  if (isConnected) return;
-  describe(await client.models());
-  const details = new Map(recall("turns")?.map((turn) => [turn.turn, turn]));
-  const transcript = details.size > 0 ? await client.transcript(session) : [];
-  if (transcript === null) {
-    reset();
-    page.notice.textContent = "That conversation has expired, so this is a new one.";
+  /** `before` and `after` go at the ends of its header. `inspect(turn)` gives each reply a button. */
+  constructor(conversation, { name, greeting, before, after, inspect }) {
+    this.#conversation = conversation;
+    this.#name = name;
+    this.#actions = {
+      send: (text) => this.#send(text),
+      edit: (message) => this.#edit(message),
+      download: (reference) => this.#download(reference),
+      inspect,
+    };
+    const restart = iconButton(".restart", () => this.#restart(), "plus", "New chat");
+    restart.append(element("span", "New chat"));
+    this.#scroller.append(
+      element("div.preface", this.#caveat, this.#resume, this.#erase),
+      element("div.greeting", bubble("agent", greeting || GREETING)),
+      this.#log,
+    );
+    this.node = element(
+      "div.chat",
+      element("div.masthead", before, element("div.brand", this.#title, this.#sample), restart, after),
+      this.#bookings,
+      this.#scroller,
+      element("div.dock", this.#notice, this.#composer()),
+      this.#announcer,
+    );
+    this.#bookings.addEventListener("toggle", () =>
+      this.#bookings.open ? conversation.refresh() : this.showEnd(),
+    );
+    conversation.addEventListener("change", () => this.#draw());
+    conversation.addEventListener("reply", ({ detail }) => this.#announcer.replaceChildren(detail.text));
+    this.#draw();
   }
-  for (const turn of transcript ?? []) {
-    page.log.append(question(turn.user));
-    show({ ...details.get(turn.turn), ...turn });
+
+  /** On a touch screen, a keyboard would cover half the chat unasked. */
+  focus() {
+    (matchMedia("(pointer: coarse)").matches ? this.#scroller : this.#input).focus({ preventScroll: true });
   }
-  isConnected = true;
-  settle();
-}
 
-function describe({ models, default: defaultModel, database }) {
-  const names = models.map(({ name }) => name);
-  page.model.replaceChildren(...names.map((name) => new Option(name)));
-  page.model.value = names.includes(recall("model")) ? recall("model") : defaultModel;
-  page.model.hidden = false;
-
-  page.database.textContent = database.sample ? "Sample data (invented)" : `Database: ${database.name}`;
-  page.database.classList.toggle("sample", database.sample);
-
-  const examples = Object.entries(EXAMPLES).filter(([domain]) => database.domains.includes(domain));
-  page.examples.replaceChildren(
-    ...examples.map(([domain, text]) => button(".example", () => submit(text), element("small", domain), text)),
-  );
-}
-
-function submit(text) {
-  page.message.focus();
-  act(async () => {
-    page.notice.textContent = "";
-    const bubble = question(text);
-    try {
-      await connect();
-      page.log.append(bubble);
-      settle();
-      show(await send(text));
-      remember("session", session);
-      remember("turns", turns.slice(-REMEMBERED_TURNS));
-    } catch (error) {
-      bubble.remove();
-      page.message.value ||= text;
-      throw error;
-    }
-    settle();
-  });
-}
-
-/** A message sent again after a failure keeps its key, so it counts once even if only the answer was lost. */
-async function send(text) {
-  const model = page.model.value;
-  if (unanswered?.text !== text || unanswered.model !== model) {
-    unanswered = { text, model, idempotencyKey: randomId() };
+  /** As far down as leaves the start of the last reply in view. */
+  showEnd() {
+    const last = [...this.#log.querySelectorAll(".answer, .sending, .unsent")].at(-1);
+    this.#scroller.scrollTop = last ? last.offsetTop - this.#scroller.clientHeight / 20 : 0;
   }
-  const turn = await client.turn(session, unanswered);
-  unanswered = null;
-  if (turn.turn <= turns.length) {
-    turns = [];
-    page.log.replaceChildren(page.log.lastChild);
-    page.notice.textContent = "The earlier conversation had expired, so that message began a new one.";
+
+  #composer() {
+    const send = element("button.primary", { "aria-label": "Send" }, icon("send"));
+    const form = element("form.composer", this.#input, send);
+    this.#input.value = this.#draft.value ?? "";
+    this.#input.addEventListener("input", () => (this.#draft.value = this.#input.value));
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      const text = this.#input.value.trim();
+      this.#input.value = this.#draft.value = "";
+      if (text) this.#send(text);
+    });
+    return form;
   }
-  return turn;
+
+  #send(text) {
+    this.#bookings.open = false;
+    this.#conversation.send(text);
+  }
+
+  #edit(message) {
+    this.#input.value = this.#draft.value = `${message.text} ${this.#input.value}`.trim();
+    this.#conversation.discard(message);
+    this.#input.focus();
+  }
+
+  #restart() {
+    this.#bookings.open = false;
+    this.#conversation.restart();
+    this.focus();
+  }
+
+  async #download(reference) {
+    const file = await this.#conversation.calendar(reference);
+    if (!file) return;
+    const href = URL.createObjectURL(file);
+    element("a", { href, download: `${reference}.ics` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  #draw() {
+    const { server, turns, unsent, notice, hasPrevious, isBlank } = this.#conversation;
+    const focused = this.node.querySelector(":focus");
+    const town = server?.database;
+    setText(this.#title, this.#name || (town && !town.sample ? town.name : "Concierge"));
+    setText(this.#caveat, server?.notice ?? "");
+    setText(this.#notice, notice);
+    this.#sample.hidden = !town?.sample;
+    this.#resume.hidden = !hasPrevious || turns.length + unsent.length > 0;
+    this.#erase.hidden = isBlank;
+    this.#drawBookings();
+    drawLog(this.#log, this.#conversation, this.#actions);
+
+    const end = JSON.stringify([turns.length, unsent, notice, Boolean(server)]);
+    if (end !== this.#end) this.showEnd();
+    this.#end = end;
+    if (focused?.offsetParent === null) this.focus(); // the button that was pressed has gone
+  }
+
+  #drawBookings() {
+    const { bookings, server } = this.#conversation;
+    const sorted = bookings.toSorted((a, b) => stands(b) - stands(a) || dateOf(a).localeCompare(dateOf(b)));
+    const standing = sorted.filter(stands).map((booking) => titleOf(booking, server));
+    this.#bookings.hidden = bookings.length === 0;
+    this.#bookings.open &&= bookings.length > 0;
+    this.#summary.replaceChildren(
+      element("strong", `Your bookings (${bookings.length})`),
+      element("span", standing.join(", ")),
+    );
+    const item = (booking) => [
+      [booking, Boolean(server)],
+      () => bookingCard(booking, { server, ...this.#actions }),
+    ];
+    reconcile(this.#cards, sorted.map(item));
+  }
 }
 
-function show(turn) {
-  const onInspect = () => {
-    inspect(turn);
-    page.panel.open = true;
-  };
-  page.log.append(answer(turn, turns.at(-1), onInspect));
-  turns.push(turn);
+function dateOf({ details }) {
+  return details.date ?? "";
 }
-
-function inspect(turn) {
-  page.insight.replaceChildren(...insight(turn));
-}
-
-function settle() {
-  page.welcome.hidden = !isConnected || page.log.hasChildNodes();
-  inspect(turns.at(-1));
-  page.scroller.scrollTop = page.log.hasChildNodes() ? page.scroller.scrollHeight : 0;
-}
-
-function reset() {
-  session = randomId();
-  turns = [];
-  remember("session", session);
-  remember("turns", turns);
-  page.log.replaceChildren();
-  page.notice.textContent = "";
-  settle();
-}
-
-function askForKey(wasRefused) {
-  page["unlock-reason"].textContent = wasRefused
-    ? "That key was not accepted. Please try another."
-    : "It is kept in this tab until you close it.";
-  page.key.value = page.unlock.returnValue = "";
-  page.unlock.showModal();
-  return new Promise((resolve) => {
-    const onClose = () => resolve(page.unlock.returnValue ? page.key.value.trim() : null);
-    page.unlock.addEventListener("close", onClose, { once: true });
-  });
-}
-
-// crypto.randomUUID is missing on plain HTTP, which is how a phone reaches a laptop.
-function randomId() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-page.composer.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const text = page.message.value.trim();
-  page.message.value = "";
-  if (text) submit(text);
-});
-
-page.restart.addEventListener("click", () => {
-  page.message.focus();
-  act(async () => {
-    const finished = session;
-    reset();
-    await client.erase(finished);
-    await connect();
-  });
-});
-
-page.model.addEventListener("change", () => remember("model", page.model.value));
-
-const wide = matchMedia("(min-width: 860px)");
-wide.addEventListener("change", () => (page.panel.open = wide.matches));
-page.panel.open = wide.matches;
-
-settle();
-act(connect);

@@ -1,8 +1,12 @@
-// The HTTP API. Addresses are relative, so the page also works under a proxy's path prefix.
+// The HTTP API. Addresses are relative to this file, so they hold on any site and under a proxy's prefix.
 
-import { recall, remember } from "./memory.js";
+import { Memory } from "./memory.js";
+
+export const SERVER = new URL("..", import.meta.url);
 
 const TIMEOUT_MS = 15_000;
+const MAX_BOOKINGS = 500;
+const MAX_GROUPS = 100;
 
 /** A failure whose message is fit to show. `status` is absent when no answer came. */
 export class RequestError extends Error {
@@ -12,68 +16,142 @@ export class RequestError extends Error {
   }
 }
 
+/** Calls with an owner's secret key, or with none. */
 export class Client {
-  #key = recall("key");
-  #askForKey;
+  #key;
+  #onRefused;
 
-  /** `askForKey(wasRefused)` resolves to a key, or to null if the user gives none. */
-  constructor(askForKey) {
-    this.#askForKey = askForKey;
+  constructor(key, onRefused) {
+    this.#key = key;
+    this.#onRefused = onRefused;
   }
 
   async models() {
-    return (await this.#request("GET", "models")).body;
+    return (await this.request("GET", "models")).body;
   }
 
-  /** The session's turns, or null if the server no longer has it. */
-  async transcript(session) {
+  /** Null if the server no longer has the session. An owner names the `visitor` whose it is. */
+  session(name, visitor) {
+    return this.#find(
+      `dialog/${encodeURIComponent(name)}${visitor ? `?${new URLSearchParams({ visitor })}` : ""}`,
+    );
+  }
+
+  async erase(session) {
+    await this.request("DELETE", `dialog/${session}`);
+  }
+
+  async turn(session, { text, model, key }) {
+    const options = { json: { text, model }, headers: { "Idempotency-Key": key } };
+    const { body, headers } = await this.request("POST", `dialog/${session}/turn`, options);
+    const timing = /turn;dur=([\d.]+)/.exec(headers.get("Server-Timing"));
+    return { ...body, user: text, milliseconds: timing && Number(timing[1]) };
+  }
+
+  async rate(session, turn, isUnhelpful) {
+    await this.request("POST", `dialog/${session}/feedback`, {
+      json: { turn, helpful: isUnhelpful ? false : null },
+    });
+  }
+
+  async review(reason) {
+    const query = new URLSearchParams({ limit: MAX_GROUPS, ...(reason && { reason }) });
+    return (await this.request("GET", `review?${query}`)).body;
+  }
+
+  /** An owner's list holds everyone's bookings, so these are read one by one. */
+  async bookings(references) {
+    const found = await Promise.all(references.map((reference) => this.#find(`bookings/${reference}`)));
+    return found.filter(Boolean);
+  }
+
+  async calendar(reference) {
+    return (await this.request("GET", `bookings/${reference}.ics`)).body;
+  }
+
+  forget() {}
+
+  async request(method, path, options) {
     try {
-      return (await this.#request("GET", `dialog/${session}`)).body.turns;
+      return await exchange(method, path, this.#key, options);
+    } catch (error) {
+      if (error.status !== 401) throw error;
+      this.#onRefused?.();
+      throw new RequestError("The key was not accepted.", 401);
+    }
+  }
+
+  async #find(path) {
+    try {
+      return (await this.request("GET", path)).body;
     } catch (error) {
       if (error.status === 404) return null;
       throw error;
     }
   }
+}
 
-  async erase(session) {
-    await this.#request("DELETE", `dialog/${session}`);
+/** Calls with a visitor's token, which it gets with a site key and keeps in this browser. */
+export class VisitorClient extends Client {
+  #siteKey;
+  #token;
+
+  constructor(siteKey) {
+    super();
+    this.#siteKey = siteKey;
+    this.#token = new Memory("localStorage", `token.${siteKey}`);
   }
 
-  async turn(session, { text, model, idempotencyKey }) {
-    const { body, headers } = await this.#request("POST", `dialog/${session}/turn`, {
-      headers: { "Content-Type": "application/json", "Idempotency-Key": idempotencyKey },
-      body: JSON.stringify({ text, model }),
-    });
-    const timing = /turn;dur=([\d.]+)/.exec(headers.get("Server-Timing"));
-    return { ...body, user: text, milliseconds: timing && Number(timing[1]) };
+  async bookings() {
+    return (await this.request("GET", `bookings?limit=${MAX_BOOKINGS}`)).body.bookings;
   }
 
-  async #request(method, path, options = {}) {
-    for (;;) {
-      const headers = { ...options.headers, ...(this.#key && { Authorization: `Bearer ${this.#key}` }) };
-      const response = await exchange(path, { ...options, method, headers });
-      if (response.ok) return response;
-      if (response.status !== 401) throw new RequestError(explain(response), response.status);
+  forget() {
+    this.#token.value = null;
+  }
 
-      this.#key = await this.#askForKey(Boolean(this.#key));
-      remember("key", this.#key);
-      if (!this.#key) throw new RequestError("This server needs a key. Send a message to enter one.", 401);
+  async request(method, path, options) {
+    try {
+      if (this.#token.value) return await exchange(method, path, this.#token.value, options);
+    } catch (error) {
+      if (error.status !== 401) throw error;
+      this.forget();
     }
+    const { token } = (await exchange("POST", "visitors", this.#siteKey)).body;
+    this.#token.value ??= token; // another tab may have been quicker
+    return exchange(method, path, this.#token.value, options);
   }
 }
 
-async function exchange(path, options) {
+async function exchange(method, path, key, { json, headers } = {}) {
+  let response, body;
   try {
-    const response = await fetch(path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
-    const { ok, status, headers } = response;
-    const isJson = headers.get("Content-Type")?.includes("json");
-    return { ok, status, headers, body: isJson ? await response.json() : null };
+    response = await fetch(new URL(path, SERVER), {
+      method,
+      headers: {
+        ...headers,
+        ...(key && { Authorization: `Bearer ${key}` }),
+        ...(json && { "Content-Type": "application/json" }),
+      },
+      body: json && JSON.stringify(json),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    body = await (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.blob());
   } catch {
-    throw new RequestError("The server did not answer. Check that it is running, and send the message again.");
+    throw new RequestError("The server did not answer. Please check your connection and try again.");
   }
+  if (response.ok) return { body, headers: response.headers };
+  // A proxy's error page is not a problem document, and has only its status to offer.
+  const { status } = response;
+  throw new RequestError(
+    body?.detail ?? `The server could not answer (HTTP ${status}). Please try again.`,
+    status,
+  );
 }
 
-/** A proxy's error page is not a problem document, and has only its status to offer. */
-function explain({ status, body }) {
-  return body?.detail ?? body?.title ?? `The server could not answer (HTTP ${status}). Please try again.`;
+/** What to tell the user. A fault of the page's own also goes to the console. */
+export function explain(error) {
+  if (error instanceof RequestError) return error.message;
+  reportError(error);
+  return "Something went wrong. Please reload the page.";
 }

@@ -1,18 +1,36 @@
-// What survives a reload. It belongs to this tab and goes when the tab closes, the key included.
-// Storage can be full or switched off, and then the page only forgets.
+// What survives a reload. Storage can be full or switched off, and then a value lasts as long as the page.
 
-export function recall(name) {
-  try {
-    return JSON.parse(sessionStorage.getItem(`concierge.${name}`));
-  } catch {
-    return null;
+export class Memory {
+  #area;
+  #name;
+  #unsaved = null;
+
+  /** `area` is "localStorage", which outlasts the tab, or "sessionStorage", which goes with it. */
+  constructor(area, name) {
+    this.#area = area;
+    this.#name = `concierge.${name}`;
   }
-}
 
-export function remember(name, value) {
-  try {
-    sessionStorage.setItem(`concierge.${name}`, JSON.stringify(value));
-  } catch (error) {
-    console.warn(`The ${name} will not survive a reload.`, error);
+  get value() {
+    try {
+      return this.#unsaved ?? JSON.parse(window[this.#area].getItem(this.#name));
+    } catch {
+      return null;
+    }
+  }
+
+  set value(value) {
+    this.#unsaved = null;
+    try {
+      if (value) window[this.#area].setItem(this.#name, JSON.stringify(value));
+      else window[this.#area].removeItem(this.#name);
+    } catch {
+      this.#unsaved = value;
+    }
+  }
+
+  /** Tells of a change that another tab makes. */
+  watch(onChange, signal) {
+    addEventListener("storage", (event) => event.key === this.#name && onChange(), { signal });
   }
 }

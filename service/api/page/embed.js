@@ -1,0 +1,89 @@
+// The widget: a button on someone else's page, which opens the chat. Until it is pressed, the chat's code is not
+// loaded, the API is not called and nothing is stored.
+//
+// A shadow root keeps styles from crossing either way, and the top layer keeps the site's own from covering or
+// moving it. Its style sheets are constructed, which needs nothing of the site's `style-src`.
+
+import { palette } from "./colours.js";
+import { element, iconButton } from "./dom.js";
+
+const FULL_SCREEN = "(max-width: 30em), (max-height: 30em)"; // as in widget.css
+const KEY_EVENTS = ["keydown", "keypress", "keyup"];
+
+export async function embed({ siteKey, name, colour, greeting }) {
+  const host = element("concierge-chat");
+  const shadow = host.attachShadow({ mode: "open" });
+  const title = name ? `Chat with ${name}` : "Chat";
+  const dialog = element("dialog", { "aria-label": title });
+  const launcher = iconButton(".launcher", () => (dialog.open ? dialog.close() : open()), "chat", title);
+  const root = element("div.concierge", { popover: "manual", lang: "en" }, launcher, dialog);
+  launcher.ariaHasPopup = "dialog";
+  launcher.ariaExpanded = false;
+  shadow.append(root);
+  let loading;
+
+  async function open() {
+    loading ??= load(shadow, dialog, { siteKey, name, greeting });
+    const { chat, conversation } = await loading.catch((error) => {
+      loading = null;
+      throw error;
+    });
+    if (dialog.open) return;
+    // Where it covers the site, the site is out of reach. Elsewhere both can be used.
+    if (matchMedia(FULL_SCREEN).matches) dialog.showModal();
+    else dialog.show();
+    launcher.ariaExpanded = true;
+    chat.showEnd();
+    chat.focus();
+    conversation.refresh();
+  }
+
+  dialog.addEventListener("close", () => {
+    launcher.ariaExpanded = false;
+    launcher.focus();
+  });
+  dialog.addEventListener(
+    "keydown",
+    (event) => event.key === "Escape" && !event.isComposing && dialog.close(),
+  );
+  // The site cannot see that these go to a text field, and would take them for its shortcuts.
+  for (const type of KEY_EVENTS) dialog.addEventListener(type, (event) => event.stopPropagation());
+
+  shadow.adoptedStyleSheets = await styleSheets("theme.css", "widget.css");
+  if (document.readyState === "loading") {
+    await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+  }
+  document.body.append(host);
+  for (const [property, value] of Object.entries(palette(colour, root)))
+    root.style.setProperty(property, value);
+  root.showPopover();
+}
+
+async function load(shadow, dialog, { siteKey, name, greeting }) {
+  const [{ Chat }, { Conversation }, { Client, VisitorClient }, sheets] = await Promise.all([
+    import("./chat.js"),
+    import("./conversation.js"),
+    import("./client.js"),
+    styleSheets("chat.css", "cards.css"),
+  ]);
+  const [theme, widget] = shadow.adoptedStyleSheets;
+  shadow.adoptedStyleSheets = [theme, ...sheets, widget];
+  const conversation = new Conversation(
+    siteKey ? new VisitorClient(siteKey) : new Client(),
+    `site.${siteKey ?? ""}`,
+  );
+  const close = iconButton("", () => dialog.close(), "close", "Close the chat");
+  const chat = new Chat(conversation, { name, greeting, after: close });
+  dialog.append(chat.node);
+  return { chat, conversation };
+}
+
+function styleSheets(...names) {
+  return Promise.all(
+    names.map(async (name) => {
+      const response = await fetch(new URL(name, import.meta.url));
+      if (!response.ok) throw new Error(`Concierge could not load ${name} (HTTP ${response.status}).`);
+      return new CSSStyleSheet().replace(await response.text());
+    }),
+  );
+}

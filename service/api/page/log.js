@@ -1,0 +1,97 @@
+// What has been said, what has not been sent, and what could be said next.
+
+import { bookingCard, readBackCard, venueCard } from "./cards.js";
+import { bubble, button, element, iconButton, reconcile } from "./dom.js";
+import { contacts, linked } from "./links.js";
+
+/** `actions` has `send`, `edit` and `download`, and `inspect` if there is a developer's panel. */
+export function drawLog(log, conversation, actions) {
+  const { turns, unsent, pending, server } = conversation;
+  const isWaiting = unsent.some(({ isSending }) => isSending);
+  const items = turns.flatMap((turn, place) => {
+    const isLatest = place === turns.length - 1;
+    const bookings = turn.references.map((reference) => conversation.booking(reference)).filter(Boolean);
+    const cards = bookings.length > 0 || turn.isReadBack ? [] : freshCards(turn, turns[place - 1]);
+    // Once the conversation has moved on, "Number 2" and "Book it" mean something else.
+    const choices = cards.map((card) => (isLatest && !isWaiting ? card.choice : !card.journey && card.name));
+    const suggestions = isLatest && !isWaiting && !pending ? (turn.suggestions ?? []) : [];
+    return [
+      [["user", turn.turn, turn.user], () => bubble("user", turn.user)],
+      [["agent", turn.turn, turn.text, Boolean(server)], () => answer(turn, conversation, actions)],
+      cards.length > 0 && [[turn.turn, cards, choices], () => venueCards(cards, choices, actions)],
+      ...bookings.map((booking) => [
+        [turn.turn, booking, Boolean(server)],
+        () => bookingCard(booking, { server, ...actions }),
+      ]),
+      suggestionItem(
+        suggestions.filter((text) => !choices.includes(text)),
+        actions,
+      ),
+    ];
+  });
+  const booking = pending?.reference && conversation.booking(pending.reference);
+  const opening = turns.length + unsent.length === 0 && server?.database.suggestions;
+  reconcile(log, [
+    ...items,
+    opening && suggestionItem(opening, actions),
+    pending &&
+      !isWaiting && [
+        [pending, booking, Boolean(server)],
+        () => readBackCard(pending, { booking, server, ...actions }),
+      ],
+    ...unsent.map((message) => [[message.key, message.isSending], () => unsentMessage(message, actions)]),
+  ]);
+  for (const thumb of log.querySelectorAll(".thumb")) {
+    thumb.ariaPressed = Boolean(turns[thumb.dataset.turn - 1].isUnhelpful);
+  }
+}
+
+function answer(turn, conversation, { inspect }) {
+  const facts = turn.cards?.flatMap((card) => card.facts) ?? [];
+  const words = linked(turn.text, [...contacts(facts), conversation.server?.database.contact]);
+  const rate = () => conversation.rate(turn.turn, thumb.ariaPressed !== "true");
+  const thumb = iconButton(".plain.thumb", rate, "thumbDown", "This did not help");
+  thumb.dataset.turn = turn.turn;
+  const details = inspect && turn.source && iconButton(".plain", () => inspect(turn), "code", "Inspect");
+  return element("div.answer", bubble("agent", ...words), element("div.tools", thumb, details));
+}
+
+/** A follow-up about the venue just shown does not show it again. */
+function freshCards({ cards = [] }, previous) {
+  const [[card], [shown]] = [cards, previous?.cards ?? []];
+  const isRepeat = cards.length === 1 && previous?.cards?.length === 1 && isSameRow(card, shown);
+  return isRepeat ? [] : cards;
+}
+
+function isSameRow(a, b) {
+  return JSON.stringify([a.name, a.facts, a.journey]) === JSON.stringify([b.name, b.facts, b.journey]);
+}
+
+function venueCards(cards, choices, { send }) {
+  const isListed = cards.length > 1;
+  return element(
+    "div.cards",
+    ...cards.map((card, n) => venueCard(card, { choice: choices[n], isListed, send })),
+  );
+}
+
+function suggestionItem(texts, { send }) {
+  const group = { role: "group", "aria-label": "Suggestions" };
+  const build = () =>
+    element("div.suggestions", group, ...texts.map((text) => button(".outline", () => send(text), text)));
+  return texts.length > 0 && [texts, build];
+}
+
+function unsentMessage(message, { send, edit }) {
+  if (message.isSending) return element("div.sending", bubble("user", message.text));
+  return element(
+    "div.unsent",
+    bubble("user", message.text),
+    element(
+      "div.actions",
+      element("span", "Not answered"),
+      button("", () => send(message.text), "Retry"),
+      button("", () => edit(message), "Edit"),
+    ),
+  );
+}
