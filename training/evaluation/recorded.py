@@ -105,12 +105,16 @@ class _RecordedReplies:
         acts = acts_of(self._reader.read(reply, state.domain, context(state, situation)))
         for act in acts:
             if act.move is Move.REFUSED and any(each.domain == act.domain for each in outcome.written):
-                state, session.bookings = outcome.update.state, dict(message.bookings)
+                session.bookings = dict(message.bookings)
             elif act.move is Move.DONE and act.request and not situation.standing(state, act.domain):
                 request = msgspec.structs.replace(act.request, reference=new_reference())
                 booking = lifecycle.record(request, None, agent.town.assign(request.domain, text))
                 state = state.with_references([booking.reference]).without_draft(request.domain)
                 session.bookings[booking.reference] = booking
+        before, state = state, remember(state, acts, agent.town)
+        for domain in {act.domain for act in acts if act.move is Move.REFUSED and act.domain}:
+            # People ask for "another day or time" and mean either, so neither is taken back.
+            state = state.with_frame(domain, details=before.frame(domain).details)
         history = agent.writer.adopt(message.state.history, message.text, " ".join(reply.tokens))
-        session.state = msgspec.structs.replace(remember(state, acts, agent.town), history=history)
+        session.state = msgspec.structs.replace(state, history=history)
         return acts

@@ -3,10 +3,9 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from difflib import SequenceMatcher
 from functools import cache
 from importlib.resources import files
-
-from rapidfuzz import fuzz
 
 from training.data.ontology import DONTCARE, VENUE_DOMAINS
 from training.data.spelling import TIME_SLOTS, clock, is_indifferent
@@ -15,7 +14,7 @@ from training.data.tables import Database, minutes
 SEARCHED_DOMAINS = (*VENUE_DOMAINS, "train")
 
 _FUZZY_SLOTS = ("name", "food", "departure", "destination")
-_FUZZY_RATIO = 89.5  # 90 once rounded, as fuzzywuzzy rounds it
+_FUZZY_RATIO = 0.895  # 90% once rounded
 _SLOTS = {"leave": "leaveat", "arrive": "arriveby", "entrancefee": "fee"}
 _TIMES_OF_DAY = {"morning": "08:00", "noon": "12:00", "lunch": "12:00", "afternoon": "13:00"}
 _NAMED_SLOTS = ("name", "departure", "destination")
@@ -66,5 +65,16 @@ def _meets(slot: str, value: str, wanted: str) -> bool:
         later_by = (minutes(value) or 0) - (minutes(wanted) or 0)
         return later_by >= 0 if slot == "leaveat" else later_by <= 0
     if slot in _FUZZY_SLOTS:
-        return fuzz.partial_ratio(value, wanted) >= _FUZZY_RATIO
+        return _partial_ratio(value, wanted) >= _FUZZY_RATIO
     return value == wanted
+
+
+def _partial_ratio(a: str, b: str) -> float:
+    """As the public evaluator's fuzzywuzzy has it. RapidFuzz tries more alignments, and matches more."""
+    short, long = sorted((a, b), key=len)
+    starts = {max(block.b - block.a, 0) for block in SequenceMatcher(None, short, long).get_matching_blocks()}
+    return (
+        max(SequenceMatcher(None, short, long[start:][: len(short)]).ratio() for start in starts)
+        if short
+        else 0
+    )
