@@ -1,5 +1,6 @@
 # docker compose up --build                  chat on :8000, Grafana on :3000, Prometheus on :9090
 # docker compose --profile gpu up --build    and a second replica, on the GPU, on :8001
+# docker compose --profile bookings up       and the example booking system: see docs/bookings.md
 #
 # No key is needed because every port is published on loopback. Set CONCIERGE_API_KEYS before you change that.
 name: concierge
@@ -17,6 +18,8 @@ x-replica: &replica
     CONCIERGE_DB: ${CONCIERGE_DB:-multiwoz}
     CONCIERGE_STORE: redis://redis:6379
     CONCIERGE_API_KEYS: ${CONCIERGE_API_KEYS:-}
+    CONCIERGE_BOOKING_URL: ${CONCIERGE_BOOKING_URL:-}
+    CONCIERGE_BOOKING_SECRET: ${CONCIERGE_BOOKING_SECRET:-}
     CONCIERGE_ALLOW_ANONYMOUS: "true"
     # The names by which other containers reach a replica. Add any by which a proxy does.
     CONCIERGE_ALLOWED_HOSTS: ${CONCIERGE_ALLOWED_HOSTS:-concierge,concierge-gpu,replicas}
@@ -47,6 +50,18 @@ services:
       resources:
         reservations:
           devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]
+
+  booking-system:
+    <<: *confined
+    profiles: [bookings]
+    image: concierge:bookings
+    build: {context: ., target: cpu}
+    read_only: true
+    entrypoint: [python, /app/booking_system.py, --host, 0.0.0.0]
+    environment:
+      CONCIERGE_BOOKING_SECRET: ${CONCIERGE_BOOKING_SECRET:-}
+    volumes: ["./examples/booking_system.py:/app/booking_system.py:ro", "books:/app/state"]
+    healthcheck: {disable: true} # The image's own asks for Concierge.
 
   redis:
     <<: *confined
@@ -94,5 +109,6 @@ networks:
 
 volumes:
   state:
+  books:
   redis:
   prometheus:

@@ -15,7 +15,7 @@ import typer
 import uvicorn
 from standardwebhooks import Webhook, WebhookVerificationError
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -109,12 +109,13 @@ def main(
     async def receive(request: Request) -> Response:
         try:
             event = webhook.verify(await request.body(), dict(request.headers))
-        except WebhookVerificationError:
+        except (WebhookVerificationError, ClientDisconnect):
             return Response(status_code=401)
         status, body = books.answer(request.headers["webhook-id"], event)
         return Response(body, status, media_type="application/json")
 
-    uvicorn.run(Starlette(routes=[Route("/", receive, methods=["POST"])]), host=host, port=port)
+    app = Starlette(routes=[Route("/", receive, methods=["POST"])])
+    uvicorn.run(app, host=host, port=port, log_level="warning")
 
 
 if __name__ == "__main__":

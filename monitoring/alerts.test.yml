@@ -103,3 +103,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, model: hred}
             exp_annotations: {summary: Templates replace 50% of the replies of hred.}
+
+  - name: a booking is unsettled for more than a day
+    interval: 1m
+    input_series:
+      - {series: 'concierge_oldest_unsettled_seconds{instance="a"}', values: 86100+60x10 0x5}
+      - {series: 'concierge_oldest_unsettled_seconds{instance="b"}', values: 86100+60x10 0x5}
+    alert_rule_test:
+      - {alertname: ConciergeBookingUnsettled, eval_time: 4m, exp_alerts: []}
+      - alertname: ConciergeBookingUnsettled
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: A booking has waited 1d 0h 1m 0s for the booking system's answer.}
+      - {alertname: ConciergeBookingUnsettled, eval_time: 13m, exp_alerts: []}

@@ -54,3 +54,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Templates replace {{ $value | humanizePercentage }} of the replies of {{ $labels.model }}."
+
+      # Every replica reports the whole store's.
+      - alert: ConciergeBookingUnsettled
+        expr: max(concierge_oldest_unsettled_seconds) > 86400
+        labels: {severity: critical}
+        annotations:
+          summary: A booking has waited {{ $value | humanizeDuration }} for the booking system's answer.

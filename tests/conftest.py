@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.processes import RedisServer, Server
+from tests.processes import ExampleSystem, RedisServer, Server
 from tests.proxy import FaultyProxy
 
 
@@ -49,6 +49,12 @@ def redis_server(shared_redis):
 def proxy(shared_redis):
     with closing(FaultyProxy(shared_redis.port)) as proxy:
         yield proxy
+
+
+@pytest.fixture
+def start_example_system(tmp_path_factory):
+    """`start_example_system(capacity)` gives an `ExampleSystem` that lasts for the test."""
+    yield from _launcher(ExampleSystem, tmp_path_factory)
 
 
 @pytest.fixture

@@ -4,11 +4,12 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import redis
@@ -16,6 +17,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 CONCIERGE = (sys.executable, "-m", "service")
+EXAMPLE_SYSTEM = Path(__file__).parent.parent / "examples" / "booking_system.py"
+BOOKING_SECRET = "whsec_" + "c2VjcmV0" * 4
 
 
 def free_port() -> int:
@@ -47,23 +50,14 @@ def run_concierge(folder: Path, *arguments: str, text: str = "", **variables: st
     )
 
 
-class RedisServer:
-    def __init__(self, folder: Path, *options: str) -> None:
-        self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
-        self.client = redis.Redis(host="127.0.0.1", port=self.port, retry=Retry(NoBackoff(), 0))
-        self._command = [
-            *("redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--dir", str(folder)),
-            *("--save", "", "--appendonly", "yes", "--logfile", "redis.log", *options),
-        ]
-        self.start()
+class _Restartable:
+    """A process that keeps its port and its files."""
 
     def start(self) -> None:
         self.process = subprocess.Popen(self._command)
         wait_until(self._answers)
 
     def kill(self) -> None:
-        self.client.close()
         self.process.kill()
         self.process.wait()
 
@@ -83,6 +77,22 @@ class RedisServer:
         finally:
             self.process.send_signal(signal.SIGCONT)
 
+
+class RedisServer(_Restartable):
+    def __init__(self, folder: Path, *options: str) -> None:
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.Redis(host="127.0.0.1", port=self.port, retry=Retry(NoBackoff(), 0))
+        self._command = [
+            *("redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--dir", str(folder)),
+            *("--save", "", "--appendonly", "yes", "--logfile", "redis.log", *options),
+        ]
+        self.start()
+
+    def kill(self) -> None:
+        self.client.close()
+        super().kill()
+
     @contextmanager
     def full(self):
         self.client.config_set("maxmemory", 1)
@@ -99,6 +109,29 @@ class RedisServer:
             return True
         except redis.ConnectionError:
             return False
+
+
+class ExampleSystem(_Restartable):
+    """The example booking system."""
+
+    def __init__(self, folder: Path, capacity: int) -> None:
+        self._file, self._port = folder / "books.db", free_port()
+        self.settings = {"booking_url": f"http://127.0.0.1:{self._port}/", "booking_secret": BOOKING_SECRET}
+        self.env = {f"CONCIERGE_{name.upper()}": value for name, value in self.settings.items()}
+        self._command = [
+            *(sys.executable, EXAMPLE_SYSTEM, "--secret", BOOKING_SECRET, "--file", self._file),
+            *("--port", str(self._port), "--capacity", str(capacity)),
+        ]
+        self.start()
+
+    def query(self, statement: str) -> list[tuple]:
+        with closing(sqlite3.connect(self._file)) as db:
+            return db.execute(statement).fetchall()
+
+    def _answers(self) -> bool:
+        assert self.process.poll() is None, "the booking system exited"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self._port)) == 0
 
 
 class Server:

@@ -1,4 +1,4 @@
-"""Sends turns to two replicas while they and Redis are killed, then counts what was lost or doubled.
+"""Sends turns to two replicas while they, Redis and the booking system are killed, then audits both sides.
 
 Run it with `make soak`. The seed fixes the messages, and the faults with the turn at which each strikes.
 """
@@ -12,25 +12,33 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
 
 import httpx
 import typer
 
-from tests.api.calls import BOOK_A_TABLE
-from tests.processes import RedisServer, Server
+from tests.api.calls import A_MONDAY
+from tests.processes import ExampleSystem, RedisServer, Server
 
 CLIENTS = 16
-TURNS_PER_SESSION = 10
-TURNS_PER_FAULT = 250
-FAULTS = ("kill_replica", "stop_replica", "kill_redis", "hang_redis")
-MESSAGES = (
-    BOOK_A_TABLE,
+TURNS_PER_VISIT = 5
+VISITS_PER_SESSION = 2
+TURNS_PER_LEG = 250
+CAPACITY = 3
+SETTLING_SECONDS = 120
+SERVICE_FAULTS = ("kill_replica", "stop_replica", "kill_redis", "hang_redis")
+SYSTEM_FAULTS = ("kill_system", "hang_system")
+TIMES = ("18:00", "18:30", "19:00", "19:30", "20:00")
+ASIDES = (
     "I need a cheap hotel in the north.",
     "What is the phone number?",
-    "Please cancel my booking.",
     "I need a train from Cambridge to Ely on Monday after 9:00.",
     "Are there any museums in the centre?",
+)
+MUST_BE_ZERO = (
+    *("lost", "doubled", "lost_bookings", "stray_bookings"),
+    *("unsettled", "disagreements", "made_twice", "falsely_confirmed", "overbooked"),
 )
 
 
@@ -39,7 +47,7 @@ class Turn:
     """A turn with a key is sent until it is acknowledged. One without is sent once."""
 
     session: str
-    text: str  # unique in its session
+    text: str  # unique in its session. Its {own} and {latest} references are filled in when it is first sent
     key: str | None
     answer: dict | None = None
 
@@ -49,15 +57,21 @@ class Cluster:
         self._folder, self._stack = folder, stack
         self.redis = RedisServer(folder, "--appendfsync", "always")
         stack.callback(self.redis.kill)
+        self.system = ExampleSystem(folder, CAPACITY)
+        stack.callback(self.system.kill)
         self.replicas = [self._start_replica(), self._start_replica()]
 
     def strike(self, fault: str, replica: int) -> None:
-        if fault == "kill_redis":
-            with self.redis.down():
-                time.sleep(0.3)
-        elif fault == "hang_redis":
-            with self.redis.hung():
-                time.sleep(1.5)
+        outages = {
+            "kill_redis": (self.redis.down, 0.3),
+            "hang_redis": (self.redis.hung, 1.5),
+            "kill_system": (self.system.down, 0.3),
+            "hang_system": (self.system.hung, 3.5),  # longer than a call may take
+        }
+        if fault in outages:
+            outage, seconds = outages[fault]
+            with outage():
+                time.sleep(seconds)
         else:
             process = self.replicas[replica].process
             (process.kill if fault == "kill_replica" else process.terminate)()
@@ -65,41 +79,67 @@ class Cluster:
             self.replicas[replica] = self._start_replica()
 
     def _start_replica(self) -> Server:
-        server = Server(self._folder, "--store", self.redis.url)
+        server = Server(self._folder, "--store", self.redis.url, env=A_MONDAY | self.system.env)
         self._stack.callback(server.kill)
         assert server.url
         return server
 
 
-def script(count: int, chance: random.Random) -> list[Turn]:
-    """Neighbouring turns share a session, so the clients race. Trailing spaces tell like messages apart."""
-    return [
+def visit(days: int, chance: random.Random) -> list[str]:
+    """Books a table, and acts twice more: on that booking, on the latest of anyone's, or on none."""
+    day = date(2027, 5, 4) + timedelta(chance.randrange(days))
+    venue, time = chance.choice(("Jade Lantern", "Forno Rosso")), chance.choice(TIMES)
+    texts = [f"Please book a table at {venue} for 2 people on {day.day} {day:%B} at {time}."]
+    while len(texts) < TURNS_PER_VISIT:
+        reference = chance.choice(("{own}", "{own}", "{latest}"))
+        change = f"Change booking {reference} to {chance.choice(TIMES)}."
+        texts += chance.choice(
+            ([change, "Yes."], [f"Cancel booking {reference}.", "Yes."], chance.sample(ASIDES, 2))
+        )
+    return texts
+
+
+def script(count: int, chance: random.Random) -> list[list[Turn]]:
+    """Neighbouring visits share a session, so the clients race. Trailing spaces tell like messages apart."""
+    per_session = TURNS_PER_VISIT * VISITS_PER_SESSION
+    days = count // 250 + 1  # so that the tables run out
+    texts = [text for _ in range(count // TURNS_PER_VISIT) for text in visit(days, chance)]
+    turns = [
         Turn(
-            session=f"soak-{number // TURNS_PER_SESSION}",
-            text=chance.choice(MESSAGES) + " " * (number % TURNS_PER_SESSION),
+            session=f"soak-{number // per_session}",
+            text=text + " " * (number % per_session),
             key=f"key-{number}" if chance.random() < 0.5 else None,
         )
-        for number in range(count)
+        for number, text in enumerate(texts)
     ]
+    return [turns[start : start + TURNS_PER_VISIT] for start in range(0, len(turns), TURNS_PER_VISIT)]
 
 
 class Traffic:
     def __init__(self, cluster: Cluster, client: httpx.AsyncClient) -> None:
         self._cluster, self._client = cluster, client
+        self._latest = "NONE2345"
         self.answers = Counter()
 
-    async def send_through_fault(self, turns: list[Turn], trigger: Turn, fault: str, replica: int) -> None:
-        """The fault strikes as `trigger` is sent. Returns when all is sent and the cluster is whole."""
-        pending = iter(turns)
+    async def send_through_faults(
+        self, visits: list[list[Turn]], faults: dict[str, Turn], replica: int
+    ) -> None:
+        """Each fault strikes as its turn is sent. Returns when all is sent and the cluster is whole."""
+        pending = iter(visits)
 
         async def talk() -> None:
-            for turn in pending:
-                if turn is trigger:
-                    tasks.create_task(asyncio.to_thread(self._cluster.strike, fault, replica))
-                while not await self._send(turn):
-                    await asyncio.sleep(0.1)
-                    if not turn.key:
-                        break
+            for turns in pending:
+                own = self._latest
+                for turn in turns:
+                    for fault in (fault for fault, trigger in faults.items() if trigger is turn):
+                        tasks.create_task(asyncio.to_thread(self._cluster.strike, fault, replica))
+                    turn.text = turn.text.format(own=own, latest=self._latest)
+                    while not await self._send(turn):
+                        await asyncio.sleep(0.1)
+                        if not turn.key:
+                            break
+                    if turn is turns[0] and turn.answer and turn.answer["bookings"]:
+                        own = self._latest = turn.answer["bookings"][-1]["reference"]
 
         async with asyncio.TaskGroup() as tasks:
             for _ in range(CLIENTS):
@@ -124,55 +164,96 @@ class Traffic:
         return response.is_success
 
 
-async def exercise(cluster: Cluster, turns: list[Turn], chance: random.Random) -> dict:
-    faults = Counter()
+async def exercise(cluster: Cluster, visits: list[list[Turn]], chance: random.Random) -> dict:
+    faults, per_leg = Counter(), TURNS_PER_LEG // TURNS_PER_VISIT
     async with httpx.AsyncClient(timeout=30) as client:
         traffic = Traffic(cluster, client)
-        for start in range(0, len(turns), TURNS_PER_FAULT):
-            leg, fault = turns[start : start + TURNS_PER_FAULT], chance.choice(FAULTS)
-            await traffic.send_through_fault(leg, chance.choice(leg), fault, replica=chance.randrange(2))
-            faults[fault] += 1
+        for start in range(0, len(visits), per_leg):
+            leg = visits[start : start + per_leg]
+            kinds = chance.choice(SERVICE_FAULTS), chance.choice(SYSTEM_FAULTS)
+            triggers = {fault: chance.choice(chance.choice(leg)) for fault in kinds}
+            await traffic.send_through_faults(leg, triggers, replica=chance.randrange(2))
+            faults.update(kinds)
     return {"faults": dict(sorted(faults.items())), "answers": dict(sorted(traffic.answers.items()))}
 
 
-def audit(cluster: Cluster, turns: list[Turn]) -> dict:
-    with httpx.Client(base_url=cluster.replicas[0].url, timeout=30) as client:
-        sessions = [client.get(f"/dialog/{name}") for name in {turn.session for turn in turns}]
-        stored = [session.json() for session in sessions if session.status_code != 404]
-        bookings = [booking for session in stored for booking in session["bookings"]]
-        lost_bookings = sum(client.get(f"/bookings/{made['reference']}").json() != made for made in bookings)
+def settled_bookings(client: httpx.Client) -> dict[str, dict]:
+    """All of them, once none is `requested` or the time is up."""
+    deadline = time.monotonic() + SETTLING_SECONDS
+    while client.get("/bookings?status=requested").json()["bookings"] and time.monotonic() < deadline:
+        time.sleep(1)
+    bookings, after = {}, ""
+    while after is not None:
+        page = client.get("/bookings", params={"limit": 500, "after": after}).json()
+        bookings |= {booking["reference"]: booking for booking in page["bookings"]}
+        after = page["next"]
+    return bookings
+
+
+def audit_turns(client: httpx.Client, turns: list[Turn], bookings: dict[str, dict]) -> dict:
+    sessions = [client.get(f"/dialog/{name}") for name in {turn.session for turn in turns}]
+    stored = [session.json() for session in sessions if session.status_code != 404]
+    in_sessions = {booking["reference"] for session in stored for booking in session["bookings"]}
     lines = [(session["session"], line) for session in stored for line in session["turns"]]
     copies = Counter((name, line["user"]) for name, line in lines)
     whole = {(name, line["turn"], line["user"], line["text"]) for name, line in lines}
     answered = [turn for turn in turns if turn.answer]
-    promised = {turn.answer["booking"]["reference"] for turn in answered if turn.answer["booking"]}
+    promised = {booking["reference"] for turn in answered for booking in turn.answer["bookings"]}
     return {
         "acknowledged": len(answered),
         "stored_unacknowledged": sum((t.session, t.text) in copies for t in turns if not t.answer),
-        "bookings": len(bookings),
         "lost": sum((t.session, t.answer["turn"], t.text, t.answer["text"]) not in whole for t in answered),
         "doubled": copies.total() - len(copies),
-        "lost_bookings": lost_bookings + len(promised - {booking["reference"] for booking in bookings}),
-        "stray_bookings": len(cluster.redis.client.keys("concierge:booking:*"))
-        - len(bookings)
-        + lost_bookings,
+        "lost_bookings": len((promised | in_sessions) - bookings.keys()),
+        "stray_bookings": len(bookings.keys() - in_sessions),
+    }
+
+
+def audit_system(system: ExampleSystem, turns: list[Turn], bookings: dict[str, dict]) -> dict:
+    """Holds our bookings, and what users were told, against the booking system's own books."""
+    ours = {reference: each for reference, each in bookings.items() if each["status"] != "refused"}
+    books = system.query("SELECT reference, status, booking FROM bookings")
+    theirs = {reference: json.loads(booking) | {"status": status} for reference, status, booking in books}
+    calls = system.query("SELECT type, reference, status FROM answers")
+    makes = Counter(reference for kind, reference, _ in calls if kind == "booking.make")
+    told = [booking for turn in turns if turn.answer for booking in turn.answer["bookings"]]
+    results = Counter(f"{kind} {'refused' if status == 409 else 'accepted'}" for kind, _, status in calls)
+    return {
+        "bookings": dict(sorted(Counter(each["status"] for each in bookings.values()).items())),
+        "calls": dict(sorted(results.items())),
+        "told": dict(sorted(Counter(each["status"] for each in told).items())),
+        "unsettled": sum(each["status"] == "requested" for each in bookings.values()),
+        "disagreements": sum(ours.get(reference) != theirs.get(reference) for reference in {*ours, *theirs}),
+        "made_twice": makes.total() - len(makes),
+        "falsely_confirmed": sum(b["status"] == "confirmed" and b["reference"] not in theirs for b in told),
+        "overbooked": len(
+            system.query(f"SELECT slot FROM places GROUP BY slot HAVING count(*) > {CAPACITY}")
+        ),
     }
 
 
 def main(turns: int = 10_000, seed: int = 1, output: Path | None = None) -> None:
     chance, started = random.Random(seed), time.monotonic()
-    scripted = script(turns, chance)
+    visits = script(turns, chance)
+    scripted = [turn for turns in visits for turn in turns]
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         cluster = Cluster(Path(folder), stack)
         model = httpx.get(f"{cluster.replicas[0].url}/models").json()["default"]
-        result = {"seed": seed, "turns": turns, "clients": CLIENTS, "model": model}
-        result |= asyncio.run(exercise(cluster, scripted, chance))
-        result |= audit(cluster, scripted) | {"seconds": round(time.monotonic() - started)}
+        result = {"seed": seed, "turns": len(scripted), "clients": CLIENTS, "model": model}
+        result |= asyncio.run(exercise(cluster, visits, chance))
+        with httpx.Client(base_url=cluster.replicas[0].url, timeout=30) as client:
+            bookings = settled_bookings(client)
+            result |= audit_turns(client, scripted, bookings) | audit_system(
+                cluster.system, scripted, bookings
+            )
+        result["seconds"] = round(time.monotonic() - started)
     report = json.dumps(result, indent=2)
     print(report)
     if output:
         output.write_text(f"{report}\n", encoding="utf-8")
-    sys.exit(any(result[count] for count in ("lost", "doubled", "lost_bookings", "stray_bookings")))
+    if len(result["calls"]) < 5:
+        sys.exit("The run proves little: it did not make, change, cancel and meet refusals.")
+    sys.exit(any(result[count] for count in MUST_BE_ZERO))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 import json
+import subprocess
+import sys
 
+import httpx
 import pytest
 import yaml
 
 from service.settings import Settings
 from tests.deploy.tools import ROOT, run
-from tests.processes import environment
+from tests.processes import BOOKING_SECRET, environment, free_port
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +18,7 @@ def services(tmp_path_factory):
         return json.loads(run("docker-compose", *profile, "config", "--format=json", env=env))["services"]
 
     assert render().keys() == {"concierge", "redis", "prometheus", "grafana"}
-    return render("--profile=gpu")
+    return render("--profile=gpu", "--profile=bookings")
 
 
 def test_ports_are_published_on_loopback_only(services):
@@ -48,6 +51,20 @@ def test_a_replica_is_configured_and_scraped(services, monkeypatch, name, target
     (discovery,) = job["dns_sd_configs"]
     assert discovery["names"] == replica["networks"]["default"]["aliases"]
     assert discovery["port"] == replica["ports"][0]["target"]
+
+
+def test_the_example_booking_system_starts_by_its_command(services, tmp_path):
+    system, port = services["booking-system"], free_port()
+    _, script, *options = system["entrypoint"]
+    (source,) = (mount["source"] for mount in system["volumes"] if mount["target"] == script)
+    env = environment(tmp_path, **dict.fromkeys(system["environment"], BOOKING_SECRET))
+    command = [sys.executable, source, *options, "--host", "127.0.0.1", "--port", str(port)]
+    with subprocess.Popen(command, cwd=tmp_path, env=env) as process:
+        try:
+            client = httpx.Client(transport=httpx.HTTPTransport(retries=7))
+            assert client.post(f"http://127.0.0.1:{port}/", json={}).status_code == 401
+        finally:
+            process.kill()
 
 
 def test_redis_takes_its_options_and_keeps_every_write(services, start_redis):

@@ -1,0 +1,213 @@
+"""Bookings that go to the operator's system, on each store."""
+
+import asyncio
+import json
+import time
+
+import httpx
+import pytest
+
+from service.api import outbox
+from service.booking import webhook
+from service.store import redis, redis_layout, sqlite_bookings
+from tests.api.calls import converse, metric, said, say
+from tests.api.fakes import ScriptedAgent
+from tests.dialogue.talk import FRIDAY, give
+
+DETAILS = {"people": "2", "day": "friday", "date": FRIDAY, "time": "18:30"}
+
+
+@pytest.fixture
+def agent():
+    return ScriptedAgent.of(phrases={"at seven": give("restaurant", time="19:00")})
+
+
+@pytest.fixture
+def store_url(either_store_url):
+    return either_store_url
+
+
+@pytest.fixture
+async def client(system, connect):
+    return await connect(**system.settings)
+
+
+@pytest.fixture
+def _quick_retries(monkeypatch):
+    monkeypatch.setattr(outbox, "_LOOK_SECONDS", 0.02)
+    for module in (sqlite_bookings, redis, redis_layout):
+        monkeypatch.setattr(module, "FIRST_WAIT_SECONDS", 0.1)
+
+
+async def settled(client, reference):
+    async with asyncio.timeout(20):
+        while (booking := (await client.get(f"/bookings/{reference}")).json())["status"] == "requested":
+            await asyncio.sleep(0.02)
+    return booking
+
+
+async def test_each_agreed_action_is_one_signed_call_and_the_reply_is_the_stored_one(client, system):
+    system.answers(200, {"details": {"table": 12}})
+    first = await say(client, "book", key="k")
+    made = first.json()["booking"]
+    assert (made["status"], made["details"]) == ("confirmed", DETAILS | {"table": "12"})
+    assert system.calls[0][1] == {
+        "type": "booking.make",
+        "data": made | {"details": DETAILS, "status": "requested"},
+    }
+    assert (await say(client, "book", key="k")).content == first.content
+    assert [line["text"] for line in (await client.get("/dialog/a1")).json()["turns"]] == [
+        first.json()["text"]
+    ]
+
+    assert (await converse(client, "change"))["booking"] is None
+    system.answers(200, {"details": {"table": 7}})
+    changed = (await converse(client, "yes"))["booking"]
+    assert changed["details"] == DETAILS | {"people": "3", "table": "7"}
+    assert (await converse(client, "cancel", "yes"))["booking"]["status"] == "cancelled"
+    assert system.types == ["booking.make", "booking.change", "booking.cancel"]
+    assert len(system.calls) == 3
+
+    scrape = await client.get("/metrics")
+    assert metric(scrape, "booking_calls_total", result="accepted") == metric(scrape, "bookings_total") == 3
+
+
+async def test_a_refusal_s_alternative_can_be_taken(client, system):
+    system.answers(409, {"alternatives": [{"time": "20:00"}]})
+    refused = await converse(client, "book")
+    assert (refused["booking"]["status"], refused["pending"]) == ("refused", None)
+    assert refused["booking"]["reference"] not in refused["text"]
+    assert "20:00" in refused["text"]
+
+    system.answers(204)
+    assert (await converse(client, "yes"))["pending"]["details"] == DETAILS | {"time": "20:00"}
+    assert (await converse(client, "yes"))["booking"]["status"] == "confirmed"
+    scrape = await client.get("/metrics")
+    assert metric(scrape, "booking_calls_total", result="refused") == metric(scrape, "bookings_total") == 1
+
+
+@pytest.mark.parametrize("order", ["change", "cancel"])
+async def test_a_refused_order_leaves_the_booking_as_it_was(client, system, order):
+    made = (await converse(client, "book"))["booking"]
+    system.answers(409)
+    assert (await converse(client, order, "yes"))["booking"] == made
+
+
+async def test_a_taxi_s_car_is_the_operator_s_or_none(client, system):
+    assert "car" not in (await converse(client, "book a taxi"))["booking"]["details"]
+    system.answers(200, {"details": {"car": "blue <b>[name]</b> {0}", "leaveat": "03:00"}})
+    answer = await converse(client, "book a taxi", session="b2")
+    details = answer["booking"]["details"]
+    assert (details["car"], details["leaveat"], "phone" in details) == (
+        "blue <b>[name]</b> {0}",
+        "21:00",
+        False,
+    )
+    assert details["car"] in answer["text"]
+
+
+@pytest.mark.parametrize("failure", ["error", "redirect", "page", "huge", "silence"])
+async def test_anything_else_leaves_it_requested(client, system, failure, monkeypatch):
+    answers = {
+        "error": (500,),
+        "redirect": (307, b"", f"Location: {system.url}/elsewhere\r\n"),
+        "page": (200, b"<html>Please sign in</html>"),
+        "huge": (200, b"{}" + b" " * webhook.MAX_ANSWER_BYTES),
+    }
+    if failure == "silence":
+        monkeypatch.setattr(webhook, "CALL_SECONDS", 0.3)
+        system.may_answer.clear()
+    else:
+        system.answers(*answers[failure])
+    first = await say(client, "book", key="k")
+    booking = first.json()["booking"]
+    assert (booking["status"], len(system.calls)) == ("requested", 1)
+    assert [request["action"] for request in booking["unsettled"]["requests"]] == ["make"]
+    assert (await client.get("/bookings?status=requested")).json()["bookings"] == [booking]
+    started = time.monotonic()
+    assert (await say(client, "book", key="k")).content == first.content
+    assert time.monotonic() - started < 2
+
+
+@pytest.mark.usefixtures("_quick_retries")
+@pytest.mark.parametrize(("status", "outcome"), [(200, "confirmed"), (409, "refused")])
+async def test_it_is_retried_under_one_id_and_the_next_turn_tells_once(client, system, status, outcome):
+    system.answers(503)
+    reference = (await converse(client, "book"))["booking"]["reference"]
+    await system.has_had(3)
+    assert metric(await client.get("/metrics"), "unsettled_bookings") == 1
+    assert metric(await client.get("/metrics"), "oldest_unsettled_seconds") > 0.1
+    assert (await converse(client, "hello"))["booking"] is None
+
+    system.answers(status)
+    booking = await settled(client, reference)
+    assert booking["status"] == outcome
+    assert all(call == system.calls[0] for call in system.calls)
+    assert (await converse(client, "hello"))["booking"] == booking
+    assert (await converse(client, "hello"))["booking"] is None
+
+
+@pytest.mark.usefixtures("_quick_retries")
+async def test_a_booking_s_actions_arrive_in_order_from_any_replica(client, connect, system):
+    other = await connect(**system.settings)
+    system.answers(503)
+    reference = (await converse(client, "book"))["booking"]["reference"]
+    await converse(other, "change", "yes")
+    await other.post(f"/bookings/{reference}/cancel")
+    assert system.types == ["booking.make"]
+
+    system.answers(200)
+    booking = await settled(other, reference)
+    assert (booking["status"], booking["details"]["people"]) == ("cancelled", "3")
+    assert system.types == ["booking.make", "booking.change", "booking.cancel"]
+
+
+async def test_a_slow_call_delays_nobody_but_a_retry_of_its_own_request(client, connect, system):
+    other = await connect(**system.settings)
+    system.may_answer.clear()
+    first = asyncio.create_task(say(client, "book", key="k"))
+    await system.has_had(1)
+    twin = asyncio.create_task(say(other, "book", key="k"))
+    assert (await converse(client, "hello", "chinese", session="b2"))["turn"] == 2
+    assert not first.done()
+    assert not twin.done()
+
+    system.may_answer.set()
+    assert (await first).content == (await twin).content
+    assert (first.result().json()["booking"]["status"], len(system.calls)) == ("confirmed", 1)
+
+
+async def test_a_session_that_has_moved_on_keeps_its_reply_and_hears_next(client, system):
+    system.may_answer.clear()
+    first = asyncio.create_task(converse(client, "book"))
+    await system.has_had(1)
+    await converse(client, "chinese")
+    system.may_answer.set()
+    assert (await first)["booking"]["status"] == "requested"
+    transcript = await client.get("/dialog/a1")
+    assert said(transcript) == ["book", "chinese"]
+    assert transcript.json()["turns"][0]["text"] == first.result()["text"]
+    assert (await converse(client, "hello"))["booking"]["status"] == "confirmed"
+
+
+async def test_a_turn_that_is_computed_twice_calls_once(client, connect, system):
+    other = await connect(**system.settings)
+    await converse(client, "book", "change")
+    await asyncio.gather(say(client, "yes"), say(other, "yes"), say(other, "yes"))
+    assert len(system.calls) == 2
+
+
+async def test_twenty_visitors_who_race_for_the_last_table_get_one_booking(connect, start_example_system):
+    example = start_example_system(capacity=2)
+    replicas = [await connect(**example.settings) for _ in range(2)]
+    await converse(replicas[0], "book", session="early")
+    answers = await asyncio.gather(*(converse(replicas[n % 2], "book", session=f"v{n}") for n in range(20)))
+    statuses = [(await settled(replicas[0], answer["booking"]["reference"]))["status"] for answer in answers]
+    assert sorted(statuses) == ["confirmed"] + ["refused"] * 19
+    assert example.query("SELECT count(*) FROM bookings") == [(2,)]
+
+    loser = answers[statuses.index("refused")]["session"]
+    moved = await converse(replicas[1], "at seven", "yes", session=loser)
+    assert (moved["booking"]["status"], moved["booking"]["details"]["time"]) == ("confirmed", "19:00")
+    unsigned = {"type": "booking.cancel", "data": moved["booking"]}
+    assert httpx.post(example.settings["booking_url"], content=json.dumps(unsigned)).status_code == 401
