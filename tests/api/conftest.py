@@ -12,6 +12,7 @@ from service.settings import Settings
 from tests.api.booking_system import ScriptedSystem
 from tests.api.calls import A_MONDAY
 from tests.api.fakes import EchoAgent
+from tests.api.website import serving
 
 
 @pytest.fixture
@@ -45,6 +46,13 @@ async def connect(agent, store_url):
             return await stack.enter_async_context(client)
 
         yield connect
+
+
+@pytest.fixture
+async def publish(agent, store_url):
+    """`await publish(**settings)` gives a client of a new server with site keys. All share one store."""
+    async with AsyncExitStack() as stack:
+        yield lambda **options: stack.enter_async_context(serving(agent, **{"store": store_url} | options))
 
 
 @pytest.fixture
