@@ -10,9 +10,8 @@ import typer
 
 from service.booking.record import Status
 from service.conversations.command import check_conversations
-from service.database.check import check
 from service.errors import ConciergeError
-from service.store.records import Reason
+from service.reasons import Reason
 from service.version import VERSION
 
 app = typer.Typer(
@@ -134,7 +133,25 @@ def chat(
         raise typer.Exit(1)
 
 
-app.command()(check)
+@app.command()
+def check(
+    folder: Annotated[str, typer.Argument(metavar="FOLDER", help="A town's files, or sample.")],
+    write: Annotated[bool, typer.Option("--write", help="Save what was inferred as town.toml.")] = False,
+) -> None:
+    """Show what the agent makes of a town's files, and what visitors will see."""
+    from service.database.folder import read_folder
+    from service.database.report import report, save_config
+    from service.database.sources import SAMPLE, town_folder
+
+    path = town_folder(folder)
+    if write and path == SAMPLE:
+        raise ConciergeError(f"the sample town is part of the package; copy {SAMPLE} and check the copy")
+    read = read_folder(path)
+    typer.echo(report(read))
+    if write:
+        typer.echo(f"\n{save_config(read, path)}")
+
+
 app.command("test")(check_conversations)
 
 

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from service.dialogue.acts import Move
 from service.dialogue.turn import Reply
+from service.reasons import Reason
 from service.schema import Between, Constraint, NoneOf, OneOf, OpenAt
-from service.store.records import Exchange, Finding, Reason, SessionKey
+from service.store.records import Exchange, Finding, SessionKey
 
 KEPT_CHARACTERS = 300  # of each text, so that a review of thousands stays small
 _MAX_WISHES = 4

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -70,10 +71,9 @@ async def erase_personal_details(store: Store, owner: str, reference: str) -> En
         return None
     paths = entry.sessions
     holding = await _holding(store, reference, [SessionKey.at(owner, path) for path in paths])
-    for other in (
-        each for entries in holding.values() for each in entries if each.booking.status == "refused"
-    ):
-        await revise(store, owner, other.booking.reference, erase)
+    for other in chain.from_iterable(holding.values()):
+        if other.booking.status == "refused":
+            await revise(store, owner, other.booking.reference, erase)
     await store.delete(*holding)
 
     def unlink(entry: Entry) -> Entry:

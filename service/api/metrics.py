@@ -17,8 +17,9 @@ from prometheus_client import (
 from service.booking.record import Action, Request
 from service.dialogue.agent import Agent
 from service.dialogue.turn import Outcome
+from service.reasons import Reason
 from service.store.protocol import Risk, Store
-from service.store.records import Backlog, Finding, Reason
+from service.store.records import Backlog, Finding
 from service.version import VERSION
 
 _SECONDS = (0.0005, 0.001, 0.0015, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)

@@ -7,7 +7,7 @@ only once that one's answer is stored, so a booking's requests arrive in order w
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from msgspec.structs import replace
 
@@ -45,15 +45,22 @@ class Outbox:
     async def keep_retrying(self) -> None:
         try:
             while True:
-                with suppress(StoreUnavailableError):
-                    backlog = await self._store.claim(max(_MAX_RETRIES_AT_ONCE - len(self._sending), 0))
-                    self._metrics.show_backlog(backlog)
-                    for entry in backlog.due:
-                        self._send_later(entry)
+                await self._send_those_due()
                 await asyncio.sleep(_LOOK_SECONDS)
         finally:
             for task in self._sending:
                 task.cancel()
+
+    async def _send_those_due(self) -> None:
+        try:
+            backlog = await self._store.claim(max(_MAX_RETRIES_AT_ONCE - len(self._sending), 0))
+            self._metrics.show_backlog(backlog)
+            for entry in backlog.due:
+                self._send_later(entry)
+        except StoreUnavailableError:
+            pass  # which turns and probes report
+        except Exception as error:
+            log("error", "The outbox could not be read", **describe(error))
 
     def _send_later(self, entry: Entry) -> None:
         task = asyncio.create_task(self._send(entry))

@@ -10,9 +10,10 @@ from datetime import UTC, datetime
 
 from service.api import schemas
 from service.api.review_schemas import Example, Group, Review, ReviewQuery
+from service.reasons import Reason
 from service.store.codec import UnreadableRecordError
 from service.store.protocol import MAX_FINDINGS, Store
-from service.store.records import Exchange, Finding, Reason, SessionKey
+from service.store.records import Exchange, Finding, SessionKey
 
 _TURNS_BEFORE, _TURNS_AFTER = 6, 2
 

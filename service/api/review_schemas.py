@@ -5,7 +5,7 @@ import datetime
 from pydantic import BaseModel, Field, StrictBool
 
 from service.api.schemas import Exchange
-from service.store.records import Reason
+from service.reasons import Reason
 
 MAX_GROUPS = 100
 MAX_EXAMPLES = 10

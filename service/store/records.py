@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
 from secrets import token_bytes
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import msgspec
 
 from service.booking.record import Booking
 from service.dialogue.state import State
+from service.reasons import Reason
 
 
 class Caller(NamedTuple):
@@ -81,14 +81,6 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     def position(self) -> str:
         """Its place in a list. Those with no date come first."""
         return f"{self.starts} {self.booking.reference}"
-
-
-class Reason(StrEnum):
-    NOT_UNDERSTOOD = auto()
-    IGNORED = auto()
-    NO_MATCH = auto()
-    HANDOVER = auto()
-    THUMBS_DOWN = auto()
 
 
 class Finding(msgspec.Struct, frozen=True):

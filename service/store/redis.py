@@ -8,7 +8,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from importlib.resources import files
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 from urllib.parse import urlsplit
 
 from redis.asyncio import BlockingConnectionPool, Redis
@@ -159,11 +159,10 @@ class RedisStore:
     async def secret(self, proposal: bytes) -> bytes:
         """Read before it is written, since a full Redis refuses `SET` even where it would change nothing."""
         key = layout.SECRET_KEY
-        secret: Any
         while not (secret := await _attempt(lambda: self._redis.get(key))):
             await _attempt(lambda: self._redis.set(key, proposal, ex=_SECRET_SECONDS, nx=True))
         await _attempt(lambda: self._redis.expire(key, _SECRET_SECONDS))
-        return bytes(secret)
+        return cast(bytes, secret)
 
     async def delete(self, *sessions: SessionKey) -> None:
         if keys := [*map(layout.session_key, sessions), *map(layout.findings_key, sessions)]:

@@ -59,6 +59,12 @@ def test_help_and_version():
     )
 
 
+def test_help_does_not_wait_for_the_heavy_libraries(tmp_path):
+    imported = run_concierge(tmp_path, "--help", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "typer" in imported
+    assert "numpy" not in imported
+
+
 def test_an_option_overrides_its_variable_and_an_empty_variable_is_unset(monkeypatch):
     for name, value in {"PORT": "1", "DB": "multiwoz", "HOST": ""}.items():
         monkeypatch.setenv(f"CONCIERGE_{name}", value)

@@ -1,11 +1,10 @@
 import shutil
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
+from service.cli import app
 from service.database import FaqEntry, load_town, town_folder
-from service.database.check import check
 from service.errors import ConciergeError
 from service.schema import Kind
 from tests.database.towns import lay_out
@@ -41,9 +40,7 @@ FILES = {
 
 
 def run_check(*arguments):
-    app = typer.Typer()
-    app.command()(check)
-    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False).output
+    return CliRunner().invoke(app, ["check", *map(str, arguments)], catch_exceptions=False).output
 
 
 def whole(town):

@@ -4,9 +4,10 @@ import time
 
 import pytest
 
+from service.reasons import Reason
 from service.store import redis_layout
 from service.store.protocol import Retention
-from service.store.records import Finding, Reason, SessionKey
+from service.store.records import Finding, SessionKey
 from tests.store.commits import SESSION, next_commit, say
 
 
