@@ -11,3 +11,7 @@ configMapGenerator:
   - name: concierge
     literals:
       - CONCIERGE_DB=multiwoz
+      # For a public website, whose limits can be set here too: see docs/website.md.
+      - CONCIERGE_SITE_KEYS= # OWNER:KEY, with an owner from `api-keys`
+      - CONCIERGE_TRUSTED_PROXIES= # the network of the ingress controller's pods
+      - CONCIERGE_REVIEW_TTL_SECONDS=

@@ -42,6 +42,12 @@ class Access:
     def owners(self) -> list[str]:
         return sorted(self._keys.owners(*Kind)) or [ANONYMOUS]
 
+    @property
+    def stray_owners(self) -> list[str]:
+        """Those with a site key and no secret key, on a server that has some: most likely misspelt."""
+        with_secret_key = self._keys.owners(Kind.SECRET_KEY)
+        return sorted(self._site_owners - with_secret_key) if with_secret_key else []
+
     def identify(self, request: Request, in_address: str | None = None) -> Credential:
         """By the request's header, or else by `in_address`. Without keys, all are one nameless owner."""
         if not self._keys:

@@ -90,6 +90,10 @@ async def _run(
         with _explaining_socket_errors(settings):
             listener.listen(config.backlog)
         _announce(live.agent, store, settings, listener)
+        for owner in access.stray_owners:
+            log(
+                "warning", f"No key in CONCIERGE_API_KEYS has the owner {owner}, so none can see its visitors"
+            )
         if limits.max_connections < settings.max_connections:
             log("warning", f"The limit on open files leaves room for {limits.max_connections} connections")
         try:

@@ -55,7 +55,7 @@ _COMMIT_WITHIN_SECONDS = 0.9  # less than both attempts, so that no commit lands
 _MAX_CONNECTIONS = 16
 _SCAN_KEYS = 1000
 _RESCAN_SECONDS = 24 * 60 * 60
-_SECRET_SECONDS = 2 * 365 * 24 * 60 * 60  # from when a replica last asked for it
+_SECRET_MILLISECONDS = 2 * 365 * 24 * 60 * 60 * 1000  # from when a replica last asked for it
 
 _Result = TypeVar("_Result")
 
@@ -160,8 +160,8 @@ class RedisStore:
         """Read before it is written, since a full Redis refuses `SET` even where it would change nothing."""
         key = layout.SECRET_KEY
         while not (secret := await _attempt(lambda: self._redis.get(key))):
-            await _attempt(lambda: self._redis.set(key, proposal, ex=_SECRET_SECONDS, nx=True))
-        await _attempt(lambda: self._redis.expire(key, _SECRET_SECONDS))
+            await _attempt(lambda: self._redis.set(key, proposal, px=_SECRET_MILLISECONDS, nx=True))
+        await _attempt(lambda: self._redis.pexpire(key, _SECRET_MILLISECONDS))
         return cast(bytes, secret)
 
     async def delete(self, *sessions: SessionKey) -> None:

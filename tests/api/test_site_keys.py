@@ -2,6 +2,7 @@
 
 import pytest
 
+from service.api.access import Access
 from service.api.keys import Keys
 from service.errors import ConciergeError
 from service.settings import Settings
@@ -79,3 +80,10 @@ def test_a_mistaken_site_key_stops_the_start(site_keys, complaint):
     with pytest.raises(ConciergeError, match=f"CONCIERGE_SITE_KEYS: {complaint}") as refusal:
         Keys(Settings(api_keys="acme:hunter2", site_keys=site_keys))
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("api_keys", "stray"), [("", []), ("acme:k", []), ("Acme:k", ["acme"]), ("bare", ["acme"])]
+)
+def test_a_site_key_whose_visitors_no_secret_key_can_see_is_noticed(api_keys, stray):
+    assert Access(Settings(api_keys=api_keys, site_keys="acme:public")).stray_owners == stray
