@@ -51,12 +51,14 @@ class Corpus:
     def town(self) -> Town:
         """The database as the service loads it."""
         with TemporaryDirectory() as scratch:
-            folder = Path(scratch, "cambridge")
-            folder.mkdir()
-            for domain in self.database.domains:
-                file = table_file(self._tables, domain)
-                (folder / file.name).write_bytes(file.read_bytes())
-            return load_town(folder)
+            return load_town(self.write_tables(Path(scratch, "cambridge")))
+
+    def write_tables(self, folder: Path) -> Path:
+        folder.mkdir()
+        for domain in self.database.domains:
+            file = table_file(self._tables, domain)
+            (folder / file.name).write_bytes(file.read_bytes())
+        return folder
 
     @cached_property
     def train(self) -> list[Dialogue]:
