@@ -5,11 +5,11 @@ from collections.abc import Coroutine
 from urllib.parse import urlencode
 
 from service.api.review import review
-from service.api.review_schemas import Example, Group, Review, ReviewQuery
+from service.api.review_schemas import Group, Occurrence, Review, ReviewQuery
 from service.client import call, printable, remote_client
 from service.listing import owners_store
 from service.settings import Settings
-from service.store.protocol import MAX_FINDINGS
+from service.store.protocol import MAX_INCIDENTS
 
 
 async def from_server(url: str, key: str | None, query: ReviewQuery) -> Review:
@@ -36,7 +36,7 @@ def show(source: Coroutine[None, None, Review], as_json: bool) -> None:
 def _show_review(found: Review) -> None:
     print(", ".join(f"{reason} {count:,}" for reason, count in found.totals.items()))
     if found.truncated:
-        print(f"Only the latest {MAX_FINDINGS:,} findings are counted.")
+        print(f"Only the latest {MAX_INCIDENTS:,} incidents are counted.")
     for group in found.groups:
         _show_group(group)
     if more := found.total_groups - len(found.groups):
@@ -50,7 +50,7 @@ def _show_group(group: Group) -> None:
         _show_example(example)
 
 
-def _show_example(example: Example) -> None:
+def _show_example(example: Occurrence) -> None:
     visitor = f", visitor {example.visitor}" if example.visitor else ""
     print(printable(f"  {example.time:%Y-%m-%d %H:%M} UTC, session {example.session}{visitor}"))
     for exchange in example.conversation:

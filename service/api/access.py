@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from service.api.addresses import Addresses
 from service.api.cors import is_open_to_any_page
-from service.api.keys import ANONYMOUS, Credential, Keys, Kind, digest
+from service.api.keys import ANONYMOUS, Credential, CredentialKind, Keyring, digest
 from service.api.limits import MINUTE, REQUEST, TURN, Cost, RateLimit, VisitorLimits
 from service.api.problems import Problem, ProblemError
 from service.api.sites import is_from_another_site
@@ -24,8 +24,8 @@ _SHORT_SENDER = (
 
 class Access:
     def __init__(self, settings: Settings) -> None:
-        self._keys = Keys(settings)
-        self._site_owners = self._keys.owners(Kind.SITE_KEY)
+        self._keys = Keyring(settings)
+        self._site_owners = self._keys.owners(CredentialKind.SITE_KEY)
         self.tokens = Tokens(self._site_owners)
         self._own_names = {*settings.allowed_hosts}
         self._is_open_to_any_page = is_open_to_any_page(settings)
@@ -40,18 +40,18 @@ class Access:
 
     @property
     def owners(self) -> list[str]:
-        return sorted(self._keys.owners(*Kind)) or [ANONYMOUS]
+        return sorted(self._keys.owners(*CredentialKind)) or [ANONYMOUS]
 
     @property
     def stray_owners(self) -> list[str]:
         """Those with a site key and no secret key, on a server that has some: most likely misspelt."""
-        with_secret_key = self._keys.owners(Kind.SECRET_KEY)
+        with_secret_key = self._keys.owners(CredentialKind.SECRET_KEY)
         return sorted(self._site_owners - with_secret_key) if with_secret_key else []
 
     def identify(self, request: Request, in_address: str | None = None) -> Credential:
         """By the request's header, or else by `in_address`. Without keys, all are one nameless owner."""
         if not self._keys:
-            return Credential(Kind.SECRET_KEY, ANONYMOUS, "")
+            return Credential(CredentialKind.SECRET_KEY, ANONYMOUS, "")
         if in_address:
             self._keep_secret(request, self._keys.find(in_address))
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
@@ -75,34 +75,34 @@ class Access:
 
     def admit_sender(self, request: Request, credential: Credential, sender: str) -> Caller:
         """On Rasa's channel. Under a site key each sender is a visitor, whose id no token can have."""
-        if credential.kind is Kind.SITE_KEY:
+        if credential.kind is CredentialKind.SITE_KEY:
             if len(sender.strip()) < MIN_PUBLIC_SENDER_CHARACTERS:
                 raise ProblemError(Problem.INVALID_REQUEST, _SHORT_SENDER)
             visitor = f"rasa-{digest(f'{credential.owner}:{sender}')[:32]}"
             if not self._visitor_limits.knows(visitor):
                 self._visitor_limits.arrive(self._addresses.of(request))
-            credential = Credential(Kind.TOKEN, credential.owner, visitor)
+            credential = Credential(CredentialKind.TOKEN, credential.owner, visitor)
         return self._charge(request, credential, TURN)
 
     def new_token(self, request: Request) -> str:
         """For a page with a site key, or for the owner's own server."""
         credential = self.identify(request)
-        if credential.kind is Kind.TOKEN:
+        if credential.kind is CredentialKind.TOKEN:
             raise ProblemError(Problem.FORBIDDEN, "This needs a site key, and not a visitor's token.")
         if credential.owner not in self._site_owners:
             raise ProblemError(Problem.FORBIDDEN, _NO_SITE_KEY)
         self._keep_secret(request, credential)
         token = self.tokens.issue(credential.owner)  # first, so that the store's failure is not charged for
-        if credential.kind is Kind.SITE_KEY:
+        if credential.kind is CredentialKind.SITE_KEY:
             self._visitor_limits.arrive(self._addresses.of(request))
         else:
             self._charge(request, credential, REQUEST)
         return token
 
     def _charge(self, request: Request, credential: Credential, cost: Cost) -> Caller:
-        if credential.kind is Kind.SITE_KEY:
+        if credential.kind is CredentialKind.SITE_KEY:
             raise ProblemError(Problem.FORBIDDEN, _SITE_KEY_ONLY)
-        if credential.kind is Kind.TOKEN:
+        if credential.kind is CredentialKind.TOKEN:
             self._visitor_limits.spend(credential.name, self._addresses.of(request), cost)
             return Caller(credential.owner, credential.name)
         if self._key_limit:
@@ -110,6 +110,6 @@ class Access:
         return Caller(credential.owner)
 
     def _keep_secret(self, request: Request, credential: Credential | None) -> None:
-        is_secret = credential and credential.kind is Kind.SECRET_KEY
+        is_secret = credential and credential.kind is CredentialKind.SECRET_KEY
         if is_secret and is_from_another_site(request.headers, self._own_names):
             raise ProblemError(Problem.SECRET_KEY_EXPOSED)

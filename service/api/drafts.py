@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from service.api import schemas, views
-from service.api.findings import findings_of
+from service.api.incidents import incidents_of
 from service.api.ledger import filed, linked
 from service.api.restart import obeying_restart
 from service.booking.webhook import CALL_SECONDS
@@ -76,9 +76,9 @@ class Draft:
 
         body, exchange, receipt = _answer(arrival, agent, outcome, entries, open_until)
         written, guesses = tuple(writes.values()), _wrong_guesses(message, outcome)
-        findings = findings_of(outcome.reply, session, exchange)
+        incidents = incidents_of(outcome.reply, session, exchange)
         commit = Commit(
-            arrival.lookup, base.revision, outcome.state, exchange, receipt, written, guesses, findings
+            arrival.lookup, base.revision, outcome.state, exchange, receipt, written, guesses, incidents
         )
         return cls(arrival, agent, message, outcome, entries, commit, body, open_until)
 

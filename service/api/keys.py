@@ -14,24 +14,24 @@ ANONYMOUS = ""
 _ENTRY = re.compile(r"(?:(?P<owner>[^:]*[^:\s])\s*:\s*|(?!.*:))(?P<key>[!-~]+)")
 
 
-class Kind(Enum):
+class CredentialKind(Enum):
     SECRET_KEY = auto()
     SITE_KEY = auto()
     TOKEN = auto()
 
 
 class Credential(NamedTuple):
-    kind: Kind
+    kind: CredentialKind
     owner: str
     name: str  # a key's digest, or a token's visitor
 
 
-class Keys:
+class Keyring:
     def __init__(self, settings: Settings) -> None:
         self._by_digest: dict[str, Credential] = {}
         for kind, variable, keys in (
-            (Kind.SECRET_KEY, "CONCIERGE_API_KEYS", settings.api_keys),
-            (Kind.SITE_KEY, "CONCIERGE_SITE_KEYS", settings.site_keys),
+            (CredentialKind.SECRET_KEY, "CONCIERGE_API_KEYS", settings.api_keys),
+            (CredentialKind.SITE_KEY, "CONCIERGE_SITE_KEYS", settings.site_keys),
         ):
             for place, key in _parsed(kind, variable, keys.get_secret_value()):
                 earlier = self._by_digest.setdefault(key.name, key)
@@ -47,7 +47,7 @@ class Keys:
         """Digests are compared, so the time that this takes says nothing about a key."""
         return self._by_digest.get(digest(key))
 
-    def owners(self, *kinds: Kind) -> set[str]:
+    def owners(self, *kinds: CredentialKind) -> set[str]:
         return {key.owner for key in self._by_digest.values() if key.kind in kinds}
 
 
@@ -55,9 +55,9 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _parsed(kind: Kind, variable: str, entries: str) -> Iterator[tuple[str, Credential]]:
+def _parsed(kind: CredentialKind, variable: str, entries: str) -> Iterator[tuple[str, Credential]]:
     """Each key with its place in the list, by which a message can name it without quoting it."""
-    may_be_bare = kind is Kind.SECRET_KEY
+    may_be_bare = kind is CredentialKind.SECRET_KEY
     for position, entry in enumerate(entries.split(",") if entries else (), start=1):
         place, match = f"{variable}: entry {position}", _ENTRY.fullmatch(entry.strip())
         if not (match and (match["owner"] or may_be_bare)):

@@ -89,7 +89,7 @@ async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> 
     """Each with its bookings. A session that has ended may have left its name to one that is no concern."""
     holding: dict[SessionKey, list[Entry]] = {}
     for session, found in zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True):
-        if isinstance(found, Exception) or not found.revision:  # its findings may have outlasted it
+        if isinstance(found, Exception) or not found.revision:  # its incidents may have outlasted it
             holding[session] = []
         elif reference in found.state.references or len(found.state.references) == REMEMBERED_BOOKINGS:
             holding[session] = list(found.entries.values())

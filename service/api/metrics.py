@@ -19,7 +19,7 @@ from service.dialogue.agent import Agent
 from service.dialogue.turn import Outcome
 from service.reasons import Reason
 from service.store.protocol import Risk, Store
-from service.store.records import Backlog, Finding
+from service.store.records import Backlog, Incident
 from service.version import VERSION
 
 _SECONDS = (0.0005, 0.001, 0.0015, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
@@ -107,11 +107,11 @@ class Metrics:
             if not booking.unsettled:
                 self.count_booking(request)
 
-    def count_findings(self, findings: Sequence[Finding]) -> None:
+    def count_incidents(self, incidents: Sequence[Incident]) -> None:
         """Of one turn, which counts once for each reason."""
-        for reason in {finding.reason for finding in findings}:
+        for reason in {incident.reason for incident in incidents}:
             self._review_turns(reason).inc()
-        for domain in {finding.domain for finding in findings if finding.reason is Reason.NO_MATCH}:
+        for domain in {incident.domain for incident in incidents if incident.reason is Reason.NO_MATCH}:
             self._no_matches(domain).inc()
 
     def count_booking(self, request: Request) -> None:

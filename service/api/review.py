@@ -1,4 +1,4 @@
-"""Groups an owner's findings, commonest first, and fetches the conversations of a few."""
+"""Groups an owner's incidents, commonest first, and fetches the conversations of a few."""
 
 import asyncio
 import re
@@ -9,33 +9,33 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from service.api import schemas
-from service.api.review_schemas import Example, Group, Review, ReviewQuery
+from service.api.review_schemas import Group, Occurrence, Review, ReviewQuery
 from service.reasons import Reason
 from service.store.codec import UnreadableRecordError
-from service.store.protocol import MAX_FINDINGS, Store
-from service.store.records import Exchange, Finding, SessionKey
+from service.store.protocol import MAX_INCIDENTS, Store
+from service.store.records import Exchange, Incident, SessionKey
 
 _TURNS_BEFORE, _TURNS_AFTER = 6, 2
 
 
 async def review(store: Store, owner: str, query: ReviewQuery) -> Review:
-    found = await store.findings(owner, MAX_FINDINGS + 1)
-    counted = found[:MAX_FINDINGS]
+    found = await store.incidents(owner, MAX_INCIDENTS + 1)
+    counted = found[:MAX_INCIDENTS]
     turns = Counter(reason for reason, _ in {(each.reason, each.exchange.revision) for each in counted})
     groups = _grouped([each for each in counted if query.reason in (None, each.reason)])
     return Review(
         totals={reason: turns[reason] for reason in Reason},
-        truncated=len(found) > MAX_FINDINGS,
+        truncated=len(found) > MAX_INCIDENTS,
         total_groups=len(groups),
         groups=[await _group(store, owner, group, query.examples) for group in groups[: query.limit]],
     )
 
 
-def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
+def _grouped(incidents: Sequence[Incident]) -> list[list[Incident]]:
     """They come newest first, and that order breaks ties."""
     groups = defaultdict(list)
-    for finding in findings:
-        groups[finding.reason, finding.domain, _gist(finding.subject)].append(finding)
+    for incident in incidents:
+        groups[incident.reason, incident.domain, _gist(incident.subject)].append(incident)
     return sorted(groups.values(), key=len, reverse=True)
 
 
@@ -45,31 +45,31 @@ def _gist(subject: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"['\u2019]", "", plain))) or plain.strip()
 
 
-async def _group(store: Store, owner: str, findings: Sequence[Finding], examples: int) -> Group:
-    latest = findings[0]
-    by_session: dict[str, Finding] = {}
-    for finding in findings:
-        by_session.setdefault(finding.path, finding)
+async def _group(store: Store, owner: str, incidents: Sequence[Incident], examples: int) -> Group:
+    latest = incidents[0]
+    by_session: dict[str, Incident] = {}
+    for incident in incidents:
+        by_session.setdefault(incident.path, incident)
     await asyncio.sleep(0)  # SQLite's reads never wait, and would keep turns out
     return Group(
         reason=latest.reason,
         subject=latest.subject,
         domain=latest.domain,
-        count=len(findings),
+        count=len(incidents),
         sessions=len(by_session),
         last_seen=_moment(latest),
         examples=[await _example(store, owner, each) for each in list(by_session.values())[:examples]],
     )
 
 
-async def _example(store: Store, owner: str, finding: Finding) -> Example:
-    session = SessionKey.at(owner, finding.path)
-    conversation = await _around(store, session, finding.exchange)
-    return Example(
+async def _example(store: Store, owner: str, incident: Incident) -> Occurrence:
+    session = SessionKey.at(owner, incident.path)
+    conversation = await _around(store, session, incident.exchange)
+    return Occurrence(
         session=session.name,
         visitor=session.visitor or None,
-        turn=finding.exchange.turn,
-        time=_moment(finding),
+        turn=incident.exchange.turn,
+        time=_moment(incident),
         conversation=[schemas.Exchange.model_validate(exchange) for exchange in conversation],
     )
 
@@ -84,5 +84,5 @@ async def _around(store: Store, session: SessionKey, kept: Exchange) -> list[Exc
     return [kept]
 
 
-def _moment(finding: Finding) -> datetime:
-    return datetime.fromtimestamp(int(finding.time), UTC)
+def _moment(incident: Incident) -> datetime:
+    return datetime.fromtimestamp(int(incident.time), UTC)

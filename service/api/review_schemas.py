@@ -22,7 +22,7 @@ class ReviewQuery(BaseModel):
     examples: int = Field(default=3, ge=0, le=MAX_EXAMPLES, description="How many of each group's turns.")
 
 
-class Example(BaseModel):
+class Occurrence(BaseModel):
     session: str
     visitor: str | None = Field(description="Send it as `visitor` to read or erase the session.")
     turn: int
@@ -37,11 +37,11 @@ class Group(BaseModel):
     count: int
     sessions: int = Field(description="In how many it came up.")
     last_seen: datetime.datetime
-    examples: list[Example] = Field(description="The latest of each session, newest first.")
+    examples: list[Occurrence] = Field(description="The latest of each session, newest first.")
 
 
 class Review(BaseModel):
     totals: dict[Reason, int] = Field(description="Turns, by reason.")
-    truncated: bool = Field(description="Whether there were too many findings to count the older ones.")
+    truncated: bool = Field(description="Whether there were too many incidents to count the older ones.")
     total_groups: int = Field(description="Before `limit`.")
     groups: list[Group] = Field(description="Commonest first.")

@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager, suppress
 from secrets import token_bytes, token_hex
 
 from service.api.background import in_background
-from service.api.keys import Credential, Kind, digest
+from service.api.keys import Credential, CredentialKind, digest
 from service.store.protocol import Store, StoreUnavailableError
 
 _TOKEN = re.compile(r"visitor_(?P<tag>[0-9a-f]{16})_(?P<visitor>[0-9a-f]{32})_[0-9a-f]{32}")
@@ -35,7 +35,7 @@ class Tokens:
         if not match or (owner := self._owners.get(match["tag"])) is None:
             return None
         is_genuine = hmac.compare_digest(token, self._signed(owner, match["visitor"]))
-        return Credential(Kind.TOKEN, owner, match["visitor"]) if is_genuine else None
+        return Credential(CredentialKind.TOKEN, owner, match["visitor"]) if is_genuine else None
 
     @asynccontextmanager
     async def signing_with(self, store: Store) -> AsyncIterator[None]:

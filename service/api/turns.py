@@ -170,7 +170,7 @@ class Turns:
         for draft, is_written in zip(drafts, written, strict=True):
             if is_written:
                 self._metrics.count_turn(draft.arrival.model, draft.outcome, finished - draft.arrival.time)
-                self._metrics.count_findings(draft.commit.findings)
+                self._metrics.count_incidents(draft.commit.incidents)
                 results[draft.arrival] = draft
             else:
                 self._metrics.conflicts.inc()

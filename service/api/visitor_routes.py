@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from service.api import inputs, openapi, schemas
 from service.api.access import Access
-from service.api.findings import thumbs_down
+from service.api.incidents import thumbs_down
 from service.api.metrics import Metrics
 from service.api.problems import Problem, ProblemError
 from service.api.review import review
@@ -31,11 +31,11 @@ def add_visitor_routes(router: APIRouter, access: Access, store: Store, metrics:
         exchanges = await store.exchanges(session, range(feedback.turn, feedback.turn + 1))
         if not exchanges:
             raise ProblemError(Problem.NOT_FOUND, "There is no such turn. Its session may have expired.")
-        finding = thumbs_down(session, exchanges[0])
+        incident = thumbs_down(session, exchanges[0])
         if feedback.helpful is not False:
-            await store.withdraw_finding(session, finding)
-        elif await store.add_finding(session, finding):
-            metrics.count_findings([finding])
+            await store.withdraw_incident(session, incident)
+        elif await store.add_incident(session, incident):
+            metrics.count_incidents([incident])
         return Response(status_code=204)
 
     @route(router, "GET", "/review", openapi.READ_REVIEW)

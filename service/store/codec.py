@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from service.booking.record import Booking
 from service.dialogue.state import State
 from service.store import format_1
-from service.store.records import Entry, Exchange, Finding, Lookup, Receipt, Snapshot, Transcript
+from service.store.records import Entry, Exchange, Incident, Lookup, Receipt, Snapshot, Transcript
 
 FORMAT_VERSION = 2
 
@@ -24,7 +24,7 @@ class UnreadableRecordError(Exception):
     """A stored record is damaged, or of a format that this release does not know."""
 
 
-def encode(record: State | Exchange | Receipt | Entry | Finding) -> bytes:
+def encode(record: State | Exchange | Receipt | Entry | Incident) -> bytes:
     return _VERSION_BYTE + msgspec.msgpack.encode(
         replace(record, base=b"") if isinstance(record, Entry) else record
     )
@@ -61,12 +61,12 @@ def readable_entries(records: Iterable[tuple[str, bytes]]) -> list[Entry]:
     return entries
 
 
-def readable_findings(records: Iterable[bytes]) -> list[Finding]:
-    findings = []
+def readable_incidents(records: Iterable[bytes]) -> list[Incident]:
+    incidents = []
     for data in records:
         with suppress(UnreadableRecordError):
-            findings.append(decode(data, Finding))
-    return findings
+            incidents.append(decode(data, Incident))
+    return incidents
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ end
 
 local take_keys, take_values = reader(KEYS), reader(ARGV)
 local outbox_due, outbox_since = take_keys(2)
-local deadline, session_lifetime, finding_lifetime, guess_lifetime = take_values(4)
+local deadline, session_lifetime, incident_lifetime, guess_lifetime = take_values(4)
 local first_wait, review_size, turn_count = take_values(3)
 local seconds, microseconds = unpack(redis.call('TIME'))
 local now = seconds + microseconds / 1e6
@@ -65,10 +65,10 @@ local function write(booking)
 end
 
 local function commit_next_turn()
-  local session, guesses, findings, review = take_keys(4)
+  local session, guesses, incidents, review = take_keys(4)
   local base, revision, state, references, exchange_field, exchange, receipt_field, receipt = take_values(8)
-  local guess_count, finding_count, booking_count = take_values(3)
-  local found = { take_values(3 * finding_count) }
+  local guess_count, incident_count, booking_count = take_values(3)
+  local found = { take_values(3 * incident_count) }
   local bookings, are_unchanged = {}, true
   for i = 1, tonumber(booking_count) do
     bookings[i] = take_booking()
@@ -93,9 +93,9 @@ local function commit_next_turn()
     write(booking)
   end
   for i = 1, #found, 3 do
-    add_finding(findings, review, review_size, unpack(found, i, i + 2))
+    add_incident(incidents, review, review_size, unpack(found, i, i + 2))
   end
-  keep_findings(findings, review, finding_lifetime)
+  keep_incidents(incidents, review, incident_lifetime)
   if guess_count ~= '0' and redis.call('INCRBY', guesses, guess_count) == tonumber(guess_count) then
     redis.call('PEXPIRE', guesses, guess_lifetime)
   end

@@ -13,7 +13,7 @@ from service.store.records import (
     Commit,
     Entry,
     Exchange,
-    Finding,
+    Incident,
     Lookup,
     SessionKey,
     Snapshot,
@@ -21,7 +21,7 @@ from service.store.records import (
 )
 
 GUESS_WINDOW_SECONDS = 15 * 60  # from a caller's first wrong guess, after which all are forgotten
-MAX_FINDINGS = 5000  # of an owner's latest, that a review counts
+MAX_INCIDENTS = 5000  # of an owner's latest, that a review counts
 
 # An unsettled booking is sent again after the first wait plus a share of its age, so the waits grow.
 FIRST_WAIT_SECONDS = 4.0  # longer than a call, so that it also keeps other replicas off one in flight
@@ -54,10 +54,10 @@ class Risk(Enum):
 class Retention:
     session_seconds: float  # from the session's last turn
     booking_seconds: float  # from the booking's `kept_from`
-    review_seconds: float | None = None  # from their session's last turn, if findings are not to end with it
+    review_seconds: float | None = None  # from their session's last turn, if incidents are not to end with it
 
     @property
-    def finding_seconds(self) -> float:
+    def incident_seconds(self) -> float:
         return self.review_seconds or self.session_seconds
 
     def seconds_left(self, entry: Entry) -> float:
@@ -106,19 +106,19 @@ class Store(Protocol):
     async def claim(self, limit: int) -> Backlog:
         """Take unsettled bookings that are due to be sent. Nobody gets them again before their next wait."""
 
-    async def findings(self, owner: str, limit: int) -> list[Finding]:
+    async def incidents(self, owner: str, limit: int) -> list[Incident]:
         """Newest first, the visitors' included."""
 
-    async def add_finding(self, session: SessionKey, finding: Finding) -> bool:
+    async def add_incident(self, session: SessionKey, incident: Incident) -> bool:
         """To a stored turn. False if the turn has it already, or has gone."""
 
-    async def withdraw_finding(self, session: SessionKey, finding: Finding) -> None: ...
+    async def withdraw_incident(self, session: SessionKey, incident: Incident) -> None: ...
 
     async def secret(self, proposal: bytes) -> bytes:
         """The one that all replicas share. If there is none yet, it is the proposal."""
 
     async def delete(self, *sessions: SessionKey) -> None:
-        """Erase the sessions' states, transcripts, receipts and findings, and whatever `write` has replaced.
+        """Erase the sessions' states, transcripts, receipts and incidents, and whatever `write` has replaced.
 
         Raises if the text cannot leave the disk yet. The call is safe to repeat.
         """

@@ -83,7 +83,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
         return f"{self.starts} {self.booking.reference}"
 
 
-class Finding(msgspec.Struct, frozen=True):
+class Incident(msgspec.Struct, frozen=True):
     """One reason for the owner to review a turn."""
 
     reason: Reason
@@ -127,7 +127,7 @@ class Commit:
     receipt: Receipt | None = None  # kept under the lookup's idempotency key
     entries: tuple[Entry, ...] = ()
     guesses: int = 0  # references that it looked for in vain
-    findings: tuple[Finding, ...] = ()
+    incidents: tuple[Incident, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ from service.store.codec import (
     decode,
     decode_entry,
     readable_entries,
-    readable_findings,
+    readable_incidents,
 )
 from service.store.probe import TRIAL_RETENTION, Probe
 from service.store.protocol import (
@@ -41,7 +41,7 @@ from service.store.records import (
     Commit,
     Entry,
     Exchange,
-    Finding,
+    Incident,
     Lookup,
     SessionKey,
     Snapshot,
@@ -69,11 +69,11 @@ class RedisStore:
         # Turns keep a connection to themselves, so that they never wait behind reads and probes.
         self._turns = Redis(connection_pool=pool, single_connection_client=True)
         self._load_script = self._turns.register_script(_script("load"))
-        self._commit_script = self._turns.register_script(_script("findings", "commit"))
+        self._commit_script = self._turns.register_script(_script("incidents", "commit"))
         self._claim_script = self._redis.register_script(_script("claim"))
         self._index_script = self._redis.register_script(_script("index_format_1"))
-        self._add_finding_script = self._redis.register_script(_script("findings", "add_finding"))
-        self._read_findings_script = self._redis.register_script(_script("read_findings"))
+        self._add_incident_script = self._redis.register_script(_script("incidents", "add_incident"))
+        self._read_incidents_script = self._redis.register_script(_script("read_incidents"))
         self._retention = retention
         self._probe = Probe()
         self.risks: frozenset[Risk] = frozenset()
@@ -145,16 +145,16 @@ class RedisStore:
         entries = readable_entries((layout.owner_of(key), data) for key, data in due)
         return Backlog(entries, size, float(oldest_since) if size else None)
 
-    async def findings(self, owner: str, limit: int) -> list[Finding]:
-        keys, values = [layout.review_key(owner)], (layout.findings_prefix(owner), limit)
-        return readable_findings(await _attempt(lambda: self._read_findings_script(keys, values)))
+    async def incidents(self, owner: str, limit: int) -> list[Incident]:
+        keys, values = [layout.review_key(owner)], (layout.incidents_prefix(owner), limit)
+        return readable_incidents(await _attempt(lambda: self._read_incidents_script(keys, values)))
 
-    async def add_finding(self, session: SessionKey, finding: Finding) -> bool:
-        keys, values = layout.finding_arguments(session, finding, self._retention)
-        return bool(await _attempt(lambda: self._add_finding_script(keys, values)))
+    async def add_incident(self, session: SessionKey, incident: Incident) -> bool:
+        keys, values = layout.incident_arguments(session, incident, self._retention)
+        return bool(await _attempt(lambda: self._add_incident_script(keys, values)))
 
-    async def withdraw_finding(self, session: SessionKey, finding: Finding) -> None:
-        await _attempt(lambda: self._redis.hdel(layout.findings_key(session), finding.id))
+    async def withdraw_incident(self, session: SessionKey, incident: Incident) -> None:
+        await _attempt(lambda: self._redis.hdel(layout.incidents_key(session), incident.id))
 
     async def secret(self, proposal: bytes) -> bytes:
         """Read before it is written, since a full Redis refuses `SET` even where it would change nothing."""
@@ -165,7 +165,7 @@ class RedisStore:
         return cast(bytes, secret)
 
     async def delete(self, *sessions: SessionKey) -> None:
-        if keys := [*map(layout.session_key, sessions), *map(layout.findings_key, sessions)]:
+        if keys := [*map(layout.session_key, sessions), *map(layout.incidents_key, sessions)]:
             await _attempt(lambda: self._redis.unlink(*keys))
 
     async def check(self) -> None:

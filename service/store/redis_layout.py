@@ -5,8 +5,8 @@ session:OWNER:PATH       A hash, so that it goes as a whole: `revision`, `conver
 booking:OWNER:REFERENCE  A string.
 index:OWNER:VISITOR      The positions of a visitor's bookings or, with no visitor, of all the owner's.
 guesses:OWNER:VISITOR    A count.
-findings:OWNER:DIGEST    A hash of a session's findings, by their ids. It may outlast the session.
-review:OWNER             The owner's latest findings by time, each as `DIGEST ID`, so that it holds no text.
+incidents:OWNER:DIGEST   A hash of a session's incidents, by their ids. It may outlast the session.
+review:OWNER             The owner's latest incidents by time, each as `DIGEST ID`, so that it holds no text.
 secret                   What visitors' tokens are signed with.
 outbox:due, outbox:since The keys of unsettled bookings, by their next attempt and by their age.
 """
@@ -15,8 +15,8 @@ import hashlib
 from collections.abc import Sequence
 
 from service.store.codec import encode
-from service.store.protocol import FIRST_WAIT_SECONDS, GUESS_WINDOW_SECONDS, MAX_FINDINGS, Retention
-from service.store.records import Caller, Commit, Entry, Finding, Lookup, SessionKey
+from service.store.protocol import FIRST_WAIT_SECONDS, GUESS_WINDOW_SECONDS, MAX_INCIDENTS, Retention
+from service.store.records import Caller, Commit, Entry, Incident, Lookup, SessionKey
 
 BOOKING_PREFIX = "concierge:booking:"
 INDEX_PREFIX = "concierge:index:"
@@ -24,7 +24,7 @@ OUTBOX_KEYS = ("concierge:outbox:due", "concierge:outbox:since")
 INDEXED_KEY = "concierge:indexed"
 SECRET_KEY = "concierge:secret"
 
-_REVIEW_SIZE = 4 * MAX_FINDINGS  # with room for those that have gone since it was last read
+_REVIEW_SIZE = 4 * MAX_INCIDENTS  # with room for those that have gone since it was last read
 
 Arguments = tuple[list[str], list[bytes | str | float]]
 
@@ -45,12 +45,12 @@ def index_key(caller: Caller) -> str:
     return f"{INDEX_PREFIX}{caller.owner}:{caller.visitor}"
 
 
-def findings_prefix(owner: str) -> str:
-    return f"concierge:findings:{owner}:"
+def incidents_prefix(owner: str) -> str:
+    return f"concierge:incidents:{owner}:"
 
 
-def findings_key(session: SessionKey) -> str:
-    return findings_prefix(session.owner) + hashlib.sha256(session.path.encode()).hexdigest()[:32]
+def incidents_key(session: SessionKey) -> str:
+    return incidents_prefix(session.owner) + hashlib.sha256(session.path.encode()).hexdigest()[:32]
 
 
 def review_key(owner: str) -> str:
@@ -62,7 +62,7 @@ def milliseconds(seconds: float) -> int:
 
 
 def turn_keys(commit: Commit) -> list[str]:
-    keys = [*_session_keys(commit.lookup), *_finding_keys(commit.lookup.session)]
+    keys = [*_session_keys(commit.lookup), *_incident_keys(commit.lookup.session)]
     return [*keys, *(key for entry in commit.entries for key in _entry_keys(entry))]
 
 
@@ -78,7 +78,7 @@ def commit_arguments(commits: Sequence[Commit], entries: Sequence[Entry], retent
     """In the order that `commit.lua` takes them, after the deadline."""
     keys = [*OUTBOX_KEYS]
     lifetimes = map(
-        milliseconds, (retention.session_seconds, retention.finding_seconds, GUESS_WINDOW_SECONDS)
+        milliseconds, (retention.session_seconds, retention.incident_seconds, GUESS_WINDOW_SECONDS)
     )
     values: list[bytes | str | float] = [*lifetimes, FIRST_WAIT_SECONDS, _REVIEW_SIZE, len(commits)]
     for commit in commits:
@@ -86,8 +86,8 @@ def commit_arguments(commits: Sequence[Commit], entries: Sequence[Entry], retent
         values += (commit.base, commit.exchange.revision, encode(commit.state))
         values += (" ".join(commit.state.references), f"turn:{commit.exchange.turn}", encode(commit.exchange))
         values += (_receipt_field(commit.lookup), encode(commit.receipt) if commit.receipt else b"")
-        values += (commit.guesses, len(commit.findings), len(commit.entries))
-        values += (value for finding in commit.findings for value in _finding_values(finding))
+        values += (commit.guesses, len(commit.incidents), len(commit.entries))
+        values += (value for incident in commit.incidents for value in _incident_values(incident))
         values += (value for entry in commit.entries for value in _entry_values(entry, retention))
     for entry in entries:
         keys += _entry_keys(entry)
@@ -95,20 +95,20 @@ def commit_arguments(commits: Sequence[Commit], entries: Sequence[Entry], retent
     return keys, values
 
 
-def finding_arguments(session: SessionKey, finding: Finding, retention: Retention) -> Arguments:
-    """In the order that `add_finding.lua` takes them."""
-    turn, revision = f"turn:{finding.exchange.turn}", finding.exchange.revision
-    extra_lifetime = milliseconds(retention.finding_seconds - retention.session_seconds)
-    keys = [session_key(session), *_finding_keys(session)]
-    return keys, [turn, revision, extra_lifetime, _REVIEW_SIZE, *_finding_values(finding)]
+def incident_arguments(session: SessionKey, incident: Incident, retention: Retention) -> Arguments:
+    """In the order that `add_incident.lua` takes them."""
+    turn, revision = f"turn:{incident.exchange.turn}", incident.exchange.revision
+    extra_lifetime = milliseconds(retention.incident_seconds - retention.session_seconds)
+    keys = [session_key(session), *_incident_keys(session)]
+    return keys, [turn, revision, extra_lifetime, _REVIEW_SIZE, *_incident_values(incident)]
 
 
-def _finding_keys(session: SessionKey) -> tuple[str, str]:
-    return findings_key(session), review_key(session.owner)
+def _incident_keys(session: SessionKey) -> tuple[str, str]:
+    return incidents_key(session), review_key(session.owner)
 
 
-def _finding_values(finding: Finding) -> tuple[str, float, bytes]:
-    return finding.id, finding.time, encode(finding)
+def _incident_values(incident: Incident) -> tuple[str, float, bytes]:
+    return incident.id, incident.time, encode(incident)
 
 
 def _session_keys(lookup: Lookup) -> tuple[str, str]:

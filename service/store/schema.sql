@@ -44,7 +44,7 @@ CREATE TABLE IF NOT EXISTS guesses (
     PRIMARY KEY (owner, visitor)
 );
 
--- The sessions that have findings. A row may outlast its session.
+-- The sessions that have incidents. A row may outlast its session.
 CREATE TABLE IF NOT EXISTS reviews (
     owner TEXT NOT NULL,
     name TEXT NOT NULL,
@@ -53,16 +53,16 @@ CREATE TABLE IF NOT EXISTS reviews (
 );
 CREATE INDEX IF NOT EXISTS reviews_by_expiry ON reviews (expires);
 
-CREATE TABLE IF NOT EXISTS findings (
+CREATE TABLE IF NOT EXISTS incidents (
     owner TEXT NOT NULL,
     name TEXT NOT NULL,
     id TEXT NOT NULL,
     time REAL NOT NULL,
-    finding BLOB NOT NULL,
+    incident BLOB NOT NULL,
     PRIMARY KEY (owner, name, id),
     FOREIGN KEY (owner, name) REFERENCES reviews ON DELETE CASCADE
 );
-CREATE INDEX IF NOT EXISTS findings_by_time ON findings (owner, time);
+CREATE INDEX IF NOT EXISTS incidents_by_time ON incidents (owner, time);
 
 CREATE TABLE IF NOT EXISTS secret (
     id INTEGER PRIMARY KEY CHECK (id = 1),

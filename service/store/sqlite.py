@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable_findings
+from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable_incidents
 from service.store.probe import TRIAL_RETENTION, Probe
 from service.store.protocol import GUESS_WINDOW_SECONDS, Retention, Risk, StoreUnavailableError
 from service.store.records import (
@@ -16,7 +16,7 @@ from service.store.records import (
     Commit,
     Entry,
     Exchange,
-    Finding,
+    Incident,
     Lookup,
     SessionKey,
     Snapshot,
@@ -25,7 +25,7 @@ from service.store.records import (
 from service.store.sqlite_bookings import Bookings
 from service.store.sqlite_eraser import Eraser
 from service.store.sqlite_file import SqliteFile
-from service.store.sqlite_findings import Findings
+from service.store.sqlite_incidents import Incidents
 
 _SWEEP_INTERVAL_SECONDS = 60.0
 _SWEEP_RETRY_SECONDS = 1.0
@@ -41,7 +41,7 @@ class SqliteStore:
         self._file = file
         self._db = file.db
         self._bookings = Bookings(file.db)
-        self._findings = Findings(file.db)
+        self._incidents = Incidents(file.db)
         self.location = location
         self._retention = retention
         self._probe = Probe()
@@ -101,23 +101,23 @@ class SqliteStore:
     async def claim(self, limit: int) -> Backlog:
         return await self._file.write(lambda: self._bookings.claim(limit))
 
-    async def findings(self, owner: str, limit: int) -> list[Finding]:
-        return readable_findings(await self._file.read(lambda: self._findings.latest(owner, limit)))
+    async def incidents(self, owner: str, limit: int) -> list[Incident]:
+        return readable_incidents(await self._file.read(lambda: self._incidents.latest(owner, limit)))
 
-    async def add_finding(self, session: SessionKey, finding: Finding) -> bool:
+    async def add_incident(self, session: SessionKey, incident: Incident) -> bool:
         def add() -> bool:
             query = f"SELECT expires FROM sessions WHERE {_LIVE_SESSION}"
-            row, turn = self._db.execute(query, _live(session)).fetchone(), finding.exchange.turn
+            row, turn = self._db.execute(query, _live(session)).fetchone(), incident.exchange.turn
             stored = self._exchanges(session, range(turn, turn + 1))
-            if [exchange.revision for exchange in stored] != [finding.exchange.revision]:
+            if [exchange.revision for exchange in stored] != [incident.exchange.revision]:
                 return False
-            expires = row[0] + self._retention.finding_seconds - self._retention.session_seconds
-            return expires > time.time() and self._findings.keep(session, expires, [finding]) > 0
+            expires = row[0] + self._retention.incident_seconds - self._retention.session_seconds
+            return expires > time.time() and self._incidents.keep(session, expires, [incident]) > 0
 
         return await self._file.write(add)
 
-    async def withdraw_finding(self, session: SessionKey, finding: Finding) -> None:
-        await self._file.write(lambda: self._findings.withdraw(session, finding))
+    async def withdraw_incident(self, session: SessionKey, incident: Incident) -> None:
+        await self._file.write(lambda: self._incidents.withdraw(session, incident))
 
     async def secret(self, proposal: bytes) -> bytes:
         def settle() -> bytes:
@@ -129,7 +129,7 @@ class SqliteStore:
     async def delete(self, *sessions: SessionKey) -> None:
         def delete() -> None:
             self._delete(*sessions)
-            self._findings.delete(*sessions)
+            self._incidents.delete(*sessions)
 
         await self._file.write(delete)
         self._eraser.note_deletion()
@@ -199,7 +199,7 @@ class SqliteStore:
         )
         for entry in commit.entries:
             self._bookings.write(entry, retention)
-        self._findings.keep(session, now + retention.finding_seconds, commit.findings)
+        self._incidents.keep(session, now + retention.incident_seconds, commit.incidents)
         if commit.guesses:
             count, expires = self._guesses(session.caller)
             query = "REPLACE INTO guesses VALUES (?, ?, ?, ?)"

@@ -88,8 +88,8 @@ async def test_a_group_shows_the_turns_around_its_latest_in_a_few_sessions(publi
         assert problem(await client.get("/review", params=query, headers=OWNER)) == (422, "invalid-request")
 
 
-async def test_only_the_latest_findings_are_counted_and_long_texts_are_cut(publish, monkeypatch):
-    monkeypatch.setattr(reviewer, "MAX_FINDINGS", 2)
+async def test_only_the_latest_incidents_are_counted_and_long_texts_are_cut(publish, monkeypatch):
+    monkeypatch.setattr(reviewer, "MAX_INCIDENTS", 2)
     client = await publish()
     await converse(client, "a person", LONG, headers=OWNER)
     assert not (await review(client))["truncated"]
@@ -122,7 +122,7 @@ async def test_a_thumbs_down_counts_once_and_can_be_taken_back(publish):
 
 
 @pytest.mark.parametrize("review_ttl_seconds", [None, 3600])
-async def test_erasing_a_session_erases_its_findings(publish, review_ttl_seconds):
+async def test_erasing_a_session_erases_its_incidents(publish, review_ttl_seconds):
     client = await publish(review_ttl_seconds=review_ttl_seconds)
     ann = await new_visitor(client)
     await say(client, "a person", headers=OWNER)
@@ -133,7 +133,7 @@ async def test_erasing_a_session_erases_its_findings(publish, review_ttl_seconds
     assert await counts(client) == [(1, "handover", "a person")]
 
 
-async def test_findings_that_the_operator_keeps_show_their_own_turn_and_go_with_personal_details(publish):
+async def test_incidents_that_the_operator_keeps_show_their_own_turn_and_go_with_personal_details(publish):
     client = await publish(session_ttl_seconds=1, review_ttl_seconds=3600)
     reference = (await converse(client, "gibberish", "book", headers=OWNER))["booking"]["reference"]
     await converse(client, "hello", "a person", session="b2", headers=OWNER)

@@ -3,7 +3,7 @@
 import pytest
 
 from service.api.access import Access
-from service.api.keys import Keys
+from service.api.keys import Keyring
 from service.errors import ConciergeError
 from service.settings import Settings
 from tests.api.calls import bearer, problem, say
@@ -78,7 +78,7 @@ async def test_a_secret_key_still_serves_programs_and_the_servers_own_page(publi
 )
 def test_a_mistaken_site_key_stops_the_start(site_keys, complaint):
     with pytest.raises(ConciergeError, match=f"CONCIERGE_SITE_KEYS: {complaint}") as refusal:
-        Keys(Settings(api_keys="acme:hunter2", site_keys=site_keys))
+        Keyring(Settings(api_keys="acme:hunter2", site_keys=site_keys))
     assert "hunter2" not in str(refusal.value)
 
 

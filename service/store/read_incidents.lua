@@ -1,7 +1,7 @@
--- Reads an owner's latest findings, and drops from the index those that have been erased or have expired.
+-- Reads an owner's latest incidents, and drops from the index those that have been erased or have expired.
 --
 -- KEYS:    the index.
--- ARGV:    the prefix of the owner's findings, and how many to read.
+-- ARGV:    the prefix of the owner's incidents, and how many to read.
 -- Returns: their records, newest first.
 
 local prefix, limit = ARGV[1], tonumber(ARGV[2])

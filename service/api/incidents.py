@@ -9,19 +9,19 @@ from service.dialogue.acts import Move
 from service.dialogue.turn import Reply
 from service.reasons import Reason
 from service.schema import Between, Constraint, NoneOf, OneOf, OpenAt
-from service.store.records import Exchange, Finding, SessionKey
+from service.store.records import Exchange, Incident, SessionKey
 
 KEPT_CHARACTERS = 300  # of each text, so that a review of thousands stays small
 _MAX_WISHES = 4
 
 
-def findings_of(reply: Reply, session: SessionKey, exchange: Exchange) -> tuple[Finding, ...]:
+def incidents_of(reply: Reply, session: SessionKey, exchange: Exchange) -> tuple[Incident, ...]:
     faults = dict.fromkeys(_faults(reply, exchange.user))
-    return tuple(_finding(session, exchange, number, *fault) for number, fault in enumerate(faults, start=1))
+    return tuple(_incident(session, exchange, number, *fault) for number, fault in enumerate(faults, start=1))
 
 
-def thumbs_down(session: SessionKey, exchange: Exchange) -> Finding:
-    return _finding(session, exchange, 0, Reason.THUMBS_DOWN, exchange.user, None)
+def thumbs_down(session: SessionKey, exchange: Exchange) -> Incident:
+    return _incident(session, exchange, 0, Reason.THUMBS_DOWN, exchange.user, None)
 
 
 def _faults(reply: Reply, message: str) -> Iterator[tuple[Reason, str, str | None]]:
@@ -39,11 +39,11 @@ def _faults(reply: Reply, message: str) -> Iterator[tuple[Reason, str, str | Non
         yield Reason.HANDOVER, message, None
 
 
-def _finding(
+def _incident(
     session: SessionKey, exchange: Exchange, number: int, reason: Reason, subject: str, domain: str | None
-) -> Finding:
+) -> Incident:
     kept = replace(exchange, user=exchange.user[:KEPT_CHARACTERS], text=exchange.text[:KEPT_CHARACTERS])
-    return Finding(reason, subject[:KEPT_CHARACTERS], domain, session.path, kept, number, time.time())
+    return Incident(reason, subject[:KEPT_CHARACTERS], domain, session.path, kept, number, time.time())
 
 
 def _search(wanted: Mapping[str, Constraint]) -> str:
