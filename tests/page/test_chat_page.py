@@ -1,29 +1,32 @@
-"""The chat page in Chromium, against real servers."""
+"""The chat in Chromium, against a real server: what it shows, and that it loses and doubles nothing."""
 
-import json
 import re
+from pathlib import Path
 
 import httpx
 import pytest
+from icalendar import Calendar
 from playwright.sync_api import expect
 
-REQUEST = "I want a cheap chinese restaurant in the north"
-MARKUP = '<img src=x onerror="alert(1)"> & [phone]'
-KEY = "a-key-for-the-page-tests"
-TURN_ROUTE = "**/dialog/*/turn"
+from tests.page.steps import (
+    PHONE,
+    TURN_ROUTE,
+    answer_to,
+    bookings,
+    broken_words,
+    choose,
+    least_contrast,
+    lose_the_next_answer,
+    press,
+    said,
+    say,
+    type_in,
+)
 
 
 @pytest.fixture(scope="module")
-def servers(browser, start_shared_server, tmp_path_factory):
-    town = tmp_path_factory.mktemp("town")
-    venue = {"NAME": MARKUP, "Food": "Chinese", "AREA": "north", "PriceRange": "cheap", "phone": "?"}
-    (town / "restaurant_db.json").write_text(json.dumps([venue]))
-    return start_shared_server(), start_shared_server("--db", str(town), env={"CONCIERGE_API_KEYS": KEY})
-
-
-@pytest.fixture
-def url(servers):
-    return servers[0].url
+def url(browser, start_scripted):
+    return start_scripted().url
 
 
 @pytest.fixture
@@ -31,167 +34,228 @@ def page(visit, url):
     return visit(url)
 
 
-def type_in(page, text):
-    page.get_by_label("Your message").fill(text)
-    page.keyboard.press("Enter")
+def count_bookings(url):
+    return len(httpx.get(f"{url}/bookings?limit=500").json()["bookings"])
 
 
-def say(page, text):
-    """Sends a message and returns the server's turn, once the page shows it."""
-    with page.expect_response(TURN_ROUTE) as response:
-        type_in(page, text)
-    turn = response.value.json()
-    expect(page.locator("#insight")).to_contain_text(f"State after turn {turn['turn']}")
-    return turn
-
-
-def answer_with(page, **fields):
-    """Changes the next turn on its way to the page, for the kinds that a model cannot be made to give."""
-    page.route(TURN_ROUTE, lambda route: route.fulfill(json=route.fetch().json() | fields), times=1)
+def fail(page, text):
+    type_in(page, text)
+    expect(page.locator(".unsent .said").last).to_have_text(text)
 
 
 def test_a_reply_comes_with_its_card_and_what_was_understood(page):
-    expect(page.get_by_role("banner")).to_contain_text("Sample data")
-    turn = say(page, REQUEST)
-    expect(page.locator(".said")).to_have_text([REQUEST, turn["text"]])
-    expect(page.locator(".card")).to_contain_text(re.compile("steam and ladle.*chinese.*north.*01632960"))
-    expect(page.locator(".domain dd")).to_have_text(list(turn["state"]["restaurant"].values()))
+    expect(page.get_by_text("Sample data")).to_be_visible()
+    page.get_by_label("Model").select_option("other")
+    turn = say(page, "chinese")
+    (card,) = turn["cards"]
+    expect(page.locator(".card h3")).to_have_text(card["name"])
+    expect(page.locator(".card li")).to_have_text(card["tags"])
+    expect(page.locator(".card a")).to_have_attribute("href", f"tel:{turn['entities'][0]['phone']}")
+    expect(page.locator(".domain dd")).to_have_text(["chinese"])
     expect(page.locator(".template")).to_have_text(turn["template"])
-    author = turn["model"] if turn["source"] == "model" else "fallback"
-    expect(page.locator(".figures dd")).to_have_text(["1", author, re.compile(r"^\d+\.\d ms$")])
+    expect(page.locator(".figures dd").last).to_have_text(re.compile(r"^\d+\.\d ms$"))
 
-
-def test_every_example_finds_something(page):
-    examples = page.locator(".example")
-    expect(examples).to_have_count(4)
-    for example in examples.all():
-        example.click()
-        expect(page.locator(".figures dd").first).to_have_text(re.compile("^[1-9]"))
-        page.get_by_role("button", name="New chat").click()
-
-
-def test_the_conversation_and_the_chosen_model_survive_a_reload(page, url):
-    model = httpx.get(f"{url}/models").json()["models"][-1]["name"]
-    page.get_by_label("Model").select_option(model)
-    first = say(page, REQUEST)
-    say(page, "what is the phone number?")
-    before = page.locator("#log").inner_text(), page.locator("#insight").inner_text()
     page.reload()
-    expect(page.locator(".answer")).to_have_count(2)
-    assert (page.locator("#log").inner_text(), page.locator("#insight").inner_text()) == before
-    third = say(page, "thanks")
-    assert (third["session"], third["turn"], third["model"]) == (first["session"], 3, model)
-
+    assert say(page, "list")["model"] == "other"
     page.get_by_role("button", name="Inspect").first.click()
-    expect(page.locator("#insight")).to_contain_text("State after turn 1")
+    expect(page.locator(".insight")).to_contain_text("State after turn 1")
 
 
-def test_a_new_chat_erases_the_old_one(page, url):
-    old = say(page, REQUEST)["session"]
-    page.get_by_role("button", name="New chat").click()
-    new = say(page, "hello")
-    assert (new["turn"], httpx.get(f"{url}/dialog/{old}").status_code) == (1, 404)
-    expect(page.locator(".answer")).to_have_count(1)
+def test_a_venue_is_chosen_booked_and_put_in_a_calendar_with_buttons(page):
+    listed = say(page, "list")["cards"]
+    name = listed[1]["name"]
+    assert [card["name"] for card in choose(page, f"Choose {name}")["cards"]] == [name]
+    asking = choose(page, f"Book {name}")
+    expect(page.get_by_label("Suggestions").get_by_role("button")).to_have_text(asking["suggestions"])
+
+    say(page, "for two on friday")
+    read_back = page.get_by_role("article", name="Book this?")
+    expect(read_back.locator("dd")).to_have_text(["2", re.compile("Friday,? 7 May 2027"), "19:00"])
+    expect(read_back).to_contain_text("no venue hears")
+    reference = choose(page, "Yes, book it")["booking"]["reference"]
+    expect(read_back).to_have_count(0)
+    expect(page.get_by_label("Your message")).to_be_focused()
+
+    with page.expect_download() as download:
+        press(bookings(page), "Add to calendar")
+    (event,) = Calendar.from_ical(Path(download.value.path()).read_bytes()).events
+    assert (download.value.suggested_filename, name in event["summary"]) == (f"{reference}.ics", True)
+
+
+def test_a_journey_can_be_chosen_only_while_its_list_is_the_last_word(page):
+    first = say(page, "trains")["cards"][0]
+    expect(page.locator(".journey strong").first).to_have_text(first["journey"][0]["time"])
+    expect(page.get_by_role("button", name="Choose").first).to_be_visible()
+    say(page, "hello")
+    expect(page.get_by_role("button", name="Choose")).to_have_count(0)
+
+
+def test_every_card_shows_a_booking_as_it_now_stands(page):
+    cards = page.locator(".log .booking")
+    say(page, "book")
+    say(page, "change")
+    expect(page.locator('.read-back [data-role="party"] dd')).to_have_text("3 instead of 2")
+    choose(page, "Yes, change it")
+    expect(cards.locator('[data-role="party"] dd')).to_have_text(["3", "3"])
+
+    choose(page, "Cancel", cards.first)
+    choose(page, "No, keep it")
+    expect(cards.locator(".status")).to_have_text(["Confirmed"] * 2)
+    choose(page, "Cancel", bookings(page))
+    page.reload()
+    choose(page, "Yes, cancel it")
+    expect(cards.locator(".status")).to_have_text(["Cancelled"] * 3)
+    page.reload()
+    expect(cards.locator(".status")).to_have_text(["Cancelled"] * 3)
+    expect(cards.get_by_role("button")).to_have_count(0)
+
+
+def test_a_booking_that_was_only_requested_is_watched_until_it_is_settled(page, url):
+    def as_requested(route):
+        turn = route.fetch().json()
+        route.fulfill(json=turn | {"bookings": [turn["booking"] | {"status": "requested"}]})
+
+    page.clock.install()
+    page.reload()
+    page.route(TURN_ROUTE, as_requested, times=1)
+    say(page, "book")
+    expect(page.locator(".log .status")).to_have_text("Not yet confirmed")
+    page.clock.fast_forward(10_000)
+    expect(page.locator(".log .status")).to_have_text("Confirmed")
+
+
+def test_the_conversation_comes_back_in_a_new_tab_and_tabs_keep_in_step(page, url):
+    reference = say(page, "book")["booking"]["reference"]
+    context = page.context
+    page.close()
+    one, other = context.new_page(), context.new_page()
+    for tab in one, other:
+        tab.goto(url)
+        expect(tab.locator(".log .reference")).to_contain_text(reference)
+    say(one, "cancel")
+    choose(other, "Yes, cancel it")
+    expect(one.locator(".read-back")).to_have_count(0)
+    expect(said(one)).to_have_text(["book", "cancel", "Yes"])
+
+
+def test_a_new_chat_keeps_bookings_in_sight_and_can_be_undone(page, url):
+    old = say(page, "book")
+    reference = old["booking"]["reference"]
+    press(page, "New chat")
+    expect(said(page)).to_have_count(0)
+    httpx.post(f"{url}/bookings/{reference}/cancel")
+    expect(bookings(page)).to_contain_text(re.compile(f"Cancelled.*{reference}"))
+
+    page.get_by_text("Your bookings (").click()
+    press(page, "Back to the last chat")
+    assert say(page, "hello")["session"] == old["session"]
+
+
+def test_erasing_leaves_nothing_on_the_server_or_in_the_browser(page, url):
+    sessions = [say(page, "book")["session"]]
+    press(page, "New chat")
+    sessions.append(say(page, "hello")["session"])
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Erase my chats")
+    expect(said(page)).to_have_count(0)
+    assert [httpx.get(f"{url}/dialog/{session}").status_code for session in sessions] == [404, 404]
+    assert not page.evaluate("Object.keys(localStorage).some((name) => name.includes('conversation'))")
+
+
+def test_a_first_message_whose_answer_was_lost_books_once(page, url):
+    before = count_bookings(url)
+    lose_the_next_answer(page)
+    fail(page, "book")
+    page.reload()
+    expect(page.locator(".log .booking")).to_have_count(1)
+    expect(page.locator(".unsent")).to_have_count(0)
+    say(page, "book")
+    expect(bookings(page)).to_have_count(1)
+    assert count_bookings(url) == before + 1
+
+
+@pytest.mark.parametrize("again", [lambda page: press(page, "Retry"), lambda page: type_in(page, "chinese")])
+def test_a_message_that_is_sent_again_counts_once(page, again):
+    lose_the_next_answer(page)
+    fail(page, "chinese")
+    expect(page.get_by_role("alert")).to_contain_text("did not answer")
+    assert answer_to(page, lambda: again(page))["turn"] == 1
+    expect(page.locator(".card")).to_have_count(1)
+    expect(page.locator(".notice")).to_be_empty()
+
+
+def test_messages_that_failed_and_one_half_typed_all_outlast_a_reload(page):
+    held = []
+    page.route(TURN_ROUTE, lambda route: held.append(route), times=1)
+    with page.expect_request(TURN_ROUTE):
+        type_in(page, "chinese")
+    type_in(page, "book it")
+    page.keyboard.type("for tw")
+    held[0].fulfill(status=502, body="<h1>Bad gateway</h1>")
+    expect(page.get_by_role("alert")).to_contain_text("could not answer (HTTP 502)")
+    for _ in range(2):
+        expect(page.locator(".unsent .said")).to_have_text(["chinese", "book it"])
+        expect(page.get_by_label("Your message")).to_have_value("for tw")
+        page.reload()
+    for number in 1, 2:
+        assert choose(page, "Retry", page.locator(".unsent").first)["turn"] == number
+    expect(said(page)).to_have_text(["chinese", "book it"])
+
+
+def test_a_message_that_is_refused_can_be_edited(page):
+    fail(page, "a" * 2001)
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("2,?000"))
+    press(page, "Edit")
+    expect(page.get_by_label("Your message")).to_have_value("a" * 2001)
+    expect(said(page)).to_have_count(0)
+
+
+def test_the_page_catches_up_with_an_answer_that_was_lost(page):
+    say(page, "hello")
+    lose_the_next_answer(page)
+    fail(page, "book")
+    assert say(page, "chinese")["turn"] == 3
+    expect(said(page)).to_have_text(["hello", "book", "chinese"])
+    expect(page.locator(".log .booking")).to_have_count(1)
+
+
+def test_no_message_answers_a_read_back_that_was_never_shown(page):
+    say(page, "book")
+    lose_the_next_answer(page)
+    fail(page, "cancel")
+    fail(page, "yes")
+    expect(page.get_by_role("alert")).to_contain_text("An earlier answer has just arrived")
+    expect(page.locator(".log .status")).to_have_text(["Confirmed", "Cancel this booking?"])
 
 
 def test_an_expired_conversation_is_explained(page, url):
-    httpx.delete(f"{url}/dialog/{say(page, REQUEST)['session']}")
+    httpx.delete(f"{url}/dialog/{say(page, 'book')['session']}")
     turn = say(page, "hello")
     expect(page.get_by_role("alert")).to_contain_text("expired")
-    expect(page.locator(".said")).to_have_text(["hello", turn["text"]])
+    expect(said(page)).to_have_text(["hello"])
 
     httpx.delete(f"{url}/dialog/{turn['session']}")
     page.reload()
     expect(page.get_by_role("alert")).to_contain_text("expired")
-    expect(page.locator(".said")).to_have_count(0)
+    expect(said(page)).to_have_count(0)
+    expect(bookings(page)).to_have_count(1)
 
 
-def test_errors_are_words_and_the_message_is_kept(page):
-    type_in(page, "a" * 2001)
-    expect(page.get_by_role("alert")).to_contain_text(re.compile("2,?000"))
-    expect(page.get_by_label("Your message")).to_have_value("a" * 2001)
-
-    page.route(TURN_ROUTE, lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"), times=1)
-    type_in(page, "hello")
-    expect(page.get_by_role("alert")).to_contain_text("could not answer (HTTP 502)")
-    expect(page.locator(".said")).to_have_count(0)
-
-
-def test_a_message_whose_answer_was_lost_counts_once(page):
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
-
-    page.route(TURN_ROUTE, lose_the_answer, times=1)
-    type_in(page, REQUEST)
-    expect(page.get_by_role("alert")).to_contain_text("did not answer")
-    assert say(page, REQUEST)["turn"] == 1
-    expect(page.locator("#notice")).to_be_empty()
-
-
-def test_it_asks_for_a_key_and_shows_markup_as_text(visit, servers):
-    page = visit(servers[1].url)
-    expect(page.get_by_label("API key", exact=True)).to_be_focused()
-    page.keyboard.press("Escape")
-    expect(page.get_by_role("alert")).to_contain_text("needs a key")
-
-    type_in(page, MARKUP)
-    for key, prompt in ("wrong", "kept in this tab"), (KEY, "not accepted"):
-        expect(page.get_by_role("dialog")).to_contain_text(prompt)
-        page.get_by_label("API key", exact=True).fill(key)
-        page.keyboard.press("Enter")
-    expect(page.locator(".answer")).to_have_count(1)
-    say(page, REQUEST)
-
+def test_it_works_with_storage_switched_off(page):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('off'); }")
     page.reload()
-    expect(page.locator(".said").first).to_have_text(MARKUP)
-    expect(page.locator(".card h3").last).to_have_text(MARKUP)
-    expect(page.locator(".card").last).not_to_contain_text("?")
-    expect(page.locator("main img")).to_have_count(0)
-    expect(page.get_by_role("banner")).not_to_contain_text("Sample")
+    assert [say(page, text)["turn"] for text in ("book", "hello")] == [1, 2]
 
 
-def test_cards_for_trains_and_bookings(page):
-    route = {"departure": "ely", "destination": "norwich"}
-    answer_with(page, entities=[{"trainID": "TR1", "leaveAt": "23:51", "arriveBy": "24:08", **route}])
-    say(page, "hello")
-    expect(page.locator(".card")).to_have_text("TR123:51ely00:08norwich")
-
-    booking = {"reference": "7KQ2M9XD", "domain": "taxi", "name": None, "details": route}
-    for status in "confirmed", "cancelled":
-        answer_with(page, booking={**booking, "status": status})
-        say(page, "hello")
-        expected = f"taxi booking {status}Reference 7KQ2M9XDfromelytonorwich"
-        expect(page.locator(".booking").last).to_have_text(expected)
-
-
-def test_the_keyboard_is_enough(page):
-    expect(page.locator(".example")).to_have_count(4)
-    expect(page.get_by_label("Your message")).to_be_focused()
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Enter")
-    for text in "in the north", "thanks":
-        page.keyboard.type(f"{text}\n")
-    expect(page.locator(".answer")).to_have_count(3)
-    expect(page.locator(".user .said")).to_have_text([re.compile("museums"), "in the north", "thanks"])
-
-
-def test_a_small_phone_in_dark_mode(visit, url):
-    page = visit(url, viewport={"width": 320, "height": 568}, is_mobile=True, color_scheme="dark")
-    say(page, "w" * 300)
-    say(page, REQUEST)
-    expect(page.get_by_role("button", name="Send")).to_be_in_viewport(ratio=1)
-    expect(page.get_by_role("button", name="Inspect").last).to_be_in_viewport()
-    for part in "html", "#scroller":
-        assert page.locator(part).evaluate("node => node.scrollWidth") == 320
-    assert page.locator("h1").evaluate("node => node.scrollWidth <= node.clientWidth")
-
-    expect(page.locator("#insight")).to_be_hidden()
-    page.get_by_text("What the agent understood").click()
-    expect(page.locator(".figures")).to_be_in_viewport()
-
-    def brightness(style):
-        colour = page.locator("body").evaluate(f"node => getComputedStyle(node).{style}")
-        return sum(map(int, re.findall(r"\d+", colour))) / 3
-
-    assert brightness("backgroundColor") < 50 < 200 < brightness("color")
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_large_text_on_a_narrow_phone_is_readable(visit, url, scheme):
+    page = visit(url, text_px=32, color_scheme=scheme, **PHONE)
+    for text in "chinese", "trains", "book a room", "book a taxi", "book", "change":
+        say(page, text)
+    assert page.locator(".said").last.evaluate("node => getComputedStyle(node).fontSize") == "32px"
+    assert broken_words(page.locator(".chat")) == []
+    assert least_contrast(page.locator("main")) >= 4.5
+    for part in page.get_by_text("Sample data (invented)"), page.get_by_role("button", name="Send"):
+        expect(part).to_be_in_viewport(ratio=1)
+    for part in "html", ".scroller", ".sample":
+        assert page.locator(part).evaluate("node => node.scrollWidth <= node.clientWidth")

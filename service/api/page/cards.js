@@ -84,10 +84,11 @@ export function bookingCard(booking, { server, send, download }) {
   );
 }
 
-/** A taxi has no name, and goes by its domain's noun. */
+/** A taxi has no name, and goes by its domain's noun. Some towns' files have no capitals. */
 export function titleOf({ name, domain }, server) {
-  const noun = server?.database.labels[domain]?.noun ?? domain;
-  return name ?? noun[0].toUpperCase() + noun.slice(1);
+  const title = name ?? server?.database.labels[domain]?.noun ?? domain;
+  if (title !== title.toLowerCase()) return title;
+  return title.replace(/^.|\s(?!(?:and|at|in|of|the)\s)./gu, (initial) => initial.toUpperCase());
 }
 
 function heading(status, booking, server) {

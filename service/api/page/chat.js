@@ -6,6 +6,7 @@ import { bubble, button, element, icon, iconButton, reconcile, setText } from ".
 import { drawLog } from "./log.js";
 import { Memory } from "./memory.js";
 
+const LOG_GAP_PX = 10; // as in chat.css
 const GREETING = "Hello! What can I help you find?";
 const ERASE_WARNING =
   "Erase your conversations? Any bookings will stand, but will no longer be shown here, so note their references.";
@@ -81,7 +82,7 @@ export class Chat {
   /** As far down as leaves the start of the last reply in view. */
   showEnd() {
     const last = [...this.#log.querySelectorAll(".answer, .sending, .unsent")].at(-1);
-    this.#scroller.scrollTop = last ? last.offsetTop - this.#scroller.clientHeight / 20 : 0;
+    this.#scroller.scrollTop = last ? last.offsetTop - LOG_GAP_PX : 0;
   }
 
   #composer() {

@@ -224,8 +224,9 @@ export class Conversation extends EventTarget {
     this.#revise(session, ({ turns, unsent }) => {
       const isSame = turns.every((turn, place) => turn.user === stored.turns[place]?.user);
       if (!isSame) this.notice = EXPIRED;
+      const isReadBack = ({ turn }) => stored.pending && turn === stored.turns.length;
       const detailed = (turn) => ({
-        references: references.filter((reference) => turn.text.includes(reference)),
+        references: isReadBack(turn) ? [] : references.filter((reference) => turn.text.includes(reference)),
         ...(isSame && turns[turn.turn - 1]),
         ...(turn.turn === fresh?.turn && fresh),
         ...turn,

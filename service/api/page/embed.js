@@ -29,6 +29,7 @@ export async function embed({ siteKey, name, colour, greeting }) {
       throw error;
     });
     if (dialog.open) return;
+    fitToScreen(dialog);
     // Where it covers the site, the site is out of reach. Elsewhere both can be used.
     if (matchMedia(FULL_SCREEN).matches) dialog.showModal();
     else dialog.show();
@@ -46,6 +47,9 @@ export async function embed({ siteKey, name, colour, greeting }) {
     "keydown",
     (event) => event.key === "Escape" && !event.isComposing && dialog.close(),
   );
+  for (const type of ["resize", "scroll"]) {
+    visualViewport.addEventListener(type, () => dialog.open && fitToScreen(dialog));
+  }
   // The site cannot see that these go to a text field, and would take them for its shortcuts.
   for (const type of KEY_EVENTS) dialog.addEventListener(type, (event) => event.stopPropagation());
 
@@ -53,6 +57,7 @@ export async function embed({ siteKey, name, colour, greeting }) {
   if (document.readyState === "loading") {
     await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
   }
+  if (document.querySelector(host.localName)) return; // the tag is on the page twice
   document.body.append(host);
   for (const [property, value] of Object.entries(palette(colour, root)))
     root.style.setProperty(property, value);
@@ -76,6 +81,15 @@ async function load(shadow, dialog, { siteKey, name, greeting }) {
   const chat = new Chat(conversation, { name, greeting, after: close });
   dialog.append(chat.node);
   return { chat, conversation };
+}
+
+/** A phone's keyboard, or a site wider than the screen, hides part of the page. A reader's zoom is left alone. */
+function fitToScreen(dialog) {
+  const { offsetTop: top, offsetLeft: left, width, height, scale } = visualViewport;
+  if (scale > 1) return;
+  for (const [name, pixels] of Object.entries({ top, left, width, height })) {
+    dialog.style.setProperty(`--${name}`, `${pixels}px`);
+  }
 }
 
 function styleSheets(...names) {

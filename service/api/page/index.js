@@ -45,7 +45,7 @@ function show({ client, key, answer, signal, signOut }) {
   follow();
 
   const chat = new Chat(conversation, { before: element("img", { src: "page/icon.svg", alt: "" }), inspect });
-  main.replaceChildren(chat.node, panel);
+  main.replaceChildren(element("h1.unseen", "Concierge"), chat.node, panel);
   chat.showEnd();
   chat.focus();
   conversation.refresh();

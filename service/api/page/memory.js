@@ -29,8 +29,9 @@ export class Memory {
     }
   }
 
-  /** Tells of a change that another tab makes. */
+  /** Tells of a change that another tab makes. A page that the Back button restores has missed some. */
   watch(onChange, signal) {
     addEventListener("storage", (event) => event.key === this.#name && onChange(), { signal });
+    addEventListener("pageshow", (event) => event.persisted && onChange(), { signal });
   }
 }

@@ -4,6 +4,7 @@ import { explain } from "./client.js";
 import { bubble, button, element } from "./dom.js";
 import { signIn } from "./signin.js";
 
+const NEARBY_TURNS = 2;
 const REASONS = {
   not_understood: {
     title: "Not understood",
@@ -129,7 +130,10 @@ function example({ session, visitor, turn, time, conversation }, client) {
         bubble("agent", each.text),
       ),
     );
-  const log = element("div", ...exchanges(conversation));
+  const log = element(
+    "div",
+    ...exchanges(conversation.filter((each) => Math.abs(each.turn - turn) <= NEARBY_TURNS)),
+  );
   const caption = element("p.aside", { role: "status" }, `${moment(time)} · turn ${turn}`);
   const showAll = async () => {
     try {
