@@ -63,7 +63,7 @@ def read_domain(
     notes += [
         f'{sheet.path}: no row has a "{each.field.key}", so no request for one can match'
         for each in fields
-        if not each.cells and each.field.kind in (Kind.CHOICE, Kind.FLAG)
+        if not each.known and each.field.kind in (Kind.CHOICE, Kind.FLAG)
     ]
     used = {each.source.column for each in fields}
     present = {column for entry in found.sheet.entries for column in entry.record} - used
@@ -78,18 +78,18 @@ def _most_telling(
         """A tag that a few mappers made up, or one that says only that these restaurants are restaurants."""
         if each.field.key in config.fields or not found.sheet.is_from_a_map:
             return False
-        is_rare = len(each.cells) < _RARE * len(found.sheet.entries) and each.field.kind is not Kind.FLAG
+        is_rare = each.known < _RARE * len(found.sheet.entries) and each.field.kind is not Kind.FLAG
         if each.field.role is Role.CATEGORY:
-            return is_rare or set(each.cells.values()) == {(key,)}
+            return is_rare or set(each.readings.values()) == {(key,)}
         return is_rare and not each.source.heading.usual.pattern
 
     def worth(each: ReadField) -> tuple[bool, bool, int]:
-        return each.field.key in config.fields, bool(each.source.heading.usual.pattern), len(each.cells)
+        return each.field.key in config.fields, bool(each.source.heading.usual.pattern), each.known
 
     def place(each: ReadField) -> tuple[bool, bool, int, int, str]:
-        is_uniform = each.field.kind is Kind.CHOICE and len(set(each.cells.values())) == 1
+        is_uniform = each.field.kind is Kind.CHOICE and len(set(each.readings.values())) == 1
         rank = each.source.heading.usual.rank
-        return each.field.kind is Kind.TEXT, is_uniform, rank, -len(each.cells), each.field.key
+        return each.field.kind is Kind.TEXT, is_uniform, rank, -each.known, each.field.key
 
     best = sorted((each for each in fields if not is_noise(each)), key=worth, reverse=True)
     return sorted(best[: max(_MAX_FIELDS, len(config.fields))], key=place)
@@ -115,7 +115,7 @@ def _with_aliases(name: ReadField, found: Survey) -> ReadField:
     aliases = defaultdict(tuple, name.field.aliases)
     for source in found.uses.get("alias", ()):
         for position, text in source.texts.items():
-            value = str(name.cells[position][0])
+            value = str(name.cell(position)[0])
             aliases[value] += tuple(
                 each for each in cells.parts(text) if each not in (value, *aliases[value])
             )
@@ -126,14 +126,15 @@ def _rows(domain: Domain, found: Survey, fields: Sequence[ReadField], config: Do
     entries = found.sheet.entries
     facts: list[dict[str, Cell]] = [{} for _ in entries]
     for each in fields:
-        for position, cell in each.cells.items():
-            facts[position][each.field.key] = cell
+        for position, text in each.source.texts.items():
+            if cell := each.readings.get(text):
+                facts[position][each.field.key] = cell
     points = composed.positions(found.sheet, found.uses)
     rows = [
         Row(
             domain.key,
             "",
-            str(fields[0].cells[at][0]),
+            str(fields[0].cell(at)[0]),
             entry.record,
             facts[at],
             points.get(at, entry.position),
@@ -155,9 +156,9 @@ def _journeys(found: Survey, fields: Sequence[ReadField]) -> list[str]:
     parts = [next(each for each in fields if each.field.role is role) for role in JOURNEY_ROLES]
     positions = range(len(found.sheet.entries))
     for each in parts:
-        if (gap := next((at for at in positions if at not in each.cells), None)) is not None:
+        if (gap := next((at for at in positions if not each.cell(at)), None)) is not None:
             raise found.sheet.fault(gap, each.source.column, "a value is required")
-    return ["".join(f"/{each.cells[at][0]}" for each in parts).lower() for at in positions]
+    return ["".join(f"/{each.cell(at)[0]}" for each in parts).lower() for at in positions]
 
 
 def _branches(domain: Domain, found: Survey, rows: Sequence[Row], config: DomainConfig) -> list[str]:

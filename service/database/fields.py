@@ -48,8 +48,12 @@ class Source:
 class ReadField:
     field: Field
     source: Source
-    cells: Mapping[int, Cell]
+    readings: Mapping[str, Cell]  # by the cell's text, for those that say something
+    known: int  # how many rows have such a cell
     note: str | None  # of cells that could not be read
+
+    def cell(self, position: int) -> Cell:
+        return self.readings.get(self.source.texts.get(position, ""), ())
 
 
 def read_heading(column: str, noun: str = "", is_journey: bool = False) -> Heading:
@@ -120,9 +124,8 @@ def read_field(
         ranks=tuple(map(named, config.ranks)) or ranks,
         unit=unit if unit and kind is Kind.NUMBER else "{}",
     )
-    return ReadField(
-        field, source, {index: of[text] for index, text in source.texts.items() if of.get(text)}, note
-    )
+    readings = of if all(of.values()) else {text: cell for text, cell in of.items() if cell}
+    return ReadField(field, source, readings, sum(map(counts.__getitem__, readings)), note)
 
 
 def _role(kind: Kind, usual: UsualColumn, counts: Counter[str]) -> Role:
