@@ -4,11 +4,10 @@ import random
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from service.inference.vocabulary import PAD
+from service.inference.vocabulary import padded
 
 Item = TypeVar("Item")
 
@@ -30,8 +29,4 @@ def bucket(
 
 
 def pad(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
-    """Rows of ids as one (rows, longest) tensor, padded on the right."""
-    padded = np.full((len(rows), max(map(len, rows))), PAD, np.int64)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row)] = row
-    return torch.from_numpy(padded).to(device)
+    return torch.from_numpy(padded(rows)).to(device)

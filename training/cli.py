@@ -21,6 +21,8 @@ app.command()(mtss.mtss)
 app.command()(mtss.reproduce)
 app.command()(tracker)
 app.command()(measure_tracker)
+app.command()(hred)
+app.command("grounded", hidden=True)(hred)  # its name in the first release
 app.command()(mdn.mdn)
 app.command()(mdn.reproduce_mdn)
 app.command()(agent_commands.simulate)

@@ -92,7 +92,6 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
     status: Status | None = None
     alternatives: tuple[dict[str, str], ...] = ()
     texts: tuple[str, ...] = ()  # said as they are; a date is said in full
-    is_familiar: bool = False  # the last reply was about this row alone, so `INFORM` need not name it
 
     def is_like(self, other: "Act") -> bool:
         """Whether two questions ask for the same, more or less."""

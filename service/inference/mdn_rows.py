@@ -16,37 +16,20 @@ NULL_ROW: MemoryRow = ("$null",)  # ends every memory, so that attention always 
 MAX_MESSAGE_TOKENS = 40
 MAX_LAST_REPLY_TOKENS = 12  # its end, where the question is
 
-_OBLIGATIONS = ("owed:", "allowed:", "state:", "ask:", "unknown:")
-
-
-class Fact(NamedTuple):
-    slot: str
-    value: str
-    owner: str  # a row of the database by its rank in the reply, the booking, or the search
-
-
-class Knowledge(NamedTuple):
-    """What the served model knows about a turn, besides its words."""
-
-    facts: Sequence[Fact] = ()
-    notes: Sequence[str] = ()  # kinds and counts, such as "owed:booked"
-
 
 class Memory(NamedTuple):
     rows: list[MemoryRow]
     history_length: int  # the facts' rows follow the history's, in their order
 
 
-def turn_memory(utterances: Sequence[Sequence[str]], knowledge: Knowledge) -> Memory:
+def turn_memory(utterances: Sequence[Sequence[str]], facts: Sequence[MemoryRow]) -> Memory:
     """The served model's memory, in training and live. A pointer picks a row, so its value may be unseen."""
     recent = [
         *(reply[-MAX_LAST_REPLY_TOKENS:] for reply in utterances[-2:-1]),
         utterances[-1][-MAX_MESSAGE_TOKENS:],
     ]
     history = history_rows([list(map(shape, utterance)) for utterance in recent])
-    facts = [(shape(fact.value), f"${fact.slot}", f"${fact.owner}") for fact in knowledge.facts]
-    obligations = [(note,) for note in knowledge.notes if note.startswith(_OBLIGATIONS)]
-    return Memory([*history, *facts, *obligations, NULL_ROW], len(history))
+    return Memory([*history, *facts, NULL_ROW], len(history))
 
 
 def history_rows(utterances: Sequence[Sequence[str]]) -> list[MemoryRow]:

@@ -25,6 +25,7 @@ _PROVIDERS: Mapping[str, list[Any]] = {
     "cuda": [(_CUDA, {"use_tf32": 0}), _CPU],  # TF32 would change replies from one GPU to the next
 }
 _FATAL_ONLY = 4
+_SLOWER_ON_CPU = ("SkipLayerNormFusion",)  # its kernel takes longer than the two that it replaces
 
 # cuDNN is loaded only when an operator needs it, so this graph has each kind that calls into a CUDA library.
 _PROBE = files(__package__).joinpath("probe.onnx")
@@ -111,7 +112,14 @@ def open_session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.inter_op.allow_spinning", "0")
     options.log_severity_level = _FATAL_ONLY  # every lesser fault is also raised
-    session = onnxruntime.InferenceSession(model, options, providers=_PROVIDERS[device], enable_fallback=0)
+    options.enable_mem_pattern = False  # a plan is kept for each shape of the inputs, and there are thousands
+    session = onnxruntime.InferenceSession(
+        model,
+        options,
+        providers=_PROVIDERS[device],
+        enable_fallback=0,
+        disabled_optimizers=_SLOWER_ON_CPU if device == "cpu" else (),
+    )
     # A provider that fails to load is dropped without an error.
     if device == "cuda" and _CUDA not in session.get_providers():
         raise RuntimeError("ONNX Runtime fell back to the CPU")

@@ -1,11 +1,21 @@
 """Tokens to the ids that a model reads or writes, and back."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 SPECIAL_TOKENS = ("<pad>", "<unk>", "<s>", "</s>")
 PAD, UNKNOWN, START, END = range(len(SPECIAL_TOKENS))
+NEVER_WRITTEN = [PAD, UNKNOWN, START]
+
+
+def padded(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
+    """Rows of ids as (rows, longest), padded on the right."""
+    width = max(map(len, rows))
+    return np.array([[*row, *[PAD] * (width - len(row))] for row in rows], np.int64)
 
 
 class Vocabulary:

@@ -8,11 +8,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from service.dialogue.acts import Move
-from service.inference.vocabulary import END, SPECIAL_TOKENS
 from service.wording.script import Option, Part, Route, Script
 from service.wording.usages import STOPS
 
-END_TOKEN = SPECIAL_TOKENS[END]
 MOST_ASKED = 2  # of a question's extras
 _OUTSIDE = -1
 
@@ -34,13 +32,23 @@ class Progress(NamedTuple):
     steps: tuple[Step, ...] = ()
 
     @property
+    def is_between_sentences(self) -> bool:
+        return self.length == _OUTSIDE
+
+    @property
     def can_leave(self) -> bool:
         """Whether the act is complete."""
-        return self.length == _OUTSIDE and (not self.part or self.part.owed & self.said in self.part.versions)
+        return self.is_between_sentences and (
+            not self.part or self.part.owed & self.said in self.part.versions
+        )
 
     @property
     def can_end(self) -> bool:
         return self.can_leave and () in self.routes
+
+    def is_level_with(self, other: "Progress") -> bool:
+        """Whether both have the same left to say."""
+        return self.part is other.part and self.said == other.said
 
     def options(self, token: str) -> list[Option]:
         """What a placeholder or a set phrase can mean here, with what is owed first."""

@@ -35,7 +35,8 @@ def plural(noun: str) -> str:
 
 @lru_cache(4096)
 def singular(noun: str) -> str:
-    return inflection.singularize(noun) if is_plural(noun) and len(noun) > 2 else noun
+    head, of, rest = noun.partition(" of ")
+    return f"{inflection.singularize(head)}{of}{rest}" if is_plural(head) and len(head) > 2 else noun
 
 
 def is_adjective(text: str) -> bool:

@@ -51,7 +51,7 @@ def occasion(domain: Domain) -> Iterator[Topic]:
 def relaxation(domain: Domain, keys: Sequence[str]) -> Phrase:
     """What follows "would you like to"."""
     fields = [domain.fields[key] for key in keys]
-    others = [literal("time" if f.kind is Kind.HOURS else f.label) for f in fields if f.kind is not Kind.FLAG]
+    others = [_subject(domain, f) for f in fields if f.kind is not Kind.FLAG]
     flags = [label(field) for field in fields if field.kind is Kind.FLAG]
     if not flags:
         return say("try a different {}", series(others or [literal("search")], "or"))
@@ -77,7 +77,8 @@ def hint(town: Town, domain: Domain, act: Act) -> Phrase:
 
 def readings(town: Town, domain: Domain, act: Act) -> Phrase:
     if act.fields:
-        return values.all_stated(town, domain.fields[act.fields[0]], act.texts, "or")
+        field = domain.details.get(act.fields[0]) or domain.fields[act.fields[0]]
+        return values.all_stated(town, field, act.texts, "or")
     nouns = [town.schema[text].noun if text in town.schema else text for text in act.texts]
     return series([indefinite(literal(noun)) for noun in nouns], "or")
 
@@ -93,8 +94,21 @@ def limits(field: Field) -> Phrase:
     return say("{} to {}", slot(field.key, "1"), values.quantity(field, field.limit))
 
 
+def _subject(domain: Domain, field: Field) -> Phrase:
+    """What follows "which" or "a different"."""
+    if field.role is Role.CATEGORY:
+        return say("type of {}", literal(domain.noun))
+    if facts.is_eaten(field):
+        return literal("type of food")
+    if field.kind is Kind.HOURS:
+        return literal("time")
+    if field.kind is Kind.NUMBER and english.is_plural(field.label) and field.unit == "{}":
+        return say("number of {}", label(field))
+    return label(field) if field.kind is Kind.FLAG else literal(english.singular(field.label))
+
+
 def _asked(domain: Domain, field: Field, need: Need) -> Topic:
-    role, name = field.role, label(field)
+    role, name = field.role, _subject(domain, field)
     if role in _KEYWORDS and (domain.details.get(field.key) is field or domain.shape is Shape.TIMETABLE):
         words = tuple(w for w in _KEYWORDS[role] if w != "picked up" or domain.shape is Shape.SERVICE)
         return in_words(f"which_{role}", words, need)
@@ -107,12 +121,6 @@ def _asked(domain: Domain, field: Field, need: Need) -> Topic:
                 need,
             )
         return Topic(f"many_{role}", many, need)
-    if role is Role.CATEGORY:
-        name = say("type of {}", literal(domain.noun))
-    elif facts.is_eaten(field):
-        name = literal("type of food")
-    elif field.kind is Kind.NUMBER and english.is_plural(field.label):
-        name = say("number of {}", name)
     is_known = role in (Role.CATEGORY, Role.STYLE, Role.AREA, Role.PRICE, Role.RATING)
     if field.kind is Kind.FLAG:
         return single("which_flag", name, need)

@@ -13,7 +13,6 @@ from service.wording.topics import NAME, topics_of, usage_of
 from service.wording.usages import USAGES, Usage
 
 _ASKING = (Move.ASK_FIELD, Move.ASK_DETAIL)
-_OF_SEVERAL = (Move.COUNT, Move.SHARED, Move.NO_MATCH, Move.NO_MORE)
 
 
 class Option(NamedTuple):
@@ -56,6 +55,7 @@ Route = tuple[Part, ...]
 @dataclass(frozen=True, slots=True, eq=False)
 class Script:
     plan: Plan
+    parts: Sequence[Part]
     routes: tuple[Route, ...]  # one for each ending, with all that is owed before it
 
 
@@ -64,14 +64,10 @@ def tag(move: Move) -> str:
 
 
 def scripts_of(town: Town, plans: Sequence[Plan]) -> list[Script]:
-    acts = [act for plan in plans for route in (plan.owed, *plan.endings) for act in route]
-    subjects = {act.rows for act in acts if act.rows} | {
-        () for act in acts if act.move in _OF_SEVERAL or act.request
-    }
-    return [_script(town, plan, must_name=len(subjects) > 1) for plan in plans]
+    return [_script(town, plan) for plan in plans]
 
 
-def _script(town: Town, plan: Plan, *, must_name: bool) -> Script:
+def _script(town: Town, plan: Plan) -> Script:
     """Routes share their parts, so that a reply need not choose between them too soon."""
     routes = [(*plan.owed, *ending) for ending in plan.endings]
     groups: list[list[Act]] = []
@@ -80,19 +76,19 @@ def _script(town: Town, plan: Plan, *, must_name: bool) -> Script:
             groups.append([act])
         elif act not in group:
             group.append(act)
-    parts = [_part(town, acts, must_name=must_name) for acts in groups]
+    parts = [_part(town, acts) for acts in groups]
     found = (tuple(next(p for p in parts if _is_version(act, p.act)) for act in route) for route in routes)
-    return Script(plan, tuple(dict.fromkeys(found)))
+    return Script(plan, parts, tuple(dict.fromkeys(found)))
 
 
 def _is_version(act: Act, other: Act) -> bool:
     return act.move is other.move and (act.move in _ASKING or act == other)
 
 
-def _part(town: Town, acts: Sequence[Act], *, must_name: bool) -> Part:
+def _part(town: Town, acts: Sequence[Act]) -> Part:
     act = max(acts, key=lambda each: len(each.fields + each.details))
     usage = usage_of(town, act)
-    topics = (*USAGES[usage].claim, *topics_of(town, act, must_name=must_name))
+    topics = (*USAGES[usage].claim, *topics_of(town, act))
     options: dict[str, list[Option]] = {}
     opening = owed = extras = 0
     name = sum(1 << position for position, topic in enumerate(topics) if topic.name == NAME)

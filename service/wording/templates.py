@@ -1,9 +1,9 @@
-"""Replies by rule. With the first of each choice they are the plain templates: the baseline, and the fallback.
+"""Replies by rule. With the first of each choice they are the templates: the baseline, and the fallback.
 
 With random choices they are the written targets, for what the corpus lacks.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
 from service.dialogue.acts import Move
@@ -48,11 +48,10 @@ def plain(script: Script) -> list[str]:
     return [token for part in script.routes[0] for token in compose(part)]
 
 
-def compose(part: Part, extras: Collection[str] = (), choose: Choose = FIRST) -> list[str]:
-    """All that an act owes, and the topics of these extra fields."""
-    topics = [t for t in part.topics if t.need is not Need.OPTIONAL or any(key in extras for key in t.fields)]
-    if part.act.move is Move.ASK_FIELD and not topics:
-        topics = part.among(part.extras)[:1]
+def compose(part: Part, chosen: int = 0, choose: Choose = FIRST) -> list[str]:
+    """Words the chosen topics; by default, those that the act owes."""
+    chosen = chosen or part.owed
+    topics = part.among(chosen) if chosen else part.among(part.extras)[:1]
     if part.act.move in (Move.ASK_FIELD, Move.ASK_DETAIL):
         sentences = _questions(part, topics, choose)
     elif part.act.move in (Move.OFFER, Move.INFORM):
@@ -70,9 +69,10 @@ def tokens_of(sentence: str, part: Part) -> list[str]:
 
 
 def _set_piece(part: Part, topics: Sequence[Topic], choose: Choose) -> Iterator[str]:
-    usable = [s for s in part.words.sentences if all(w in part.options for w in s.split() if w[0] == "[")]
-    sentence = choose(usable)
-    yield sentence.replace(CLAIM, choose(part.words.claims)) if CLAIM in sentence else sentence
+    if not part.opening or any(topic.need is Need.OPENING for topic in topics):
+        usable = [s for s in part.words.sentences if all(w in part.options for w in s.split() if w[0] == "[")]
+        sentence = choose(usable)
+        yield sentence.replace(CLAIM, choose(part.words.claims)) if CLAIM in sentence else sentence
     later = [topic for topic in topics if topic.need is Need.OWED]
     yield from (f"{choose(list(topic.phrases))} ." for topic in later if not topic.token("is"))
     yield from _labelled([topic for topic in later if topic.token("is")], choose)

@@ -1,5 +1,6 @@
 """What each act must and may speak of."""
 
+import re
 from collections.abc import Iterator
 
 from service.booking.record import Action, Request
@@ -12,6 +13,7 @@ from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, 
 from service.wording.topic import Need, Topic, in_forms, in_words, single
 
 NAME = "name"
+_TWO_NUMBERS = re.compile(r"\S*\d \d")
 _LISTED_FORMS = ("noun", "adj", "with", "verb", "is")
 _UNCONFIRMED = in_words("unconfirmed", ("it is not yet confirmed", "it isn't confirmed yet"), Need.OWED)
 _UNCHANGED = in_words("unchanged", ("your booking stays as it was", "your booking is unchanged"), Need.OWED)
@@ -33,8 +35,7 @@ def usage_of(town: Town, act: Act) -> str:
     return act.move
 
 
-def topics_of(town: Town, act: Act, *, must_name: bool) -> list[Topic]:
-    """`must_name` is for a row that "it" would not pick out."""
+def topics_of(town: Town, act: Act) -> list[Topic]:
     domain = bookings.domain_of(town, act.request.domain if act.request else act.domain)
     rows = [row for key in act.rows if (row := town.row(key))]
     if act.move.is_question:
@@ -42,7 +43,7 @@ def topics_of(town: Town, act: Act, *, must_name: bool) -> list[Topic]:
     if act.request:
         return list(_booking(town, act, act.request))
     if act.move in (Move.OFFER, Move.INFORM):
-        return list(_description(town, domain, act, rows[0], must_name))
+        return list(_description(town, domain, act, rows[0]))
     if act.move is Move.SHARED:
         return [_shared(town, domain, rows[0], act.fields)]
     if act.move in (Move.COUNT, Move.NO_MATCH, Move.NO_MORE):
@@ -50,17 +51,16 @@ def topics_of(town: Town, act: Act, *, must_name: bool) -> list[Topic]:
     return list(_about_rows(town, domain, act, rows) if rows else _remark(town, domain, act))
 
 
-def _description(town: Town, domain: Domain, act: Act, row: Row, must_name: bool) -> Iterator[Topic]:
+def _description(town: Town, domain: Domain, act: Act, row: Row) -> Iterator[Topic]:
     name = facts.name_of(town, domain, row.name)
     owed = list(facts.fact_topics(town, domain, row, act.fields, Need.OWED, None if act.order else name))
     if act.order:
         yield single("best", _best(town, domain, act.order, act.gaps, name))
     else:
-        is_named = must_name or not act.is_familiar or not owed
         forms = {"[name]": name}
         if domain.shape is Shape.TIMETABLE and domain.name:
             forms["[name:is]"] = say("{} is {}", values.label(domain.name), name)
-        yield Topic(NAME, forms, Need.OPENING if is_named else Need.OPTIONAL)
+        yield Topic(NAME, forms, Need.OPENING)
     extras = [key for key in act.extras if key not in act.fields]
     topics = [
         *owed,
@@ -80,7 +80,8 @@ def _best(town: Town, domain: Domain, order: Order, gaps: bool, name: Phrase) ->
 
 def _shared(town: Town, domain: Domain, row: Row, keys: tuple[str, ...]) -> Topic:
     """What can follow "each of them"."""
-    predicates = []
+    is_named = domain.name and domain.name.key in keys
+    predicates = [say("is called {}", facts.name_of(town, domain, row.name))] if is_named else []
     for topic in facts.fact_topics(town, domain, row, keys, Need.OWED):
         field = domain.fields[topic.fields[0]]
         if token := topic.token("verb"):
@@ -108,7 +109,9 @@ def _matches(town: Town, domain: Domain, act: Act) -> Topic:
         rows = searches.further(town, domain, act.order, rows) if act.order else say("other {}", rows)
         return rows if act.wanted else say("{} for that search", rows)
 
-    return in_forms("matches", {"short": form(False), "long": form(True)}, Need.OPENING)
+    short, long = form(False), form(True)
+    is_garbled = _TWO_NUMBERS.match(short.text)  # "5 3-star hotels"
+    return in_forms("matches", {"short": long if is_garbled else short, "long": long}, Need.OPENING)
 
 
 def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterator[Topic]:

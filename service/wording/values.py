@@ -23,6 +23,7 @@ _CLOCK = re.compile(r"\d\d:\d\d")
 _NUMERAL = re.compile(r"\d+(?:\.\d+)?")
 _PLACES = (Kind.NAME, Kind.PLACE)
 _USUAL_UNITS = {Role.PARTY: "{} people", Role.NIGHTS: "{} nights"}
+_INITIALS = 3  # letters at most, as in "bmw"
 _COUNTED = (Role.RATING, Role.PARTY, Role.NIGHTS)
 
 COMPASS = re.compile(r"(?i)(?:north|south)?[ -]?(?:east|west)?|centre|center")
@@ -110,6 +111,9 @@ def _text(town: Town, field: Field, text: str) -> str:
         return next((f.spellings[text] for f in listed if f.kind in _PLACES and text in f.spellings), text)
     if field.kind is Kind.TIME and _CLOCK.fullmatch(text) and minutes(text) >= DAY_MINUTES:
         return f"{clock(minutes(text) - DAY_MINUTES)} the next day"
+    if field.role is Role.VEHICLE and text.islower():  # a colour, and then a make
+        colour, *make = text.split()
+        return " ".join([colour, *(word.title() if len(word) > _INITIALS else word.upper() for word in make)])
     return text
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from service.errors import ConciergeError
 from service.inference.bundle import SHIPPED_BUNDLES, layout_of, load_bundle, load_bundles
-from service.inference.loading import load_generator
+from service.wording.writer import load_model
 from training.export import record_scores
 
 
@@ -61,7 +61,7 @@ def test_a_missing_or_empty_folder_of_bundles_is_refused(tmp_path):
 
 def test_an_unknown_architecture_is_refused(bundle):
     with pytest.raises(ConciergeError, match="architecture 'scaler'"):
-        load_generator(bundle, "cpu")
+        load_model(bundle, "cpu")
 
 
 def test_export_does_not_replace_a_folder_of_other_things(write_scaler, tmp_path):

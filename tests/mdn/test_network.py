@@ -24,7 +24,9 @@ def _seeded():
 def example(history, knowledge, width, domain=0):
     rows = np.random.default_rng(history).integers(4, 30, (history + knowledge + 1, width), np.int32)
     first = np.arange(len(rows)) == 0
-    return Example(rows, history, [7] * knowledge, domain, [5, 6, END], [1], first[None], first)
+    return Example(
+        rows, history, np.full(knowledge, 7, np.int32), domain, [5, 6, END], [1], first[None], first
+    )
 
 
 def network(**settings):

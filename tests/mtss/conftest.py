@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import torch
 
@@ -44,17 +43,16 @@ def faculty(dataset, runs):
     return train_faculty(dataset, TeacherConfig(SIZES, LOOP, replace(LOOP, max_epochs=2)), runs, "cpu")
 
 
-@pytest.fixture(scope="package", params=[0, 109], ids=["text-only", "grounded"])
-def trained(request, dataset, tmp_path_factory):
-    """A student, its task and its bundle. The grounded one is given the teachers' labels."""
+@pytest.fixture(scope="package")
+def trained(dataset, tmp_path_factory):
+    """A student, its task and its bundle."""
 
     def examples(split):
         return [
-            [Exchange(t.message, t.reply, t.reply, np.array([*t.labels], np.float32)) for t in turns]
-            for turns in dataset.splits[split].values()
+            [Exchange(t.message, t.reply, t.reply) for t in turns] for turns in dataset.splits[split].values()
         ]
 
-    config = StudentConfig(SIZES, grounding_size=request.param, facts_size=8, batch_dialogues=7)
+    config = StudentConfig(SIZES, batch_dialogues=7)
     vocabularies = dataset.input_vocabulary, dataset.output_vocabulary
     task = StudentTask(config, *vocabularies, examples("train"), examples("dev"))
     folder = tmp_path_factory.mktemp("student")

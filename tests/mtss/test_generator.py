@@ -1,15 +1,13 @@
 import copy
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 from service.errors import ConciergeError
-from service.inference.generator import Prompt
-from service.inference.hred import MAX_UTTERANCE_TOKENS
-from service.inference.loading import load_generator
+from service.inference.hred import HredGenerator
+from service.inference.hred_encoder import MAX_UTTERANCE_TOKENS, Prompt
 from service.inference.runtime import Graph, resolve_device
 from service.inference.vocabulary import END, SPECIAL_TOKENS, UNKNOWN
 from training.loop import LoopConfig
@@ -20,19 +18,19 @@ from training.mtss.export import export_student, parity, served_replies
 
 @pytest.fixture(scope="module")
 def generator(trained):
-    return load_generator(trained[2], "cpu")
+    return HredGenerator(trained[2], "cpu")
 
 
 @pytest.fixture(scope="module")
 def prompts(trained):
-    return [Prompt([e.message], b"", e.grounding, frozenset()) for example in trained[1].dev for e in example]
+    return [Prompt([e.message]) for example in trained[1].dev for e in example]
 
 
 def with_output_bias(trained, token, bias, folder):
     student, task = copy.deepcopy(trained[0]), trained[1]
     with torch.no_grad():
         student.decoder.output.bias[token] = bias
-    return load_generator(export_student(student, task, LoopConfig(), folder, data_fingerprint=""), "cpu")
+    return HredGenerator(export_student(student, task, LoopConfig(), folder, data_fingerprint=""), "cpu")
 
 
 def test_the_exported_student_has_learnt_the_corpus(trained, generator):
@@ -49,8 +47,7 @@ def test_it_writes_what_pytorch_writes_at_any_length_and_batch_size(trained, gen
 
     def exchange():
         message, reply = (rng.choices(words, k=rng.choice([0, 1, 5, 20, 120])) for _ in range(2))
-        grounding = np.array([rng.random() < 0.2 for _ in range(109)], np.float32)
-        return Exchange(message, reply, rng.choice([[], None]), grounding)
+        return Exchange(message, reply, rng.choice([[], None]))
 
     examples = [[exchange() for _ in range(rng.randint(1, 5))] for _ in range(40)]
     expected = task.replies(student, examples)
@@ -70,23 +67,14 @@ def test_a_long_history_read_at_once_gives_the_state_built_turn_by_turn(generato
     history, recurrent = [], b""
     for prompt in prompts:
         history += prompt.utterances
-        [stepwise] = generator.draft([replace(prompt, recurrent=recurrent)])
+        [stepwise] = generator.draft([prompt._replace(recurrent=recurrent)])
         recurrent = stepwise.recurrent
-    rebuilt, _ = generator.draft([replace(prompts[-1], utterances=history), prompts[0]])
+    rebuilt, _ = generator.draft([prompts[-1]._replace(utterances=history), prompts[0]])
     assert len(history) > 32
     assert rebuilt.tokens == stepwise.tokens
     np.testing.assert_allclose(
         *(np.frombuffer(d.recurrent, np.float32) for d in (rebuilt, stepwise)), atol=1e-4
     )
-
-
-def test_a_ban_holds_for_its_own_prompt_only(generator, prompts):
-    [free] = generator.draft(prompts[:1])
-    banned = replace(prompts[0], banned=frozenset({"[name]", "unheard-of"}))
-    restricted, neighbour = generator.draft([banned, prompts[0]])
-    assert "[name]" in free.tokens
-    assert neighbour.tokens == free.tokens
-    assert all("[name]" not in draft.tokens for draft in (restricted, *generator.alternatives(banned)))
 
 
 def test_special_tokens_are_never_written(trained, prompts, tmp_path):
@@ -103,7 +91,7 @@ def test_a_reply_that_never_ends_is_empty(trained, prompts, tmp_path):
 
 def test_only_the_end_of_a_very_long_message_is_read(generator, prompts):
     end = (prompts[0].utterances[0] * 20)[-MAX_UTTERANCE_TOKENS:]
-    long, capped = (generator.draft([replace(prompts[0], utterances=[m])]) for m in (["!"] * 2000 + end, end))
+    long, capped = (generator.draft([prompts[0]._replace(utterances=[m])]) for m in (["!"] * 2000 + end, end))
     assert long == capped
 
 
@@ -114,6 +102,6 @@ def test_io_binding_gives_the_same_replies(trained, generator, monkeypatch):
 
 @pytest.mark.skipif(resolve_device("auto") != "cuda", reason="needs a GPU")
 def test_cuda_writes_what_pytorch_and_the_cpu_write(trained, generator, prompts):
-    on_gpu = load_generator(trained[2], "cuda")
+    on_gpu = HredGenerator(trained[2], "cuda")
     assert parity(*trained[:2], on_gpu) == 1
     assert on_gpu.alternatives(prompts[0]) == generator.alternatives(prompts[0])

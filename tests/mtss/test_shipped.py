@@ -3,12 +3,11 @@
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
-from service.inference.generator import Prompt
-from service.inference.loading import load_generator
+from service.inference.hred import HredGenerator
+from service.inference.hred_encoder import Prompt
 from service.text import tokenize
 from training.data.corpus import load_corpus
 from training.data.delexicalise import Delexicaliser
@@ -25,11 +24,11 @@ def bundle():
 
 @pytest.fixture(scope="module")
 def generator(bundle):
-    return load_generator(bundle, "auto")
+    return HredGenerator(bundle, "auto")
 
 
 def prompt(*utterances):
-    return Prompt(utterances, b"", np.zeros(0, np.float32), frozenset())
+    return Prompt(utterances)
 
 
 @pytest.mark.parametrize(("words", "slot"), [("phone number", "[phone]"), ("postcode", "[postcode]")])

@@ -103,7 +103,7 @@ class BenchmarkTask:
         return Example(
             rows=encode_rows(self.as_read(exchange), self.vocabulary),
             history_length=len(rows) - len(exchange.knowledge) - 1,
-            brief=self.vocabulary.encode(self.brief(exchange)),
+            brief=np.array(self.vocabulary.encode(self.brief(exchange)), np.int32),
             domain=self._domains.index(exchange.domain) if sketch else NO_DOMAIN,
             sketch=[*self.vocabulary.encode(sketch), END],
             tag_steps=steps,

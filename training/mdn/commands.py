@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from training.data.corpus import load_corpus
 from training.evaluation.reporting import save
 from training.mdn.benchmarks import BenchmarkName, load_benchmark
@@ -14,6 +13,7 @@ from training.mdn.config import Fusion, MdnConfig
 from training.mdn.tables import benchmark_table, run_name
 from training.mtss.commands import DeviceOption, RunsOption
 from training.options import DataOption
+from training.wording.commands import RUNS
 
 EpochsOption = Annotated[int | None, typer.Option(min=1, help="Stop each model after this many at most.")]
 HopsOption = Annotated[int, typer.Option(min=1, max=12, help="The memory's hops.")]
@@ -23,22 +23,19 @@ SeedOption = Annotated[int, typer.Option(min=0, help="Seeds the weights and the 
 def mdn(
     data: DataOption,
     bundle: Annotated[Path, typer.Option(help="The bundle to write.")] = Path("runs/bundles/mdn"),
-    runs: RunsOption = Path("runs/mdn/served"),
-    tracker: Annotated[
-        Path | None, typer.Option(help="A tracker bundle; by default the shipped one.")
-    ] = None,
+    runs: RunsOption = RUNS,
     hops: HopsOption = MdnConfig.hops,
     seed: SeedOption = 1,
     epochs: EpochsOption = None,
     device: DeviceOption = "auto",
 ) -> None:
-    """Train and export the served MDN on the whole of MultiWOZ. Run it again to resume."""
+    """Train and export the served MDN, on the same examples as `hred`. Run it again to resume."""
     from training.mdn.served import LOOP, SERVED, train_served
-    from training.mdn.served_turns import prepare_turns
+    from training.wording.preparation import prepare_examples
 
-    turns = prepare_turns(load_corpus(data), load_bundle(tracker or SHIPPED_BUNDLES / "tracker"), seed, runs)
+    examples = prepare_examples(load_corpus(data), seed, runs)
     loop = replace(LOOP, seed=seed, max_epochs=epochs or LOOP.max_epochs)
-    train_served(turns, replace(SERVED, hops=hops), loop, runs, bundle, device)
+    train_served(examples, replace(SERVED, hops=hops), loop, runs / f"mdn-{examples.key}", bundle, device)
     print(f"Wrote {bundle}")
 
 

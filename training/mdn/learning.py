@@ -23,7 +23,7 @@ NO_DOMAIN = -1
 class Example:
     rows: NDArray[np.int32]  # (rows, tokens), the history's first
     history_length: int
-    brief: Sequence[int]
+    brief: NDArray[np.int32]  # (tokens,), or (steps, tokens) if it changes as the sketch goes on
     # The labels. Only the loss reads them.
     domain: int
     sketch: Sequence[int]  # with its end token
@@ -41,7 +41,7 @@ def as_turns(examples: Sequence[Example], device: torch.device) -> Turns:
     return Turns(
         _stack([example.rows for example in examples], device).long(),
         torch.tensor([example.history_length for example in examples], device=device),
-        pad([example.brief for example in examples], device),
+        _stack([example.brief for example in examples], device).long(),
     )
 
 

@@ -13,8 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from service.inference.hred import NEVER_WRITTEN
-from service.inference.vocabulary import END, PAD, START, UNKNOWN
+from service.inference.vocabulary import END, NEVER_WRITTEN, PAD, START, UNKNOWN
 from training.mdn.config import Fusion, MdnConfig
 from training.mdn.fusion import GroupedGate, UngroupedGate
 from training.mdn.recurrence import GruStack
@@ -28,7 +27,9 @@ class Turns(NamedTuple):
 
     rows: Tensor  # (turns, rows, tokens)
     lengths: Tensor  # (turns,): how many of the rows are the history's
-    brief: Tensor  # (turns, tokens): read at every step of the decoder; it may be empty
+    brief: (
+        Tensor  # (turns, tokens), read at every step of the decoder, or (turns, steps, tokens); may be empty
+    )
 
 
 class Reading(NamedTuple):
@@ -40,7 +41,7 @@ class Reading(NamedTuple):
     is_row: Tensor  # (turns, rows)
     relevance: Tensor  # (turns, rows): the logits of the global pointer
     domain_weights: Tensor | None  # (turns, words, domains)
-    brief: Tensor  # (turns, size)
+    brief: Tensor  # (turns, size), or (turns, steps, size)
     initial: Tensor  # (turns, size): the decoder's first state
 
 
@@ -131,7 +132,7 @@ class Mdn(nn.Module):
 
     def follow(self, reading: Reading, previous: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """The decoder's features (turns, steps, 2 * size) after each of `previous`, and its last state."""
-        inputs = self.dropout(self.embed(previous)) + reading.brief[:, None]
+        inputs = self.dropout(self.embed(previous)) + reading.brief.view(len(previous), -1, self.config.size)
         reads = torch.arange(previous.numel(), device=previous.device).view_as(previous).t()[:, None]
         hidden = self.decoder(inputs.flatten(0, 1), reads, state[None])[:, 0].transpose(0, 1)
         attended = _attend(self.attention(hidden) @ reading.states.mT, reading.is_word) @ reading.states

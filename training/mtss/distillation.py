@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from service.inference.hred import utterance_ids
+from service.inference.hred_encoder import utterance_ids
 from service.inference.vocabulary import END, PAD, Vocabulary
 from service.text import is_placeholder
 from training.balancing import fit_bias
@@ -33,7 +31,6 @@ class Exchange:
     message: Sequence[str]
     reply: Sequence[str]  # what later turns see in their history
     target: Sequence[str] | None  # what to learn to write; None if nothing
-    grounding: NDArray[np.float32] | None = None  # on every turn with a target, for a grounded student
     guidance: Guidance | None = None  # a teacher's reading of `target`
 
 
@@ -70,27 +67,10 @@ class StudentTask:
         return bucket(self._train, self.config.batch_dialogues, lambda d: len(d.utterances) // 8, rng)
 
     def loss(self, model: Student, batch: Sequence[_Encoded]) -> Tensor:
-        """Equation 4. Its weights presume the paper's sums, so all three terms share one divisor."""
-        exchanges = [exchange for dialogue in batch for exchange in dialogue.exchanges]
-        cue = _cue(model, batch)
-        targets = self._targets(model, batch)
-        log_probabilities = model.decoder(cue, targets).log_softmax(1)
-        loss = nn.functional.nll_loss(log_probabilities, targets[targets != PAD], reduction="sum")
-
-        if guidance := [exchange.guidance for exchange in exchanges if exchange.guidance]:
-            guided = torch.tensor(
-                [exchange.guidance is not None for exchange in exchanges], device=loss.device
-            )
-            steps = guided.repeat_interleave((targets != PAD).sum(1)).nonzero()
-            tokens = torch.cat([turn.tokens for turn in guidance]).to(loss.device)
-            probabilities = torch.cat([turn.probabilities for turn in guidance]).to(loss.device)
-            text = -(probabilities * log_probabilities[steps, tokens]).sum()
-            actions = torch.stack([turn.action for turn in guidance]).to(loss.device)
-            # A student of another width than its teachers is held to the units that they have in common.
-            width = min(cue.action.size(1), actions.size(1))
-            policy = (cue.action[guided, :width] - actions[:, :width]).square().sum()
-            loss = loss + self.config.text_weight * text + self.config.policy_weight * policy
-        return loss / len(exchanges)
+        guidance = [exchange.guidance for dialogue in batch for exchange in dialogue.exchanges]
+        return distillation_loss(
+            model, self.config, _cue(model, batch), self._targets(model, batch), guidance
+        )
 
     @torch.no_grad()
     def evaluate(self, model: Student) -> dict[str, float]:
@@ -143,6 +123,31 @@ class StudentTask:
         return pad([[*self.output_vocabulary.encode(target), END] for target in targets], device_of(model))
 
 
+def distillation_loss(
+    model: Student,
+    config: StudentConfig,
+    cue: Cue,
+    targets: Tensor,
+    guidance: Sequence[Guidance | None],
+) -> Tensor:
+    """Equation 4. Its weights presume the paper's sums, so all three terms share one divisor."""
+    log_probabilities = model.decoder(cue, targets).log_softmax(1)
+    loss = nn.functional.nll_loss(log_probabilities, targets[targets != PAD], reduction="sum")
+
+    if given := [turn for turn in guidance if turn]:
+        guided = torch.tensor([turn is not None for turn in guidance], device=loss.device)
+        steps = guided.repeat_interleave((targets != PAD).sum(1)).nonzero()
+        tokens = torch.cat([turn.tokens for turn in given]).to(loss.device)
+        probabilities = torch.cat([turn.probabilities for turn in given]).to(loss.device)
+        text = -(probabilities * log_probabilities[steps, tokens]).sum()
+        actions = torch.stack([turn.action for turn in given]).to(loss.device)
+        # A student of another width than its teachers is held to the units that they have in common.
+        width = min(cue.action.size(1), actions.size(1))
+        policy = (cue.action[guided, :width] - actions[:, :width]).square().sum()
+        loss = loss + config.text_weight * text + config.policy_weight * policy
+    return loss / len(guidance)
+
+
 def train_student(task: StudentTask, loop: LoopConfig, folder: Path, device: str = "auto") -> Student:
     torch.manual_seed(loop.seed)
     student = task.new_student()
@@ -157,11 +162,9 @@ def _cue(model: Student, batch: Sequence[_Encoded]) -> Cue:
     for dialogue in batch:
         answered += [len(utterances) + index for index in dialogue.answered]
         utterances += dialogue.utterances
-    grounding = np.array([e.grounding for d in batch for e in d.exchanges if model.grounding], np.float32)
     cue: Cue = model(
         pad(utterances, device),
         [len(dialogue.utterances) for dialogue in batch],
         torch.tensor(answered, device=device),
-        torch.from_numpy(grounding).to(device),
     )
     return cue

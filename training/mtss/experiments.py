@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from service.inference.bundle import Bundle
-from service.inference.loading import load_generator
+from service.inference.hred import HredGenerator
 from training.curves import read_curves
 from training.data.corpus import Corpus, Split
 from training.evaluation.predictions import from_tokens
@@ -59,7 +59,7 @@ class Laboratory:
 
     def score_bundle(self, bundle: Bundle) -> dict[Split, Scores]:
         """Score a text-only student through its graphs, and note the scores in its manifest."""
-        generator = load_generator(bundle, "cpu")
+        generator = HredGenerator(bundle, "cpu")
         scores = self._score(
             {s: served_replies(generator, self._recipe.examples(s), _SCORING_BATCH) for s in self._evaluators}
         )

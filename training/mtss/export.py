@@ -4,13 +4,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from service.errors import ConciergeError
 from service.inference import hred
 from service.inference.bundle import Bundle
-from service.inference.generator import Generator, Prompt
-from service.inference.loading import load_generator
+from service.inference.hred import HredGenerator
+from service.inference.hred_encoder import Prompt
 from training.batching import chunks
 from training.export import record_scores, write_bundle
 from training.loop import LoopConfig
@@ -20,7 +18,7 @@ from training.mtss.student import Student
 
 PARITY_TURNS = 500
 PARITY_BATCH_SIZES = (1, 7, 32)
-_TIE_ALLOWANCE = 0.005  # the share of replies that may differ, for two tokens can tie to within rounding
+TIE_ALLOWANCE = 0.005  # the share of replies that may differ, for two tokens can tie to within rounding
 
 
 def export_student(
@@ -42,13 +40,13 @@ def export_student(
         data_fingerprint=data_fingerprint,
         scores={"dev_loss": round(task.evaluate(student.eval())["loss"], 4)},
     )
-    share = parity(student, task, load_generator(bundle, "cpu"))
-    if share < 1 - _TIE_ALLOWANCE:
+    share = parity(student, task, HredGenerator(bundle, "cpu"))
+    if share < 1 - TIE_ALLOWANCE:
         raise ConciergeError(f"Do not serve {folder}: only {share:.1%} of its replies equal PyTorch's.")
     return record_scores(bundle, {"parity": round(100 * share, 2)})
 
 
-def parity(student: Student, task: StudentTask, generator: Generator) -> float:
+def parity(student: Student, task: StudentTask, generator: HredGenerator) -> float:
     """The share of dev replies on which the generator agrees with PyTorch, at its worst batch size."""
     turns = itertools.accumulate(sum(e.target is not None for e in example) for example in task.dev)
     examples = task.dev[: 1 + sum(total < PARITY_TURNS for total in turns)]
@@ -59,12 +57,12 @@ def parity(student: Student, task: StudentTask, generator: Generator) -> float:
     )
 
 
-def served_replies(generator: Generator, examples: Sequence[Example], batch_size: int) -> list[list[str]]:
+def served_replies(generator: HredGenerator, examples: Sequence[Example], batch_size: int) -> list[list[str]]:
     """What `StudentTask.replies` gives, but as the service computes it: from the last turn's state."""
     return [reply for batch in chunks(examples, batch_size) for reply in _replay(generator, batch)]
 
 
-def _replay(generator: Generator, examples: Sequence[Example]) -> Iterator[list[str]]:
+def _replay(generator: HredGenerator, examples: Sequence[Example]) -> Iterator[list[str]]:
     replies: list[list[list[str]]] = [[] for _ in examples]
     unread: list[list[Sequence[str]]] = [[] for _ in examples]
     recurrent = [b""] * len(examples)
@@ -73,15 +71,10 @@ def _replay(generator: Generator, examples: Sequence[Example]) -> Iterator[list[
         rows = [row for row, exchange in present.items() if exchange.target is not None]
         for row, exchange in present.items():
             unread[row].append(exchange.message)
-        prompts = [_prompt(unread[row], recurrent[row], present[row]) for row in rows]
+        prompts = [Prompt(unread[row], recurrent[row]) for row in rows]
         for row, draft in zip(rows, generator.draft(prompts), strict=True):
             replies[row].append(draft.tokens)
             unread[row], recurrent[row] = [], draft.recurrent
         for row, exchange in present.items():
             unread[row].append(exchange.reply)
     return itertools.chain.from_iterable(replies)
-
-
-def _prompt(utterances: Sequence[Sequence[str]], recurrent: bytes, exchange: Exchange) -> Prompt:
-    grounding = np.zeros(0, np.float32) if exchange.grounding is None else exchange.grounding
-    return Prompt(utterances, recurrent, grounding, frozenset())

@@ -5,6 +5,7 @@ names, so a bundle can be turned back into a student.
 """
 
 import re
+from collections.abc import Sequence
 from importlib import resources
 from string import Template
 
@@ -21,7 +22,7 @@ from training.mtss.student import Student, StudentConfig
 _GRAPHS = ("encoder", "decoder")
 
 
-def student_graphs(student: Student) -> dict[str, onnx.ModelProto]:
+def student_graphs(student: Student, names: Sequence[str] = _GRAPHS) -> dict[str, onnx.ModelProto]:
     hidden = student.context.hidden_size
     weights = {_identifier(name): weight for name, weight in student.state_dict().items()}
     # PyTorch stacks an LSTM's gates as input, forget, cell, output, and ONNX as input, output, forget, cell.
@@ -29,15 +30,13 @@ def student_graphs(student: Student) -> dict[str, onnx.ModelProto]:
     blanks = {
         "embedding": student.decoder.embedding.embedding_dim,
         "hidden": hidden,
-        "grounding": student.grounding.widen.in_features if student.grounding else 0,
         "vocabulary": student.decoder.output.out_features,
         "start": START,
         "end": END,
         "max_steps": MAX_REPLY_TOKENS + 1,
-        "policy": _source("grounded" if student.grounding else "text_only"),
     }
     graphs = {}
-    for name in _GRAPHS:
+    for name in names:
         source = Template(_source(name)).substitute(blanks)
         used = set(re.findall(r"\w+", source))
         graphs[name] = assemble(source, {key: weight for key, weight in weights.items() if key in used})

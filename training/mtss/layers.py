@@ -7,8 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from service.inference.hred import MAX_REPLY_TOKENS, NEVER_WRITTEN
-from service.inference.vocabulary import END, PAD, START
+from service.inference.hred import MAX_REPLY_TOKENS
+from service.inference.vocabulary import END, NEVER_WRITTEN, PAD, START
 
 _ROWS_PER_GROUP = 32
 
@@ -28,7 +28,7 @@ class Cue(NamedTuple):
     action: Tensor  # (replies, hidden): its initial state
     message: Tensor  # (replies, message length, hidden): what it attends to
     mask: Tensor  # (replies, message length): true at the message's tokens
-    facts: Tensor  # (replies, any width, 0 included): read at every step
+    facts: Tensor  # (replies, steps, any width): read at each step. The paper's models have no width
 
     def select(self, rows: Tensor) -> "Cue":
         return Cue(*(part.index_select(0, rows) for part in self))
@@ -109,7 +109,8 @@ class Decoder(nn.Module):
     def _read(
         self, cue: Cue, previous: Tensor, state: tuple[Tensor, Tensor]
     ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-        facts = cue.facts[:, None].expand(-1, previous.size(1), -1)
+        steps = previous.size(1)
+        facts = cue.facts[:, :steps].expand(-1, steps, -1)
         hidden, state = self.lstm(torch.cat([self.dropout(self.embedding(previous)), facts], -1), state)
         scores = self.query(hidden) @ cue.message.mT  # (replies, steps, message length)
         attended = scores.masked_fill(~cue.mask[:, None], -torch.inf).softmax(-1) @ cue.message

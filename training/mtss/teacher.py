@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from service.inference.hred import utterance_ids
+from service.inference.hred_encoder import utterance_ids
 from service.inference.vocabulary import END, PAD
 from training.batching import bucket, chunks, pad
 from training.evaluation.entities import entity_recall
@@ -34,7 +34,7 @@ class Teacher(nn.Module):
         encoded = self.encoder(messages)
         action = self.policy(torch.cat([encoded.summaries(), labels[:, : self.labels_size]], 1)).tanh()
         message, mask = encoded.padded(torch.arange(len(messages), device=messages.device))
-        return Cue(action, message, mask, facts=action[:, :0])
+        return Cue(action, message, mask, facts=action[:, None, :0])
 
 
 class Forced(NamedTuple):

@@ -1,1 +1,1 @@
-"""Trains the served reply models to choose and word acts."""
+"""The examples from which `hred` and `mdn` learn to word plans, and the training of `hred`."""
