@@ -112,7 +112,6 @@ def open_session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.inter_op.allow_spinning", "0")
     options.log_severity_level = _FATAL_ONLY  # every lesser fault is also raised
-    options.enable_mem_pattern = False  # a plan is kept for each shape of the inputs, and there are thousands
     session = onnxruntime.InferenceSession(
         model,
         options,
