@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from service.schema import Role
 from service.understanding import commands as c
 from service.understanding.commands import Browsing, Command, Signal
 from service.understanding.decisions import HALVES, PICKS_BOOKING, USES, Decision, Verdict
-from service.understanding.findings import TAGS, Finding
+from service.understanding.features import PROBE
+from service.understanding.findings import BY_MEANING, TAGS, Finding
 from service.understanding.marks import Day, Fit, Mark, Money, Number, Party, Period, Step, Term, Time
 from service.understanding.orders import order_commands
 from service.understanding.scene import Scene, overlap
@@ -51,8 +53,8 @@ def decode(scene: Scene, found: Sequence[Finding], limits: Thresholds = THRESHOL
     commands: list[Command] = list(order_commands(scene, taken))
     for domain in sorted(domains, key=lambda domain: _first_token(scene, domain, taken)):
         commands += _domain_commands(scene, domain, [each for each in taken if each.probe.domain == domain])
-    commands += _unheld(scene, taken, domains)
-    commands += _seeks(commands, likeliest, domains, limits)
+    unheld = list(_unheld(scene, taken, domains))
+    commands += [*_seeks(commands, likeliest, domains, limits), *unheld]
     if not commands:
         commands += _either(likeliest, limits)
     if commands:
@@ -89,7 +91,11 @@ def _taken(found: Sequence[Finding], domains: Sequence[str], limits: Thresholds)
     for each in found:
         is_relevant = each.probe.domain in (None, *domains) or each.decision in PICKS_BOOKING
         is_likely = each.chance > _threshold(each.decision, limits)
-        if is_relevant and is_likely and not any(_compete(each, other) for other in taken):
+        if (
+            is_relevant
+            and is_likely
+            and not any(_compete(each, b) or _echoes(each, b, limits) for b in taken)
+        ):
             taken.append(each)
     # A venue's name is a mark, and so the words that the network points to add nothing to it.
     return [each for each in taken if not any(_is_covered(each, other) for other in taken)]
@@ -112,6 +118,23 @@ def _compete(a: Finding, b: Finding) -> bool:
     is_calendar = all(isinstance(mark, Day | Time | Period) for mark in marks)
     is_alike = bool(first and second and first.field.kind is second.field.kind) or not (first and second)
     return is_alike or not (is_calendar and any(isinstance(mark, Day) for mark in marks))
+
+
+def _echoes(weaker: Finding, stronger: Finding, limits: Thresholds) -> bool:
+    """Whether both account for the same words by their meaning, which only one field, or none, can hold."""
+    kinds = (*BY_MEANING, *TAGS)
+    if not (weaker.span and stronger.span and weaker.decision in kinds and stronger.decision in kinds):
+        return False
+    if slot := weaker.probe.slot:
+        is_named = weaker.probe.flags & PROBE("field_named")
+        is_rival = slot is not stronger.probe.slot and not is_named
+        return is_rival and slot.field.role is Role.OTHER and overlap(weaker.span, stronger.span)
+    return weaker.chance < limits.clear and overlap(weaker.span, stronger.span)
+
+
+def _is_rival(loser: Finding, winner: Finding) -> bool:
+    """Whether two slots both wanted the very same words."""
+    return loser.span == winner.span and loser.probe.slot is not winner.probe.slot and _compete(loser, winner)
 
 
 def _is_covered(pointed: Finding, marked: Finding) -> bool:
@@ -202,6 +225,8 @@ def _is_close(found: Sequence[Finding], taken: Sequence[Finding], limits: Thresh
             continue
         if limits.possible < each.chance < (limits.consent if each.decision in _CONSENTS else limits.clear):
             return True
+        if each.chance > limits.taken and each.probe.mark and any(_is_rival(each, other) for other in taken):
+            return True
     return False
 
 
@@ -215,7 +240,7 @@ def _unread(scene: Scene, taken: Sequence[Finding]) -> list[Mark]:
     """The marks that are plainly values, and that nothing has used."""
     used = 0
     for each in taken:
-        if each.decision not in (Verdict.SOURCE, Verdict.WHETHER, *HALVES):
+        if each.decision not in (Verdict.SOURCE, Verdict.WHETHER, Verdict.ASK, *HALVES):
             used |= scene.token_set(*each.span) if each.span else each.probe.links[0]
     plain = (mark for mark in scene.marks if _is_plain(scene, mark))
     return [mark for mark in plain if not used & scene.token_set(mark.start, mark.end)]

@@ -15,7 +15,9 @@ TAGS = (Verdict.WISH, Verdict.QUESTION)
 FAINT = 0.05  # a less likely decision is not worth a look
 MOST_POINTED = 10  # tokens
 
-_POINTING = (Verdict.WORDS, Verdict.NOT_WORDS, *PICKS_BOOKING)
+BY_MEANING = (Verdict.ASK, Verdict.WITH, Verdict.WITHOUT)
+
+_POINTING = (Verdict.WORDS, Verdict.NOT_WORDS, *BY_MEANING, *PICKS_BOOKING)
 _KIN = [
     [DECISIONS.index(each) for each in next((kin for kin in AKIN if decision in kin), (decision,))]
     for decision in DECISIONS

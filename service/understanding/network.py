@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from tokenizers import Tokenizer
 
@@ -17,7 +18,7 @@ from service.understanding.scene import MOST_TOKENS, Scene
 from service.understanding.slots import Key
 
 LAYOUT = layout_of(CONTEXT.names, TOKEN.names, PROBE.names, LINKS, DECISIONS, GROUPS, TAGS, MOST_TOKENS)
-TOKENIZER = "tokenizer.json"
+TOKENIZER, ALARMS = "tokenizer.json", "alarms.json"
 
 _CACHED_PHRASES = 8192
 
@@ -54,6 +55,7 @@ class Network:
     def __init__(self, bundle: Bundle, device: str) -> None:
         bundle.require(LAYOUT, "tracker")
         self.tokenizer = Tokenizer.from_buffer(bundle.read(TOKENIZER))
+        self.alarms = msgspec.json.decode(bundle.read(ALARMS), type=dict[str, float])
         self._encoder = Graph(bundle, "encoder", device)
         self._probes = Graph(bundle, "probes", device)
         # Only a town's own phrases are kept, so that a reload embeds none of them again.

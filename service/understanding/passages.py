@@ -1,18 +1,41 @@
-"""Cuts a message that is too long to be read at once."""
+"""Cuts a message that is too long to be read at once, and chooses the passages that there is time for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import nlargest
 
 from tokenizers import Encoding
 
-PASSAGE_TOKENS = 56  # leaves room for the few more that a cut within a word can make
-MOST_PASSAGES = 3
+PASSAGE_TOKENS = 40
+MOST_PASSAGES = 4
 QUOTED_WORDS = 6
 
 _STOPS = frozenset(".!?;")
+_TELLING_WORDS = 3
 
 
-def passages(text: str, encoding: Encoding) -> tuple[list[str], str]:
-    """The passages to read, and the first words of what is left unread, if anything is."""
+def passages(text: str, encoding: Encoding, alarms: Mapping[str, float]) -> tuple[list[str], str]:
+    """The passages to read, and the first words of what is left unread, if anything is.
+
+    They are the first, the last, and those whose words sound most like an emergency, as `alarms` weighs them.
+    """
     tokens, offsets = encoding.tokens[1:-1], encoding.offsets[1:-1]
-    cut: list[str] = []
+    cuts = list(_cuts(tokens))
+
+    def alarm(cut: range) -> float:
+        return sum(
+            nlargest(_TELLING_WORDS, (alarms.get(each, 0) for each in set(tokens[cut.start : cut.stop])))
+        )
+
+    def words(cut: range) -> str:
+        return text[offsets[cut[0]][0] : offsets[cut[-1]][1]]
+
+    chosen = {cuts[0], cuts[-1], *nlargest(MOST_PASSAGES - 2, cuts[1:-1], key=alarm)}
+    unread = (" ".join(words(cut).split()[:QUOTED_WORDS]) + "…" for cut in cuts if cut not in chosen)
+    return [words(cut) for cut in cuts if cut in chosen], next(unread, "")
+
+
+def _cuts(tokens: Sequence[str]) -> Iterator[range]:
+    """After a sentence if one ends in time, and else between words."""
     start = 0
     while start < len(tokens):
         end = min(start + PASSAGE_TOKENS, len(tokens))
@@ -21,8 +44,5 @@ def passages(text: str, encoding: Encoding) -> tuple[list[str], str]:
             sentences = (place for place in places if tokens[place - 1] in _STOPS)
             words = (place for place in places if not tokens[place].startswith("##"))
             end = next(sentences, None) or next(words, end)
-        cut.append(text[offsets[start][0] : offsets[end - 1][1]])
+        yield range(start, end)
         start = end
-    if len(cut) <= MOST_PASSAGES:
-        return cut, ""
-    return [*cut[: MOST_PASSAGES - 1], cut[-1]], " ".join(cut[MOST_PASSAGES - 1].split()[:QUOTED_WORDS]) + "…"

@@ -6,6 +6,7 @@ small one, and all probes of one sort share their weights, whichever field they 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from service.database import Row
@@ -19,7 +20,7 @@ from service.understanding.marks import Day, Mark, Position, Reference, Term, Ti
 from service.understanding.scene import Scene
 from service.understanding.slots import Key, Part, Slot, Topic
 
-MOST_PROBES = 256
+MOST_PROBES = 128  # a value that is left without one is unread, and leaves doubt
 
 _NO_KEYS: tuple[Key, Key, Key] = ((), (), ())
 _WHICH = bits(PICKS_BOOKING)
@@ -61,15 +62,18 @@ def second_probes(
     scene: Scene, topics: Mapping[str, Topic], slots: Mapping[str, Sequence[Slot]], *, has_order: bool
 ) -> list[Probe]:
     """`slots` are by domain. `has_order` is whether the message may be about a booking that stands."""
-    probes = [Probe(PROBE("about:rest"), _OF_REST)]
-    if has_order:
-        probes += _booking_probes(scene)
-    for key, own in slots.items():
-        flags = _domain_flags(scene, topics[key].domain)
-        probes += _row_probes(scene, topics[key], flags)
-        for slot in own:
-            probes += _slot_probes(scene, topics, slot, flags)
-    return probes[:MOST_PROBES]
+
+    def probes() -> Iterator[Probe]:
+        yield Probe(PROBE("about:rest"), _OF_REST)
+        if has_order:
+            yield from _booking_probes(scene)
+        for key, own in slots.items():
+            flags = _domain_flags(scene, topics[key].domain)
+            yield from _row_probes(scene, topics[key], flags)
+            for slot in own:
+                yield from _slot_probes(scene, topics, slot, flags)
+
+    return list(islice(probes(), MOST_PROBES))
 
 
 def settled(scene: Scene, slot: Slot) -> Sequence[Value]:

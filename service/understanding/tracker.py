@@ -63,7 +63,7 @@ class Reader:
     def _read_long(self, text: str, encoding: Encoding, context: Context) -> list[Command]:
         """Passage by passage, and so with less than the whole in view: nothing is then booked at once."""
         commands: list[Command] = []
-        chosen, unread = passages(text, encoding)
+        chosen, unread = passages(text, encoding, self._network.alarms)
         for passage in chosen:
             own = self._network.tokenizer.encode(passage)
             read = self._read(passage, own, context) if len(own) <= MOST_TOKENS else [Signal.UNCLEAR]

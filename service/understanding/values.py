@@ -170,7 +170,7 @@ def _related_time(scene: Scene, slot: Slot) -> str | None:
             return str(constraint.low or constraint.high)
         if given := context.details.get(domain.key, {}).get(key):
             return given
-    for booking in sorted(context.bookings[::-1], key=lambda each: each.domain != domain.key):
+    for booking in sorted(context.bookings, key=lambda each: each.domain == domain.key)[::-1]:
         owner = scene.town.schema.get(booking.domain)
         for detail in owner.details.values() if owner else ():
             if detail.role in _CLOCK_ROLES and detail.key in booking.details:

@@ -12,7 +12,7 @@ from training.data.outside import OutsideOption, load_outside
 from training.options import DataOption
 
 # Batches come in thousands of shapes, and a kernel is compiled for each. By default only 1,024 are kept.
-_KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "16384", "LRU_CACHE_CAPACITY": "16384"}
+_KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "4096", "LRU_CACHE_CAPACITY": "4096"}
 
 
 def tracker(
@@ -24,6 +24,10 @@ def tracker(
     ),
     seed: Annotated[int, typer.Option(min=0, help="Seeds the weights and the examples.")] = 1,
     rounds: Annotated[int | None, typer.Option(min=1, help="Of fresh examples, in all.")] = None,
+    start: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="An earlier run's checkpoint to go on from."),
+    ] = None,
 ) -> None:
     """Train the tracker, and export it. Run it again to resume."""
     os.environ.update(_KERNEL_CACHES | os.environ)
@@ -32,5 +36,5 @@ def tracker(
 
     config = LearningConfig(seed)
     config = replace(config, rounds=rounds or config.rounds)
-    train_tracker(load_corpus(data), load_outside(outside, data), config, run, bundle)
+    train_tracker(load_corpus(data), load_outside(outside, data), config, run, bundle, start)
     print(f"Wrote {bundle}. `concierge-train measure-tracker --bundle {bundle}` measures it.")

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -20,7 +21,7 @@ from service.understanding.network import Keys
 from service.understanding.scene import MOST_TOKENS
 from training.batching import chunks
 from training.tracker.encoder import load_pretrained, sentence_of
-from training.tracker.model import TrackerModel
+from training.tracker.model import WIDTH, TrackerModel
 from training.tracker.samples import Batch, ProbeBatch, Sample, bucket, collate, keys_in
 
 CHECKPOINT = "checkpoint.pt"
@@ -39,7 +40,7 @@ class LearningConfig:
     batch_tokens: int = 560
     batches_per_step: int = 2  # each holds one length, and so mostly one sort of message
     encoder_rate: float = 1.5e-4
-    head_rate: float = 1.2e-3
+    head_rate: float = 2e-3
     warm_up: float = 0.4  # rounds
     cool_down: float = 0.5  # the share of the run in which the rates fall to zero
     anchored: float = 0.2  # the share of messages whose embedding is held to the pretrained one
@@ -48,7 +49,9 @@ class LearningConfig:
 
 
 class Learner:
-    def __init__(self, config: LearningConfig, tokenizer: Tokenizer, folder: Path) -> None:
+    def __init__(
+        self, config: LearningConfig, tokenizer: Tokenizer, folder: Path, start: Path | None = None
+    ) -> None:
         self._config, self._tokenizer, self._path = config, tokenizer, folder / CHECKPOINT
         torch.manual_seed(config.seed)
         self._model = TrackerModel()
@@ -57,13 +60,11 @@ class Learner:
         self._stem = copy.deepcopy(self._model.stem).to(_COMPUTED)
         self._pretrained = copy.deepcopy(self._model.crown).requires_grad_(False).to(_COMPUTED)
         self.average = copy.deepcopy(self._model).requires_grad_(False).eval()
-        head = [*self._model.reading.parameters(), *self._model.probes.parameters()]
-        self._weights = [*self._model.crown.parameters(), *head]
-        groups = [{"params": self._model.crown.parameters()}, {"params": head}]
-        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+        self._weights = [each for each in self._model.parameters() if each.requires_grad]
+        self._optimizers = _optimizers(self._model, config)
         self.round, self.cpu_seconds = 0, 0.0
-        if self._path.exists():
-            self._restore()
+        if checkpoint := self._path if self._path.exists() else start:
+            self._restore(checkpoint)
 
     def learn(self, draw: Callable[[Random], Sequence[Sample]]) -> Iterator[float]:
         """Yields the mean loss of each round, once that round is saved."""
@@ -84,7 +85,7 @@ class Learner:
         wanted = dict.fromkeys(keys_in(samples))
         phrases = self._by_length(dict.fromkeys(phrase for key in wanted for phrase in key))
         keys = Keys(wanted, dict(self._embedded(phrases)))
-        vectors = torch.from_numpy(keys.vectors).to(_COMPUTED)
+        vectors = torch.from_numpy(keys.vectors)
         steps = chunks(bucket(samples, config.batch_tokens, rng), config.batches_per_step)
         per_step = len(samples) / len(steps)
         for index, step in enumerate(tqdm(steps, f"round {self.round + 1}", leave=False, disable=None)):
@@ -129,14 +130,12 @@ class Learner:
         config = self._config
         left = 1 - rounds_done / config.rounds
         scale = min(1, rounds_done / config.warm_up, left / config.cool_down)
-        for group, rate in zip(
-            self._optimizer.param_groups, (config.encoder_rate, config.head_rate), strict=True
-        ):
-            group["lr"] = rate * scale
-        self._optimizer.zero_grad()
+        self._model.zero_grad()
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self._weights, 2.0, error_if_nonfinite=True, foreach=True)
-        self._optimizer.step()
+        for optimizer, rate in self._optimizers:
+            optimizer.param_groups[0]["lr"] = rate * scale
+            optimizer.step()
 
     @torch.no_grad()
     def _average(self) -> None:
@@ -168,19 +167,33 @@ class Learner:
             "cpu_seconds": self.cpu_seconds,
             "model": self._model.state_dict(),
             "average": self.average.state_dict(),
-            "optimizer": self._optimizer.state_dict(),
+            "optimizers": [each.state_dict() for each, _ in self._optimizers],
         }
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self._path.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(self._path)
+        staged = self._path.with_suffix(".partial")
+        torch.save(state, staged)
+        staged.replace(self._path)
 
-    def _restore(self) -> None:
-        state = torch.load(self._path)
+    def _restore(self, checkpoint: Path) -> None:
+        state = torch.load(checkpoint)
         self.round, self.cpu_seconds = state["round"], state["cpu_seconds"]
         self._model.load_state_dict(state["model"])
         self.average.load_state_dict(state["average"])
-        self._optimizer.load_state_dict(state["optimizer"])
+        for (optimizer, _), saved in zip(self._optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
+
+
+def _optimizers(model: TrackerModel, config: LearningConfig) -> list[tuple[torch.optim.Optimizer, float]]:
+    """Each with its rate. The head starts from nothing, and Muon teaches its hidden layers sooner."""
+    head = [*model.reading.parameters(), *model.probes.parameters()]
+    hidden = [each for each in head if each.ndim == 2 and min(each.shape) >= WIDTH]
+    rest = [each for each in head if each.ndim < 2 or min(each.shape) < WIDTH]
+    adam = partial(torch.optim.AdamW, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    return [
+        (adam(model.crown.parameters()), config.encoder_rate),
+        (adam(rest), config.head_rate),
+        (torch.optim.Muon(hidden, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"), config.head_rate),
+    ]
 
 
 def _quick() -> torch.autocast:

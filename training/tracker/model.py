@@ -13,10 +13,21 @@ from training.tracker.encoder import Crown, Stem, attend, sentence_of
 
 WIDTH, HEADS, KEYS = 128, 4, 3
 _RELATIONS = len(LINKS) + 2 + KEYS + 1  # links, nearness on each side, likeness to each key, and the best
-_POOLS = 3  # of the tokens inside a probe's mark, those that name its field, and those most like its key
+_POOLS = 5  # of the tokens in a probe's mark, on each side of it, naming its field, and most like its key
 _LIKENESS_SCALE = 4.0
 _NEVER = -1e4
 _START_BIAS = -4.0  # nearly every decision is "no"
+
+
+# These small products come in too many shapes for bfloat16, whose kernels are compiled for each.
+@torch.autocast("cpu", enabled=False)
+def _product(a: Tensor, b: Tensor) -> Tensor:
+    return a.float() @ b.float()
+
+
+@torch.autocast("cpu", enabled=False)
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+    return attend(queries.float(), keys.float(), values.float(), HEADS, bias)
 
 
 class Block(nn.Module):
@@ -31,13 +42,20 @@ class Block(nn.Module):
         # Each head starts with a liking for some relations between a probe and a token.
         self.liking = nn.Parameter(torch.randn(HEADS, relations)) if relations else None
 
-    def forward(self, items: Tensor, others: Tensor | None = None, bias: Tensor | None = None) -> Tensor:
-        """With no `others`, the items attend to each other. `bias` is the relations, if it takes any."""
+    def forward(
+        self,
+        items: Tensor,
+        others: Tensor | None = None,
+        relations: Tensor | None = None,
+        bias: Tensor | None = None,
+    ) -> Tensor:
+        """With no `others`, the items attend to each other."""
         normed = self.first_norm(items)
         keys, values = self.source(normed if others is None else others).split(WIDTH, -1)
-        if self.liking is not None and bias is not None:
-            bias = (bias @ self.liking.T).permute(0, 3, 1, 2)
-        items = items + self.merge(attend(self.query(normed), keys, values, HEADS, bias))
+        if self.liking is not None and relations is not None:
+            liked = _product(relations, self.liking.T).permute(0, 3, 1, 2)
+            bias = liked if bias is None else liked + bias
+        items = items + self.merge(_attend(self.query(normed), keys, values, bias))
         output: Tensor = items + self.narrow(functional.relu(self.widen(self.second_norm(items))))
         return output
 
@@ -66,9 +84,9 @@ class Probes(nn.Module):
     def __init__(self, key_dropout: float = 0.3) -> None:
         super().__init__()
         self.key_dropout = key_dropout
-        self.flags = nn.Linear(len(PROBE), WIDTH)
+        self.flags = nn.Linear(len(PROBE), 2 * WIDTH)
         self.key = nn.Linear(ENCODER_WIDTH, WIDTH, bias=False)
-        self.pools, self.whole = nn.Linear(_POOLS * WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.pools, self.whole = nn.Linear(_POOLS * WIDTH, 2 * WIDTH), nn.Linear(WIDTH, 2 * WIDTH)
         self.likeness = nn.Linear(2 * KEYS + 1, WIDTH)
         self.first, self.among, self.second = Block(_RELATIONS), Block(), Block(_RELATIONS)
         self.norm = nn.LayerNorm(WIDTH)
@@ -90,34 +108,40 @@ class Probes(nn.Module):
         """Logits of the decisions, the pointers and the tags. A probe with no flags is padding."""
         batch, length = int(states.shape[0]), states.shape[1]
         is_real = flags.amax(-1, keepdim=True).to(states.dtype)  # (batch, probes, 1)
-        likeness = keys.reshape(batch, -1, ENCODER_WIDTH) @ meanings.transpose(1, 2) * _LIKENESS_SCALE
-        links, likeness = links.to(likeness.dtype), likeness.reshape(batch, -1, KEYS, length)
+        likeness = (
+            _product(keys.reshape(batch, -1, ENCODER_WIDTH), meanings.transpose(1, 2)) * _LIKENESS_SCALE
+        )
+        likeness = likeness.reshape(batch, -1, KEYS, length)
         own = likeness[:, :, 0]
         best = own.amax(1, keepdim=True)  # how well any probe accounts for each token
         inside, nearness = links[:, :, 0], self.nearness[:length, :length]
-        sides = [(inside @ each).clamp(max=1) * (1 - inside) for each in (nearness, nearness.T)]
+        sides = [_product(inside, each).clamp(max=1) * (1 - inside) for each in (nearness, nearness.T)]
         relations = torch.cat([links, likeness, torch.stack([*sides, best.expand_as(own)], 2)], 2)
         relations = relations.transpose(2, 3)  # (batch, probes, tokens, relations)
 
-        weights = torch.cat(
-            [functional.normalize(links[:, :, :2], 1, -1), (own * 3).softmax(-1)[:, :, None]], 2
-        )
-        pools = (weights.reshape(batch, -1, length) @ states).reshape(batch, -1, _POOLS * WIDTH)
+        pooled = [inside, links[:, :, 1], (own * 3).softmax(-1), *(side**3 for side in sides)]
+        weights = functional.normalize(torch.stack(pooled, 2), 1, -1)
+        pools = _product(weights.reshape(batch, -1, length), states).reshape(batch, -1, _POOLS * WIDTH)
         peaks = likeness.amax(-1)
         summary = torch.cat([peaks, likeness.mean(-1), peaks[..., :1] - best.amax(-1, keepdim=True)], -1)
         key = keys[:, :, 0]
         if self.training:  # a field must be known by its likeness to the words, as an unseen one will be
             key = key * (torch.rand_like(is_real) > self.key_dropout)
-        probes = self.flags(flags) + self.key(key * 4) + self.pools(pools) + self.likeness(summary)
-        probes = probes + (context + self.whole(states.mean(1)))[:, None]
+        # What the words mean depends on what the probe is: "from" speaks for an origin, and against a destination.
+        nature, gate = self.flags(flags).split(WIDTH, -1)
+        words, gated = (self.pools(pools) + self.whole(states.mean(1))[:, None]).split(WIDTH, -1)
+        probes = nature + words + gate * gated + self.key(key * 4) + self.likeness(summary) + context[:, None]
 
+        padding = (1 - is_real).transpose(1, 2)[:, None] * _NEVER
         probes = self.first(probes, states, relations)
-        probes = self.among(probes, None, (1 - is_real).transpose(1, 2)[:, None] * _NEVER)
+        probes = self.among(probes, bias=padding)
         probes = self.norm(self.second(probes, states, relations))
 
-        pointers = self.point(probes).reshape(batch, -1, WIDTH) @ states.transpose(1, 2) * WIDTH**-0.5
+        pointers = (
+            _product(self.point(probes).reshape(batch, -1, WIDTH), states.transpose(1, 2)) * WIDTH**-0.5
+        )
         tokens = states + self.best(best.transpose(1, 2))
-        tokens = self.back(tokens, probes * is_real, relations.transpose(1, 2))
+        tokens = self.back(tokens, probes, relations.transpose(1, 2), padding)
         return (
             self.decide(probes).float(),
             pointers.reshape(batch, -1, 2, length).float(),

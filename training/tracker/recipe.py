@@ -2,17 +2,23 @@
 
 from pathlib import Path
 
+import msgspec
+from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from service.inference.bundle import Bundle
-from service.understanding.network import LAYOUT, TOKENIZER
+from service.understanding.network import ALARMS, LAYOUT, TOKENIZER
+from training.cache import cache_key
 from training.data.corpus import Corpus
 from training.data.outside import Outside
 from training.export import write_bundle
+from training.tracker.alarms import alarms
 from training.tracker.encoder import REPOSITORY, REVISION, pretrained_tokenizer
 from training.tracker.export import graphs
+from training.tracker.grammar import generate
 from training.tracker.learning import Learner, LearningConfig
 from training.tracker.mixture import SHARES, Mixture
+from training.tracker.model import TrackerModel
 
 CREDITS = {
     f"{REPOSITORY} at {REVISION[:7]} (Reimers et al.; Wang et al. 2020)": "Apache-2.0",
@@ -24,27 +30,46 @@ CREDITS = {
     "WOZ 2.0 (Mrkšić et al. 2017)": "Apache-2.0",
     "DSTC9 track 1 (Kim et al. 2020)": "Apache-2.0",
 }
+_CODE = (
+    *("service.understanding", "service.schema", "training.tracker.corpora", "training.tracker.grammar"),
+    *("training.tracker.mixture", "training.tracker.samples", "training.tracker.targets"),
+)
+_ALARM_EXAMPLES = 30_000
 
 
 def train_tracker(
-    corpus: Corpus, outside: Outside, config: LearningConfig, run: Path, bundle: Path
+    corpus: Corpus,
+    outside: Outside,
+    config: LearningConfig,
+    run: Path,
+    bundle: Path,
+    start: Path | None = None,
 ) -> Bundle:
+    """Other data, or other code that makes examples, is another run. `start` is a checkpoint to go on from."""
+    fingerprint = f"{corpus.fingerprint}+{outside.fingerprint}"
+    folder = run / cache_key(fingerprint, config.seed, code=_CODE)
     tokenizer = pretrained_tokenizer()
-    learner = Learner(config, tokenizer, run / LAYOUT)
+    learner = Learner(config, tokenizer, folder, start)
     mixture = Mixture(corpus, outside, tokenizer, config.seed * 1000 + learner.round)
+    tqdm.write(f"Checkpoints are in {folder}.")
     for loss in learner.learn(lambda rng: mixture.draw(config.round_size, rng)):
         tqdm.write(f"round {learner.round} of {config.rounds}: loss {loss:.3f}, {learner.cpu_seconds:.0f} s")
-    return export_tracker(learner, config, bundle, f"{corpus.fingerprint}+{outside.fingerprint}")
+    return export_tracker(learner.average, tokenizer, config, bundle, fingerprint)
 
 
-def export_tracker(learner: Learner, config: LearningConfig, folder: Path, data_fingerprint: str) -> Bundle:
+def export_tracker(
+    model: TrackerModel, tokenizer: Tokenizer, config: LearningConfig, folder: Path, data_fingerprint: str
+) -> Bundle:
+    words = alarms(
+        generate(_ALARM_EXAMPLES, config.seed), tokenizer, model.stem.words.get_parameter("weight")
+    )
     return write_bundle(
         folder,
         architecture="tracker",
-        graphs=graphs(learner.average),
+        graphs=graphs(model),
         vocabularies={},
-        files={TOKENIZER: pretrained_tokenizer().to_str().encode()},
-        config={"learning": config, "rounds_done": learner.round, "shares": SHARES, "credits": CREDITS},
+        files={TOKENIZER: tokenizer.to_str().encode(), ALARMS: msgspec.json.encode(words)},
+        config={"learning": config, "shares": SHARES, "credits": CREDITS},
         seed=config.seed,
         data_fingerprint=data_fingerprint,
         scores={},

@@ -1,5 +1,6 @@
 """Examples as the network takes them, and batches of those."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,7 +18,7 @@ from service.understanding.decisions import DECISIONS, bit
 from service.understanding.features import CONTEXT, LINKS, PROBE, TOKEN, context_flags, unpack
 from service.understanding.findings import TAGS
 from service.understanding.marks import Marker
-from service.understanding.probes import Probe, first_probes, second_probes
+from service.understanding.probes import MOST_PROBES, Probe, first_probes, second_probes
 from service.understanding.scene import MOST_TOKENS, Scene
 from service.understanding.slots import Key, Topic, topics_of
 from training.batching import chunks
@@ -26,7 +27,9 @@ from training.tracker.targets import Targets, raised_domains
 
 DISTRACTED = 0.15  # of examples are also asked about a domain that they do not raise
 _IGNORED = -100
-_ROUNDED = 4  # counts of probes are rounded up, because each new shape costs the compiling of its kernels
+# Batches come in few shapes, because kernels are compiled and kept for each.
+_SIZES = (8, 12, 16, 24, 32, 48, 64)
+_PROBE_COUNTS = (2, 4, 8, 12, 16, 24, 32, 48, 64, 96, MOST_PROBES)
 
 
 class Row(NamedTuple):
@@ -128,7 +131,16 @@ def bucket(samples: Sequence[Sample], tokens: int, rng: Random) -> list[Sequence
     batches: list[Sequence[Sample]] = []
     ordered = sorted(samples, key=lambda each: (len(each.ids), len(each.second) * rng.uniform(0.7, 1.3)))
     for length, group in groupby(ordered, key=lambda each: len(each.ids)):
-        batches += chunks(list(group), tokens // (length + 4))
+        alike, size = list(group), min(_SIZES, key=lambda size: abs(size * (length + 4) - tokens))
+        # Samples are repeated or left out at random, to fill whole batches.
+        wanted = int(len(alike) / size + rng.random()) * size
+        places = range(len(alike))
+        kept = (
+            rng.sample(places, wanted)
+            if wanted <= len(alike)
+            else [*places, *rng.choices(places, k=wanted - len(alike))]
+        )
+        batches += chunks([alike[place] for place in sorted(kept)], size)
     rng.shuffle(batches)
     return batches
 
@@ -154,7 +166,7 @@ def collate(samples: Sequence[Sample], keys: Mapping[Key, int]) -> Batch:
 
 
 def _collate(probes: Sequence[list[Row]], keys: Mapping[Key, int], length: int) -> ProbeBatch:
-    shape = (len(probes), -(-max(map(len, probes)) // _ROUNDED) * _ROUNDED)
+    shape = (len(probes), _PROBE_COUNTS[bisect_left(_PROBE_COUNTS, max(map(len, probes)))])
     rows = [row for own in probes for row in own + [_PADDING] * (shape[1] - len(own))]
     return ProbeBatch(
         _bits([row.flags for row in rows], len(PROBE)).reshape(*shape, -1),

@@ -90,6 +90,8 @@ class Targets:
                 own = self._slot(domain, key, Part.FIELD)
                 if whether and whether not in (OneOf((YES,)), OneOf((NO,))):
                     self._constrain(own, whether, Verdict.WHETHER)
+                else:
+                    self._point(own[:1])
                 return self._choose(own[:1], Verdict.ASK)
             case c.Sort(domain, key, is_descending, is_relative):
                 return self._choose(
@@ -158,6 +160,7 @@ class Targets:
             return use is Verdict.IS and self._choose(own[:1], Verdict.NOW)
         constant = next((each for each, held in CONSTANTS.items() if as_text(held) == as_text(value)), None)
         if constant and use is Verdict.IS and self._choose(own[:1], constant):
+            self._point(own[:1])
             return True
         span = self._find(as_text(value)) or (self._spans[0] if len(self._spans) == 1 else None)
         words = Verdict.WORDS if use is Verdict.IS else Verdict.NOT_WORDS
@@ -252,6 +255,10 @@ class Targets:
         for index in able:
             self.chosen[index] |= bits(decisions) & self._probes[index].decisions
         return bool(able)
+
+    def _point(self, indexes: Sequence[int]) -> None:
+        """To the words that the command rests on, if the example has them."""
+        self.pointers |= {index: self._spans[0] for index in indexes if len(self._spans) == 1}
 
     def _where(self, test: Callable[[Probe], object]) -> list[int]:
         return [index for index, probe in enumerate(self._probes) if test(probe)]

@@ -33,3 +33,11 @@ def _fill(rng: Random, catalogue: Catalogue, form: str) -> str:
         {name: rng.choice(words) for name, words in catalogue.words.items() if name in form}
     )
     return "".join(str(rng.randint(1, 9)) if letter == "#" else letter for letter in filled)
+
+
+def slang(rng: Random) -> str:
+    """A word that means nothing but what an operator says that it does."""
+    onset = rng.choice(("b", "ch", "d", "fl", "gr", "k", "m", "n", "pl", "sk", "sn", "t", "w", "z"))
+    return (
+        onset + rng.choice("aeiou") + rng.choice(("bble", "ff", "gg", "nk", "rp", "sh", "zzer", "mbo", "dge"))
+    )

@@ -101,6 +101,8 @@ def _domain(rng: Random, entry: DomainEntry, fields: dict[str, Field], is_curate
     key = rng.choice(entry.keys.split("|"))
     noun = key.replace("_", " ")
     others = [each for each in entry.nouns.split("|") if each != noun]
+    words = rng.sample(others, rng.randint(0, len(others))) if is_curated else []
+    words += [names.slang(rng)] if rng.random() < 0.15 else []
     details = entry.details.split()
     details += [each for each in ("person", "phone", "email") if details and rng.random() < 0.15]
     details = details if rng.random() < 0.88 else []
@@ -109,7 +111,7 @@ def _domain(rng: Random, entry: DomainEntry, fields: dict[str, Field], is_curate
         noun,
         plural(noun),
         entry.shape,
-        words=tuple(rng.sample(others, rng.randint(0, len(others)))) if is_curated else (),
+        words=tuple(words),
         fields=fields,
         details=RIDE if entry.shape is Shape.SERVICE else {each: DETAILS[each] for each in details},
         booked=entry.booked if is_curated or entry.weight > 1 else "booking",

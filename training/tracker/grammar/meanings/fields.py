@@ -94,7 +94,8 @@ def _ask(scope: Scope, mentions: Mentions) -> list[Meant]:
         return _unheld(True, scope, mentions)
     whether, used = (None, ()) if scope.field.kind is Kind.FLAG else _constraint(scope, mentions)
     required(all(each.value is not None for each in used))
-    return [Meant(c.Ask(scope.domain.key, scope.field.key, whether), used)]
+    words = parts(mentions, "quoted") or parts(mentions, "words")[-1:] or parts(mentions, WHOLE)
+    return [Meant(c.Ask(scope.domain.key, scope.field.key, whether), used or words)]
 
 
 def _open(is_question: bool, scope: Scope, mentions: Mentions) -> list[Meant]:

@@ -16,8 +16,9 @@ def noun(scope: Scope) -> str:
     nouns = scope.entry.nouns.split("|")
     if scope.entry is not scope.setting.domains[scope.domain.key]:
         return scope.one_of(nouns)
+    slang = [word for word in scope.domain.words if word not in nouns]
     if scope.rng.random() < 0.6:
-        return scope.domain.noun
+        return scope.one_of([scope.domain.noun, *slang])
     noun = scope.one_of(nouns)
     categories = [
         each

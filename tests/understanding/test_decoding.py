@@ -1,0 +1,166 @@
+"""What is made of the network's chances. They are given here by hand, so no weights play a part."""
+
+from datetime import datetime
+
+import pytest
+from tokenizers import Tokenizer
+
+from service.schema import Between, NoneOf, OneOf
+from service.understanding.commands import (
+    Ambiguous,
+    Book,
+    Cancel,
+    Constrain,
+    Give,
+    Seek,
+    Signal,
+    Unheld,
+    Which,
+)
+from service.understanding.context import Context
+from service.understanding.decisions import Verdict, bit
+from service.understanding.decoding import decode
+from service.understanding.findings import Finding
+from service.understanding.marks import Marker
+from service.understanding.network import TOKENIZER
+from service.understanding.probes import first_probes, second_probes
+from service.understanding.scene import Scene
+from service.understanding.slots import topics_of
+
+
+@pytest.fixture(scope="module")
+def decoded(tracker_bundle, sample_town):
+    """Each leaning is (decision, chance, "domain.key", words), of which the last two may be left off."""
+    tokenizer = Tokenizer.from_buffer(tracker_bundle.read(TOKENIZER))
+    marker, topics = Marker(sample_town), topics_of(sample_town)
+    context = Context(datetime(2027, 3, 16, 9))
+
+    def run(text, *leanings):
+        scene = Scene(sample_town, context, text, tokenizer.encode(text), marker.mark(text, context))
+        slots = {key: topic.slots for key, topic in topics.items() if key in ("hotel", "restaurant")}
+        probes = first_probes(scene, topics) + second_probes(scene, topics, slots, has_order=True)
+
+        def finding(decision, chance, target="", words=""):
+            for probe in probes:
+                span = probe.mark and (probe.mark.start, probe.mark.end)
+                own = ".".join(filter(None, (probe.domain, probe.slot and probe.slot.field.key)))
+                if probe.decisions & bit(decision) and (own, text[slice(*span)] if span else "") == (
+                    target,
+                    words,
+                ):
+                    return Finding(decision, chance, probe, span)
+            raise LookupError((decision, target, words))
+
+        return decode(scene, [finding(*each) for each in leanings])
+
+    return run
+
+
+RESTAURANT = (Verdict.RAISED, 0.99, "restaurant")
+HOTEL = (Verdict.RAISED, 0.99, "hotel")
+
+
+def test_no_decision_is_no_guess(decoded):
+    assert decoded("hmm so well") == [Signal.UNCLEAR]
+    assert decoded("hmm so well", (Verdict.RAISED, 0.4, "hotel")) == [Signal.UNCLEAR]
+
+
+def test_a_number_goes_to_the_likelier_slot_only_and_leaves_no_doubt_unsaid(decoded):
+    commands = decoded(
+        "make it 7",
+        RESTAURANT,
+        (Verdict.IS, 0.7, "restaurant.people", "7"),
+        (Verdict.IS, 0.6, "restaurant.time", "7"),
+    )
+    assert commands == [Give("restaurant", "people", "7"), Signal.UNSURE]
+
+
+def test_two_likely_uses_of_one_number_leave_doubt(decoded):
+    commands = decoded(
+        "make it 7",
+        RESTAURANT,
+        (Verdict.IS, 0.97, "restaurant.people", "7"),
+        (Verdict.IS, 0.95, "restaurant.time", "7"),
+    )
+    assert commands == [Give("restaurant", "people", "7"), Signal.UNSURE]
+
+
+def test_one_area_can_serve_two_domains(decoded):
+    commands = decoded(
+        "a hotel and a restaurant, both in the east",
+        HOTEL,
+        RESTAURANT,
+        (Verdict.IS, 0.9, "hotel.area", "east"),
+        (Verdict.IS, 0.9, "restaurant.area", "east"),
+    )
+    assert commands == [Constrain(domain, "area", OneOf(("east",))) for domain in ("hotel", "restaurant")]
+
+
+@pytest.mark.parametrize(
+    ("use", "constraint"),
+    [
+        (Verdict.IS, OneOf((3,))),
+        (Verdict.NOT, NoneOf((3,))),
+        (Verdict.FROM, Between(3)),
+        (Verdict.ABOVE, Between(4)),
+        (Verdict.UP_TO, Between(high=3)),
+        (Verdict.BELOW, Between(high=2)),
+    ],
+)
+def test_each_use_of_a_number(decoded, use, constraint):
+    assert decoded("3 stars", HOTEL, (use, 0.9, "hotel.stars", "3")) == [
+        Constrain("hotel", "stars", constraint)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("chance", "commands"),
+    [
+        (0.95, [Book("restaurant")]),
+        (0.8, [Book("restaurant"), Signal.UNSURE]),
+        (0.55, [Signal.UNCLEAR]),
+    ],
+)
+def test_an_order_needs_confidence(decoded, chance, commands):
+    assert decoded("book it", RESTAURANT, (Verdict.BOOK, chance, "restaurant")) == commands
+
+
+def test_a_yes_with_an_unread_value_is_unsure(decoded):
+    assert decoded("yes please", (Signal.YES, 0.99)) == [Signal.YES]
+    assert decoded("yes, on Friday", (Signal.YES, 0.99)) == [Signal.YES, Signal.UNSURE]
+
+
+def test_a_value_that_was_nearly_taken_is_named(decoded):
+    commands = decoded(
+        "a restaurant, thai",
+        RESTAURANT,
+        (Verdict.SEEK, 0.9, "restaurant"),
+        (Verdict.IS, 0.45, "restaurant.food", "thai"),
+        (Verdict.NOT, 0.45, "restaurant.food", "thai"),
+    )
+    assert commands == [Seek("restaurant"), Unheld("restaurant", "thai", False), Signal.UNSURE]
+
+
+def test_a_price_in_another_currency_is_not_searched_by(decoded):
+    commands = decoded("a hotel under $200", HOTEL, (Verdict.SEEK, 0.9, "hotel"))
+    assert commands == [Seek("hotel"), Unheld("hotel", "$200", False), Signal.UNSURE]
+
+
+def test_close_domains_are_asked_about(decoded):
+    commands = decoded(
+        "something cheap", (Verdict.RAISED, 0.45, "hotel"), (Verdict.RAISED, 0.4, "restaurant")
+    )
+    assert commands == [Ambiguous(None, None, ("hotel", "restaurant")), Signal.UNSURE]
+
+
+@pytest.mark.parametrize(
+    ("text", "which"),
+    [
+        ("cancel bamboo basket on friday", [Which(name="bamboo basket", date="2027-03-19")]),
+        ("cancel bamboo basket and friday", [Which(name="bamboo basket"), Which(date="2027-03-19")]),
+    ],
+)
+def test_and_parts_two_bookings(decoded, text, which):
+    marks = [mark for mark in ("bamboo basket", "on friday", "friday") if mark in text]
+    leanings = [(Verdict.TO_CANCEL, 0.9, "", words) for words in (marks[0], marks[-1])]
+    assert decoded(text, (Verdict.CANCEL, 0.99), *leanings) == [Cancel(each) for each in which]
