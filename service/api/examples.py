@@ -11,6 +11,19 @@ _VENUE = {
     "postcode": "cb02aw",
     "phone": "01632960140",
     "openhours": "from 12:00 to 23:00 every day",
+    "vegetarian": "yes",
+    "vegan": "no",
+    "outdoor_seating": "no",
+    "main_course_price": "£17.00",
+    "lat": "52.36309",
+    "lon": "0.05332",
+}
+_CARD = {
+    "name": "Jade Lantern",
+    "tags": ["Chinese", "moderate", "north", "vegetarian food"],
+    "facts": [{"label": "address", "role": "address", "value": "107 Osier Road"}],
+    "journey": None,
+    "choice": "Book it",
 }
 _DETAILS = {"people": "2", "day": "friday", "date": "2027-05-07", "time": "18:30"}
 _STATE = {"restaurant": {"name": "jade lantern", **_DETAILS}}
@@ -36,6 +49,7 @@ TURN = {
     "constraints": _CONSTRAINTS,
     "matches": 1,
     "entities": [_VENUE],
+    "cards": [_CARD],
     "booking": BOOKING,
     "bookings": [BOOKING],
     "pending": None,

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
@@ -107,9 +108,20 @@ def add_components(app: FastAPI) -> None:
             models = [(model, "validation") for model in _MODELS]
             _, definitions = models_json_schema(models, ref_template=_REFERENCE)  # type: ignore[arg-type]
             document["components"] = {"schemas": definitions["$defs"], "securitySchemes": _SECURITY_SCHEMES}
+            _restore_examples(document, app)
         return document
 
     app.openapi = generate_with_components  # type: ignore[method-assign]
+
+
+def _restore_examples(document: Json, app: FastAPI) -> None:
+    """FastAPI drops every null from the document, even where an example shows one."""
+    for route in app.routes:
+        if isinstance(route, APIRoute) and route.openapi_extra:
+            (method,) = route.methods or ()
+            responses = document["paths"][route.path][method.lower()]["responses"]
+            for status, described in route.openapi_extra["responses"].items():
+                responses[status] |= described
 
 
 _MODELS = (

@@ -104,5 +104,11 @@ def test_any_text_is_stored_as_it_came_and_never_becomes_a_placeholder(live, tex
         assert response.status_code in (200, 422), text
         if response.is_success:
             accepted.append(text)
-            assert not any(token in response.json()["text"] for token in (*PLACEHOLDERS, "<unk>"))
+            answer, typed = response.json(), " ".join(accepted).lower()
+            # A reply may quote the user, and then their words come back as they were.
+            assert [
+                each for each in (*PLACEHOLDERS, "<unk>") if each in answer["text"] and each not in typed
+            ] == []
+            for words in answer["ignored"]:
+                assert [each for each in PLACEHOLDERS if each in words and each not in answer["text"]] == []
     assert not accepted or said(live.get("/dialog/fuzz")) == accepted
