@@ -228,6 +228,13 @@ def test_no_message_answers_a_read_back_that_was_never_shown(page):
     expect(page.locator(".log .status")).to_have_text(["Confirmed", "Cancel this booking?"])
 
 
+def test_the_second_half_of_a_double_click_agrees_to_nothing(page):
+    say(page, "book")
+    say(page, "cancel")
+    page.get_by_role("button", name="Yes, cancel it").dispatch_event("click", {"detail": 2})
+    assert choose(page, "No, keep it")["turn"] == 3
+
+
 def test_an_expired_conversation_is_explained(page, url):
     httpx.delete(f"{url}/dialog/{say(page, 'book')['session']}")
     turn = say(page, "hello")

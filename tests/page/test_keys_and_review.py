@@ -20,6 +20,7 @@ from tests.page.steps import (
     press,
     said,
     say,
+    type_in,
 )
 
 OTHER_KEY, REVIEWER_KEY = "another-owner-s-key", "a-third-owner-s-key"
@@ -77,6 +78,14 @@ def test_signing_out_forgets_the_key_and_another_key_is_told_the_truth(page):
     press(page, "Sign in")
     enter_key(page, SECRET_KEY)
     expect(said(page)).to_have_text(["my own words"])
+
+
+def test_a_key_that_stops_working_is_asked_for_again(page):
+    page.route(TURN_ROUTE, lambda route: route.fulfill(status=401), times=1)
+    type_in(page, "hello")
+    expect(page.get_by_role("dialog")).to_contain_text("no longer works")
+    enter_key(page, SECRET_KEY)
+    expect(page.locator(".unsent .said")).to_have_text(["hello"])
 
 
 def test_markup_stays_text_and_only_true_contacts_are_links(page):

@@ -22,8 +22,8 @@ from tests.page.steps import (
 )
 from tests.processes import wait_until
 
-QUESTION = "Where can I leave my luggage for a few hours?"
-ANSWER = "There are lockers in the Corn Exchange."
+QUESTION = "How do I get a fishing permit?"
+ANSWER = "Permits are sold at the lock-keeper's cottage."
 
 
 @pytest.fixture(scope="module")
@@ -69,14 +69,14 @@ def test_a_misunderstood_message_is_found_mended_and_then_answered(arrive, visit
 
     owner = visit(f"{server.url}/review.html")
     enter_key(owner, SECRET_KEY)
-    group = owner.locator(".group", has_text="luggage")
+    group = owner.locator(".group", has_text="fishing")
     group.locator("summary").click()
     press(group, "Whole conversation")
     expect(group).to_contain_text("turn 1 of 1")
     expect(group.locator(".marked .said")).to_have_text([QUESTION, missed["text"]])
 
     with (town / "faq.csv").open("a", encoding="utf-8") as faq:
-        faq.write(f",Where can I leave my luggage?,{ANSWER}\n")
+        faq.write(f",Where can I get a fishing permit?,{ANSWER}\n")
     server.process.send_signal(signal.SIGHUP)
     wait_until(lambda: "Reloaded the town" in server.log)
 

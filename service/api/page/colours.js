@@ -5,7 +5,7 @@ const [BLACK, WHITE] = [0, 1].map((level) => [level, level, level]);
 const [LIGHT_GROUND, DARK_GROUND] = [0.94, 0.17].map((level) => [level, level, level]);
 const MIN_CONTRAST = 4.6; // 4.5, and some for rounding
 
-/** Custom properties for any CSS colour, as the browser resolves it on `node`. Without one, the theme's stand. */
+/** Custom properties for any CSS colour, as resolved on `node`. Without one, the theme's stand. */
 export function palette(colour, node) {
   if (!colour) return {};
   if (!CSS.supports("color", colour)) {
@@ -21,7 +21,7 @@ export function palette(colour, node) {
   };
 }
 
-/** Red, green and blue from 0 to 1. Opacity is dropped, as text over a see-through colour has no known contrast. */
+/** Red, green and blue from 0 to 1. Opacity is dropped, as it would leave the contrast unknown. */
 function channels(colour, node) {
   node.style.color = `color-mix(in srgb, ${colour}, ${colour})`;
   const numbers = getComputedStyle(node).color.match(/-?[\d.]+(e-?\d+)?/g);

@@ -1,12 +1,12 @@
 // One browser's conversation and bookings, kept in step with the server and between tabs. It draws nothing.
 //
-// A message is stored, with its session and its idempotency key, before it is sent. So whichever of the request,
-// the answer or the page is lost, the message is neither dropped nor counted twice.
+// A message is stored, with its session and its idempotency key, before it is sent. So whether the
+// request, the answer or the page is lost, the message is neither dropped nor counted twice.
 
 import { explain, RequestError } from "./client.js";
 import { Memory } from "./memory.js";
+import * as transcript from "./transcript.js";
 
-const DETAILED_TURNS = 50; // older ones keep their words, and lose their cards
 const ERASABLE_SESSIONS = 20;
 const RECHECK_MS = 10_000;
 
@@ -77,7 +77,7 @@ export class Conversation extends EventTarget {
     return this.#enqueue(async () => {
       await this.#connect();
       if (this.isBlank) return;
-      if (hasBegun(this.#state.chat)) await this.#catchUp();
+      if (transcript.hasBegun(this.#state.chat)) await this.#catchUp();
       await this.#readBookings();
     });
   }
@@ -86,24 +86,24 @@ export class Conversation extends EventTarget {
   send(text) {
     const { chat, sessions } = this.#state;
     const failed = chat.unsent.find((message) => message.text === text && !this.#sending.has(message.key));
-    const message = failed ?? { text, model: this.model, key: randomId() };
+    const message = failed ?? { text, model: this.model, key: transcript.randomId() };
     this.notice = "";
     this.#sending.add(message.key);
     this.#save({
-      chat: { ...chat, unsent: [...without(chat.unsent, message), message] },
+      chat: transcript.queued(chat, message),
       sessions: [...new Set([...sessions, chat.session])].slice(-ERASABLE_SESSIONS),
     });
     return this.#enqueue(() => this.#deliver(chat.session, message.key));
   }
 
   discard(message) {
-    this.#revise(this.#state.chat.session, ({ unsent }) => ({ unsent: without(unsent, message) }));
+    this.#revise(this.#state.chat.session, (chat) => transcript.without(chat, message));
   }
 
   restart() {
     const { chat, previous } = this.#state;
     this.notice = "";
-    this.#save({ chat: newChat(), previous: hasBegun(chat) ? chat : previous });
+    this.#save({ chat: transcript.newChat(), previous: transcript.hasBegun(chat) ? chat : previous });
   }
 
   resume() {
@@ -115,8 +115,7 @@ export class Conversation extends EventTarget {
     const { session } = this.#state.chat;
     return this.#enqueue(async () => {
       await this.#client.rate(session, number, isUnhelpful);
-      const rated = (turn) => (turn.turn === number ? { ...turn, isUnhelpful } : turn);
-      this.#revise(session, ({ turns }) => ({ turns: turns.map(rated) }));
+      this.#revise(session, (chat) => transcript.rated(chat, number, isUnhelpful));
     });
   }
 
@@ -140,11 +139,16 @@ export class Conversation extends EventTarget {
     });
   }
 
-  /** Leaves in the browser only what it takes to ask the server again. */
+  /** Leaves in the browser only what it takes to ask the server again, and what the server lacks. */
   lock() {
     const { chat, bookings } = this.#state;
     this.#save({
-      chat: { ...newChat(), session: chat.session, awaited: hasBegun(chat) },
+      chat: {
+        ...transcript.newChat(),
+        session: chat.session,
+        unsent: chat.unsent,
+        awaited: transcript.hasBegun(chat),
+      },
       previous: null,
       bookings: Object.fromEntries(Object.keys(bookings).map((reference) => [reference, null])),
     });
@@ -187,27 +191,15 @@ export class Conversation extends EventTarget {
   }
 
   async #post(session, message) {
-    const tried = { after: this.turns.length, ...message };
-    this.#revise(session, ({ unsent }) => ({
-      awaited: message.key,
-      unsent: unsent.map((each) => (each.key === message.key ? tried : each)),
-    }));
+    this.#revise(session, (chat) => transcript.tried(chat, message));
     const { entities, booking, bookings, pending, ...rest } = await this.#client.turn(session, message);
-    const turn = {
-      ...rest,
-      references: bookings.map(({ reference }) => reference),
-      isReadBack: Boolean(pending),
-    };
-    if (session !== this.#state.chat.session) return this.#note(bookings);
+    const references = bookings.map(({ reference }) => reference);
+    const turn = { ...rest, references, isReadBack: Boolean(pending) };
+    this.#note(bookings);
+    if (session !== this.#state.chat.session) return;
 
     if (turn.turn === this.turns.length + 1) {
-      this.#note(bookings);
-      this.#revise(session, ({ turns, unsent }) => ({
-        turns: [...turns, turn],
-        pending,
-        unsent: without(unsent, message),
-        awaited: null,
-      }));
+      this.#revise(session, (chat) => transcript.answered(chat, message, turn, pending));
     } else {
       await this.#catchUp(turn);
       this.discard(message);
@@ -215,30 +207,16 @@ export class Conversation extends EventTarget {
     this.dispatchEvent(new CustomEvent("reply", { detail: turn }));
   }
 
-  /** Takes the server's word for what was said. `fresh` is a turn that did not follow on from those here. */
-  async #catchUp(fresh) {
+  /** `fresh` is a turn that did not follow on from those here. */
+  async #catchUp(...fresh) {
     const { session } = this.#state.chat;
     const stored = (await this.#client.session(session)) ?? { turns: [], bookings: [], pending: null };
-    const references = stored.bookings.map(({ reference }) => reference);
     this.#note(stored.bookings);
-    this.#revise(session, ({ turns, unsent }) => {
-      const isSame = turns.every((turn, place) => turn.user === stored.turns[place]?.user);
-      if (!isSame) this.notice = EXPIRED;
-      const isReadBack = ({ turn }) => stored.pending && turn === stored.turns.length;
-      const detailed = (turn) => ({
-        references: isReadBack(turn) ? [] : references.filter((reference) => turn.text.includes(reference)),
-        ...(isSame && turns[turn.turn - 1]),
-        ...(turn.turn === fresh?.turn && fresh),
-        ...turn,
-      });
-      const hasArrived = ({ text, after }) =>
-        stored.turns.some(({ turn, user }) => turn > after && user === text);
-      return {
-        turns: stored.turns.map(detailed),
-        pending: stored.pending,
-        unsent: unsent.filter((message) => !hasArrived(message)),
-        awaited: null,
-      };
+    this.#revise(session, (chat) => {
+      if (transcript.continues(chat, stored))
+        return transcript.caughtUp(chat, stored, [...chat.turns, ...fresh]);
+      this.notice = EXPIRED;
+      return transcript.caughtUp(chat, stored, fresh);
     });
   }
 
@@ -259,19 +237,24 @@ export class Conversation extends EventTarget {
   }
 
   /** Does nothing if another chat has been opened in the meantime. */
-  #revise(session, changes) {
+  #revise(session, step) {
     const { chat } = this.#state;
-    if (chat.session === session) this.#save({ chat: { ...chat, ...changes(chat) } });
+    if (chat.session === session) this.#save({ chat: step(chat) });
   }
 
   #load() {
-    this.#state = this.#memory.value ?? { chat: newChat(), previous: null, sessions: [], bookings: {} };
+    this.#state = this.#memory.value ?? {
+      chat: transcript.newChat(),
+      previous: null,
+      sessions: [],
+      bookings: {},
+    };
     this.#tell();
   }
 
   #save(changes) {
     this.#state = { ...this.#state, ...changes };
-    this.#memory.value = { ...this.#state, chat: abridged(this.#state.chat) };
+    this.#memory.value = { ...this.#state, chat: transcript.abridged(this.#state.chat) };
     this.#tell();
   }
 
@@ -286,37 +269,4 @@ export function stands({ status }) {
 
 function isUnsettled({ status }) {
   return status === "requested";
-}
-
-/** `awaited` is set, to its key, while the server may hold a turn that is not among these. */
-function newChat() {
-  return { session: randomId(), turns: [], pending: null, unsent: [], awaited: null };
-}
-
-function hasBegun({ turns, unsent, awaited }) {
-  return Boolean(turns.length || unsent.length || awaited);
-}
-
-function abridged(chat) {
-  const brief = ({ turn, user, text, references, isUnhelpful }) => ({
-    turn,
-    user,
-    text,
-    references,
-    isUnhelpful,
-  });
-  return {
-    ...chat,
-    turns: [...chat.turns.slice(0, -DETAILED_TURNS).map(brief), ...chat.turns.slice(-DETAILED_TURNS)],
-  };
-}
-
-function without(messages, { key }) {
-  return messages.filter((message) => message.key !== key);
-}
-
-// crypto.randomUUID is missing on plain HTTP, which is how a phone reaches a laptop.
-function randomId() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

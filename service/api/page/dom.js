@@ -25,7 +25,8 @@ export function element(selector, ...children) {
 export function button(classes, onClick, ...children) {
   const node = element(`button${classes}`, ...children);
   node.type = "button";
-  node.addEventListener("click", onClick);
+  // A reply can come between the halves of a double click, and put a "Yes" under the pointer.
+  node.addEventListener("click", (event) => event.detail < 2 && onClick());
   return node;
 }
 

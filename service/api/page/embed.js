@@ -1,5 +1,5 @@
-// The widget: a button on someone else's page, which opens the chat. Until it is pressed, the chat's code is not
-// loaded, the API is not called and nothing is stored.
+// The widget: a button on someone else's page, which opens the chat. Until it is pressed, the chat's code
+// is not loaded, the API is not called and nothing is stored.
 //
 // A shadow root keeps styles from crossing either way, and the top layer keeps the site's own from covering or
 // moving it. Its style sheets are constructed, which needs nothing of the site's `style-src`.
@@ -83,7 +83,7 @@ async function load(shadow, dialog, { siteKey, name, greeting }) {
   return { chat, conversation };
 }
 
-/** A phone's keyboard, or a site wider than the screen, hides part of the page. A reader's zoom is left alone. */
+/** A phone's keyboard, or too wide a site, hides part of the page. A reader's zoom is left alone. */
 function fitToScreen(dialog) {
   const { offsetTop: top, offsetLeft: left, width, height, scale } = visualViewport;
   if (scale > 1) return;

@@ -14,7 +14,7 @@ export function contacts(facts) {
     .flatMap(({ value }) => value.split(/\s*;\s*|,\s+/));
 }
 
-/** The text in pieces, with a link wherever one of `values` stands. A reply may quote a user, so no other is one. */
+/** The text in pieces, with a link for each of `values` and no other: a reply may quote a user. */
 export function linked(text, values) {
   const targets = values.filter((value) => value && address(value)).sort((a, b) => b.length - a.length);
   if (targets.length === 0) return [text];

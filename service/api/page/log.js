@@ -7,43 +7,42 @@ import { contacts, linked } from "./links.js";
 /** `actions` has `send`, `edit` and `download`, and `inspect` if there is a developer's panel. */
 export function drawLog(log, conversation, actions) {
   const { turns, unsent, pending, server } = conversation;
-  const isWaiting = unsent.some(({ isSending }) => isSending);
-  const items = turns.flatMap((turn, place) => {
-    const isLatest = place === turns.length - 1;
-    const bookings = turn.references.map((reference) => conversation.booking(reference)).filter(Boolean);
-    const cards = bookings.length > 0 || turn.isReadBack ? [] : freshCards(turn, turns[place - 1]);
-    // Once the conversation has moved on, "Number 2" and "Book it" mean something else.
-    const choices = cards.map((card) => (isLatest && !isWaiting ? card.choice : !card.journey && card.name));
-    const suggestions = isLatest && !isWaiting && !pending ? (turn.suggestions ?? []) : [];
-    return [
-      [["user", turn.turn, turn.user], () => bubble("user", turn.user)],
-      [["agent", turn.turn, turn.text, Boolean(server)], () => answer(turn, conversation, actions)],
-      cards.length > 0 && [[turn.turn, cards, choices], () => venueCards(cards, choices, actions)],
-      ...bookings.map((booking) => [
-        [turn.turn, booking, Boolean(server)],
-        () => bookingCard(booking, { server, ...actions }),
-      ]),
-      suggestionItem(
-        suggestions.filter((text) => !choices.includes(text)),
-        actions,
-      ),
-    ];
-  });
-  const booking = pending?.reference && conversation.booking(pending.reference);
-  const opening = turns.length + unsent.length === 0 && server?.database.suggestions;
-  reconcile(log, [
-    ...items,
-    opening && suggestionItem(opening, actions),
-    pending &&
-      !isWaiting && [
-        [pending, booking, Boolean(server)],
-        () => readBackCard(pending, { booking, server, ...actions }),
-      ],
-    ...unsent.map((message) => [[message.key, message.isSending], () => unsentMessage(message, actions)]),
-  ]);
+  const isIdle = !unsent.some(({ isSending }) => isSending);
+  const items = turns.flatMap((turn) =>
+    turnItems(turn, isIdle && turn === turns.at(-1), conversation, actions),
+  );
+  if (server && turns.length + unsent.length === 0)
+    items.push(suggestionItem(server.database.suggestions, actions));
+  if (pending && isIdle) {
+    const booking = conversation.booking(pending.reference);
+    items.push([
+      [pending, booking, Boolean(server)],
+      () => readBackCard(pending, { booking, server, ...actions }),
+    ]);
+  }
+  for (const message of unsent)
+    items.push([[message.key, message.isSending], () => unsentMessage(message, actions)]);
+  reconcile(log, items);
   for (const thumb of log.querySelectorAll(".thumb")) {
     thumb.ariaPressed = Boolean(turns[thumb.dataset.turn - 1].isUnhelpful);
   }
+}
+
+function turnItems(turn, isLastWord, conversation, actions) {
+  const { turns, pending, server } = conversation;
+  const bookings = turn.references.map((reference) => conversation.booking(reference)).filter(Boolean);
+  const cards = bookings.length > 0 || turn.isReadBack ? [] : freshCards(turn, turns[turn.turn - 2]);
+  // Once the conversation has moved on, "Number 2" and "Book it" mean something else.
+  const choices = cards.map((card) => (isLastWord ? card.choice : !card.journey && card.name));
+  const suggestions = (turn.suggestions ?? []).filter((text) => !choices.includes(text));
+  const key = [turn.turn, turn.user, turn.text, Boolean(server)];
+  return [
+    [[turn.turn, turn.user], () => bubble("user", turn.user)],
+    [key, () => answer(turn, conversation, actions)],
+    cards.length > 0 && [[key, choices], () => venueCards(cards, choices, actions)],
+    ...bookings.map((booking) => [[key, booking], () => bookingCard(booking, { server, ...actions })]),
+    isLastWord && !pending && suggestionItem(suggestions, actions),
+  ];
 }
 
 function answer(turn, conversation, { inspect }) {
@@ -58,13 +57,8 @@ function answer(turn, conversation, { inspect }) {
 
 /** A follow-up about the venue just shown does not show it again. */
 function freshCards({ cards = [] }, previous) {
-  const [[card], [shown]] = [cards, previous?.cards ?? []];
-  const isRepeat = cards.length === 1 && previous?.cards?.length === 1 && isSameRow(card, shown);
-  return isRepeat ? [] : cards;
-}
-
-function isSameRow(a, b) {
-  return JSON.stringify([a.name, a.facts, a.journey]) === JSON.stringify([b.name, b.facts, b.journey]);
+  const rows = (each = []) => JSON.stringify(each.map(({ name, facts, journey }) => [name, facts, journey]));
+  return cards.length === 1 && rows(cards) === rows(previous?.cards) ? [] : cards;
 }
 
 function venueCards(cards, choices, { send }) {

@@ -6,49 +6,48 @@ import { Memory } from "./memory.js";
 
 const kept = new Memory("sessionStorage", "key");
 
+const REVOKED = "That key no longer works.";
+
 /**
- * Fills `place` with `show({client, key, answer, signal, signOut})` once `probe(client)` has an answer, and asks for
- * a key whenever the server wants another. `signOut` is null without a key, and aborts `signal`.
+ * Calls `show({client, key, answer, signal, signOut})` to fill `place`, once `probe(client)` has an answer.
+ * Asks for a key whenever the server wants another. `signOut` is null without a key, and aborts `signal`.
  */
 export async function signIn(place, probe, show) {
-  const attempt = async (key) => {
+  const open = (key, answer) => {
     const visit = new AbortController();
-    let isShown = false;
-    const signOut = (reason) => {
+    const signOut = () => {
       visit.abort();
-      kept.value = null;
-      place.replaceChildren(gate(attempt));
-      if (reason) ask(attempt, reason);
-      else place.querySelector("button").focus();
+      shut();
     };
-    const client = new Client(
-      key,
-      () => isShown && !visit.signal.aborted && signOut("That key no longer works."),
-    );
-    const answer = await probe(client);
+    const onRefused = () => {
+      if (visit.signal.aborted) return;
+      signOut();
+      ask(probe, open, REVOKED);
+    };
     kept.value = key;
-    isShown = true;
-    return () => show({ client, key, answer, signal: visit.signal, signOut: key && (() => signOut()) });
+    show({ client: new Client(key, onRefused), key, answer, signal: visit.signal, signOut: key && signOut });
   };
+  const shut = () => {
+    const reopen = button(".primary", () => ask(probe, open), "Sign in");
+    kept.value = null;
+    place.replaceChildren(element("div.gate", element("p", "This server needs a key."), reopen));
+    reopen.focus();
+  };
+
+  const key = kept.value;
   try {
-    (await attempt(kept.value))();
+    open(key, await probe(new Client(key)));
   } catch (error) {
-    const needsKey = error.status === 401 || (error.status === 403 && kept.value);
-    if (!needsKey) return place.replaceChildren(element("p.gate", { role: "alert" }, explain(error)));
-    place.replaceChildren(gate(attempt));
-    ask(attempt, kept.value && "That key no longer works.");
+    if (error.status === 401 || (key && error.status === 403)) {
+      shut();
+      ask(probe, open, key && REVOKED);
+    } else {
+      place.replaceChildren(element("p.gate", { role: "alert" }, explain(error)));
+    }
   }
 }
 
-function gate(attempt) {
-  return element(
-    "div.gate",
-    element("p", "This server needs a key."),
-    button(".primary", () => ask(attempt), "Sign in"),
-  );
-}
-
-function ask(attempt, reason) {
+function ask(probe, open, reason) {
   const input = element("input", {
     type: "password",
     "aria-label": "API key",
@@ -74,9 +73,11 @@ function ask(attempt, reason) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     try {
-      const show = await attempt(input.value.trim());
+      const key = input.value.trim();
+      const answer = await probe(new Client(key));
+      if (!dialog.open) return; // cancelled, or submitted twice
       dialog.close();
-      show();
+      open(key, answer);
     } catch (error) {
       fault.textContent = explain(error);
       input.select();
