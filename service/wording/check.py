@@ -7,11 +7,11 @@ is said twice, and no act is left until all that it owes is said. That takes no 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from service.dialogue.acts import Move
 from service.wording.script import Option, Part, Route, Script
 from service.wording.usages import STOPS
 
-MOST_ASKED = 2  # of a question's extras
+MOST_EXTRAS = 2  # that one act speaks of, besides its noun
+NOUN = "[category:noun]"
 _OUTSIDE = -1
 
 
@@ -55,13 +55,16 @@ class Progress(NamedTuple):
         part = self.part
         if part is None or self.length == _OUTSIDE or token not in part.options:
             return []
-        return [each for each in part.options[token] if not each.says & (self.said | self._barred(part))]
+        spent = self.said | self._barred(part)
+        return [each for each in part.options[token] if not each.says & spent]
 
     def after(self, token: str, option: Option | None = None) -> "Progress | None":
         """None if the token may not come next. `option` is a pointer's choice among `options(token)`."""
         routes, part, said, said_before, length, steps = self
         if part is None or length == _OUTSIDE:
             return self._opened(token)
+        if NOUN in part.options and not self._keeps_noun_phrase(token):
+            return None
         if options := self.options(token):
             option = option or options[0]
             return Progress(
@@ -95,8 +98,15 @@ class Progress(NamedTuple):
         return Progress(routes, part, 0, 0, 0, (*self.steps, Step(token, part)))
 
     def _barred(self, part: Part) -> int:
-        is_full = part.act.move is Move.ASK_FIELD and (self.said & part.extras).bit_count() >= MOST_ASKED
-        return part.extras if is_full else 0
+        counted = part.extras & ~sum(option.says for option in part.options.get(NOUN, ()))
+        return counted if (self.said & counted).bit_count() >= MOST_EXTRAS else 0
+
+    def _keeps_noun_phrase(self, token: str) -> bool:
+        """For fluency alone: "a" goes on through adjectives to the noun."""
+        if token == "a":
+            return bool(self.options(NOUN))
+        opener = next(step.token for step in reversed(self.steps) if not step.token.endswith(":adj]"))
+        return opener != "a" or token == NOUN or token.endswith(":adj]")
 
     def _can_stop(self, part: Part) -> bool:
         substance = part.owed | part.extras

@@ -26,6 +26,7 @@ _EATEN = ("food", "cuisine")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
 _FEE = re.compile(r"(.+) (?:fee|charge)")
 _HOURS = re.compile(r"from |\d|\w+day\b")  # that read on from "the opening hours are"
+_MOST_UNASKED_FLAGS = 2
 _BARE_WORDS = 3  # a longer text is put in quotation marks
 
 
@@ -55,10 +56,11 @@ def fact_topics(
     fields = [domain.fields[key] for key in keys if key in domain.fields and key in row.facts]
     for answer, topic in ((YES, "has"), (NO, "lacks")):
         if flags := [each for each in fields if each.kind is Kind.FLAG and row.facts[each.key] == (answer,)]:
+            fields = [field for field in fields if field not in flags]
+            flags = flags[:_MOST_UNASKED_FLAGS] if need is Need.OPTIONAL else flags
             things = amenities(flags, answer)
             forms = {"verb": say("has {}", things), "with": say("with {}", things)}
             yield in_forms(topic, forms, need, tuple(flag.key for flag in flags))
-            fields = [field for field in fields if field not in flags]
     for field in fields:
         if field.kind is not Kind.NAME:
             yield fact_topic(town, domain, field, row.facts[field.key], need, name)

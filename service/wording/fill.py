@@ -33,7 +33,6 @@ def fill(steps: Sequence[Step]) -> Phrase:
         words = phrase.text if step.token.startswith("[") else _with_capital_i(phrase.text)
         if step.token in _UNSPACED:
             # A quotation or an abbreviation may bring its own stop.
-            text = text.removesuffix(",")
             text += "" if step.token == "." and text.rstrip(_CLOSING_QUOTES)[-1:] in STOPS else words
         elif words:
             is_first = not spelt[position - 1].text and step.token != "[quote]" and words[:2].islower()

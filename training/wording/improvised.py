@@ -23,7 +23,7 @@ from service.dialogue.situation import Situation
 from service.dialogue.slots import setting
 from service.dialogue.state import State
 from service.dialogue.update import update
-from service.schema import Domain, Field, Kind, OpenAt, Value
+from service.schema import Domain, Field, Kind, OpenAt, Order, Shape, Value
 from service.text import tokenize
 from service.understanding.commands import Command, Signal
 from service.wording.check import check
@@ -37,7 +37,8 @@ from training.wording.phrasebook import Phrasebook
 
 _MESSAGES_PER_TOWN = 20
 _MESSAGES_PER_DIALOGUE = 10
-_DEALT_PER_DIALOGUE = 5
+_DEALT_PER_DIALOGUE = 4
+_DESCRIBED_PER_DIALOGUE = 6
 _ANSWER_SHARE = 0.6  # of the agent's questions, those that the next message answers
 
 _BARE = (
@@ -80,6 +81,8 @@ class _Conversation:
         acts = [*self._planned, *_variations(self._town, self._planned, self._rng)]
         for message in self._rng.choices(self._messages, k=_DEALT_PER_DIALOGUE):
             self._reply(message.text, self._deal(acts))
+        for message in self._rng.choices(self._messages, k=_DESCRIBED_PER_DIALOGUE):
+            self._reply(message.text, _described(self._town, self._rng))
         return Dialogue(None, self._turns)
 
     def _take(self, text: str, commands: Sequence[Command]) -> None:
@@ -171,19 +174,43 @@ def _variations(town: Town, planned: Sequence[Act], rng: Random) -> Iterator[Act
                 for move in (*_WITH_REQUEST, Move.STATUS)
             )
             yield Act(Move.ASK_ALTERNATIVE, act.domain, alternatives=(request.details,))
-        elif act.move is Move.OFFER:
-            yield from _about_row(town, act, rng)
+    yield from _about_row(town, rng)
 
 
-def _about_row(town: Town, offer: Act, rng: Random) -> Iterator[Act]:
-    domain, row = town.schema[offer.domain or ""], town.row(offer.rows[0])
-    known = [key for key in (row.facts if row else ()) if domain.fields[key] is not domain.name]
-    fields = tuple(rng.sample(known, min(len(known), rng.randint(1, 5))))
-    yield replace(offer, fields=fields)
-    yield replace(offer, move=Move.INFORM, fields=fields)
-    yield Act(Move.DISTANCE, domain.key, offer.rows * 2)
+def _described(town: Town, rng: Random) -> list[Plan]:
+    """Any mixture of a domain's fields, to be told of or asked for."""
+    acts = [act for act in _about_row(town, rng) if act.move in (Move.OFFER, Move.INFORM, Move.ASK_FIELD)]
+    act = rng.choice(acts or [Act(Move.ASK_NEED)])
+    if act.move.is_question:
+        return [Plan(endings=((act,),))]
+    questions = rng.sample((Move.ASK_BOOK, Move.ASK_SUITS, Move.ASK_MORE), rng.randrange(3))
+    return [Plan((act,), (*((Act(move, act.domain),) for move in sorted(questions)), ()))]
+
+
+def _about_row(town: Town, rng: Random) -> Iterator[Act]:
+    domain = rng.choice([each for each in town.schema.values() if town.rows(each.key)] or [None])
+    if domain is None:
+        return
+    row = rng.choice(town.rows(domain.key))
+    known = [
+        key for key in rng.sample(list(row.facts), len(row.facts)) if domain.fields[key] is not domain.name
+    ]
+    count = rng.choice((0, 1, 1, 1, 2, 2, 3, 4, 5, 7))
+    fields, extras = tuple(known[:count]), tuple(known[count:][: rng.randrange(9)])
+    ordered = [key for key in fields if domain.fields[key].is_ordered and rng.random() < 0.3]
+    yield Act(
+        Move.OFFER, domain.key, (row.key,), fields, extras, order=Order(ordered[0]) if ordered else None
+    )
+    yield Act(Move.INFORM, domain.key, (row.key,), fields, extras)
+    yield Act(Move.DISTANCE, domain.key, (row.key, row.key))
     if fields:
-        yield from (Act(move, domain.key, offer.rows, fields) for move in (Move.SHARED, Move.UNKNOWN))
+        yield from (Act(move, domain.key, (row.key,), fields) for move in (Move.SHARED, Move.UNKNOWN))
+    searched = [key for key in known if domain.fields[key].is_searchable]
+    choices = tuple(key for key in searched if domain.fields[key].kind is Kind.CHOICE or rng.random() < 0.2)
+    if choices and domain.shape is Shape.VENUES:
+        yield Act(Move.ASK_FIELD, domain.key, extras=choices[: count or 1])
+    elif searched:
+        yield Act(Move.ASK_FIELD, domain.key, fields=tuple(searched[: 1 + count % 2]))
     for hours in (key for key in known if domain.fields[key].kind is Kind.HOURS):
         move = rng.choice((Move.OPEN, Move.CLOSED))
-        yield Act(move, domain.key, offer.rows, (hours,), wanted={hours: OpenAt("2027-01-08")})
+        yield Act(move, domain.key, (row.key,), (hours,), wanted={hours: OpenAt("2027-01-08")})

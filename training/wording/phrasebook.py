@@ -34,7 +34,8 @@ class Phrasebook:
         if not wording.can_end:
             owed = min((v for v in part.versions if not wording.said & part.owed & ~v), key=int.bit_count)
             rest = compose(part, owed & ~wording.said, self._rng.choice)
-            if not (whole := wording.following(rest)):
+            is_unclear = "it" in rest and any(token.endswith(":of]") for token in tokens)  # what is "it"?
+            if is_unclear or not (whole := wording.following(rest)):
                 return None
             tokens, source, wording = tokens + rest, Source.COMPLETED, whole
         if is_noted:

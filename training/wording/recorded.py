@@ -1,6 +1,7 @@
 """MultiWOZ's dialogues, replayed through the turn's own code. People supply the choices and the words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from random import Random
 
 from service.database import Town
@@ -10,8 +11,10 @@ from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update import update
+from service.schema import Anything
 from service.text import tokenize
-from service.wording.check import MOST_ASKED
+from service.understanding.commands import Constrain
+from service.wording.check import MOST_EXTRAS
 from service.wording.dialect import sentences_of, wording_of
 from service.wording.script import Part, Route, Script, scripts_of
 from training.data.corpus import Corpus, Split
@@ -36,17 +39,28 @@ def replayed(corpus: Corpus, split: Split, phrasebook: Phrasebook, rng: Random) 
     for dialogue in corpus.split(split):
         state, situation, turns = State(), Situation(town, now(dialogue), is_consent_given=True), []
         is_live = rng.random() < 0.5  # a live history holds the agent's own replies
-        for recorded in labeller.turns(dialogue):
+        labelled = labeller.turns(dialogue)
+        for recorded, following in zip_longest(labelled, labelled[1:]):
             decision = decide(update(state, recorded.example.commands, situation), situation)
-            situation, acts = situation.with_bookings(decision.written), recorded.acts
-            state = remember(decision.state, acts, town)
+            situation = situation.with_bookings(decision.written)
+            state = remember(decision.state, recorded.acts, town)
             scripts = scripts_of(town, decision.plans)
+            acts = _in_hindsight(recorded.acts, following)
             targets = _targets(town, scripts, recorded, acts, phrasebook, is_noted=split == "train")
             spelt = " ".join(words for target in targets for words in target.spelt).split()
             reply = spelt if is_live and spelt else list(recorded.reply.tokens)
             turns.append(Turn(tokenize(recorded.turn.user), reply, targets, recorded.turn.domain))
         if any(turn.targets for turn in turns):
             yield Dialogue(dialogue.id, turns)
+
+
+def _in_hindsight(acts: Sequence[Act], following: Recorded | None) -> Sequence[Act]:
+    """A question that did not narrow the search cost a turn, and an offer would have been better."""
+    answers = following.example.commands if following else ()
+    has_narrowed = any(isinstance(each, Constrain) and each.constraint != Anything() for each in answers)
+    if has_narrowed or not any(act.move is Move.ASK_FIELD for act in acts):
+        return acts
+    return [Act(Move.OFFER), *(act for act in acts if act.move is not Move.ASK_FIELD)]
 
 
 def _targets(
@@ -92,4 +106,4 @@ def _chosen(part: Part, act: Act) -> int:
     spoken = [1 << position for position, topic in enumerate(part.topics) if keys.intersection(topic.fields)]
     owed = min(part.versions, key=lambda version: ((version ^ sum(spoken)) & part.owed).bit_count())
     extras = [bit for bit in spoken if bit & part.extras]
-    return owed + sum(extras[:MOST_ASKED] if part.act.move.is_question else extras)
+    return owed + sum(extras[:MOST_EXTRAS])
