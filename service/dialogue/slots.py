@@ -1,12 +1,14 @@
 """Carries a value between domains. What is a detail in one, such as a date, may be a field in another."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+
+from msgspec.structs import astuple
 
 from service.dialogue.state import Frame
 from service.schema import Between, Constraint, Domain, Field, Role, Value
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
 from service.schema.constraints import exactly, only_value
-from service.understanding.commands import Constrain, Give
+from service.understanding.commands import Command, Constrain, Give, Shift, Signal
 
 TIMES = (Role.TIME, Role.DEPARTS, Role.ARRIVES)
 EITHER_TIME = (Role.DEPARTS, Role.ARRIVES)  # a ride needs only one
@@ -59,3 +61,17 @@ def held(domain: Domain, frame: Frame, field: Field) -> Value | None:
     if domain.details.get(field.key) is field:
         return frame.details.get(field.key)
     return plain_value(field, frame.constraints.get(field.key))
+
+
+def carried(command: Command, source: Domain, target: Domain, likely: Container[str]) -> Command:
+    """The same wish in another domain. Where two of its slots would do, it takes a `likely` one."""
+    if not isinstance(command, Give | Shift | Constrain):
+        return command
+    field = slot(source, astuple(command)[1])
+    fitting = sorted(counterparts(field, target) if field else (), key=lambda each: each.key not in likely)
+    if not field or not fitting:
+        return command if isinstance(command, Constrain) else Signal.UNSURE
+    if isinstance(command, Shift):
+        return Shift(target.key, fitting[0].key, command.amount)
+    value = command.value if isinstance(command, Give) else plain_value(field, command.constraint)
+    return command if value is None else setting(target, fitting[0], value)

@@ -177,6 +177,20 @@ def test_a_taxi_runs_between_the_venues_under_discussion(talk):
     )
 
 
+def test_a_taxi_whose_ends_both_point_at_one_venue_runs_to_the_other(talk):
+    talk.say(want("restaurant", name="forno rosso"))
+    talk.say(want("hotel", name="milestone inn"))
+    ends = [Refer("taxi", end, "hotel") for end in ("departure", "destination")]
+    talk.say(Book("taxi"), ends, give("taxi", leaveat="21:00"))
+    assert [talk.pending.details[end.key] for end in ends] == ["milestone inn", "forno rosso"]
+
+
+def test_all_the_details_for_a_search_get_an_offer_and_a_read_back(talk):
+    details = give("restaurant", people="2", date=FRIDAY, time="18:00")
+    assert talk.say(want("restaurant", food="italian"), details) == "offer read_back ask_consent"
+    assert not talk.standing
+
+
 def test_the_train_that_is_picked_is_the_one_read_back(talk):
     talk.say(ROUTE, Browse("train", Browsing.LIST))
     second = talk.rows("list")[1]
@@ -209,6 +223,19 @@ def test_a_half_filled_booking_survives_a_question(talk, aside):
     assert [row.name for row in talk.rows("ask_detail")] == ["forno rosso"]
     talk.say(give("restaurant", time="19:00"))
     assert talk.pending.name == "forno rosso"
+
+
+def test_a_bare_detail_answers_the_booking_that_asked_for_it(talk):
+    talk.say(table(people=None))
+    talk.say(want("hotel", name="milestone inn"), Ask("hotel", "postcode"))
+    talk.say(give("hotel", people="3"))
+    assert (talk.pending.name, talk.pending.details["people"]) == ("forno rosso", "3")
+
+
+def test_a_bare_venue_answers_a_question_for_a_place(talk):
+    talk.say(Book("taxi"), give("taxi", destination="forno rosso", leaveat="21:00"))
+    talk.say(want("hotel", name="milestone inn"))
+    assert talk.pending.details["departure"] == "milestone inn"
 
 
 @pytest.mark.parametrize("ending", [Signal.NEVER_MIND, Signal.START_OVER, Cancel()])

@@ -36,9 +36,10 @@ def listed(talk):
     return talk.rows("list")
 
 
-def test_an_open_search_is_narrowed_but_not_twice(talk):
+@pytest.mark.parametrize("answer", [Signal.NO, Constrain("restaurant", "food", Anything())])
+def test_an_open_search_is_narrowed_only_while_the_user_cares(talk, answer):
     assert talk.say(Seek("restaurant")) == "count ask_field"
-    assert talk.say(Signal.NO) == "offer ask_book"
+    assert talk.say(answer) == "offer ask_book"
 
 
 def test_the_model_may_narrow_or_offer(talk):

@@ -65,7 +65,7 @@ def _has_time(topic: Topic) -> bool:
 
 def _was_passed_over(topic: Topic) -> bool:
     """The user was asked to narrow the search and did not, so asking again would only annoy."""
-    is_unchanged = topic.frame_before.constraints == topic.frame.constraints
+    is_unchanged = topic.search.wanted.items() <= topic.frame_before.constraints.items()
     return is_unchanged and topic.update.before.has_asked(Move.ASK_FIELD, about=topic.key)
 
 

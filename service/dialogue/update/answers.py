@@ -1,10 +1,10 @@
-"""A yes or a no means whatever the last reply's question makes it mean."""
+"""An answer means whatever the last reply's question makes it mean."""
 
 from service.dialogue.acts import Act, Move
 from service.dialogue.heard import Commands
-from service.dialogue.slots import setting, slot
+from service.dialogue.slots import carried, setting, slot
 from service.dialogue.state import State
-from service.schema import YES, Anything, Domain, Kind, Schema
+from service.schema import YES, Anything, Domain, Kind, OneOf, Schema
 from service.understanding import commands as c
 from service.understanding.commands import Browsing, Command, Signal
 
@@ -13,6 +13,8 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
     """Adds the commands that an answer stands for. A yes to a read-back is left to the rule of consent."""
     if commands.has(Signal.DECLINE) and not commands.has(c.Book, c.Change):
         return commands.without(c.Give, c.Shift)  # "don't change it to Saturday"
+    if state.question and state.has_asked(Move.ASK_DETAIL, Move.ASK_CONSENT) and not state.awaits_cancelling:
+        commands = _aimed_at(state.question, commands, schema)
     question = state.question or next((act for act in state.said if act.move is Move.OFFER), None)
     if not question or commands.orders or commands.has(Signal.YES) == commands.has(Signal.NO):
         return commands
@@ -26,6 +28,23 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
     if domain and question.move is Move.ASK_BOOK and not commands.asks and not commands.has(Signal.BYE):
         return Commands((c.Book(domain.key), *commands))
     return commands.plus(*_yes(question, domain, state)) if domain and is_bare else commands
+
+
+def _aimed_at(question: Act, commands: Commands, schema: Schema) -> Commands:
+    """Bare details, or a bare venue where a place was asked for, belong to the booking that asked."""
+    target = schema.get(question.domain or "")
+    if not target or len(commands.domains) != 1 or commands.orders or commands.asks:
+        return commands
+    source, says = schema[commands.domains[0]], commands.about(commands.domains[0])
+    places = [
+        key for key in question.details if key in target.details and target.details[key].kind is Kind.PLACE
+    ]
+    match says:
+        case [c.Constrain(_, key, OneOf([name]))] if places and source.fields[key] is source.name:
+            return commands.without(*says).plus(c.Give(target.key, places[0], str(name)))
+    aimed = [carried(each, source, target, question.details) for each in says]
+    is_answer = source is not target and not says.without(c.Give, c.Shift) and Signal.UNSURE not in aimed
+    return commands.without(*says).plus(*aimed) if is_answer else commands
 
 
 def _yes(question: Act, domain: Domain, state: State) -> list[Command]:

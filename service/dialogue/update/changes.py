@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from service.booking.record import Action, Booking
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
-from service.dialogue.slots import ENDS, counterparts, details_of, plain_value, setting, slot
+from service.dialogue.slots import ENDS, carried, details_of
 from service.dialogue.state import Amendment, Choosing, Draft, Frame, State
 from service.dialogue.update.selection import Selection
 from service.schema import Between, Constraint, Domain, Role, Schema, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
 from service.schema.constraints import exactly
-from service.understanding.commands import Book, Change, Command, Constrain, Give, Seek, Shift, Signal
+from service.understanding.commands import Book, Change, Seek, Signal
 
 
 def take_selections(
@@ -72,22 +72,10 @@ def _aimed_at(booking: Booking, commands: Commands, schema: Schema) -> Commands:
     """The tracker gives a change's details in the likeliest domain, which may not be the booking's."""
     at_home = {booking.domain, *(seek.domain for seek in commands.of(Seek))}
     strays = [each for each in _amendments(commands) if each.domain not in at_home]
-    aimed = [_moved(each, schema[each.domain], booking, schema) for each in strays if each.domain in schema]
-    return commands.without(*strays).plus(*aimed, Seek(booking.domain))
-
-
-def _moved(command: Amendment, source: Domain, booking: Booking, schema: Schema) -> Command:
     target = schema[booking.domain]
-    if not isinstance(command, Give | Shift | Constrain):
-        return command
-    key = astuple(command)[1]
-    field = slot(source, key)
-    fitting = sorted(
-        counterparts(field, target) if field else (), key=lambda each: each.key not in booking.details
-    )
-    if not field or not fitting:
-        return command if isinstance(command, Constrain) else Signal.UNSURE
-    if isinstance(command, Shift):
-        return Shift(target.key, fitting[0].key, command.amount)
-    value = command.value if isinstance(command, Give) else plain_value(field, command.constraint)
-    return command if value is None else setting(target, fitting[0], value)
+    aimed = [
+        carried(each, schema[each.domain], target, booking.details)
+        for each in strays
+        if each.domain in schema
+    ]
+    return commands.without(*strays).plus(*aimed, Seek(booking.domain))
