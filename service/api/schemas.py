@@ -56,7 +56,7 @@ DialogueState = Annotated[
     Field(description="Domain, slot, value: each constraint that is one plain value, and the details."),
 ]
 Constraints = Annotated[
-    Mapping[str, Sequence[Mapping[str, Any]]],
+    Mapping[str, list[dict[str, Any]]],
     Field(description="By domain: each has a `field`, and `one_of`, `none_of`, or `min` and `max`."),
 ]
 
@@ -144,16 +144,14 @@ class Turn(BaseModel):
     state: DialogueState
     constraints: Constraints
     matches: int | None = Field(description="The domain's rows that meet its constraints, if it has a table.")
-    entities: Sequence[Mapping[str, Any]] = Field(description="The database rows that the reply speaks of.")
-    cards: Sequence[Card] = Field(description="The same rows, labelled and spelt as the replies have them.")
+    entities: list[Mapping[str, Any]] = Field(description="The database rows that the reply speaks of.")
+    cards: list[Card] = Field(description="The same rows, labelled and spelt as the replies have them.")
     booking: Booking | None = Field(description="The first of `bookings`.")
-    bookings: Sequence[Booking] = Field(description="Those that the turn acted on, or tells the outcome of.")
+    bookings: list[Booking] = Field(description="Those that the turn acted on, or tells the outcome of.")
     pending: Pending
     understood: bool = Field(description="False if the agent could make nothing of the message.")
-    ignored: Sequence[str] = Field(
-        description="Wishes and questions that it could not apply, as they were put."
-    )
-    suggestions: Sequence[str] = Field(description="Up to four messages that the user might send next.")
+    ignored: list[str] = Field(description="Wishes and questions that it could not apply, as they were put.")
+    suggestions: list[str] = Field(description="Up to four messages that the user might send next.")
     handover: bool = Field(description="Whether the user is referred to a person.")
 
 
