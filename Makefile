@@ -1,5 +1,6 @@
 PYTHON ?= python3
 TORCH ?= auto
+RASA ?= $(CURDIR)/.venv/rasa
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements/constraints.txt
 
@@ -27,6 +28,7 @@ lint: install
 system-packages:
 	-scripts/install-program redis-server redis
 	-scripts/install-program chromium chromium
+	-scripts/install-program wrk wrk
 
 # Compose, Kubernetes and Prometheus, each checked by its own tools. Needs apt and micromamba.
 check-deploy: install
@@ -43,12 +45,13 @@ soak: install
 	scripts/install-program redis-server redis
 	$(BIN)/python -m tests.soak --output results/soak.json
 
-# Concierge beside a bare FastAPI route and LitServe. Needs CONCIERGE_DATA and a quiet machine.
+# Concierge beside a bare FastAPI route and Rasa, which RASA= leaves out. Needs CONCIERGE_DATA and a quiet machine.
 benchmark: install
 	scripts/install-program redis-server redis
 	scripts/install-program wrk wrk
-	$(PIP_INSTALL) -e ".[benchmark]"
-	$(BIN)/python -m benchmarks --output results/benchmark.json --page docs/performance.md $(OPTIONS)
+	$(if $(RASA),scripts/install-rasa "$(RASA)")
+	$(BIN)/python -m benchmarks --output results/benchmark.json --page docs/performance.md \
+		$(if $(RASA),--rasa "$(RASA)") $(OPTIONS)
 
 lock: .venv/pyvenv.cfg
 	$(BIN)/python scripts/lock.py

@@ -1,92 +1,44 @@
-"""Concierge's models, the floor and LitServe, by turns under the same load."""
+"""Concierge's models beside the floor and Rasa, and in a large town."""
 
 import shutil
 import sys
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchmarks.load import Load, Replayer, Server, serving
+from benchmarks import systems
+from benchmarks.bench import CLIENTS, Bench
+from benchmarks.city import write_city
 from benchmarks.machine import cores_awake, describe_machine
-from benchmarks.summary import FLOOR, LITSERVE, Figures, Result, Soak, as_markdown, update_page
+from benchmarks.result import City, Result
+from benchmarks.summary import as_markdown, update_page
+from benchmarks.systems import FLOOR, RASA, System, concierge, serve_concierge, serve_floor, serve_rasa
 from service.dialogue.agent import PREFERRED_MODELS, TRACKER
 from service.errors import ConciergeError
-from service.inference.bundle import load_bundles
+from service.inference.bundle import SHIPPED_BUNDLES, load_bundles
+from service.wording import TEMPLATES
 from tests.processes import RedisServer
 from training.data.corpus import load_corpus
 from training.evaluation.reporting import save
 from training.options import DataOption, OutputOption
 
-CLIENTS = 32
-_DIALOGUE_STRIDE = 71  # each round starts elsewhere in the corpus
-_TURN_PATH = "/dialog/{session}/turn"
-
-
-@dataclass(frozen=True)
-class _Bench:
-    replayer: Replayer
-    redis: RedisServer
-    seconds: int
-
-    def compare(self, systems: Mapping[str, tuple[Server, str]], rounds: int) -> dict[str, Figures]:
-        """The servers take turns, so that a machine whose speed drifts treats them alike."""
-        loads: defaultdict[tuple[str, int], list[Load]] = defaultdict(list)
-        for number in range(1 + rounds):
-            print(f"Round {number} of {rounds}" if number else "Warming up", file=sys.stderr)
-            for clients, (name, (server, model)) in product((1, CLIENTS), systems.items()):
-                self.redis.client.flushall()
-                with server.resumed():
-                    load = self.replayer.load(server, model, clients, self.seconds, number * _DIALOGUE_STRIDE)
-                loads[name, clients] += [load] if number else []
-        return {
-            name: Figures(
-                alone=Load.pooled(loads[name, 1]),
-                crowded=Load.pooled(loads[name, CLIENTS]),
-                memory_mb=server.memory_mb(),
-                start_seconds=server.start_seconds,
-            )
-            for name, (server, _) in systems.items()
-        }
-
-    def stages_ms(self, server: Server, model: str) -> dict[str, float]:
-        """What each stage costs a lone turn. The rest of the time is HTTP, JSON and the load tool's own."""
-        before = server.work_done()
-        self.replayer.load(server, model, 1, 2 * self.seconds)
-        after = server.work_done()
-        spent = {stage: total - before.stage_seconds[stage] for stage, total in after.stage_seconds.items()}
-        del spent["queue"]  # waiting, not work
-        spent["the rest"] = after.clock - before.clock - sum(spent.values())
-        return {stage: 1e3 * seconds / (after.turns - before.turns) for stage, seconds in spent.items()}
-
-    def soak(self, server: Server, model: str, turns: int) -> Iterator[Soak]:
-        print(f"Watching memory over {turns:,} turns", file=sys.stderr)
-        taken = 0
-        yield Soak(taken, server.memory_mb())
-        while taken < turns:
-            self.redis.client.flushall()
-            taken += self.replayer.load(server, model, CLIENTS, 4 * self.seconds, taken).turns
-            yield Soak(taken, server.memory_mb())
-
 
 def benchmark(
     data: DataOption,
-    db: Annotated[
-        str | None, typer.Option(help="By default, the tables beside the corpus, or multiwoz.")
-    ] = None,
-    bundles: Annotated[Path | None, typer.Option(help="By default, those that ship.")] = None,
-    seconds: Annotated[int, typer.Option(min=1, help="The length of each load.")] = 2,
-    rounds: Annotated[int, typer.Option(min=1, help="How often each system gets each load.")] = 7,
+    rasa: Annotated[Path | None, typer.Option(help="The folder that scripts/install-rasa made.")] = None,
+    bundles: Annotated[
+        Path, typer.Option(help="By default, those that ship.", show_default=False)
+    ] = SHIPPED_BUNDLES,
+    seconds: Annotated[int, typer.Option(min=1, help="The least length of each load.")] = 2,
+    rounds: Annotated[int, typer.Option(min=1, help="How often each system gets each load.")] = 5,
+    soak_turns: Annotated[int, typer.Option(min=0, help="The turns over which memory is watched.")] = 15_000,
+    rows: Annotated[int, typer.Option(min=100, help="The large town's restaurants.")] = 100_000,
     keep_awake: Annotated[
         bool, typer.Option(help="Keep idle cores busy, for a virtual machine whose cores wake slowly.")
     ] = False,
-    soak_turns: Annotated[int, typer.Option(min=0, help="The turns over which memory is watched.")] = 100_000,
     output: OutputOption = None,
     page: Annotated[
         Path | None, typer.Option(help="Also put the figures in this page, between its marks.")
@@ -95,49 +47,50 @@ def benchmark(
     """Replay the dev dialogues over HTTP, against a Redis of its own, and print the figures as Markdown."""
     if missing := [program for program in ("wrk", "redis-server") if not shutil.which(program)]:
         raise ConciergeError(f"The benchmark needs {missing[0]}: run `make benchmark`, which installs it.")
-    dialogues = [
-        [turn.user for turn in dialogue.turns] for dialogue in load_corpus(data).dev if dialogue.turns
-    ]
-    beside = (
-        str(folder) for folder in (data / "db", data.parent / "db", data) if any(folder.glob("*_db.json"))
-    )
-    database = db or next(beside, "multiwoz")
-    models = {name: bundle for name, bundle in load_bundles(bundles).items() if name != TRACKER}
-    model = next((name for name in PREFERRED_MODELS if name in models), None)
-    if model is None:
-        raise ConciergeError(f"The benchmark needs a bundle named {' or '.join(PREFERRED_MODELS)}.")
-    folder = models[model].folder
+    if rasa and not any(rasa.glob("bot/models/*")):
+        raise ConciergeError(f"There is no trained bot in {rasa}: run `scripts/install-rasa {rasa}`.")
+    models = [*(name for name in load_bundles(bundles) if name != TRACKER), TEMPLATES]
+    model = next((name for name in PREFERRED_MODELS if name in models), models[0])
+    corpus = load_corpus(data)
+    dialogues = [[turn.user for turn in each.turns] for each in corpus.dev if each.turns]
+    on_dining = ([turn.user for turn in each.turns if turn.domain == "restaurant"] for each in corpus.dev)
+    dining = list(filter(None, on_dining))
 
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        enter = stack.enter_context
+        scratch = Path(enter(tempfile.TemporaryDirectory()))
+        cambridge, city = corpus.write_tables(scratch / "cambridge"), scratch / "city"
+        write_city(city, cambridge, rows)
         redis = RedisServer(scratch, "--appendonly", "no")
         stack.callback(redis.kill)
-        bench = _Bench(Replayer(dialogues, scratch), redis, seconds)
         if keep_awake:
-            stack.enter_context(cores_awake())
+            enter(cores_awake())
+        bench = Bench(redis, seconds, rounds)
 
-        def start(arguments: list[str], path: str = _TURN_PATH, probe: str = "/readyz") -> Server:
-            server = stack.enter_context(serving(scratch, arguments, path, probe))
-            server.pause()
-            return server
-
-        floor = start(["benchmarks.floor", "PORT", redis.url])
-        options = ["--store", redis.url, "--device", "cpu", "--db", database, "--bundles", str(folder.parent)]
-        ours = start(["service", "serve", "--port", "PORT", *options])
-        rival = start(["benchmarks.lit", "PORT", redis.url, database, str(folder)], "/predict", "/health")
+        with serve_concierge(redis, scratch, cambridge, bundles):
+            pass  # a first start may have to compile the code, and to read it from the disk
+        ours = enter(serve_concierge(redis, scratch, cambridge, bundles))
         entrants = {
-            FLOOR: (floor, model),
-            **{name: (ours, name) for name in models},
-            LITSERVE: (rival, model),
+            FLOOR: System(enter(serve_floor(redis, scratch)), dialogues),
+            **{name: concierge(ours, name, dialogues) for name in models},
+            **({RASA: systems.rasa(enter(serve_rasa(redis, scratch, rasa)), rasa)} if rasa else {}),
         }
-        systems = bench.compare(entrants, rounds)
-        with ours.resumed():
-            late_to_early = bench.replayer.late_to_early(ours, model, seconds * rounds)
-            stages_ms = bench.stages_ms(ours, model)
-            soak = list(bench.soak(ours, model, soak_turns))
+        figures = bench.compare(entrants)
 
-    machine = describe_machine() + ", with the cores kept awake" * keep_awake
-    result = Result(machine, model, CLIENTS, systems, late_to_early, stages_ms, soak)
+        large = enter(serve_concierge(redis, scratch, city, bundles))
+        towns = {"city": concierge(large, model, dining), "cambridge": concierge(ours, model, dining)}
+        loads = bench.loads(towns, 1)
+        result = Result(
+            describe_machine() + ", with the cores kept awake" * keep_awake,
+            model,
+            CLIENTS,
+            figures,
+            bench.late_to_early(entrants[model]),
+            bench.stages_ms(entrants[model]),
+            list(bench.soak(entrants[model], soak_turns)),
+            City(rows, large.start_seconds, large.peak_memory_mb(), loads["city"], loads["cambridge"]),
+        )
+
     save(result, output)
     print(as_markdown(result))
     if page:

@@ -1,6 +1,5 @@
 """Times the loading of a made-up city and of a made-up GTFS feed, and look-ups in each."""
 
-import csv
 import random
 import resource
 import statistics
@@ -12,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import typer
 
+from benchmarks.city import write_restaurants
 from service.database import Town, load_town
 from service.schema import Between, Constraint, NoneOf, OpenAt, Order
 from service.schema.calendar import WEEKDAYS, clock
@@ -26,18 +26,17 @@ REPEATS = 25
 
 
 def main(rows: int = 100_000, trips: int = 50_000) -> None:
-    draw = random.Random(0)
     with TemporaryDirectory() as city, TemporaryDirectory() as feed:
-        write_restaurants(Path(city, "restaurants.csv"), rows, draw)
+        write_restaurants(Path(city, "restaurants.csv"), rows, FOODS)
         town = timed_load(city, f"{rows:,} restaurants")
         north, near = {"area": exactly("north")}, Order(near=town.rows("restaurant")[0].key)
         look_up(town, "by food and area", {"cuisine": exactly(FOODS[0]), **north})
         look_up(town, "all but one food", {"cuisine": NoneOf((FOODS[0],))})
-        look_up(town, "rated 4 or more, cheapest first", {"rating": Between(4)}, Order("price"))
+        look_up(town, "rated 4 or more, cheapest first", {"rating": Between(4)}, Order("price range"))
         look_up(town, "all, nearest first", {}, near)
         look_up(town, "by area, open at a time", {"opening_hours": OpenAt(DATE, "19:00"), **north})
 
-        write_feed(Path(feed, "feed.zip"), trips, draw)
+        write_feed(Path(feed, "feed.zip"), trips)
         town = timed_load(feed, f"{trips * CALLS_A_TRIP:,} stop times")
         route = {"departure": exactly("Stop 0"), "destination": exactly("Stop 1"), "day": exactly(DATE)}
         look_up(town, "trains by route, date and time", {**route, "leaveat": Between("09:00")})
@@ -65,32 +64,8 @@ def look_up(town: Town, what: str, wanted: Mapping[str, Constraint], order: Orde
     print(f"  {what}: {statistics.median(seconds) * 1e3:.2f} ms; the first time {seconds[0] * 1e3:.1f} ms")
 
 
-def write_restaurants(path: Path, count: int, draw: random.Random) -> None:
-    def restaurant(number: int) -> dict[str, object]:
-        return {
-            "id": number,
-            "name": f"Place {number}",
-            "cuisine": ";".join(draw.sample(FOODS, draw.choice([1, 1, 2]))),
-            "area": draw.choice(["north", "south", "east", "west", "centre"]),
-            "rating": draw.randint(10, 50) / 10,
-            "price": f"£{draw.randint(500, 5000) / 100:.2f}",
-            **{flag: draw.choice(["yes", "no", ""]) for flag in ("wheelchair", "diet:vegan", "takeaway")},
-            "opening_hours": f"Mo-Sa {clock(draw.randint(12, 24) * 30)}-{clock(draw.randint(30, 47) * 30)}",
-            "addr:street": f"Street {draw.randint(1, 4000)}",
-            "addr:housenumber": draw.randint(1, 200),
-            "phone": f"01632 {number:06}",
-            "website": f"https://place{number}.example",
-            "lat": 51 + draw.random(),
-            "lon": draw.random(),
-        }
-
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, restaurant(0))
-        writer.writeheader()
-        writer.writerows(map(restaurant, range(count)))
-
-
-def write_feed(path: Path, trips: int, draw: random.Random) -> None:
+def write_feed(path: Path, trips: int) -> None:
+    draw = random.Random(0)
     lines = [draw.sample(range(2, STOPS), CALLS_A_TRIP) for _ in range(ROUTES)]
     for line in lines[:4]:
         line[0], line[-1] = 0, 1

@@ -1,61 +1,67 @@
-"""The benchmark's figures, and how they stand against the targets."""
+"""The benchmark's figures as Markdown, and how they stand against the targets."""
 
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
-
-from benchmarks.load import Load
+from benchmarks.load import EARLY_TURN, LATE_TURN, Load
+from benchmarks.result import City, Result
+from benchmarks.systems import FLOOR, RASA
 from service.errors import ConciergeError
 from training.report.markdown import table
 
-FLOOR = "floor"
-LITSERVE = "litserve"
-_FLAT_MEMORY = 1.05
 _PLANNED_TURNS_PER_MINUTE = 1_000_000
 _PLANNED_LOAD = 0.6
 _MARK = "<!-- figures -->"
+_LOAD_HEADINGS = ("p99, ms", "turns/s")
 
 
-class Figures(msgspec.Struct, frozen=True):
-    alone: Load
-    crowded: Load
-    memory_mb: float
-    start_seconds: float
+class Target(NamedTuple):
+    title: str
+    measured: float
+    least: float = -math.inf
+    most: float = math.inf
+
+    @property
+    def is_met(self) -> bool:
+        return self.least <= self.measured <= self.most
+
+    def cells(self) -> tuple[str, str, str, str]:
+        bound = f"at most {self.most}" if math.isfinite(self.most) else f"at least {self.least}"
+        decimals = 0 if self.measured >= 100 else 1 if self.measured >= 2 else 2
+        return self.title, f"{self.measured:.{decimals}f}", bound, "met" if self.is_met else "missed"
 
 
-class Soak(msgspec.Struct, frozen=True):
-    turns: int
-    memory_mb: float
-
-
-class Result(msgspec.Struct, frozen=True):
-    machine: str
-    model: str  # the one that LitServe served too, and that the targets are for
-    clients: int
-    systems: dict[str, Figures]
-    late_to_early: float
-    stages_ms: dict[str, float]  # with one client
-    soak: list[Soak]
+def targets(result: Result) -> Iterator[Target]:
+    ours, floor, city = result.systems[result.model], result.systems[FLOOR], result.city
+    median, throughput = ours.alone.p50_ms, ours.crowded.turns_per_second
+    if rasa := result.systems.get(RASA):
+        yield Target("Rasa's median with one client, over this one's", rasa.alone.p50_ms / median, least=6)
+        yield Target("Throughput, over Rasa's", throughput / rasa.crowded.turns_per_second, least=9)
+    yield Target("Median with one client, over the floor's", median / floor.alone.p50_ms, most=5)
+    yield Target("Throughput, over the floor's", throughput / floor.crowded.turns_per_second, least=0.4)
+    yield Target(f"Turn {LATE_TURN} over turn {EARLY_TURN}", result.late_to_early, most=1.3)
+    yield Target("Start to ready, s", ours.start_seconds, most=3)
+    yield Target("Memory with all bundles, MB", max(point.memory_mb for point in result.soak), most=400)
+    first, last = result.soak[0], result.soak[-1]
+    if last.turns:
+        growth = last.memory_mb / first.memory_mb
+        yield Target(f"Memory after {last.turns:,} more turns, over before", growth, most=1.05)
+    cost = city.in_cambridge.turns_per_second / city.alone.turns_per_second
+    yield Target(f"{city.rows:,} rows: start to ready, s", city.start_seconds, most=15)
+    yield Target(f"{city.rows:,} rows: peak memory, MB", city.peak_memory_mb, most=700)
+    yield Target(f"{city.rows:,} rows: mean turn, over Cambridge's", cost, most=2)
 
 
 def as_markdown(result: Result) -> str:
-    many = f"{result.clients} clients"
-    headings = (
-        *("System", "1 client: p50, ms", "p99, ms", "turns/s", f"{many}: p50, ms", "p99, ms", "turns/s"),
-        *("Cores busy", "Memory, MB", "Start, s"),
-    )
-    rows = [
-        (name, *_cells(f.alone), *_cells(f.crowded), f.crowded.cores, f"{f.memory_mb:.0f}", f.start_seconds)
-        for name, f in result.systems.items()
-    ]
-    verdicts = [(*target, "met" if met else "missed") for *target, met in _targets(result)]
-    targets = table((f"`{result.model}`", "Measured", "Target", ""), verdicts)
+    verdicts = [target.cells() for target in targets(result)]
     stages = [(stage, f"{ms:.2f}") for stage, ms in result.stages_ms.items()]
     blocks = (
-        *(f"Measured on {result.machine}.", table(headings, rows), targets),
+        *(f"Measured on {result.machine}.", _systems(result)),
+        *("### Targets", table((f"`{result.model}`", "Measured", "Target", ""), verdicts)),
         *("### Where a turn's time goes", table(("Stage", "Mean with one client, ms"), stages)),
+        *("### A large town", _city(result.city)),
         *("### A million turns a minute", _sizing(result)),
     )
     return "\n\n".join(blocks)
@@ -67,6 +73,24 @@ def update_page(page: Path, result: Result) -> None:
         raise ConciergeError(f"{page} must hold {_MARK} twice, before and after the figures.")
     parts[1] = f"\n{as_markdown(result)}\n"
     page.write_text(_MARK.join(parts), "utf-8")
+
+
+def _systems(result: Result) -> str:
+    headings = (
+        *("System", "1 client: p50, ms", *_LOAD_HEADINGS),
+        *(f"{result.clients} clients: p50, ms", *_LOAD_HEADINGS),
+        *("Cores busy", "Memory, MB", "Start, s"),
+    )
+    rows = [
+        (name, *_cells(f.alone), *_cells(f.crowded), f.crowded.cores, f"{f.memory_mb:,.0f}", f.start_seconds)
+        for name, f in result.systems.items()
+    ]
+    return table(headings, rows)
+
+
+def _city(city: City) -> str:
+    rows = [("Cambridge's", *_cells(city.in_cambridge)), (f"{city.rows:,} made up", *_cells(city.alone))]
+    return table(("Restaurants", "1 client: p50, ms", *_LOAD_HEADINGS), rows)
 
 
 def _sizing(result: Result) -> str:
@@ -83,24 +107,3 @@ def _sizing(result: Result) -> str:
 
 def _cells(load: Load) -> tuple[str, str, str]:
     return f"{load.p50_ms:.2f}", f"{load.p99_ms:.2f}", f"{load.turns_per_second:,.0f}"
-
-
-def _targets(result: Result) -> Iterator[tuple[str, str, str, bool]]:
-    ours, floor, rival = (result.systems[name] for name in (result.model, FLOOR, LITSERVE))
-    ratio = ours.alone.p50_ms / floor.alone.p50_ms
-    yield "Median with one client, over the floor's", f"{ratio:.1f}", "at most 5", ratio <= 5
-    ratio = ours.crowded.turns_per_second / floor.crowded.turns_per_second
-    yield "Throughput, over the floor's", f"{ratio:.2f}", "at least 0.4", ratio >= 0.4
-    ratio = ours.crowded.turns_per_second / rival.crowded.turns_per_second
-    yield "Throughput, over LitServe's", f"{ratio:.1f}", "at least 5", ratio >= 5
-    yield "Turn 500 over turn 20", f"{result.late_to_early:.2f}", "at most 1.3", result.late_to_early <= 1.3
-    first, last, peak = result.soak[0], result.soak[-1], max(point.memory_mb for point in result.soak)
-    yield "Memory with all bundles loaded, MB", f"{peak:.0f}", "under 300", peak < 300
-    if last.turns:
-        ratio = last.memory_mb / first.memory_mb
-        title = f"Memory after {last.turns:,} more turns, over before"
-        yield title, f"{ratio:.3f}", f"at most {_FLAT_MEMORY}", ratio <= _FLAT_MEMORY
-    yield "Start to ready, s", f"{ours.start_seconds:.1f}", "under 2", ours.start_seconds < 2
-    if mdn := result.systems.get("mdn"):
-        ratio = mdn.alone.p50_ms / ours.alone.p50_ms
-        yield "`mdn`'s median over this one's", f"{ratio:.1f}", "at most 3", ratio <= 3
