@@ -75,8 +75,10 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
     domain, frame = situation.town.schema[refer.domain], state.frame(refer.domain)
     taken = {give.value for give in says.of(Give)}
     taken |= {value for key, value in frame.details.items() if key != end.key and not frame.is_booked}
+    ends = [each for each in says.of(Refer) if (field := slot(domain, each.key)) and field.role in ENDS]
+    if len(ends) > 1 and refer == ends[-1] and refer.source == ends[0].source:
+        refer = replace(refer, source=None)  # nobody goes from the hotel to the hotel
     names = [row.name for row in _venues(refer, state, situation) if refer.source or row.name not in taken]
-    ends = [field for each in says.of(Refer) if (field := slot(domain, each.key)) and field.role in ENDS]
     yield from reversed(names[:2]) if end.role is Role.ORIGIN and len(ends) > 1 else names
     for source in _sources(refer, state, situation) if refer.source else ():
         # A venue that the town lacks, or the station of a train.

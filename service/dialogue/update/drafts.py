@@ -61,11 +61,15 @@ def _next_draft(domain: Domain, commands: Commands, state: State, focus: str | N
         draft = _after_search(draft, domain, commands, state, focus)
     if draft and not (draft.changes and says.has(Book) and not state.pending):
         return draft
-    # A draft commits the user to nothing, so details for the row in focus are enough to begin one.
+    # A draft commits the user to nothing, so details for the row in focus begin one, as do all
+    # the details for whatever the search finds.
     if domain.shape is Shape.SERVICE:
         is_implied = says.has(Give, c.WrongWeekday, c.Seek) and not commands.asks
     else:
-        is_implied = says.has(Give, c.WrongWeekday) and state.frame(domain.key).focus is not None
+        frame = state.frame(domain.key)
+        given = {give.detail for give in says.of(Give)} | set(() if frame.is_booked else frame.details)
+        is_complete = bool(frame.constraints) and not says.has(c.Seek) and given >= domain.details.keys()
+        is_implied = says.has(Give, c.WrongWeekday) and (frame.focus is not None or is_complete)
     return Draft(domain.key) if says.has(Book) or (is_implied and not commands.has(Signal.DECLINE)) else None
 
 
