@@ -16,6 +16,7 @@ from service.dialogue.context import context
 from service.dialogue.remember import remember
 from service.dialogue.summary import plain_state
 from service.dialogue.turn import Message, Outcome
+from service.dialogue.update.frames import chosen
 from training.data import ontology
 from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Dialogue, Turn
@@ -112,9 +113,15 @@ class _RecordedReplies:
                 state = state.with_references([booking.reference]).without_draft(request.domain)
                 session.bookings[booking.reference] = booking
         before, state = state, remember(state, acts, agent.town)
-        for domain in {act.domain for act in acts if act.move is Move.REFUSED and act.domain}:
+        for key in {act.domain for act in acts if act.move is Move.REFUSED and act.domain}:
             # People ask for "another day or time" and mean either, so neither is taken back.
-            state = state.with_frame(domain, details=before.frame(domain).details)
+            state = state.with_frame(key, details=before.frame(key).details)
+        for row in filter(None, (situation.row(act.rows[0]) for act in acts if act.move is Move.OFFER)):
+            # To offer what does not meet the search is to have widened it.
+            domain = agent.town.schema[row.domain]
+            frame = state.frame(domain.key)
+            kept = chosen(domain, frame, row, situation).constraints.items() & frame.constraints.items()
+            state = state.with_frame(domain.key, constraints=dict(sorted(kept)))
         history = agent.writer.adopt(message.state.history, message.text, " ".join(reply.tokens))
         session.state = msgspec.structs.replace(state, history=history)
         return acts

@@ -25,7 +25,7 @@ _YES = words(
     r"|(?:that|it)(?:'s| is| will| would|'ll| should)? (?:be )?(?:fine|great|perfect|good|works?|do)"
 )
 _BARE_YES = re.compile(
-    r"(?:(?:yes|sure|please|do|that would be (?:great|perfect)|thanks|thank you)\W*)+", re.I
+    r"(?!thank)(?:(?:yes|sure|please|do|that would be (?:great|perfect)|thanks|thank you)\W*)+", re.I
 )
 _NO = words(r"^(?:no|nope|nah|not)")
 _INDIFFERENCE = words(
@@ -252,6 +252,8 @@ def _words_match_labels(
     if "fee" in questions:
         spoken_of.discard("pricerange")
     if not questions | (slots & set(AMENITIES)) <= spoken_of <= questions | slots or questions & slots:
+        return False
+    if WHAT_WAS_ASKED in slots and any(cue.search(rest) for cue in cues.SLOTS.values()):
         return False
     if bool(_INDIFFERENCE.search(rest)) != (DONTCARE in fixed.values()):
         return False

@@ -128,9 +128,8 @@ class HumanVoice:
                     else RECOMMEND
                 )
                 questions[name or ""] = command
-        if intention.needed and all(
-            isinstance(getattr(each, "constraint", None), Anything) for each in intention.needed
-        ):
+        wishes = [getattr(each, "constraint", None) for each in intention.needed]
+        if wishes and not intention.first and all(isinstance(wish, Anything) for wish in wishes):
             values[WHAT_WAS_ASKED], informs[WHAT_WAS_ASKED] = DONTCARE, intention.needed
         echoes = {WEEKDAY_KEY if key == DATE_KEY else key: source for key, source in intention.echoes.items()}
         fixed = {

@@ -14,7 +14,9 @@ from training.evaluation.simulation.goal import matching
 from training.evaluation.simulation.mentions import Lexicon, Mention, Sentence, comparable, is_name
 
 _QUOTED = re.compile("“(.*?)”")
-_NO_ROWS = re.compile(r"\b(?:there are|i have|i found) no\b|n't (?:find |have |see )?any\b(?! info| booking)")
+_NO_ROWS = re.compile(
+    r"\b(?:there are|i have|i found) no\b(?! info| record)|n't (?:find |have |see )?any\b(?! info| booking)"
+)
 _COUNTED = re.compile(r"\b(?:there (?:are|is)|(?:i|we) (?:have|found|have found|see))$")
 _FURTHER = re.compile(
     r"\b(?:no|any) (?:other|cheaper|more|lower|higher|earlier|later|shorter|longer|\w+ nearer)\b"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from service.database import Row, Town
 from service.dialogue.acts import Act, Move
-from service.schema import Anything, Constraint, Kind, Shape, Value
+from service.schema import Anything, Constraint, Kind, Role, Shape, Value
 from service.schema.constraints import exactly
 from service.understanding.commands import Ask, Browse, Browsing, Command, Constrain, Pick, Seek, Sort, Unheld
 from training.evaluation.simulation.goal import Task, admits, fits
@@ -159,20 +159,31 @@ class Search:
         """Whether the reply shows a search or an offer that goes against the wish, or that leaves it out."""
         offer = next((act for act in acts if act.move is Move.OFFER), None)
         shown = {key for act in acts if act.move in (Move.OFFER, Move.INFORM) for key in act.fields}
-        name = self.task.domain.name
+        shown |= {self.task.domain.name.key} if self.task.domain.name else set()
         if isinstance(wish, Sort):
             if offer is None:
-                return False
+                return self.row is not None and wish not in self._borne_out
             order = offer.order
             is_met = bool(order and (order.field, order.is_descending) == (wish.field, wish.is_descending))
         elif searched:
-            is_met = self._is_same(wish, searched.wanted.get(wish.field))
-        elif self.row and (wish.field in shown or (name and wish.field == name.key)):
-            is_met = fits(self._town, self.row, {wish.field: wish.constraint})
+            is_met = any(
+                self._is_same(each, searched.wanted.get(each.field)) for each in self._readings(wish)
+            )
+        elif self.row and (seen := [each for each in self._readings(wish) if each.field in shown]):
+            is_met = fits(self._town, self.row, {seen[0].field: seen[0].constraint})
         else:
             return offer is not None and wish not in self._borne_out
         (self._borne_out.add if is_met else self._borne_out.discard)(wish)
         return not is_met
+
+    def _readings(self, wish: Constrain) -> list[Constrain]:
+        """Where a row has both a fee and a price range, "free" may be said of either."""
+        free = [
+            Constrain(self._key, field.key, exactly(0.0 if field.kind is Kind.NUMBER else "free"))
+            for field in self.task.domain.fields.values()
+            if field.role is Role.PRICE
+        ]
+        return free if wish in free else [wish]
 
     def _is_same(self, wish: Constrain, other: Constraint | None) -> bool:
         """ "Not cheap" is the same as "moderate or expensive"."""
@@ -184,11 +195,9 @@ class Search:
         return all(admits(wish.constraint, value) == admits(other, value) for value in values)
 
     def _imagined(self, act: Act) -> list[str]:
-        return [
-            key
-            for key in act.wanted
-            if all(wish.field != key or isinstance(wish, Sort) for wish in self._wishes)
-        ]
+        wishes = [wish for wish in self._wishes if isinstance(wish, Constrain)]
+        meant = {each.field for wish in wishes for each in self._readings(wish)}
+        return [key for key in act.wanted if key not in meant]
 
     def _widen(self, searched: Act) -> None:
         """Takes back what it never asked for and, if nothing matches, falls back on its second choice."""
