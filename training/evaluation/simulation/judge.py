@@ -63,6 +63,7 @@ class Judge:
         searches = [act for act in reply.acts if act.move in (Move.COUNT, Move.NO_MATCH)]
         details = [*(each.details for each in bookings.values()), *(each.details for each in requests)]
         others = [*bookings, *(text for each in details for text in each.values())]
+        others += [row.name for row in reply.rows]
         wished = {value for act in searches for wish in act.wanted.values() for value in _values(wish)}
         others += [value for value in wished - {YES, NO} if isinstance(value, str)]
         sentences = self._lexicon.read(self._own_words(reply.text), others)

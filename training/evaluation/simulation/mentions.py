@@ -88,7 +88,7 @@ class Lexicon:
                 yield f"{text[:-1]}ies", comparable(value)
 
     def read(self, text: str, others: Iterable[str] = ()) -> list[Sentence]:
-        """`others` are values that no table holds, such as a booking's reference."""
+        """`others` are values that no table holds, such as a reference, and the names to expect."""
         extra = {words: comparable(other) for other in others if (words := _words(other))}
         tokens = list(_TOKEN.finditer(text := _LIST_NUMBER.sub(";", text.replace("_", " "))))
         folded = tuple(token[0].casefold() for token in tokens)
@@ -125,8 +125,10 @@ class Lexicon:
             phrase = words[start : start + length]
             # A venue called "The Place" is not named by "the place", but "la Pergola" is.
             is_common = "".join(token[0] for token in tokens[start : start + length]).islower()
+            is_common &= phrase not in extra
             readings = {each for each in self._phrases.get(phrase, ()) if not (is_common and is_name(each))}
-            readings |= {Reading(extra[phrase])} if phrase in extra else set()
+            is_known = phrase not in extra or extra[phrase] in {each.value for each in readings}
+            readings |= set() if is_known else {Reading(extra[phrase])}
             if length == 1 and _NUMBER.fullmatch(written):
                 readings.add(Reading(float(written.replace(",", ""))))
             elif length == 1 and (_CLOCK.fullmatch(written) or phrase[0] in WEEKDAYS):

@@ -1,6 +1,7 @@
 """The written phrasings of one split, and values in them: dates, times, parties and amounts."""
 
 import calendar
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -13,13 +14,13 @@ from service.understanding.commands import Unheld
 from training.data.spelling import NUMBER_WORDS
 
 _WORD_FOR = {int(digits): word for word, digits in NUMBER_WORDS.items()}
+_LABEL_ENDING = re.compile(r"(?:-free)? (?:food|service|number|address)$")
 
 
 class Phrasings:
     def __init__(self, split: str) -> None:
         tables = tomllib.loads((files(__package__) / "written" / f"{split}.toml").read_text("utf-8"))
         self._lists = dict(_flattened(tables))
-        self._keywords = [key.replace("_", " ") for key in tables["about"]]
 
     def options(self, *keys: str) -> list[str]:
         return [text for key in keys for text in self._lists.get(key, ())]
@@ -28,9 +29,8 @@ class Phrasings:
         return rng.choice(self._lists[key])
 
     def about(self, field: Field) -> str:
-        """The key of the paraphrases that suit a field, which are known by a word of its label."""
-        keyword = next((word for word in self._keywords if field.label.startswith(word)), "")
-        return f"about.{keyword.replace(' ', '_')}"
+        """The key of the paraphrases that suit a field, if there are any."""
+        return f"about.{_LABEL_ENDING.sub('', field.label).replace(' ', '_')}"
 
     def unheld(self, domain: Domain, is_question: bool, rng: Random) -> Unheld:
         """Each phrasing lists the words that a field which could answer it would have."""

@@ -47,7 +47,7 @@ class WrittenVoice:
         clauses = Clauses(self.town, self.today, self.phrasings, rng, self.is_plain)
         commands = _chosen(intention, clauses)
         sentences = _Message(intention, commands, clauses).sentences()
-        text = _ARTICLE.sub(r"\1n ", " ".join(map(_capitalised, sentences)))
+        text = _ARTICLE.sub(r"\1n ", " ".join(map(_capitalised, sentences))).replace("..", ".")
         if clauses.chance(0.25):  # as on a phone
             text = text.lower().rstrip(".?!")
         return Utterance(text, tuple(commands))
