@@ -75,7 +75,7 @@ def _values(question: Act, domain: Domain, state: State, situation: Situation) -
         yield from (_said(situation.town, domain, field.key, str(value)) for value in islice(values, 3))
     if domain.shape is Shape.TIMETABLE and field.kind is not Kind.TIME:
         yield from _FOR_DETAILS.get(field.role, ())
-    elif field is not domain.name:
+    elif field.kind in (Kind.CHOICE, Kind.NUMBER, Kind.TIME):
         yield f"Any {field.label} is fine"
 
 
@@ -83,13 +83,14 @@ def _next_steps(domain: Domain | None, state: State, situation: Situation) -> It
     frame = state.frame(domain.key) if domain else None
     row = situation.row(frame.focus) if frame else None
     if domain and frame and row:
-        if domain.details and not frame.is_booked:
+        is_booked = any(booking.row == row.key for booking in situation.standing(state))
+        if domain.details and not is_booked:
             yield "Book it"
         told = {key for act in state.said for key in act.fields}
         contact = (domain.field_for(role) for role in (Role.ADDRESS, Role.PHONE))
         untold = (field for field in contact if field and field.key in row.facts and field.key not in told)
         yield from (f"What is the {field.label}?" for field in islice(untold, 1))
-        if not frame.is_booked:
+        if not is_booked:
             yield "Show me another one"
     if situation.standing(state):
         yield "Show my bookings"

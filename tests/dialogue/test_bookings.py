@@ -311,6 +311,35 @@ def test_an_old_booking_is_changed_and_given_no_date(booked):
     assert booked.pending.details == {"people": "3", "date": SATURDAY, "time": "18:00"}
 
 
+def test_bookings_of_two_kinds_are_changed_one_after_the_other(booked):
+    booked.say(ROOM)
+    booked.say(Change(Which(is_all=True)), Shift("restaurant", "people", 1))
+    for _ in range(2):
+        booked.say(Signal.YES)
+    assert [each.details["people"] for each in booked.bookings.values()] == ["3", "3"]
+
+
+def test_a_cancellation_that_is_taken_back_for_a_change_is_the_change(booked):
+    booked.say(Cancel(), Change(), give("restaurant", date=SATURDAY))
+    assert booked.pending.action == "change"
+
+
+def test_a_cancellation_that_is_dropped_says_that_the_booking_stands(booked):
+    booked.say(Cancel())
+    assert booked.say(Signal.NO) == "dropped status ask_more"
+
+
+def test_calling_off_a_second_booking_says_that_the_first_stands(booked):
+    booked.say(table("jade lantern", time=None))
+    assert booked.say(Cancel(Which("restaurant"))) == "dropped status ask_more"
+
+
+def test_a_second_booking_may_be_the_same_as_before(booked):
+    booked.say(Book("restaurant"), give("restaurant", date=SATURDAY))
+    booked.say(Refer("restaurant", "people"), Refer("restaurant", "time"))
+    assert booked.pending.details == {"date": SATURDAY, "people": "2", "time": "18:00"}
+
+
 class TestWithAnOperator:
     @pytest.fixture
     def sent(self):

@@ -176,6 +176,10 @@ def test_a_taxi_for_today_is_booked_at_once(talk):
     assert talk.act("done").request.details.keys() >= {"car", "phone", "date"}
 
 
+def test_a_question_about_a_taxi_keeps_it_from_being_booked_at_once(talk):
+    assert talk.say(Book("taxi"), RIDE, Ask("taxi", "car")) == "read_back ask_consent"
+
+
 def test_a_taxi_takes_its_date_from_a_booking_at_one_end_and_reads_it_back(booked):
     assert booked.say(Book("taxi"), RIDE) == "read_back ask_consent"
     assert booked.pending.details["date"] == FRIDAY
@@ -185,3 +189,8 @@ def test_recorded_dialogues_take_consent_as_given():
     talk = Talk(is_consent_given=True)
     talk.say(table(time=None))
     assert talk.say(give("restaurant", time="18:00")) == "done ask_more"
+
+
+def test_a_wish_about_something_else_takes_nothing_from_a_yes(read_back):
+    read_back.say(Signal.YES, Seek("hotel"), Unheld("hotel", "romantic", False))
+    assert read_back.standing == [TABLE]

@@ -181,6 +181,18 @@ def test_the_nearest_comes_with_its_distance(talk):
     )
 
 
+def test_how_far_is_from_what_it_was_near(talk):
+    talk.say(FORNO_ROSSO)
+    talk.say(Near("restaurant"))
+    assert talk.say(Near("restaurant", is_question=True)).startswith("distance")
+    assert talk.rows("distance")[1].name == "forno rosso"
+
+
+def test_a_station_that_the_town_lacks_is_the_whole_reason(talk):
+    assert talk.say(ROUTE, want("train", destination="atlantis")) == "no_match hint ask_relax"
+    assert talk.act("no_match").wanted.keys() == {"destination"}
+
+
 def test_unknown_is_not_no(talk):
     assert talk.say(want("restaurant", name="amber palace"), Ask("restaurant", "vegan")).startswith("unknown")
     talk.say(Signal.START_OVER)
@@ -233,3 +245,19 @@ def test_the_same_question_a_third_time_says_what_it_needs(talk):
 def test_an_emergency_comes_before_all_else(talk):
     assert talk.say(table(), Signal.EMERGENCY) == "emergency"
     assert talk.standing == []
+
+
+def test_a_value_that_the_town_lacks_does_not_stick(talk):
+    talk.say(want("restaurant", food="martian"))
+    assert talk.say(want("restaurant", area="north")) == "offer ask_book"
+
+
+def test_the_cheapest_goes_by_amounts_where_there_are_any(talk):
+    talk.say(Sort("hotel", "pricerange", False))
+    assert talk.act("offer").order.field == "price_per_night"
+
+
+def test_the_cheaper_of_two_that_were_compared_is_one_of_them(talk, listed):
+    talk.say(Compare("restaurant", (listed[0].key, listed[1].key)))
+    talk.say(Sort("restaurant", "pricerange", False))
+    assert talk.rows("inform") == [min(listed[:2], key=lambda row: row.facts["main_course_price"])]

@@ -87,6 +87,10 @@ def _business(
 
     if not done and _has_dropped(update, draft, to_cancel):
         yield Plan.telling(Act(Move.DROPPED))
+        untouched = [
+            situation.booking(each.reference) for each in update.before.pending if not update.selections
+        ]
+        yield from (Plan.telling(bookings.stated(Move.STATUS, each)) for each in untouched if each)
     for selection in update.selections:
         if acted_on.isdisjoint(booking.reference for booking in selection.bookings):
             yield from bookings.plan_selection(selection, situation)

@@ -39,7 +39,9 @@ def cancellations(update: Update) -> tuple[Request, ...]:
 
 def _says_yes(update: Update, request: Request) -> bool:
     """To repeat the order is a yes. To begin something else as well takes nothing from it."""
-    heard, commands = update.heard, update.commands
+    heard, others = update.heard, set(update.commands.domains) - {request.domain}
+    wishes = [each for each in heard.of(c.Unheld) if each.domain in others and not each.is_question]
+    commands = update.commands.without(*wishes)
     repeats_order = {Action.MAKE: heard.about(request.domain).has(Book), Action.CANCEL: heard.has(Cancel)}
     if commands.has_doubt or not (heard.has(Signal.YES) or repeats_order.get(request.action)):
         return False
@@ -65,7 +67,7 @@ def _is_plain_order(proposal: Proposal, topic: Topic) -> bool:
         return False
     if heard.of(Book) != [Book(topic.key)] or heard.domains != [topic.key]:
         return False
-    if heard.orders or heard.has(c.Refer, *_INDIRECT) or topic.update.commands.has_doubt:
+    if heard.orders or heard.has(c.Ask, c.Refer, *_INDIRECT) or topic.update.commands.has_doubt:
         return False
     if {(give.detail, give.value) for give in heard.of(Give)} != topic.frame.details.items():
         return False

@@ -9,7 +9,7 @@ from service.dialogue.policy.rows import MAX_DESCRIBING, count, known, order_to_
 from service.dialogue.policy.topic import Topic
 from service.dialogue.slots import TIMES
 from service.schema import Kind, Order, Role
-from service.understanding.commands import Ask, Browsing, Compare, Sort
+from service.understanding.commands import Ask, Browsing, Compare, Near, Sort
 
 FEW = 3
 
@@ -58,6 +58,10 @@ def plan_comparison(topic: Topic) -> list[Plan]:
     rows = [row for key in keys[:FEW] if (row := topic.situation.row(key)) and row.domain == topic.key]
     if len(rows) < 2:
         return []
+    anchor = topic.situation.row(next((near.row for near in says.of(Near)), None))
+    if anchor and anchor.position and all(row.position for row in rows):
+        rows.sort(key=lambda row: topic.situation.town.distance(row, anchor) or 0)
+        return [Plan((topic.act(Move.DISTANCE, row, anchor),)) for row in rows if row != anchor]
     telling = [key for key, field in topic.domain.fields.items() if field.kind not in (Kind.TEXT, Kind.HOURS)]
     asked = [*topic.frame.questions, *(sort.field for sort in says.of(Sort))]
     return _plans((), rows, asked or _differing(rows, topic, telling)[:MAX_DESCRIBING], None, topic)

@@ -9,7 +9,7 @@ from service.dialogue.slots import TIMES
 from service.schema import OpenAt, Order, Role
 from service.schema.constraints import only_value
 from service.understanding import commands as c
-from service.understanding.commands import Ask, Browsing, Sort
+from service.understanding.commands import Ask, Browsing, Signal, Sort
 
 MAX_EXTRAS = 8
 MAX_DESCRIBING = 3
@@ -62,7 +62,7 @@ def offer(row: Row, topic: Topic) -> Act:
 
 
 def order_to_say(row: Row, topic: Topic) -> Order | None:
-    order = topic.search.order
+    order = None if topic.search.is_by_name and len(topic.search.matches) == 1 else topic.search.order
     if not order or row != topic.search.matches[0] or any(sort.is_relative for sort in topic.says.of(Sort)):
         return None
     return order if (row.position if order.near else order.field in row.facts) else None
@@ -103,7 +103,7 @@ def _to_inform_of(row: Row, topic: Topic) -> tuple[str, ...] | None:
     told = [each.field for each in says.of(c.Constrain) if each.field in topic.search.wanted]
     if fields := known(row, topic, [*([] if topic.is_journey else told), *_asked(row, topic)]):
         return fields
-    is_about_it = says.has(c.Pick, c.Give, c.Book) or commands.has(c.Unheld)
+    is_about_it = says.has(c.Pick, c.Give, c.Book) or commands.has(c.Unheld, Signal.DECLINE, Signal.THANK)
     if says.has(Ask, c.Near) or (is_about_it and topic.update.before.rows_said == {row.key}):
         return None
     return () if commands.has(c.Unheld) or says.has(c.Book) else _describing(row, topic)

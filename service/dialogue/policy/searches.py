@@ -139,14 +139,17 @@ def _impossible_journey(topic: Topic) -> Plan | None:
 
 
 def _no_match(topic: Topic) -> Plan:
-    search, name = topic.search, topic.domain.name
-    is_unknown = name and search.is_by_name and not _finds(topic, [name.key])
-    wanted = {name.key: search.wanted[name.key]} if name and is_unknown else search.wanted
-    act = topic.act(Move.NO_MATCH, wanted=wanted, gaps=search.has_gaps and not is_unknown)
-    relaxable = _in_the_way(topic, [key for key in topic.domain.fields if key in wanted])
-    return (
-        Plan.asking(act, topic.act(Move.ASK_RELAX, fields=relaxable[:2])) if relaxable else Plan.telling(act)
-    )
+    """A name or a station that the town lacks is the whole reason, and is said alone."""
+    search = topic.search
+    naming = [key for key in search.wanted if topic.domain.fields[key].kind in (Kind.NAME, Kind.PLACE)]
+    unknown = {key: search.wanted[key] for key in naming if not _finds(topic, [key])}
+    act = topic.act(Move.NO_MATCH, wanted=unknown or search.wanted, gaps=search.has_gaps and not unknown)
+    relaxable = _in_the_way(topic, [key for key in topic.domain.fields if key in act.wanted])
+    if not relaxable:
+        return Plan.telling(act)
+    question = topic.act(Move.ASK_RELAX, fields=relaxable[:2])
+    stations = hint(question, topic.situation) if unknown and topic.is_journey else None
+    return Plan.asking(act, *filter(None, [stations]), question)
 
 
 def _in_the_way(topic: Topic, keys: list[str]) -> tuple[str, ...]:

@@ -13,10 +13,11 @@ from service.dialogue.update.anaphora import resolve_anaphora
 from service.dialogue.update.answers import resolve_answer
 from service.dialogue.update.changes import take_selections
 from service.dialogue.update.drafts import drop_drafts, update_draft
-from service.dialogue.update.frames import admit_unordered, update_frame
+from service.dialogue.update.frames import update_frame
 from service.dialogue.update.orders import resolve_orders
 from service.dialogue.update.selection import Selection, select
 from service.dialogue.update.shifts import resolve_shifts
+from service.dialogue.update.sorts import resolve_sorts
 from service.understanding.commands import Book, Command, Seek, Show, Signal
 
 
@@ -38,7 +39,8 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
     commands = Commands([Signal.EMERGENCY] if Signal.EMERGENCY in heard else heard)
     state = _next_turn(before, commands, situation)
 
-    commands = resolve_answer(admit_unordered(commands, schema), state, schema)
+    commands = resolve_answer(commands, state, schema)
+    commands = resolve_sorts(commands, state, situation)
     commands = resolve_anaphora(commands, state, situation)
     commands = resolve_orders(commands, state, situation)
     selections = tuple(

@@ -68,6 +68,8 @@ def _earlier_values(
             value = row.value(counterpart) if row and is_of_row else held(source, frame, counterpart)
             if value is not None:
                 yield value
+    for booking in reversed(situation.standing(state, refer.source)):
+        yield from filter(None, [booking.latest.details.get(field.key)])
 
 
 def _places(refer: Refer, end: Field, says: Commands, state: State, situation: Situation) -> Iterator[Value]:
@@ -90,7 +92,9 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
 def _anchored(near: Near, state: State, situation: Situation) -> list[Command]:
     """With no positions to go by, the same area is the best that can be done, and the reply admits it."""
     town, domain = situation.town, situation.town.schema[near.domain]
-    anchor = situation.row(near.row) or next(iter(_venues(near, state, situation)), None)
+    order = state.frame(domain.key).order if near.is_question and not near.source else None
+    anchor = situation.row(near.row or (order and order.near))
+    anchor = anchor or next(iter(_venues(near, state, situation)), None)
     if near.is_question:
         is_between_two = anchor and anchor.key != state.frame(domain.key).focus
         return [replace(near, row=anchor.key) if anchor and is_between_two else Unheld(None, "how far", True)]

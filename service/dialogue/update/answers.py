@@ -15,7 +15,9 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
         return commands.without(c.Give, c.Shift)  # "don't change it to Saturday"
     if state.question and state.has_asked(Move.ASK_DETAIL, Move.ASK_CONSENT) and not state.awaits_cancelling:
         commands = _aimed_at(state.question, commands, schema)
-    question = state.question or next((act for act in state.said if act.move is Move.OFFER), None)
+    question = state.question or next(
+        (act for act in state.said if act.move in (Move.OFFER, Move.INFORM)), None
+    )
     if not question or commands.orders or commands.has(Signal.YES) == commands.has(Signal.NO):
         return commands
     domain = schema.get(question.domain or "")
@@ -50,7 +52,7 @@ def _aimed_at(question: Act, commands: Commands, schema: Schema) -> Commands:
 def _yes(question: Act, domain: Domain, state: State) -> list[Command]:
     fields = [domain.fields[key] for key in question.fields if key in domain.fields]
     match question.move:
-        case Move.ASK_SUITS | Move.OFFER if focus := state.frame(domain.key).focus:
+        case Move.ASK_SUITS | Move.OFFER | Move.INFORM if focus := state.frame(domain.key).focus:
             return [c.Pick(domain.key, focus)]
         case Move.ASK_PICK:
             return [c.Browse(domain.key, Browsing.RECOMMEND)]

@@ -26,12 +26,19 @@ def take_selections(
         is_change = isinstance(selection.order, Change)
         amendments = _amendments(commands) if is_change else ()
         references = tuple(booking.reference for booking in selection.bookings)
-        booking = situation.booking(references[0]) if references else None
+        standing = [each for each in selection.bookings if each.stands and situation.is_bookable(each.domain)]
         if selection.is_ambiguous:
             choosing = Choosing(Action.CHANGE if is_change else Action.CANCEL, references, amendments)
             state = replace(state, choosing=choosing)
-        elif is_change and booking and situation.is_bookable(booking.domain):
-            return _opened(booking, state, situation), _aimed_at(booking, commands, situation.town.schema)
+        elif is_change and standing:
+            aimed = (
+                each
+                for booking in standing[::-1]
+                for each in _aimed_at(booking, commands, situation.town.schema)
+            )
+            for booking in standing:
+                state = _opened(booking, state, situation)
+            return state, Commands(dict.fromkeys(aimed))
         # Nothing is changed, and "cancel the hotel" raises no search for one.
         kinds = {selection.order.which.domain, *(booking.domain for booking in selection.bookings)}
         commands = commands.without(*amendments, *(Seek(kind) for kind in kinds if kind))

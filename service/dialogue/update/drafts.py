@@ -6,7 +6,7 @@ from service.dialogue.acts import Move
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.slots import details_of, overlaid
-from service.dialogue.state import Draft, State
+from service.dialogue.state import Draft, Frame, State
 from service.dialogue.update.frames import chosen
 from service.schema import Domain, Shape
 from service.schema.calendar import DATE_KEY
@@ -61,16 +61,22 @@ def _next_draft(domain: Domain, commands: Commands, state: State, focus: str | N
         draft = _after_search(draft, domain, commands, state, focus)
     if draft and not (draft.changes and says.has(Book) and not state.pending):
         return draft
-    # A draft commits the user to nothing, so details for the row in focus begin one, as do all
-    # the details for whatever the search finds.
+    return Draft(domain.key) if _begins(domain, commands, state.frame(domain.key)) else None
+
+
+def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:
+    """A draft commits the user to nothing, so details for the row in focus begin one, as do all the
+    details for whatever the search finds."""
+    says = commands.about(domain.key)
+    if frame.is_booked and not says.without(Book, c.Seek) and commands.has(c.Unheld, c.Cancel):
+        return False  # about the booking that was made: "can we have a table by the window?"
+    if says.has(Book) or commands.has(Signal.DECLINE):
+        return says.has(Book)
     if domain.shape is Shape.SERVICE:
-        is_implied = says.has(Give, c.WrongWeekday, c.Seek) and not commands.asks
-    else:
-        frame = state.frame(domain.key)
-        given = {give.detail for give in says.of(Give)} | set(() if frame.is_booked else frame.details)
-        is_complete = bool(frame.constraints) and not says.has(c.Seek) and given >= domain.details.keys()
-        is_implied = says.has(Give, c.WrongWeekday) and (frame.focus is not None or is_complete)
-    return Draft(domain.key) if says.has(Book) or (is_implied and not commands.has(Signal.DECLINE)) else None
+        return says.has(Give, c.WrongWeekday, c.Seek) and not commands.asks
+    given = {give.detail for give in says.of(Give)} | set(() if frame.is_booked else frame.details)
+    is_complete = bool(frame.constraints) and not says.has(c.Seek) and given >= domain.details.keys()
+    return says.has(Give, c.WrongWeekday) and (frame.focus is not None or is_complete)
 
 
 def _after_search(

@@ -1,6 +1,5 @@
 """How a domain's frame takes in the commands that search."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,8 +11,8 @@ from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.slots import TIMES
 from service.dialogue.state import Frame, State
-from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, Order, Role, Schema, Shape
-from service.schema.calendar import clock, minutes
+from service.dialogue.update.sorts import sorted_frame
+from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, Order, Role, Shape
 from service.schema.constraints import exactly
 from service.understanding import commands as c
 from service.understanding.commands import Browsing, Sort
@@ -21,31 +20,18 @@ from service.understanding.commands import Browsing, Sort
 MAX_EXCLUDED = 20
 
 
-def admit_unordered(commands: Commands, schema: Schema) -> Commands:
-    for sort in commands.of(Sort):
-        field = schema[sort.domain].fields[sort.field]
-        if not field.is_ordered:
-            commands = commands.without(sort).plus(
-                c.Seek(sort.domain), c.Unheld(sort.domain, field.label, False)
-            )
-    return commands
-
-
 def update_frame(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:
     before = state.frame(domain.key)
     if domain.shape is Shape.SERVICE:
         return before
-    frame = _let_go(domain, says, state)
+    frame = _let_go(domain, says, state, situation)
     for constrain in says.of(c.Constrain):
         frame = _constrained(frame, domain.fields[constrain.field], constrain.constraint)
     if says.has(c.WrongWeekday):
         frame = frame.without(*domain.keys(Role.DATE))
     frame = _reconciled(domain, frame, {each.field for each in says.of(c.Constrain)}, situation)
     for sort in () if says.has(c.Compare) else says.of(Sort):
-        rows = [situation.row(key) for key in ([before.focus] if before.focus else state.listed)]
-        frame = _sorted(
-            domain, frame, sort, [row for row in rows if row and row.domain == domain.key], situation
-        )
+        frame = sorted_frame(domain, frame, sort, state, situation)
     for near in says.of(c.Near):
         frame = frame if near.is_question else replace(frame, order=Order(near=near.row), focus=None)
     if domain.shape is Shape.TIMETABLE and frame.constraints != before.constraints and not says.has(c.Book):
@@ -70,14 +56,24 @@ def chosen(domain: Domain, frame: Frame, row: Row, situation: Situation) -> Fram
     return replace(frame, focus=row.key)
 
 
-def _let_go(domain: Domain, says: Commands, state: State) -> Frame:
+def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:
     """Asking for others gives up the named row and, after no match, what was in the way."""
     frame = state.frame(domain.key)
-    if frame.is_booked and not says.without(c.Seek) and not state.draft(domain.key):
+    if (
+        frame.is_booked
+        and not says.without(c.Seek)
+        and state.domain != domain.key
+        and not state.draft(domain.key)
+    ):
         return replace(frame, constraints={}, order=None, focus=None)  # "I need a restaurant", once more
-    is_after_no_match = state.has_asked(Move.ASK_RELAX, about=domain.key)
-    if state.question and is_after_no_match and says.browsing and not says.has(c.Constrain):
-        frame = frame.without(*state.question.fields[:1])
+    if state.question and state.has_asked(Move.ASK_RELAX, about=domain.key) and says.searches:
+        alone = {
+            key: Frame({key: frame.constraints[key]})
+            for key in state.question.fields
+            if key in frame.constraints
+        }
+        hopeless = [key for key in alone if not look_up(domain, alone[key], situation).matches]
+        frame = frame.without(*(hopeless if says.has(c.Constrain) else state.question.fields[:1]))
     # With no row in focus the name may be a chain's, and the others are its branches.
     wants_others = says.reorders or says.browsing - {Browsing.RECOMMEND}
     is_named = domain.name and frame.focus and isinstance(frame.constraints.get(domain.name.key), OneOf)
@@ -120,27 +116,3 @@ def _reconciled(domain: Domain, frame: Frame, told: set[str], situation: Situati
         return frame.without(name)
     unmet = [key for key in frame.constraints.keys() - told if finds(name) and not finds(name, key)]
     return frame.without(*unmet)
-
-
-def _sorted(domain: Domain, frame: Frame, sort: Sort, rows: Sequence[Row], situation: Situation) -> Frame:
-    """`rows` are what "a cheaper one" is cheaper than. If there is none such, the frame stays as it is."""
-    field = domain.fields[sort.field]
-    values = [value for row in rows if (value := row.value(field)) is not None]
-    if not sort.is_relative or not values:
-        is_descending = sort.is_descending and not (sort.is_relative and field.kind is Kind.TIME)
-        return replace(frame, order=Order(field.key, is_descending), focus=None)
-    beyond = _beyond(field, values, sort.is_descending, situation.town.values(domain.key, field.key))
-    further = replace(frame.constrained(field.key, beyond), order=None, focus=None)
-    return further if look_up(domain, further, situation).matches else frame
-
-
-def _beyond(field: Field, values: Sequence[Any], is_higher: bool, known: Sequence[Any]) -> Constraint:
-    if field.ranks:
-        places = [field.ranks.index(value) for value in values if value in field.ranks] or [0]
-        return OneOf(field.ranks[max(places) + 1 :] if is_higher else field.ranks[: min(places)])
-    most, least = max(values), min(values)
-    if field.kind is Kind.TIME:
-        return Between(low=clock(minutes(most) + 1)) if is_higher else Between(high=clock(minutes(least) - 1))
-    if is_higher:
-        return Between(low=min((value for value in known if value > most), default=most + 1))
-    return Between(high=max((value for value in known if value < least), default=least - 1))

@@ -23,9 +23,16 @@ def resolve_orders(commands: Commands, state: State, situation: Situation) -> Co
     commands = _with_awaited_cancellations(commands, state)
     commands = _with_implied_change(commands, state, situation)
     for order in commands.orders:
-        if _is_about_draft(order, state, situation):
-            meaning = Signal.NEVER_MIND if isinstance(order, Cancel) else c.Seek(state.drafts[-1].domain)
-            commands = commands.without(order).plus(meaning)
+        if isinstance(order, Cancel) and Change(order.which) in commands:
+            commands = commands.without(order)  # "cancel it, or no, move it"
+        elif _is_about_draft(order, state, situation):
+            domain = state.drafts[-1].domain
+            meaning = [Signal.NEVER_MIND] if isinstance(order, Cancel) else [c.Seek(domain)]
+            # The user may have meant one that is booked, and must not think that it is cancelled.
+            may_mean_other = order.which.domain and not state.pending and situation.standing(state, domain)
+            commands = commands.without(order).plus(
+                *meaning, *([Show(Which(domain))] if may_mean_other else [])
+            )
         elif isinstance(order, Change) and _is_about_search(order, commands, state, situation):
             commands = commands.without(order)
     return commands

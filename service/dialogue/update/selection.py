@@ -27,6 +27,8 @@ class Selection:
         match self.order:
             case Show() | Cancel(Which(is_all=True)):
                 return False
+            case Change(Which(is_all=True)):  # a domain has one draft at a time
+                return len({booking.domain for booking in self.bookings}) < len(self.bookings)
         return len(self.bookings) > 1
 
 
