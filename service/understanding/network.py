@@ -58,14 +58,15 @@ class Network:
         self.alarms = msgspec.json.decode(bundle.read(ALARMS), type=dict[str, float])
         self._encoder = Graph(bundle, "encoder", device)
         self._probes = Graph(bundle, "probes", device)
-        # Only a town's own phrases are kept, so that a reload embeds none of them again.
-        self.embed_phrase = lru_cache(_CACHED_PHRASES)(self.embed)
+        self._subject = Graph(bundle, "subject", device)
+        # Only a town's own texts are kept, so that a reload embeds none of them again.
+        self.embed_phrase = lru_cache(_CACHED_PHRASES)(self._sentence)
+        self.embed_entry = lru_cache(_CACHED_PHRASES)(self.subject)
 
-    def embed(self, text: str) -> Floats:
-        ids = self.tokenizer.encode(text).ids
-        ids = [*ids[:-1][: MOST_TOKENS - 1], ids[-1]]
-        sentence: Floats = self._encode(ids, [0] * len(ids), 0).sentence[0]
-        return sentence
+    def subject(self, text: str) -> Floats:
+        """What a question or an answer is about."""
+        subject: Floats = self._subject.run({"meanings": self._plain(text).meanings})[0][0]
+        return subject
 
     def encode(self, scene: Scene) -> Encoded:
         return self._encode(scene.ids, scene.token_flags, context_flags(scene.context))
@@ -83,6 +84,15 @@ class Network:
             "open": unpack([probe.decisions for probe in probes], len(DECISIONS))[None],
         }
         return Scores(*(output[0] for output in self._probes.run(inputs)))
+
+    def _sentence(self, text: str) -> Floats:
+        sentence: Floats = self._plain(text).sentence[0]
+        return sentence
+
+    def _plain(self, text: str) -> Encoded:
+        ids = self.tokenizer.encode(text).ids
+        ids = [*ids[:-1][: MOST_TOKENS - 1], ids[-1]]
+        return self._encode(ids, [0] * len(ids), 0)
 
     def _encode(self, ids: Sequence[int], token_flags: Sequence[int], context: int) -> Encoded:
         inputs = {

@@ -1,23 +1,24 @@
 """Reads a message into commands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from msgspec.structs import replace as amend
 from tokenizers import Encoding
 
 from service.database import Town
 from service.inference.bundle import Bundle
+from service.understanding.candidates import candidates
+from service.understanding.choosing import CLEAR, LIKELY, ORDERED, POSSIBLE
 from service.understanding.commands import Command, DomainCommand, Signal, Unheld
 from service.understanding.context import Context
-from service.understanding.decisions import ORDERS, Verdict
-from service.understanding.decoding import THRESHOLDS, decode
-from service.understanding.faq import FITS, FITS_WELL, Faq
-from service.understanding.findings import Finding, findings
-from service.understanding.marks import Marker, Term
+from service.understanding.decisions import DECISIONS, ORDERS, Verdict
+from service.understanding.decoding import decode
+from service.understanding.faq import Faq, answered
+from service.understanding.findings import Finding, Scores, findings
+from service.understanding.marks import Marker
 from service.understanding.network import Encoded, Keys, Network
 from service.understanding.passages import passages
-from service.understanding.probes import first_probes, second_probes
+from service.understanding.probes import Probe, first_probes, second_probes
 from service.understanding.scene import MOST_TOKENS, Scene
 from service.understanding.slots import Part, Slot, Topic, keys_of, topics_of
 
@@ -45,7 +46,7 @@ class Reader:
         self._topics = topics_of(town)
         keys = [key for topic in self._topics.values() for key in keys_of(topic)]
         self._keys = Keys(keys, {phrase: network.embed_phrase(phrase) for key in keys for phrase in key})
-        self._faq = Faq(town.faq, network.embed_phrase)
+        self._faq = Faq(town.faq, network.embed_entry)
 
     def read(self, text: str, context: Context) -> list[Command]:
         """Never empty."""
@@ -58,7 +59,7 @@ class Reader:
         if not any(map(str.isalnum, text)) or len(encoding) <= 2:
             return [Signal.UNCLEAR]
         scene = Scene(self._town, context, text, encoding, self._marker.mark(text, context))
-        return list(self._answered(scene, decode(scene, self.weigh(scene))))
+        return answered(scene, decode(scene, self.weigh(scene)), self._faq, self._network.subject)
 
     def _read_long(self, text: str, encoding: Encoding, context: Context) -> list[Command]:
         """Passage by passage, and so with less than the whole in view: nothing is then booked at once."""
@@ -79,14 +80,34 @@ class Reader:
         network, topics = self._network, self._topics
         encoded = network.encode(scene)
         probes = first_probes(scene, topics)
-        found = list(findings(scene, probes, network.score(encoded, probes, self._keys)))
-        possible = sorted(
-            (each for each in found if each.chance > THRESHOLDS.possible), key=lambda f: -f.chance
-        )
+        scores = network.score(encoded, probes, self._keys)
+        found = sorted(findings(scene, probes, scores), key=lambda each: -each.chance)
+        possible = [each for each in found if each.chance > POSSIBLE]
         domains = [each.probe.domain for each in possible if each.decision is Verdict.RAISED][:MOST_DOMAINS]
+        is_change = any(each.decision is Verdict.CHANGE and each.chance > ORDERED for each in found)
+        is_placed = any(each.decision is Verdict.RAISED and each.chance > LIKELY for each in found)
+        if is_change and not is_placed and (probe := self._likeliest_changed(scene, probes, scores)):
+            domains = [probe.domain]
+            found = [
+                Finding(Verdict.RAISED, CLEAR, probe),
+                *(f for f in found if f.decision is not Verdict.RAISED),
+            ]
         slots = {key: self._slots(scene, encoded, topics[key]) for key in domains if key}
         probes = second_probes(scene, topics, slots, has_order=any(f.decision in _ORDERS for f in possible))
         return [*found, *findings(scene, probes, network.score(encoded, probes, self._keys))]
+
+    def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
+        """A reference does not say what was booked, so new details are read as those of a domain that has them."""
+
+        def fit(index: int) -> tuple[int, float]:
+            slots = self._topics[probes[index].domain or ""].slots
+            marks = {
+                each.mark for slot in slots if slot.part is Part.DETAIL for each in candidates(scene, slot)
+            }
+            return len(marks), float(scores.chances[index, DECISIONS.index(Verdict.RAISED)])
+
+        best = max(range(1, len(probes)), key=fit, default=None)
+        return probes[best] if best and fit(best)[0] else None
 
     def _slots(self, scene: Scene, encoded: Encoded, topic: Topic) -> Sequence[Slot]:
         fields = [slot for slot in topic.slots if slot.part is Part.FIELD]
@@ -102,23 +123,3 @@ class Reader:
 
         passed_over = set(sorted(fields, key=rank, reverse=True)[MOST_FIELDS:])
         return [slot for slot in topic.slots if slot not in passed_over]
-
-    def _answered(self, scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
-        """Gives each question that no field holds the operator's answers to it."""
-        named = [mark for mark in scene.marks if isinstance(mark, Term) and any(m.row for m in mark.meanings)]
-        names = [str(each.value) for mark in named for each in mark.meanings if each.row]
-        names = [*names, *(row.name for row in reversed(list(scene.context.focus.values())))][:4]
-        for command in commands:
-            if not self._faq.has(names):
-                yield command
-            elif isinstance(command, Unheld):
-                words = command.words
-                for mark in named:
-                    words = words.replace(scene.text[mark.start : mark.end], "it")
-                least = FITS if command.is_question else FITS_WELL
-                yield amend(command, answers=self._faq.answers(self._network.embed(words), names, least))
-            elif command in (Signal.OFF_TOPIC, Signal.UNCLEAR):
-                answers = self._faq.answers(self._network.embed(scene.text), names, FITS_WELL)
-                yield Unheld(None, scene.words((0, len(scene.text))), True, answers) if answers else command
-            else:
-                yield command

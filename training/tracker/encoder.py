@@ -1,6 +1,7 @@
 """The pretrained sentence encoder that the tracker starts from: a six-layer BERT."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -11,12 +12,17 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from service.understanding.scene import MOST_TOKENS
+from training.batching import chunks
 
 REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 WIDTH, HEADS, LAYERS, VOCABULARY = 384, 12, 6, 30522
 FROZEN_LAYERS = 2  # with the embeddings. They keep words that training never sees where they were
+# bfloat16 is three times as quick on a processor that has it, and far slower on one that does not.
+COMPUTED = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+
 _EPSILON = 1e-12
+_TEXTS_PER_BATCH = 32
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, heads: int, bias: Tensor | None = None) -> Tensor:
@@ -75,6 +81,20 @@ class Crown(nn.Module):
 
 def sentence_of(states: Tensor) -> Tensor:
     return functional.normalize(states.mean(1), dim=-1)
+
+
+def quickly() -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=COMPUTED is torch.bfloat16)
+
+
+def by_length(tokenizer: Tokenizer, texts: Iterable[str]) -> list[tuple[Sequence[str], Tensor]]:
+    """In batches, each with its ids."""
+    alike = defaultdict(list)
+    for text in texts:
+        ids = tokenizer.encode(text).ids[:MOST_TOKENS]
+        alike[len(ids)].append((text, ids))
+    batches = (batch for each in alike.values() for batch in chunks(each, _TEXTS_PER_BATCH))
+    return [([text for text, _ in batch], torch.tensor([ids for _, ids in batch])) for batch in batches]
 
 
 def pretrained_tokenizer() -> Tokenizer:

@@ -1,4 +1,4 @@
-"""The trained network as two int8 graphs."""
+"""The trained network as int8 graphs."""
 
 import copy
 import logging
@@ -47,7 +47,7 @@ class _Chances(nn.Module):
         return odds / (totals @ self.probes.groups.T), pointers, tags.sigmoid()
 
 
-def graphs(model: TrackerModel) -> dict[str, onnx.ModelProto]:
+def graphs(model: TrackerModel, subject: nn.Module) -> dict[str, onnx.ModelProto]:
     model = copy.deepcopy(model).eval()
     model.stem.words = _CompactEmbedding(model.stem.words.get_parameter("weight").detach())
     tokens, probes = 7, 5
@@ -74,6 +74,7 @@ def graphs(model: TrackerModel) -> dict[str, onnx.ModelProto]:
     parts = {
         "encoder": (model, text, Encoded._fields),
         "probes": (_Chances(model.probes), asked, Scores._fields),
+        "subject": (subject, {"meanings": meanings}, ("subject",)),
     }
     return {
         name: _quantised(

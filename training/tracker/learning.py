@@ -3,7 +3,6 @@
 import copy
 import gc
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,18 +17,15 @@ from tqdm import tqdm
 
 from service.understanding.features import Floats
 from service.understanding.network import Keys
-from service.understanding.scene import MOST_TOKENS
 from training.batching import chunks
-from training.tracker.encoder import load_pretrained, sentence_of
+from training.tracker.encoder import COMPUTED, by_length, load_pretrained, quickly, sentence_of
 from training.tracker.model import WIDTH, TrackerModel
 from training.tracker.samples import Batch, ProbeBatch, Sample, bucket, collate, keys_in
 
 CHECKPOINT = "checkpoint.pt"
 
-# bfloat16 is three times as quick on a processor that has it, and far slower on one that does not.
-_COMPUTED = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 _AVERAGED_EVERY = 8  # steps
-_PHRASES_EVERY, _PHRASES = 3, 32  # so many of the keys' phrases are anchored, once in so many steps
+_PHRASES_EVERY = 3  # steps, a batch of the keys' phrases is anchored
 
 
 @dataclass(frozen=True)
@@ -57,8 +53,8 @@ class Learner:
         self._model = TrackerModel()
         load_pretrained(self._model.stem, self._model.crown)
         # What is never trained is kept ready in the type that is computed with.
-        self._stem = copy.deepcopy(self._model.stem).to(_COMPUTED)
-        self._pretrained = copy.deepcopy(self._model.crown).requires_grad_(False).to(_COMPUTED)
+        self._stem = copy.deepcopy(self._model.stem).to(COMPUTED)
+        self._pretrained = copy.deepcopy(self._model.crown).requires_grad_(False).to(COMPUTED)
         self.average = copy.deepcopy(self._model).requires_grad_(False).eval()
         self._weights = [each for each in self._model.parameters() if each.requires_grad]
         self._optimizers = _optimizers(self._model, config)
@@ -83,13 +79,13 @@ class Learner:
     def _learn_round(self, samples: Sequence[Sample], rng: Random) -> float:
         config, total = self._config, 0.0
         wanted = dict.fromkeys(keys_in(samples))
-        phrases = self._by_length(dict.fromkeys(phrase for key in wanted for phrase in key))
+        phrases = by_length(self._tokenizer, dict.fromkeys(phrase for key in wanted for phrase in key))
         keys = Keys(wanted, dict(self._embedded(phrases)))
         vectors = torch.from_numpy(keys.vectors)
         steps = chunks(bucket(samples, config.batch_tokens, rng), config.batches_per_step)
         per_step = len(samples) / len(steps)
         for index, step in enumerate(tqdm(steps, f"round {self.round + 1}", leave=False, disable=None)):
-            with _quick():
+            with quickly():
                 loss = torch.stack([self._loss(collate(each, keys.rows), vectors) for each in step]).sum()
                 total += loss.item()
                 if index % _PHRASES_EVERY == 0:
@@ -144,19 +140,8 @@ class Learner:
             if weight.requires_grad:
                 mean.lerp_(weight, 1 - decay)
 
-    def _by_length(self, phrases: Iterable[str]) -> list[tuple[Sequence[str], Tensor]]:
-        """In batches, each with its ids."""
-        alike = defaultdict(list)
-        for phrase in phrases:
-            ids = self._tokenizer.encode(phrase).ids[:MOST_TOKENS]
-            alike[len(ids)].append((phrase, ids))
-        batches = (batch for each in alike.values() for batch in chunks(each, _PHRASES))
-        return [
-            ([phrase for phrase, _ in batch], torch.tensor([ids for _, ids in batch])) for batch in batches
-        ]
-
     def _embedded(self, phrases: Iterable[tuple[Sequence[str], Tensor]]) -> Iterator[tuple[str, Floats]]:
-        with torch.no_grad(), _quick():
+        with torch.no_grad(), quickly():
             for texts, ids in phrases:
                 sentences = sentence_of(self._model.crown(self._stem(ids))[1])
                 yield from zip(texts, sentences.float().numpy(), strict=True)
@@ -194,7 +179,3 @@ def _optimizers(model: TrackerModel, config: LearningConfig) -> list[tuple[torch
         (adam(rest), config.head_rate),
         (torch.optim.Muon(hidden, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"), config.head_rate),
     ]
-
-
-def _quick() -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=_COMPUTED is torch.bfloat16)

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import msgspec
-from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from service.inference.bundle import Bundle
@@ -19,6 +18,7 @@ from training.tracker.grammar import generate
 from training.tracker.learning import Learner, LearningConfig
 from training.tracker.mixture import SHARES, Mixture
 from training.tracker.model import TrackerModel
+from training.tracker.subjects import learn_subjects
 
 CREDITS = {
     f"{REPOSITORY} at {REVISION[:7]} (Reimers et al.; Wang et al. 2020)": "Apache-2.0",
@@ -46,32 +46,33 @@ def train_tracker(
     start: Path | None = None,
 ) -> Bundle:
     """Other data, or other code that makes examples, is another run. `start` is a checkpoint to go on from."""
-    fingerprint = f"{corpus.fingerprint}+{outside.fingerprint}"
-    folder = run / cache_key(fingerprint, config.seed, code=_CODE)
+    folder = run / cache_key(corpus.fingerprint, outside.fingerprint, config.seed, code=_CODE)
     tokenizer = pretrained_tokenizer()
     learner = Learner(config, tokenizer, folder, start)
     mixture = Mixture(corpus, outside, tokenizer, config.seed * 1000 + learner.round)
     tqdm.write(f"Checkpoints are in {folder}.")
     for loss in learner.learn(lambda rng: mixture.draw(config.round_size, rng)):
         tqdm.write(f"round {learner.round} of {config.rounds}: loss {loss:.3f}, {learner.cpu_seconds:.0f} s")
-    return export_tracker(learner.average, tokenizer, config, bundle, fingerprint)
+    return export_tracker(learner.average, corpus, outside, config, bundle)
 
 
 def export_tracker(
-    model: TrackerModel, tokenizer: Tokenizer, config: LearningConfig, folder: Path, data_fingerprint: str
+    model: TrackerModel, corpus: Corpus, outside: Outside, config: LearningConfig, folder: Path
 ) -> Bundle:
+    tokenizer = pretrained_tokenizer()
+    subject = learn_subjects(model, tokenizer, outside, corpus.town, config.seed)
     words = alarms(
         generate(_ALARM_EXAMPLES, config.seed), tokenizer, model.stem.words.get_parameter("weight")
     )
     return write_bundle(
         folder,
         architecture="tracker",
-        graphs=graphs(model),
+        graphs=graphs(model, subject),
         vocabularies={},
         files={TOKENIZER: tokenizer.to_str().encode(), ALARMS: msgspec.json.encode(words)},
         config={"learning": config, "shares": SHARES, "credits": CREDITS},
         seed=config.seed,
-        data_fingerprint=data_fingerprint,
+        data_fingerprint=f"{corpus.fingerprint}+{outside.fingerprint}",
         scores={},
         layout=LAYOUT,
     )
