@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 PROBE = """
 probe (float[2, 2, 2] x, float[1, 8, 2] lstm_weight, float[1, 6, 2] gru_weight, float[2, 2] matrix)
     => (float[2, 1, 2, 2] lstm, float[2, 1, 2, 2] gru, int64[1, 2] best, float[1, 1] least, float[1, 1] most,
-        float[1, 1] total) {
+        float[1, 1] total, float[1, 1] mean) {
     lstm = LSTM <hidden_size = 2> (x, lstm_weight, lstm_weight)
     gru = GRU <hidden_size = 2, linear_before_reset = 1> (x, gru_weight, gru_weight)
     product = Gemm (matrix, matrix)
@@ -30,6 +30,7 @@ probe (float[2, 2, 2] x, float[1, 8, 2] lstm_weight, float[1, 6, 2] gru_weight, 
     least = ReduceMin (shares)
     most = ReduceMax (shares)
     total = ReduceSum (shares)
+    mean = ReduceMean (shares)
 }
 """
 NEED_CUDNN = {"ArgMax", "Conv", "GRU", "LSTM", "RNN", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"}
