@@ -112,6 +112,7 @@ def open_session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.inter_op.allow_spinning", "0")
     options.log_severity_level = _FATAL_ONLY  # every lesser fault is also raised
+    options.enable_cpu_mem_arena = False  # or each graph would keep the memory of its largest batch
     session = onnxruntime.InferenceSession(
         model,
         options,
