@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.load import Load, late_to_early, replay
+from benchmarks.load import Load, late_to_early, replay, warm_up
 from benchmarks.result import Figures, Soak
 from benchmarks.server import Server
 from benchmarks.systems import System
@@ -37,6 +37,9 @@ class Bench:
     def loads(self, systems: Mapping[str, System], clients: int) -> dict[str, Load]:
         """After a round that warms each system up, and shows how long its loads must be."""
         print(f"{', '.join(systems)}: {clients} at a time", file=sys.stderr)
+        for system in systems.values():
+            with system.server.resumed():
+                warm_up(system)
         trials = {name: self._load(system, clients, self.seconds) for name, system in systems.items()}
         needed = {name: _TURNS_A_CLIENT * clients / load.turns_per_second for name, load in trials.items()}
         loads: dict[str, list[Load]] = {name: [] for name in systems}

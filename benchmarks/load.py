@@ -22,6 +22,7 @@ EARLY_TURN, LATE_TURN = 20, 500
 
 _SCRIPT = Path(__file__).with_name("replay.lua")
 _WINDOW_TURNS = 30
+_WARM_UP_DIALOGUES = 8
 
 
 class Load(msgspec.Struct, frozen=True):
@@ -48,6 +49,15 @@ class Load(msgspec.Struct, frozen=True):
         return self.cpu_seconds / self.seconds
 
 
+def warm_up(system: System) -> None:
+    """With no limit on time, as a system may build its graphs on its first turns."""
+    with _connected(system) as connection:
+        for dialogue in system.dialogues[:_WARM_UP_DIALOGUES]:
+            session = secrets.token_hex(8)
+            for text in dialogue:
+                _timed_turn(connection, system, session, text)
+
+
 def replay(system: System, clients: int, seconds: int, first_dialogue: int = 0) -> Load:
     """Each client goes through the dialogues, with a new session for each, and waits for every reply."""
     server = system.server
@@ -72,7 +82,7 @@ def late_to_early(system: System, pairs: int) -> float:
     """
     messages = itertools.cycle(itertools.chain.from_iterable(system.dialogues))
     times: dict[int, list[float]] = {EARLY_TURN: [], LATE_TURN: []}
-    with closing(http.client.HTTPConnection("127.0.0.1", system.server.port)) as connection:
+    with _connected(system) as connection:
         for _ in range(pairs):
             sessions = {age: secrets.token_hex(8) for age in times}
             for remaining in range(LATE_TURN + _WINDOW_TURNS // 2, 0, -1):
@@ -83,6 +93,10 @@ def late_to_early(system: System, pairs: int) -> float:
                     seconds = _timed_turn(connection, system, sessions[age], text)
                     times[age] += [seconds] if remaining <= _WINDOW_TURNS else []
     return statistics.median(times[LATE_TURN]) / statistics.median(times[EARLY_TURN])
+
+
+def _connected(system: System) -> closing[http.client.HTTPConnection]:
+    return closing(http.client.HTTPConnection("127.0.0.1", system.server.port))
 
 
 def _timed_turn(connection: http.client.HTTPConnection, system: System, session: str, text: str) -> float:

@@ -18,7 +18,7 @@ def describe_machine() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.+)", info.read_text("utf-8")) if info.exists() else None
     processor = model[1] if model else platform.machine()
-    return f"{os.cpu_count()} cores of {processor}, Python {platform.python_version()}"
+    return f"{len(os.sched_getaffinity(0))} cores of {processor}, Python {platform.python_version()}"
 
 
 @contextmanager

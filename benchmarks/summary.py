@@ -100,7 +100,7 @@ def _sizing(result: Result) -> str:
     memory_gb = processes * result.soak[-1].memory_mb / 1e3
     return (
         f"That is {wanted:,.0f} turns a second. At {_PLANNED_LOAD:.0%} of its measured {each:,.0f}, it takes "
-        f"{processes} processes,\nwith {math.ceil(processes * crowded.cores)} cores and {memory_gb:.1f} GB "
+        f"{processes:,} processes,\nwith {math.ceil(processes * crowded.cores)} cores and {memory_gb:.1f} GB "
         "of memory between them."
     )
 
