@@ -34,7 +34,7 @@ def benchmark(
     ] = SHIPPED_BUNDLES,
     seconds: Annotated[int, typer.Option(min=1, help="The least length of each load.")] = 2,
     rounds: Annotated[int, typer.Option(min=1, help="How often each system gets each load.")] = 5,
-    soak_turns: Annotated[int, typer.Option(min=0, help="The turns over which memory is watched.")] = 15_000,
+    soak_turns: Annotated[int, typer.Option(min=0, help="The turns over which memory is watched.")] = 10_000,
     rows: Annotated[int, typer.Option(min=100, help="The large town's restaurants.")] = 100_000,
     keep_awake: Annotated[
         bool, typer.Option(help="Keep idle cores busy, for a virtual machine whose cores wake slowly.")
