@@ -121,6 +121,11 @@ def quantity(text: str) -> Quantity | None:
     return Quantity(float(digits), None if unit == "{}" else unit, is_continental)
 
 
+def is_currency(unit: str) -> bool:
+    """Not "pounds", which may be a weight."""
+    return bool(re.search(rf"{_CURRENCY}|\b(?:euro|dollar)s?\b", unit))
+
+
 def time_of_day(text: str) -> str | None:
     """A timetable's day runs on past 24:00."""
     if not (match := _TIME.fullmatch(text.lower())):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 
 from service.database import cells
 from service.database.fields import Source, Texts
@@ -18,11 +19,13 @@ _DEGREES = r"-?\d{1,3}\.\d+"
 _PAIR = re.compile(rf"[(\[]?(?P<latitude>{_DEGREES}) ?[,; ] ?(?P<longitude>{_DEGREES})[)\]]?")
 _POINT = re.compile(rf"(?:POINT ?|c)\((?P<longitude>{_DEGREES}),? (?P<latitude>{_DEGREES})\)", re.IGNORECASE)
 _WORKING_DAYS = 5
-_NO_LOCALITY = re.compile(
-    r".*\d.*|.{,2}|(via|rue|calle|the) .*"
-    r"|.*\b(road|rd|street|st|avenue|ave|lane|way|drive|square|place|house|floor)\.?",
+_STREET = re.compile(
+    r"(\d+\w? )?(via|viale|piazza|rue|calle) .*"
+    r"|.+\b(road|rd|street|st|avenue|ave|lane|way|drive|square|place|close|crescent|terrace|boulevard|blvd)\.?",
     re.IGNORECASE,
 )
+_NO_LOCALITY = re.compile(r".*\d.*|.{,2}|the .*|.*\b(house|floor|hall|building|precinct)", re.IGNORECASE)
+_POSTCODE = re.compile(r"^\d{4,5} | (?:[A-Z]{1,2}\d\w? ?\d[A-Z]{2}|(?:[A-Z]{2} )?\d{4,5})$")
 
 
 def addresses(uses: Uses, locale: str | None) -> Texts:
@@ -40,8 +43,10 @@ def localities(addresses: Texts) -> Texts:
     """The "Fenton" of "5 Mill Lane, Fenton", if most addresses have such a part and they differ in it."""
     found = {}
     for index, address in addresses.items():
-        parts = (part for part in cells.parts(address, ",")[1:] if not _NO_LOCALITY.fullmatch(part))
-        if locality := next(parts, None):
+        parts = cells.parts(address, ",")
+        street = max((at for at, part in enumerate(parts) if _STREET.fullmatch(part)), default=0)
+        after = (_POSTCODE.sub("", part) for part in parts[street + 1 :])
+        if locality := next(filterfalse(_NO_LOCALITY.fullmatch, after), None):
             found[index] = locality
     return found if len(found) > 0.8 * len(addresses) and 1 < len(set(found.values())) < len(found) else {}
 

@@ -25,6 +25,7 @@ from service.schema.usual import make_domain
 # A map has hundreds of rare tags, and every field is one more that each message is weighed against.
 _MAX_FIELDS = 48
 _RARE = 0.03
+_THIN = 0.25  # a suburb that so few rows give is a worse area than a city that the rest do
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,9 +89,18 @@ def _most_telling(
 
     def place(each: ReadField) -> tuple[bool, bool, int, int, str]:
         is_uniform = each.field.kind is Kind.CHOICE and len(set(each.readings.values())) == 1
+        is_thin = each.field.role is Role.AREA and each.known < _THIN * most_placed
+        is_spare = each.field.role is Role.PHONE and "mobile" in each.source.heading.words
         rank = each.source.heading.usual.rank
-        return each.field.kind is Kind.TEXT, is_uniform, rank, -each.known, each.field.key
+        return (
+            each.field.kind is Kind.TEXT,
+            is_uniform or is_thin or is_spare,
+            rank,
+            -each.known,
+            each.field.key,
+        )
 
+    most_placed = max((each.known for each in fields if each.field.role is Role.AREA), default=0)
     best = sorted((each for each in fields if not is_noise(each)), key=worth, reverse=True)
     return sorted(best[: max(_MAX_FIELDS, len(config.fields))], key=place)
 
@@ -193,9 +203,11 @@ def _settled(
     config: DomainConfig, domain: Domain, found: Survey, fields: Sequence[ReadField]
 ) -> DomainConfig:
     def settle(each: ReadField) -> FieldConfig:
-        # A kind that is given is held to, so it is left to be inferred where some cells do not fit it.
-        kind = each.source.config.kind if each.note else each.field.kind.value
-        return msgspec.structs.replace(each.source.config, kind=kind, label=each.field.label)
+        # A kind that is given is held to, so it is left to be inferred where a cell may not fit it.
+        field, given = each.field, each.source.config
+        kind = given.kind if each.note or each.is_guess else field.kind.value
+        role = given.role if field.role is Role.OTHER or found.is_timetable else field.role
+        return msgspec.structs.replace(given, kind=kind, label=field.label, role=role)
 
     return msgspec.structs.replace(
         config,

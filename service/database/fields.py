@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from service.database.column import Cell
-from service.database.kinds import infer_kind, infer_role
+from service.database.kinds import infer_kind, infer_role, is_money
 from service.database.locales import local_currency_unit
 from service.database.sheet import Sheet
 from service.database.spelling import spell
@@ -15,7 +15,7 @@ from service.database.text import fold, quote, words_of
 from service.database.values import AMBIGUOUS, price_ranks, read_values
 from service.schema import Field, Kind, Role
 from service.schema.config import FieldConfig
-from service.schema.usual import UsualColumn, usual_column
+from service.schema.usual import UsualColumn, usual_column, usual_label
 
 Texts = dict[int, str]
 """A column's known cells, by the index of their entry in the sheet."""
@@ -51,6 +51,7 @@ class ReadField:
     readings: Mapping[str, Cell]  # by the cell's text, for those that say something
     known: int  # how many rows have such a cell
     note: str | None  # of cells that could not be read
+    is_guess: bool  # that it holds numbers, so an odd cell is unknown and no error
 
     def cell(self, position: int) -> Cell:
         return self.readings.get(self.source.texts.get(position, ""), ())
@@ -73,18 +74,18 @@ def read_heading(column: str, noun: str = "", is_journey: bool = False) -> Headi
 def read_field(
     sheet: Sheet, source: Source, *, is_name: bool, is_multiwoz: bool, locale: str | None
 ) -> ReadField:
-    config, (words, heading_unit, usual) = source.config, source.heading
+    config, (words, heading_unit, _) = source.config, source.heading
     counts = Counter(source.texts.values())
+    usual = _usual_of(source.heading, counts)
     kind = Kind.NAME if is_name else Kind(config.kind or infer_kind(counts, usual, is_exact=is_multiwoz))
     role = config.role or _role(kind, usual, counts)
     values = read_values(counts, kind, role, usual)
 
-    note = None
+    note, is_guess = None, kind is Kind.NUMBER and not config.kind and len(usual.kinds) != 1
     if values.faults:
         faulty = [index for index, text in source.texts.items() if text in values.faults]
         text = source.texts[faulty[0]]
         fault = sheet.fault(faulty[0], source.column, f"expected {values.faults[text]}, found {quote(text)}")
-        is_guess = kind is Kind.NUMBER and not config.kind and len(usual.kinds) != 1
         if not sheet.is_from_a_map and not (is_guess and AMBIGUOUS not in values.faults.values()):
             raise fault
         note = f"{fault}; it is taken as unknown" + f", as are {len(faulty) - 1} more" * (len(faulty) > 1)
@@ -110,9 +111,10 @@ def read_field(
     unit = config.unit or values.unit or heading_unit or usual.unit
     if kind is Kind.NUMBER and role is Role.PRICE and not unit and locale:
         unit = local_currency_unit(locale)
-    default = usual.label or ("name" if is_name else _label(words, kind))
+    default = usual.label or ("name" if is_name else usual_label(words, kind, role))
     label = config.label or default
-    others = (*config.words, *usual.words, *([words] if label != default or kind is Kind.FLAG else []))
+    is_reworded = label != default or kind is Kind.FLAG or not (usual.label or is_name)
+    others = (*config.words, *usual.words, *([words] if is_reworded else []))
     field = Field(
         source.key,
         kind,
@@ -125,7 +127,7 @@ def read_field(
         unit=unit if unit and kind is Kind.NUMBER else "{}",
     )
     readings = of if all(of.values()) else {text: cell for text, cell in of.items() if cell}
-    return ReadField(field, source, readings, sum(map(counts.__getitem__, readings)), note)
+    return ReadField(field, source, readings, sum(map(counts.__getitem__, readings)), note, is_guess)
 
 
 def _role(kind: Kind, usual: UsualColumn, counts: Counter[str]) -> Role:
@@ -134,15 +136,12 @@ def _role(kind: Kind, usual: UsualColumn, counts: Counter[str]) -> Role:
     return infer_role(counts) if kind is Kind.TEXT and not usual.kinds else usual.role
 
 
-def _label(words: str, kind: Kind) -> str:
-    """A flag's label follows "has" and "with", so it cannot end in an adjective."""
-    if kind is Kind.FLAG and (match := re.fullmatch(r"(.+) (friendly|accessible)", words)):
-        return f"{match[1]}-{match[2]} facilities"
-    if kind is Kind.FLAG and (
-        match := re.fullmatch(r"(.+) (?:allowed|welcome|permitted)|allows (.+)", words)
-    ):
-        return f"access for {match[1] or match[2]}"
-    return words
+def _usual_of(heading: Heading, counts: Counter[str]) -> UsualColumn:
+    """A column of money is a price, whatever its name."""
+    if heading.usual.pattern or not is_money(counts, heading.unit):
+        return heading.usual
+    price, bought = usual_column("price"), re.sub(r" (from|per .+)$", "", heading.words)
+    return UsualColumn(kinds=("number", "text"), role=price.role, words=(bought, *price.words))
 
 
 def _namer(values: Iterable[str]) -> Callable[[str], str]:

@@ -15,8 +15,8 @@ from service.database.fleet import Fleet
 from service.database.grids import read_csv, read_xlsx
 from service.database.layout import MULTIWOZ_SUFFIX, Layout, read_layout
 from service.database.locales import country_of
+from service.database.naming import NoNamesError
 from service.database.sheet import Sheet
-from service.database.survey import NoNamesError
 from service.database.table import Table
 from service.database.text import words_of
 from service.database.town import Town

@@ -20,6 +20,9 @@ _YEARS = ("1901", "9999")  # that the library knows. A bare weekday is outside t
 _NIGHT_ENDS = 6 * 60
 # The library would put a fixed time for the sun's and for an open end, and knows no school holidays.
 _UNKNOWABLE = re.compile(r"dawn|dusk|sunrise|sunset|\d\+|\bSH\b")
+# By the letter, days with no times are open all night. Those who write them mean only the days.
+_BARE_DAYS = re.compile(r"\b(?:Mo|Tu|We|Th|Fr|Sa|Su|PH)(?= ?(?:;|\|\||$))")
+_BARE_TIMES = re.compile(r"(?:^|; ?)\d\d?:")
 
 
 class Span(NamedTuple):
@@ -80,7 +83,7 @@ class Openings:
 
     @staticmethod
     def can_read(texts: Iterable[str], country: str | None) -> bool:
-        return all(_parse(text, country) is not None for text in texts)
+        return all(_parse(text, country) is not None and not _BARE_DAYS.search(text) for text in texts)
 
     def open_at(self, time: str | None) -> NDArray[np.bool_]:
         """For each text, whether it is known to be open."""
@@ -99,8 +102,10 @@ def _parse(text: str, country: str | None) -> "OpeningHours | None":
     from opening_hours import OpeningHours, ParserError, UnknownCountryError  # type: ignore[attr-defined]
 
     notation = to_notation(text) or text.rstrip("; ")
-    # By the letter, days with no times are open all night. Those who write them mean only the days.
     if not re.search(r"\d:\d|24/7", notation) or _UNKNOWABLE.search(notation):
+        return None
+    notation, bare_days = _BARE_DAYS.subn(r"\g<0> unknown", notation)
+    if bare_days and _BARE_TIMES.search(notation):  # "Mo-Sa; 12:00-15:00" would be open on Sunday
         return None
     try:
         return OpeningHours(notation, country=country if "PH" in notation else None)

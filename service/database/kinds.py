@@ -55,6 +55,14 @@ def infer_role(counts: Counts) -> Role:
     return next(fitting, Role.OTHER)
 
 
+def is_money(counts: Counts, heading_unit: str | None) -> bool:
+    def is_amount(text: str) -> bool:
+        found = cells.quantity(text)
+        return bool(found and cells.is_currency(found.unit or heading_unit or ""))
+
+    return _share(counts, is_amount) > _share(counts, lambda text: text.lower() != "free") / 2
+
+
 def _share(counts: Counts, fits: Callable[[str], object]) -> float:
     common = counts.most_common(_SAMPLE)
     return sum(count for text, count in common if fits(text)) / max(1, sum(count for _, count in common))

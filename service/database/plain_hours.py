@@ -28,6 +28,7 @@ _NAMES = dict(zip(_CODES, map(str.title, WEEKDAYS), strict=True)) | {
     "24/7": "24 hours a day, every day",
 }
 _NAME = re.compile(rf"\b(?:{'|'.join(_NAMES)})\b")
+_ONE_DAYS_HOURS = re.compile(r"(?!.*day)(\d|closed|not known)", re.IGNORECASE)
 _RANGE = re.compile(r"(?<=\d\d|[A-Z][a-z]|[a-y][bcglnprtvy]) ?- ?(?=\d\d?:|[A-Z])")
 
 
@@ -37,6 +38,31 @@ def to_english(notation: str) -> str:
         return notation
     text = re.sub(r"(?<=:\d\d)\+", " onwards", re.sub(r"([,;])(?=\S)", r"\1 ", _RANGE.sub(" to ", notation)))
     return _NAME.sub(lambda name: _NAMES[name[0]], text)
+
+
+def with_days_joined(english: str) -> str:
+    """Days in a row that have the same hours are said once: "Monday to Friday 9am-6pm"."""
+    runs: list[tuple[list[str], str]] = []
+    for clause in english.split("; "):
+        day, _, hours = clause.partition(" ")
+        if day.lower() not in WEEKDAYS or not _ONE_DAYS_HOURS.match(hours):
+            runs.append(([], clause))
+        elif runs and runs[-1][0][-1:] == [_day_before(day)] and _meaning(runs[-1][1]) == _meaning(hours):
+            runs[-1][0].append(day)
+        else:
+            runs.append(([day], hours))
+    return "; ".join(
+        f"{' and '.join(days) if len(days) < 3 else f'{days[0]} to {days[-1]}'} {hours}" if days else hours
+        for days, hours in runs
+    )
+
+
+def _day_before(day: str) -> str:
+    return WEEKDAYS[WEEKDAYS.index(day.lower()) - 1].title()
+
+
+def _meaning(hours: str) -> str:
+    return to_notation(f"daily {hours}") or fold(hours)
 
 
 def to_notation(english: str) -> str | None:

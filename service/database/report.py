@@ -1,6 +1,8 @@
 """What was made of a town's files: in words for the operator, and as a town.toml."""
 
+import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from itertools import count
@@ -10,13 +12,17 @@ import msgspec
 
 from service.database.domains import ReadDomain
 from service.database.folder import ReadTown
+from service.database.hours import Openings
 from service.database.layout import CONFIG
+from service.database.locales import country_of
+from service.database.text import quote
 from service.database.town import Town
 from service.errors import ConciergeError
 from service.schema import YES, Domain, Field, Kind, Role, Shape, Value
 from service.schema.constraints import exactly
+from service.schema.usual import singular
 
-_WIDTH = 110
+_WIDTH = 120
 _EXAMPLES = 4
 _MESSAGES = 3
 
@@ -64,13 +70,17 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
     yield f"  A booking asks for: {', '.join(domain.details)}" if domain.details else "  Cannot be booked"
     yield "  Visitors can ask for these, and search by all but text:"
     fields = domain.fields.values()
-    key_width, label_width = max(len(each.key) for each in fields), max(len(each.label) for each in fields)
-    for field in fields:
+    described = [(each.key, each.kind, each.role.replace(Role.OTHER, ""), _phrase(each)) for each in fields]
+    widths = [max(map(len, column)) for column in zip(*described, strict=True)]
+    for field, cells in zip(fields, described, strict=True):
         known = "" if read.dates or not rows else f"{sum(field.key in row.facts for row in rows):,}"
         examples = ", ".join(_written(field, each) for each in town.values(domain.key, field.key)[:_EXAMPLES])
-        what = f"{field.key:{key_width}}  {field.kind:6}  {field.label:{label_width}}"
-        line = f"    {what}  {known:>7}  {examples}"
+        what = "  ".join(map(str.ljust, cells, widths))
+        line = f"    {what}  {known:>{len(f'{len(rows):,}')}}  {examples}"
         yield line.rstrip() if len(line) <= _WIDTH else f"{line[: _WIDTH - 1]}…"
+    for field in fields:
+        if field.kind is Kind.HOURS:
+            yield from _hours(town, domain, field)
     if domain.shape is Shape.VENUES:
         yield f"  With coordinates: {sum(row.position is not None for row in rows):,}"
     for title, columns in (("API clients also see", read.unused), ("Private", read.config.private_columns)):
@@ -78,6 +88,25 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
             yield textwrap.fill(
                 f"{title}: {', '.join(columns)}", _WIDTH, initial_indent="  ", subsequent_indent="    "
             )
+
+
+def _phrase(field: Field) -> str:
+    """How a reply uses the label."""
+    if field.kind is Kind.FLAG:
+        return f"with {field.label}"
+    head = re.split(" (?:of|for|per) ", field.label)[0]
+    if singular(head) == head:
+        return f"the {field.label} is"
+    is_count = field.kind is Kind.NUMBER and field.unit == "{}"
+    return f"the number of {field.label} is" if is_count else f"the {field.label} are"
+
+
+def _hours(town: Town, domain: Domain, field: Field) -> Iterator[str]:
+    counts = Counter(str(text) for row in town.rows(domain.key) for text in row.facts.get(field.key, ()))
+    unread = [text for text in counts if not Openings.can_read([text], country_of(town.locale))]
+    understood = counts.total() - sum(counts[text] for text in unread)
+    yield f"  Hours understood in full: {understood:,} of {counts.total():,}"
+    yield from (f"    not {quote(text)}" for text in unread[:_EXAMPLES])
 
 
 def _written(field: Field, value: Value) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from service.database.plain_hours import to_english
+from service.database.plain_hours import to_english, with_days_joined
 from service.schema import Kind, Role
 
 _MINOR_WORDS = frozenset(("a", "and", "at", "by", "de", "du", "for", "in", "of", "off", "on", "s", "the"))
@@ -17,7 +17,7 @@ _NATIONALITY = re.compile(
 def spell(value: str, kind: Kind, role: Role, has_capitals: bool) -> str:
     """`has_capitals` is of the whole column: among names that have them, one that has none is meant so."""
     if kind is Kind.HOURS:
-        return to_english(value)
+        return with_days_joined(to_english(value))
     if kind in (Kind.CHOICE, Kind.FLAG):
         words = value.replace("_", " ")
         is_food = role is Role.STYLE and value.islower()

@@ -1,14 +1,14 @@
 """Which of a sheet's rows and columns a domain is made from."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 
-from service.database import cells, composed
+from service.database import cells, composed, repeats
 from service.database.fields import Heading, Source, Texts, read_heading
+from service.database.naming import NoNamesError, name_column
 from service.database.sheet import Entry, Sheet
 from service.database.text import fold, quote, squash
 from service.errors import ConciergeError
@@ -17,14 +17,6 @@ from service.schema.config import DomainConfig, FieldConfig, Wanted
 from service.schema.usual import Use
 
 JOURNEY_ROLES = (Role.DATE, Role.ORIGIN, Role.DESTINATION, Role.DEPARTS, Role.ARRIVES)
-
-_MAIN_TAGS = ("phone", "email", "website")
-_SAME_TAGS = {"wifi": "internet_access"}
-_CONTACT_TAG = re.compile(r"(contact:)?(phone|mobile|email|website|url)")
-
-
-class NoNamesError(ConciergeError):
-    """The file may be no table of venues at all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +42,7 @@ def survey(
     roles = {read_heading(column, is_journey=True).usual.role for column in sheet.columns}
     is_timetable = roles.issuperset(JOURNEY_ROLES) or (is_multiwoz and key == "train")
     sheet = _select(sheet, config)
-    name = _name_column(sheet, config, noun, is_timetable, is_multiwoz)
+    name = name_column(sheet, key, config, noun, is_timetable, is_multiwoz)
     if name in private:
         raise ConciergeError(
             f"{sheet.path}: the column {quote(name)} names the rows, so it cannot be private"
@@ -80,7 +72,9 @@ def survey(
     if not is_multiwoz:
         _compose(found, uses, locale)
         if sheet.is_from_a_map:
-            _join_tags(found)
+            repeats.join_tags(found)
+        repeats.join_diets(found)
+        repeats.drop_truisms(found, noun)
     sources = _configure(sheet, found, _public(config, private), is_timetable, is_multiwoz)
     naming = next((each for each in sources if each.column == name), found[name])
     others = [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)]
@@ -102,24 +96,6 @@ def _select(sheet: Sheet, config: DomainConfig) -> Sheet:
         if not entries:
             raise ConciergeError(f"{sheet.path}: no row has {quote(wanted)} in the column {quote(column)}")
     return replace(sheet, entries=entries)
-
-
-def _name_column(sheet: Sheet, config: DomainConfig, noun: str, is_timetable: bool, is_multiwoz: bool) -> str:
-    if config.name:
-        return config.name if is_multiwoz and not sheet.alike(config.name) else sheet.column(config.name)
-    headings = {column: read_heading(column, noun, is_timetable) for column in sheet.columns}
-    usual = sorted(
-        (c for c in headings if headings[c].usual.use == "name"), key=lambda c: headings[c].usual.rank
-    )
-    # Failing those, "Library" or "Branch name" in libraries.csv.
-    own = [c for c, each in headings.items() if each.words in (noun, noun.split()[-1], f"name of {noun}")]
-    other = [c for c, each in headings.items() if each.words.endswith("name") and not each.usual.pattern]
-    if found := usual or own or (other if len(other) == 1 else []):
-        return found[0]
-    raise NoNamesError(
-        f"{sheet.path}: no column is known to name the rows; it has {sheet.listing}. "
-        'Head one "name", or give `name` for its domain in town.toml'
-    )
 
 
 def _without(entry: Entry, private: Collection[str]) -> Entry:
@@ -163,37 +139,15 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
     if hours := composed.weekly_hours(uses):
         fill("hours", hours)
         for source in uses["weekday"]:
-            found[source.column] = _unused(source)
+            found[source.column] = repeats.unused(source)
     for source in uses.get("position", ()):
         if any(map(composed.point, source.texts.values())):
-            found[source.column] = _unused(source)
+            found[source.column] = repeats.unused(source)
     with_role = {role: [each for each in found.values() if each.heading.usual.role is role] for role in Role}
     if with_role[Role.ADDRESS] and all(len(set(each.texts.values())) < 2 for each in with_role[Role.AREA]):
         texts = composed.localities(with_role[Role.ADDRESS][0].texts)
         if texts and "locality" not in found:
             found["locality"] = Source("locality", "locality", read_heading("locality"), texts, FieldConfig())
-
-
-def _join_tags(found: dict[str, Source]) -> None:
-    """A map has several tags for one thing: `phone` and `contact:phone`, `cuisine` and `cuisine_1`."""
-    firsts: dict[Role, str] = {}
-    for source in sorted(found.values(), key=lambda each: (each.column not in _MAIN_TAGS, each.column)):
-        role, base = source.heading.usual.role, re.sub(r"_\d$", "", source.column)
-        if role in (Role.PHONE, Role.EMAIL, Role.WEBSITE) and _CONTACT_TAG.fullmatch(source.column):
-            base = firsts.setdefault(role, source.column)
-        base = _SAME_TAGS.get(base, base)
-        if base != source.column and base in found:
-            first = found[base]
-            texts = source.texts | first.texts
-            if first.heading.usual.role is Role.STYLE:
-                texts |= {
-                    at: f"{first.texts[at]};{source.texts[at]}" for at in first.texts.keys() & source.texts
-                }
-            found[base], found[source.column] = replace(first, texts=texts), _unused(source)
-
-
-def _unused(source: Source) -> Source:
-    return replace(source, config=FieldConfig(kind="unused"))
 
 
 def _public(config: DomainConfig, private: Collection[str]) -> DomainConfig:

@@ -40,11 +40,19 @@ class _UsualDomain(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     booked: str = "booking"
 
 
+class _Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    of: Literal["flag", "price", "other"]
+    pattern: str
+    label: str
+
+
 class _Usual(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     journeys: list[UsualColumn]
     columns: list[UsualColumn]
     domains: dict[str, _UsualDomain]
     prices: list[tuple[str, ...]]
+    labels: list[_Label]
+    daytime: frozenset[str]
 
 
 @cache
@@ -61,6 +69,25 @@ def usual_column(words: str, is_journey: bool = False) -> UsualColumn:
             unit, others = each.unit and match.expand(each.unit), tuple(map(match.expand, each.words))
             return msgspec.structs.replace(each, label=label, words=others, unit=unit, rank=rank)
     return UsualColumn()
+
+
+def usual_label(words: str, kind: Kind, role: Role) -> str:
+    """A heading as a noun: "pitch per night", over amounts of money, is "pitch price per night"."""
+    is_amount = kind is Kind.NUMBER and role is Role.PRICE
+    of = "flag" if kind is Kind.FLAG else "price" if is_amount else "other"
+    for each in _usual().labels:
+        if each.of == of and (match := re.fullmatch(each.pattern, words)):
+            return re.sub(r"{(.+)}", lambda joined: joined[1].replace(" ", "-"), match.expand(each.label))
+    return words
+
+
+def usual_words(key: str) -> tuple[str, ...]:
+    """What else people call a domain."""
+    return _usual().domains.get(key, _UsualDomain()).words
+
+
+def is_daytime(domain: Domain) -> bool:
+    return domain.booked in _usual().daytime
 
 
 def price_level(word: str) -> int | None:

@@ -120,7 +120,8 @@ def test_check_shows_fields_what_was_skipped_and_messages(folder_of):
         run_check(folder_of(FILES | {"gyms.csv": "id,name,sauna\n1,Lift,yes\n2,,no\n"})).split()
     )
     for expected in (
-        "district choice area 1 Old Town",
+        "district choice area the area is 1 Old Town",
+        "sauna flag with sauna 1 yes",
         "API clients also see: id",
         "Private: takings",
         "skipped 1 of the gyms",
@@ -141,3 +142,17 @@ def test_what_check_writes_gives_the_same_town(folder_of, tmp_path, name):
     run_check(folder, "--write")
     assert whole(load_town(folder)) == whole(before)
     assert (folder / "town.toml.1.bak").read_bytes() == config != (folder / "town.toml").read_bytes()
+
+
+def test_check_says_which_hours_it_did_not_understand(folder_of):
+    output = run_check(folder_of({"gyms.csv": "name,hours\nLift,Tue-Sat 9am-5pm\nPush,by appointment\n"}))
+    assert 'Hours understood in full: 1 of 2\n    not "by appointment"' in output
+
+
+def test_what_is_written_has_roles_and_holds_no_guessed_number_to_its_kind(folder_of):
+    folder = folder_of({"camps.csv": "name,pitch\n" + "".join(f"Camp {n},£{n}\n" for n in range(1, 6))})
+    run_check(folder, "--write")
+    assert 'role = "price"' in (folder / "town.toml").read_text()
+    with (folder / "camps.csv").open("a") as file:
+        file.write("Camp 6,thirty\n")
+    assert load_town(folder).values("camp", "pitch") == (1, 2, 3, 4, 5)

@@ -205,3 +205,11 @@ def test_bart_agrees_with_a_plain_reading_of_its_files(tmp_path):
         assert times(town, a, b, day) == expected
         found += bool(expected)
     assert 10 < found < 40
+
+
+def test_a_route_that_is_named_for_its_ends_goes_by_where_the_train_is_bound(town_of):
+    routes = "route_id,route_long_name\nR,Castle - Abbey\nS,Castle - Mill"
+    trips = FEED["trips"].replace("trip_id", "trip_id,trip_headsign").replace(",day", ",day,To Castle")
+    town = town_of({"feed.zip": zipped(routes=routes, trips=trips)})
+    names = [row.name for row in find(town, ABBEY, CASTLE, MONDAY)]
+    assert names[:2] == ["the Castle-bound train", "Castle - Abbey line"]

@@ -1,6 +1,6 @@
 import pytest
 
-from service.database.plain_hours import to_english, to_notation
+from service.database.plain_hours import to_english, to_notation, with_days_joined
 from service.schema import OpenAt
 
 FRIDAY, SATURDAY, SUNDAY, CHRISTMAS = "2026-01-09", "2026-01-10", "2026-01-11", "2026-12-25"
@@ -22,6 +22,9 @@ FRIDAY, SATURDAY, SUNDAY, CHRISTMAS = "2026-01-09", "2026-01-10", "2026-01-11", 
         ("Mo-Su 18:00+", FRIDAY, "23:30", None),
         ('"by appointment"', FRIDAY, "10:00", None),
         ("daily from 9 a.m. to 5 p.m. except in term", FRIDAY, "10:00", None),
+        ("Sa 19:00-24:00;Mo-Fr", FRIDAY, "01:00", None),
+        ("Sa 19:00-24:00;Mo-Fr", SATURDAY, "20:00", True),
+        ("12:00-15:00; Mo-Sa", SUNDAY, "13:00", None),
         ("Mo-Sa", FRIDAY, "04:00", None),
         ("24/7", "friday", None, None),
         ("24/7", "9999-12-31", None, None),
@@ -77,3 +80,15 @@ def test_a_column_for_each_day_makes_the_hours(town_of):
     assert list(town.schema["library"].fields) == ["name", "hours"]
     assert (town.hours(hale, FRIDAY), town.hours(hale, SATURDAY)) == ([], [("10:00", "13:00")])
     assert town.hours(sale, SATURDAY) is None
+
+
+@pytest.mark.parametrize(
+    ("hours", "said"),
+    [
+        ("Monday 9-17:30; Tuesday 09:00-17:30; Wednesday 9-17:30", "Monday to Wednesday 9-17:30"),
+        ("Friday 9am-1pm; Saturday Closed; Sunday closed", "Friday 9am-1pm; Saturday and Sunday Closed"),
+        ("Monday 9am-5pm; Wednesday 9am-5pm", "Monday 9am-5pm; Wednesday 9am-5pm"),
+    ],
+)
+def test_days_in_a_row_with_equal_hours_are_said_together(hours, said):
+    assert with_days_joined(hours) == said

@@ -1,5 +1,6 @@
 """Reads a feed's zip."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,7 @@ from service.schema.usual import make_domain, usual_column
 
 _FLAGS = {"1": YES, "2": NO}
 _BUS = "3"
+_BETWEEN_ENDS = re.compile(r" (?:[-\u2013\u2014]|<?-?>|to) ")
 _JOURNEY_KEYS = (
     journeys.ORIGIN,
     journeys.DESTINATION,
@@ -54,7 +56,7 @@ def read_gtfs(key: str, path: Path, config: DomainConfig) -> ReadDomain:
             if not is_zone(zone := zone.strip()):
                 raise ValueError(f'column "agency_timezone": {quote(zone)} is no time zone')
         routes, modes = _read_routes(feed, config, agency)
-        numbers, trips = _read_trips(feed, calendar, routes)
+        numbers, trips = _read_trips(feed, calendar, routes, config.noun or key.replace("_", " "))
         network = Network(
             calendar, stations, trips, read_calls(feed, numbers, stations.stops), Fares.read(feed)
         )
@@ -93,7 +95,7 @@ def _read_routes(
 
 
 def _read_trips(
-    feed: Feed, calendar: Calendar, routes: Mapping[str, tuple[str, str] | None]
+    feed: Feed, calendar: Calendar, routes: Mapping[str, tuple[str, str] | None], noun: str
 ) -> tuple[dict[str, int | None], list[Trip]]:
     numbers: dict[str, int | None] = {}
     trips: list[Trip] = []
@@ -111,12 +113,20 @@ def _read_trips(
                         calendar.services[service],
                         line[0],
                         route,
-                        as_text(short) or line[1],
+                        as_text(short) or _directed(line[1], as_text(headsign), noun),
                         as_text(headsign),
                         *flags,
                     )
                 )
     return numbers, trips
+
+
+def _directed(route: str, headsign: str, noun: str) -> str:
+    """A route named for its ends, "Abbey - Castle", runs both ways, so its name alone would mislead."""
+    if not _BETWEEN_ENDS.search(route):
+        return route
+    towards = re.sub(r"(?i)^(?:to|towards) | via .*", "", headsign)
+    return f"the {towards}-bound {noun}" if towards else f"{route} line"
 
 
 def _trip_columns(trips: Sequence[Trip]) -> Iterator[Column]:
