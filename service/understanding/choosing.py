@@ -24,7 +24,6 @@ _THRESHOLDS = {
     **dict.fromkeys((Verdict.BOOK, Verdict.CHANGE, Verdict.CANCEL, Signal.YES, Signal.START_OVER), ORDERED),
 }
 _CLAIMS = (*USES, *PICKS_BOOKING, Verdict.WORDS, Verdict.NOT_WORDS, Verdict.COMPARED)
-_STEPS = (Verdict.PLUS, Verdict.MINUS, Verdict.ONE_MORE, Verdict.ONE_FEWER)
 
 
 def raised(scene: Scene, found: Sequence[Finding]) -> list[str]:
@@ -69,7 +68,9 @@ def _threshold(scene: Scene, finding: Finding, taken: Sequence[Finding]) -> floa
     ):
         return CLEAR  # "a hotel" is seldom the type
     if decision is Verdict.CHANGE and any(_amends(scene, each) for each in taken):
-        return POSSIBLE if any(each.decision in _STEPS for each in taken) else CAUTIOUS
+        return POSSIBLE
+    if decision is Signal.EMERGENCY and any(each.probe.mark for each in taken):
+        return LIKELY  # it would sweep aside a message that has been read as something else
     return _THRESHOLDS.get(decision, LIKELY)
 
 
@@ -116,7 +117,7 @@ def _echoes(weaker: Finding, stronger: Finding) -> bool:
     if not slot:
         return weaker.chance < CLEAR
     is_named = weaker.probe.flags & PROBE("field_named")
-    is_vague = slot.field.role is Role.OTHER or weaker.chance < LIKELY
+    is_vague = weaker.chance < (CERTAIN if slot.field.role is Role.OTHER else LIKELY)
     return slot is not stronger.probe.slot and is_vague and not is_named
 
 

@@ -98,7 +98,7 @@ class Pick(_Command, frozen=True):
 
 
 class Compare(_Command, frozen=True):
-    """With no rows, those listed. An `Ask` beside it says on what; a `Sort` asks which of them is the most."""
+    """With no rows, those listed. An `Ask` beside it says on what, and a `Sort` asks which is the most."""
 
     domain: str
     rows: tuple[str, ...] = ()

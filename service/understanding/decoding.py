@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from service.schema import Kind
 from service.understanding import commands as c
 from service.understanding.choosing import CLEAR, LIKELY, POSSIBLE, raised, take
 from service.understanding.commands import Browsing, Command, Signal
@@ -12,10 +13,11 @@ from service.understanding.findings import TAGS, Finding
 from service.understanding.marks import Fit, Term
 from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.orders import order_commands
-from service.understanding.scene import Scene
+from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Slot
 from service.understanding.values import slot_commands
 
+_FEWEST_QUOTED = 3  # words
 _CLOSING = (Signal.THANK, Signal.BYE, Signal.UNSURE)
 _EMPTY = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC)  # each says that there is nothing to act on
 
@@ -51,6 +53,7 @@ def _commands(
     for domain in sorted(domains, key=lambda domain: _first_token(scene, domain, taken)):
         commands += _domain_commands(scene, domain, [each for each in taken if each.probe.domain == domain])
     unheld = [*_unheld(scene, taken, domains), *admissions(scene, found, taken, domains)]
+    unheld = [a for a in unheld if not any(a.words != b.words and a.words in b.words for b in unheld)]
     if not domains and any(each.decision is Signal.OFF_TOPIC for each in taken):
         # With a row under discussion, an odd question is likelier to be about it.
         unheld = [each for each in unheld if each.is_question and scene.context.focus]
@@ -97,11 +100,24 @@ def _row(domain: str, finding: Finding) -> str:
 
 
 def _unheld(scene: Scene, taken: Sequence[Finding], domains: Sequence[str]) -> Iterator[c.Unheld]:
+    held = [each for each in taken if each.probe.slot and not _is_name(each)]
     for each in taken:
-        if each.decision in TAGS and each.span:
-            before = (1 << scene.tokens(*each.span).stop) - 1
-            domain = max(domains, key=lambda key: scene.named[key, None] & before, default=None)
-            yield c.Unheld(domain, scene.words(each.span), each.decision is Verdict.QUESTION)
+        if each.decision not in TAGS or not (span := each.span):
+            continue
+        is_question, sentence = each.decision is Verdict.QUESTION, scene.sentence(span)
+        if is_question and not any(overlap(sentence, other.span or sentence) for other in held):
+            # A scrap of a question would make no sense in a reply.
+            is_scrap = len(scene.words(span).split()) < _FEWEST_QUOTED
+            span = sentence if is_scrap else (span[0], sentence[1])
+        elif is_question and each.chance < LIKELY:
+            continue
+        before = (1 << scene.tokens(*span).stop) - 1
+        domain = max(domains, key=lambda key: scene.named[key, None] & before, default=None)
+        yield c.Unheld(domain, scene.words(span), is_question)
+
+
+def _is_name(finding: Finding) -> bool:
+    return bool(finding.probe.slot and finding.probe.slot.field.kind is Kind.NAME)
 
 
 def _seeks(commands: Sequence[Command], found: Sequence[Finding], domains: Sequence[str]) -> Iterator[c.Seek]:

@@ -1,11 +1,10 @@
-"""Finds the operator's answer to a question, by the meaning of the questions in the town's FAQ."""
+"""Finds the operator's answer to a question, by what the entries of the town's FAQ are about."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from service.database.faq import FaqEntry
 from service.schema import OneOf
@@ -15,85 +14,99 @@ from service.understanding.marks import Term
 from service.understanding.network import unit
 from service.understanding.scene import Scene
 
-FITS = 0.46  # cosines, chosen on dev
-FITS_WELL = 0.56  # enough to overrule the network, where it took the question for something else
+FITS = 0.43  # cosines, chosen on dev
+FITS_WELL = 0.52  # enough for what the network did not take for a question
 MOST_ANSWERS = 3
 EMBEDDED_AT_ONCE = 300  # entries, which take about a second
 
+_ASIDES = (Signal.UNSURE, Signal.GREET, Signal.THANK)
+
+Embed = Callable[[str], Floats]
+
 
 class Faq:
-    """In a long one, a venue's entries are embedded when it is first asked about, so the start stays quick."""
+    """In a long one, a venue's entries are embedded when it is first asked about, for a quick start."""
 
-    def __init__(self, entries: Iterable[FaqEntry], embed: Callable[[str], Floats]) -> None:
+    def __init__(self, entries: Iterable[FaqEntry], embed: Embed) -> None:
         self._embed = embed
         self._entries: defaultdict[str, list[FaqEntry]] = defaultdict(list)
         for entry in entries:
             self._entries[entry.name].append(entry)
-        self._vectors: dict[str, list[Floats]] = {}
+        self._vectors: dict[str, Floats] = {}
         is_short = sum(map(len, self._entries.values())) <= EMBEDDED_AT_ONCE
-        for name in self._entries if is_short else [""]:
-            self._of(name)
+        for name in self._having(self._entries if is_short else ()):
+            self._vectors_of(name)
 
-    def has(self, names: Sequence[str]) -> bool:
-        return any(name in self._entries for name in ("", *names))
+    def has(self, names: Iterable[str]) -> bool:
+        return bool(self._having(names))
 
-    def answers(self, question: Floats, names: Sequence[str], least: float = FITS) -> tuple[FaqEntry, ...]:
+    def answers(self, question: Floats, names: Iterable[str], least: float) -> tuple[FaqEntry, ...]:
         """The entry that fits best of the town's and of each of these venues', best first."""
         best = []
-        for name in dict.fromkeys([*names, ""]):
-            fits = [float(question @ vector) for vector in self._of(name)]
-            if fits and max(fits) >= least:
-                best.append((max(fits), self._entries[name][fits.index(max(fits))]))
-        return tuple(entry for _, entry in sorted(best, reverse=True)[:MOST_ANSWERS])
+        for name in self._having(names):
+            fits = self._vectors_of(name) @ question
+            if fits.max() >= least:
+                best.append((float(fits.max()), self._entries[name][int(fits.argmax())]))
+        return tuple(entry for _, entry in sorted(best, reverse=True))
 
-    def _of(self, name: str) -> list[Floats]:
-        if name in self._entries and name not in self._vectors:
-            self._vectors[name] = [
-                unit(np.sum([*map(self._embed, nameless(entry))], 0)) for entry in self._entries[name]
-            ]
-        return self._vectors.get(name, [])
+    def _having(self, names: Iterable[str]) -> list[str]:
+        return [name for name in dict.fromkeys([*names, ""]) if name in self._entries]
 
-
-def answered(
-    scene: Scene, commands: Sequence[Command], faq: Faq, embed: Callable[[str], Floats]
-) -> list[Command]:
-    """Gives the operator's answers to what no field holds, and to a message that nothing else was made of."""
-    terms = [mark for mark in scene.marks if isinstance(mark, Term) and any(m.row for m in mark.meanings)]
-    sought = [each.constraint for each in commands if isinstance(each, Constrain)]
-    named = [
-        (term, each.value) for term in terms for each in term.meanings if OneOf((each.value or "",)) in sought
-    ]
-    names = [str(name) for _, name in named] + [row.name for row in scene.context.focus.values()][::-1]
-    if not faq.has(names := names[:MOST_ANSWERS]):
-        return list(commands)
-
-    def answers(words: str, least: float) -> tuple[FaqEntry, ...]:
-        for term, _ in named:
-            words = words.replace(scene.text[term.start : term.end], "it")
-        return faq.answers(embed(words), names, least)
-
-    domain = scene.context.domain
-    idle = {
-        Signal.OFF_TOPIC,
-        Signal.UNCLEAR,
-        *([Seek(domain)] if domain and domain in scene.context.focus else []),
-    }
-    read = set(commands) - {Signal.UNSURE, Signal.GREET}
-    if read and read <= idle and (found := answers(scene.text, FITS_WELL)):
-        return [Unheld(None, scene.words((0, len(scene.text))), True, found)]
-    asked = [each for each in commands if isinstance(each, Unheld)][:MOST_ANSWERS]
-    given = {each: answers(each.words, FITS if each.is_question else FITS_WELL) for each in asked}
-    return [
-        replace(each, answers=given[each]) if isinstance(each, Unheld) and each in given else each
-        for each in commands
-    ]
+    def _vectors_of(self, name: str) -> Floats:
+        if name not in self._vectors:
+            pairs = ([self._embed(text) for text in nameless(entry)] for entry in self._entries[name])
+            self._vectors[name] = np.stack([unit(question + answer) for question, answer in pairs])
+        return self._vectors[name]
 
 
 def nameless(entry: FaqEntry) -> tuple[str, str]:
     """Its question and its answer. A name says much to an embedding, and nothing of what is asked."""
     if not entry.name:
         return entry.question, entry.answer
-    name = re.compile(
-        rf"(?<!\w)(?:the )?{re.escape(entry.name.lower().removeprefix('the '))}(?!\w)", re.IGNORECASE
-    )
-    return name.sub("it", entry.question), name.sub("it", entry.answer)
+    name = re.escape(entry.name.lower().removeprefix("the "))
+    pattern = re.compile(rf"(?<!\w)(?:the )?{name}(?!\w)", re.IGNORECASE)
+    return pattern.sub("it", entry.question), pattern.sub("it", entry.answer)
+
+
+def answered(scene: Scene, commands: Sequence[Command], faq: Faq, embed: Embed) -> list[Command]:
+    """Gives the operator's answers to what no field holds, and to a message that nothing was made of."""
+    named = _named(scene, commands)
+    venues = {row.name: row.domain for row in reversed(list(scene.context.focus.values()))}
+    venues = dict([*((name, domain) for name, domain in named.values()), *venues.items()][:MOST_ANSWERS])
+    if not faq.has(venues):
+        return list(commands)
+
+    def answer(unheld: Unheld, words: str, least: float) -> Unheld:
+        for said in named:
+            words = words.replace(said, "it")
+        answers = faq.answers(embed(words), venues, least)
+        domain = unheld.domain
+        if answers and domain not in (venues.get(each.name) for each in answers):
+            domain = venues.get(answers[0].name, domain)
+        return Unheld(domain, unheld.words, unheld.is_question, answers)
+
+    requests = [each for each in commands if each not in _ASIDES]
+    domain = scene.context.domain
+    repeated = Seek(domain) if domain and domain in scene.context.focus else None
+    if requests and all(each in (Signal.OFF_TOPIC, Signal.UNCLEAR, repeated) for each in requests):
+        whole = answer(Unheld(None, scene.words((0, len(scene.text))), True), scene.text, FITS_WELL)
+        return [whole] if whole.answers else list(commands)
+    given: dict[Command, Command] = {}
+    for each in [each for each in requests if isinstance(each, Unheld)][:MOST_ANSWERS]:
+        # Alone in its message, it has the rest for its context: "We have a dog. Is that a problem?"
+        is_alone = len(requests) == 1
+        least = FITS if each.is_question or is_alone else FITS_WELL
+        given[each] = answer(each, scene.text if is_alone else each.words, least)
+    return [given.get(each, each) for each in commands]
+
+
+def _named(scene: Scene, commands: Sequence[Command]) -> Mapping[str, tuple[str, str]]:
+    """The words that name a venue, and its name and domain."""
+    sought = [each.constraint for each in commands if isinstance(each, Constrain)]
+    return {
+        scene.text[mark.start : mark.end]: (str(each.value), each.domain)
+        for mark in scene.marks
+        if isinstance(mark, Term)
+        for each in mark.meanings
+        if each.row and each.value and OneOf((each.value,)) in sought
+    }

@@ -1,5 +1,6 @@
 """A message as the network meets it: its tokens, its marks, and the conversation around it."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ Span = tuple[int, int]
 """Characters of the text, from the first to one past the last."""
 
 MOST_TOKENS = 64  # that are read together, with the two that open and close them
+
+_BREAK = re.compile(r"[?!]+|\w{3}\.(?= )")  # "St." and "p.m." end no sentence
 
 
 class Scene:
@@ -51,6 +54,13 @@ class Scene:
         while self._words[last + 1] == self._words[last]:
             last += 1
         return self._starts[first - 1], self._ends[last - 1]
+
+    def sentence(self, span: Span) -> Span:
+        """The sentences in which these characters lie."""
+        breaks = [0, *(each.end() for each in _BREAK.finditer(self.text)), len(self.text)]
+        return max(each for each in breaks if each <= span[0]), min(
+            each for each in breaks if each >= span[1]
+        )
 
     def words(self, span: Span) -> str:
         return self.text[span[0] : span[1]].strip(" ,.;:!?")

@@ -18,6 +18,7 @@ from service.understanding.findings import Finding, Scores, findings
 from service.understanding.marks import Marker
 from service.understanding.network import Encoded, Keys, Network
 from service.understanding.passages import passages
+from service.understanding.plain import with_plain_meanings
 from service.understanding.probes import Probe, first_probes, second_probes
 from service.understanding.scene import MOST_TOKENS, Scene
 from service.understanding.slots import Part, Slot, Topic, keys_of, topics_of
@@ -59,7 +60,8 @@ class Reader:
         if not any(map(str.isalnum, text)) or len(encoding) <= 2:
             return [Signal.UNCLEAR]
         scene = Scene(self._town, context, text, encoding, self._marker.mark(text, context))
-        return answered(scene, decode(scene, self.weigh(scene)), self._faq, self._network.subject)
+        commands = with_plain_meanings(scene, decode(scene, self.weigh(scene)))
+        return answered(scene, commands, self._faq, self._network.subject)
 
     def _read_long(self, text: str, encoding: Encoding, context: Context) -> list[Command]:
         """Passage by passage, and so with less than the whole in view: nothing is then booked at once."""
@@ -97,7 +99,7 @@ class Reader:
         return [*found, *findings(scene, probes, network.score(encoded, probes, self._keys))]
 
     def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
-        """A reference does not say what was booked, so new details are read as those of a domain that has them."""
+        """A reference does not say what was booked, so new details go to a domain that has them."""
 
         def fit(index: int) -> tuple[int, float]:
             slots = self._topics[probes[index].domain or ""].slots

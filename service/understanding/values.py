@@ -1,6 +1,8 @@
 """The commands that the decisions about one slot come to."""
 
+import re
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from service.dialogue.acts import Move
 from service.schema import (
@@ -16,13 +18,24 @@ from service.schema import (
     Role,
     Value,
 )
-from service.schema.calendar import clock, minutes
+from service.schema.calendar import minutes
+from service.schema.usual import is_daytime
 from service.understanding import commands as c
 from service.understanding.decisions import HALVES, SORTS, UNMARKED, USES, Decision, Verdict
 from service.understanding.findings import Finding
-from service.understanding.marks import Day, Fit, Period, Term, Time, choose_period, choose_time
+from service.understanding.marks import (
+    NIGHT_ENDS,
+    Day,
+    Fit,
+    Period,
+    Term,
+    Time,
+    choose_period,
+    choose_time,
+    typical_time,
+)
 from service.understanding.probes import Probe
-from service.understanding.scene import Scene
+from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Part, Slot
 
 CONSTANTS: dict[Decision, Value] = {
@@ -35,6 +48,7 @@ CONSTANTS: dict[Decision, Value] = {
 SIGNS: dict[Decision, int] = {Verdict.PLUS: 1, Verdict.MINUS: -1, Verdict.ONE_MORE: 1, Verdict.ONE_FEWER: -1}
 SPELT_OUT = (Kind.NAME, Kind.CHOICE, Kind.PLACE, Kind.TEXT)  # any words can be a value of these
 
+_STATION = re.compile(r" (?:train |rail |railway |bus )?station\b", re.IGNORECASE)
 _SURE_OF_HALF = 0.8
 _RELATED_MINUTES = 120
 _CLOCK_ROLES = (Role.TIME, Role.DEPARTS, Role.ARRIVES)
@@ -117,9 +131,26 @@ def values(scene: Scene, slot: Slot, finding: Finding) -> tuple[Value, ...]:
         )
     if isinstance(finding.probe.mark, Time):
         return (_time(scene, slot, finding.probe.mark, finding.probe.values),)
+    if station := _station(scene, slot, finding):
+        return (station,)
     if finding.probe.values:
         return _narrowed(scene, finding.probe)
     return (scene.words(finding.span),) if finding.span else ()
+
+
+def _station(scene: Scene, slot: Slot, finding: Finding) -> str | None:
+    """A train leaves from "Ely", but a driver must be told "Ely station"."""
+    mark = finding.probe.mark
+    if slot.part is not Part.DETAIL or not isinstance(mark, Term):
+        return None
+    stop = next((each for each in mark.meanings if each.value and scene.kind(each) is Kind.PLACE), None)
+    is_said = scene.words((mark.start, mark.end)).lower().endswith("station") or _STATION.match(
+        scene.text, mark.end
+    )
+    if not (stop and is_said) or "station" in str(stop.value).lower():
+        return None
+    field = scene.town.schema[stop.domain].fields[stop.field or ""]
+    return f"{field.spellings.get(str(stop.value), stop.value)} station"
 
 
 def _time(scene: Scene, slot: Slot, time: Time, likely: Sequence[Value]) -> str:
@@ -137,8 +168,9 @@ def _time(scene: Scene, slot: Slot, time: Time, likely: Sequence[Value]) -> str:
     is_related = near and any(
         abs(minutes(each) - minutes(near)) <= _RELATED_MINUTES for each in time.readings
     )
-    near = str(likely[0]) if len(likely) == 1 and not is_related else near
-    return choose_time(time, slot.field.role, scene.marks, near=near, is_open=is_open)
+    by_day = is_daytime(slot.domain)
+    near = str(likely[0]) if len(likely) == 1 and not (is_related or by_day) else near
+    return choose_time(time, slot.field.role, scene.marks, near=near, is_open=is_open, is_daytime=by_day)
 
 
 def period_of(scene: Scene, slot: Slot, period: Period) -> Between:
@@ -249,9 +281,13 @@ def _is_deadline(slot: Slot, finding: Finding) -> bool:
 
 def _open_at(scene: Scene, slot: Slot, found: Sequence[Finding]) -> OpenAt:
     now, marks = scene.context.now, [each.probe.mark for each in found]
-    day = next((mark.date for mark in marks if isinstance(mark, Day)), now.date().isoformat())
+    day = next((mark for mark in marks if isinstance(mark, Day)), None)
     times = [str(values(scene, slot, each)[0]) for each in found if isinstance(each.probe.mark, Time)]
-    for mark in marks:
-        if isinstance(mark, Period):
-            times.append(clock(sum(map(minutes, choose_period(mark, slot.field.role, scene.marks))) // 2))
-    return OpenAt(day, times[0] if times else None if any(marks) else f"{now:%H:%M}")
+    if day:  # "midnight tonight" is one phrase, whichever half of it was taken
+        joined = (mark for mark in scene.marks if overlap((mark.start, mark.end), (day.start, day.end)))
+        times += [choose_time(mark, slot.field.role) for mark in joined if isinstance(mark, Time)]
+        marks += [mark for mark in scene.marks if mark.start == day.end + 1]  # "Sunday evening"
+    times += [typical_time(mark, scene.marks) for mark in marks if isinstance(mark, Period)]
+    time = times[0] if times else None if any(marks) else f"{now:%H:%M}"
+    is_coming_night = time is not None and time < NIGHT_ENDS <= f"{now:%H:%M}"
+    return OpenAt(day.date if day else (now.date() + timedelta(is_coming_night)).isoformat(), time)

@@ -23,6 +23,7 @@ from service.understanding.marks import (
     Time,
     choose_period,
     choose_time,
+    typical_time,
 )
 
 NOW = datetime(2027, 5, 5, 10, 0)  # a Wednesday
@@ -84,6 +85,23 @@ def marks(text, kind=object, locale="en_GB", **context):
         ("June 7 twenty twenty eight", "2028-06-07"),
         ("20270607", "2027-06-07"),
         ("mothers day", "2028-03-26"),
+        ("Presidents' Day", "2028-02-21"),
+        ("pancake day", "2028-02-29"),
+        ("2moro", "2027-05-06"),
+        ("7. June 2027", "2027-06-07"),
+        ("the 7th day of next month", "2027-06-07"),
+        ("the start of June", "2027-06-01"),
+        ("the last day of the year", "2027-12-31"),
+        ("next week, Friday", "2027-05-14"),
+        ("Friday of the week after next", "2027-05-21"),
+        ("the Friday before Christmas", "2027-12-24"),
+        ("in 3 working days", "2027-05-10"),
+        ("this time next week", "2027-05-12"),
+        ("1am tonight", "2027-05-06"),
+        ("tonight after midnight", "2027-05-06"),
+        ("Friday night at 1", "2027-05-08"),
+        ("Friday at 1am", "2027-05-07"),
+        ("a room tonight, we land at 1am", "2027-05-05"),
     ],
 )
 def test_dates(text, date):
@@ -123,6 +141,8 @@ def test_a_bare_number_is_a_day_only_when_one_was_asked_for():
         ("from Friday 4 June to Sunday 6 June", "2027-06-04", 2),
         ("Friday 4 June till Sunday the 6th", "2027-06-04", 2),
         ("between 30 June and the 2nd", "2027-06-30", 2),
+        ("21st to 24th May", "2027-05-21", 3),
+        ("from 21 May to 24 May", "2027-05-21", 3),
         ("3-5 June", "2027-06-03", 2),
         ("June 3rd to 7th", "2027-06-03", 4),
         ("tomorrow, checking out on Monday", "2027-05-06", 4),
@@ -164,6 +184,10 @@ def test_stays(text, date, nights):
         ("in 1 hr 30", "11:30"),
         ("8 in the late evening", "20:00"),
         ("right now", "10:00"),
+        ("5-30pm", "17:30"),
+        ("seventeen hundred hours", "17:00"),
+        ("7 in the am", "07:00"),
+        ("quarter of eight", "07:45 19:45"),
     ],
 )
 def test_times(text, readings):
@@ -179,6 +203,8 @@ def test_times(text, readings):
         ("breakfast for four people at 8", Role.TIME, {}, "08:00"),
         ("good morning, at 8 please", Role.TIME, {}, "20:00"),
         ("at 9", Role.TIME, {"is_open": lambda time: time < "17:00"}, "09:00"),
+        ("at 9", Role.TIME, {"is_daytime": True}, "09:00"),
+        ("at 3", Role.TIME, {"is_daytime": True}, "15:00"),
         ("make it 10", Role.TIME, {"near": "20:00"}, "22:00"),
         ("at 6", Role.DEPARTS, {}, "18:00"),
         ("the 6:15", Role.DEPARTS, {}, "06:15"),
@@ -209,6 +235,7 @@ def test_periods(text, role, ends):
     ("text", "size"),
     [
         ("just me", 1),
+        ("half a dozen people", 6),
         ("I'm on my own", 1),
         ("my wife and I would like to eat", 2),
         ("just me and my dad", 2),
@@ -319,6 +346,7 @@ def test_a_code_is_nothing_else(text, kind, code):
     [
         ("the 31st of February", Day),
         ("open 24/7", Day),
+        ("near M33 4ND", Day),
         ("6.30-10", Day),
         ("may I have the first train", Day),
         ("an ice cream sundae", Day),
@@ -339,3 +367,10 @@ def test_a_code_is_nothing_else(text, kind, code):
 )
 def test_what_is_not_marked(text, kind):
     assert marks(text, kind) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "time"), [("evening", "19:00"), ("morning", "10:00"), ("between 7.10pm and 7.40pm", "19:10")]
+)
+def test_a_period_stands_for_no_odd_minute(text, time):
+    assert [typical_time(period) for period in marks(text, Period)] == [time]

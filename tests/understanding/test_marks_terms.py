@@ -131,3 +131,30 @@ def test_any_text_gives_ordered_marks_within_it(pieces, gap):
 
 def test_a_flood_of_values_is_cut_short():
     assert len(MARKER.mark("7 " * 1000, Context(NOW))) == MAX_MARKS
+
+
+def named(text, *venues, **context):
+    marker = Marker(Town.of([DINER], [row(number, *venue) for number, venue in enumerate(venues)]))
+    return [value for _, value, _ in values(text, marker=marker, **context)]
+
+
+def test_the_place_that_a_venue_is_at_is_not_the_venue():
+    venue = ("Hostaria Brunetti al Pantheum",)
+    assert named("far from the Pantheum?", venue) == named("far from the Pantheom?", venue) == []
+    assert named("far from Brunetti?", venue) == [*venue]
+
+
+def test_a_name_that_is_a_common_noun_must_be_used_as_a_name():
+    venues = (("Pizzeria", "Italian"), ("Da Ugo", "pizza"))
+    assert named("find me a pizzeria", *venues) == ["pizza"]
+    assert "Pizzeria" in named("is Pizzeria open?", *venues)
+
+
+def test_the_domains_own_noun_is_no_value():
+    assert named("a restaurant", ("Da Ugo", "restaurant")) == []
+
+
+def test_the_station_is_the_towns_own(sample_town):
+    marker = Marker(sample_town)
+    assert ("the station", "cambridge", Fit.ALIAS) in values("from the station at 9", marker=marker)
+    assert "cambridge" not in [value for _, value, _ in values("from the station in Ely", marker=marker)]

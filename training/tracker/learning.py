@@ -40,7 +40,7 @@ class LearningConfig:
     warm_up: float = 0.4  # rounds
     cool_down: float = 0.5  # the share of the run in which the rates fall to zero
     anchored: float = 0.2  # the share of messages whose embedding is held to the pretrained one
-    anchor_weight: float = 2.0
+    anchor_weight: float = 1.5
     averaging: float = 0.95
 
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from tokenizers import Tokenizer
 
+from service.schema import Between
 from service.understanding.commands import (
     Ask,
     Book,
@@ -17,6 +18,7 @@ from service.understanding.commands import (
     Change,
     Command,
     Constrain,
+    Give,
     Show,
     Signal,
     Sort,
@@ -31,11 +33,11 @@ from training.tracker.samples import Sample, label, sample_of
 
 GRAMMAR = "grammar"
 SHARES: Mapping[str, float] = {
-    GRAMMAR: 0.56,
+    GRAMMAR: 0.62,
     "multiwoz": 0.15,
-    "sgd": 0.14,
-    "clinc": 0.055,
-    "restaurants8k": 0.04,
+    "sgd": 0.10,
+    "clinc": 0.045,
+    "restaurants8k": 0.03,
     "faq": 0.03,
     "woz2": 0.015,
     "snips": 0.01,
@@ -91,6 +93,10 @@ def _sort_of(example: Example, command: Command) -> Hashable:
             return Signal
         case Signal():
             return command
+        case Constrain(domain, key, Between(low, high)):
+            return Between, example.town.schema[domain].fields[key].kind, low is None, high is None
+        case Give(domain, key):
+            return Give, example.town.schema[domain].details[key].role
         case Constrain(domain, key, constraint) | Ask(domain, str(key), constraint):
             return type(command), example.town.schema[domain].fields[key].kind, type(constraint)
         case Book(_, is_instead, is_return):

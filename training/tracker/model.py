@@ -127,7 +127,7 @@ class Probes(nn.Module):
         key = keys[:, :, 0]
         if self.training:  # a field must be known by its likeness to the words, as an unseen one will be
             key = key * (torch.rand_like(is_real) > self.key_dropout)
-        # What the words mean depends on what the probe is: "from" speaks for an origin, and against a destination.
+        # The probe gates the words: "from" speaks for an origin, and against a destination.
         nature, gate = self.flags(flags).split(WIDTH, -1)
         words, gated = (self.pools(pools) + self.whole(states.mean(1))[:, None]).split(WIDTH, -1)
         probes = nature + words + gate * gated + self.key(key * 4) + self.likeness(summary) + context[:, None]
@@ -137,16 +137,11 @@ class Probes(nn.Module):
         probes = self.among(probes, bias=padding)
         probes = self.norm(self.second(probes, states, relations))
 
-        pointers = (
-            _product(self.point(probes).reshape(batch, -1, WIDTH), states.transpose(1, 2)) * WIDTH**-0.5
-        )
+        pointers = _product(self.point(probes).reshape(batch, -1, WIDTH), states.transpose(1, 2))
+        pointers = pointers.reshape(batch, -1, 2, length) * WIDTH**-0.5 + own[:, :, None]
         tokens = states + self.best(best.transpose(1, 2))
         tokens = self.back(tokens, probes, relations.transpose(1, 2), padding)
-        return (
-            self.decide(probes).float(),
-            pointers.reshape(batch, -1, 2, length).float(),
-            self.tag(tokens).float(),
-        )
+        return self.decide(probes).float(), pointers, self.tag(tokens).float()
 
     def odds(self, logits: Tensor, is_open: Tensor) -> tuple[Tensor, Tensor]:
         """Of each open decision against none of its group, and their sum for each group, with none's 1."""

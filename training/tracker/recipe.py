@@ -45,7 +45,7 @@ def train_tracker(
     bundle: Path,
     start: Path | None = None,
 ) -> Bundle:
-    """Other data, or other code that makes examples, is another run. `start` is a checkpoint to go on from."""
+    """Other data, or other code that makes examples, is another run, which may `start` from a checkpoint."""
     folder = run / cache_key(corpus.fingerprint, outside.fingerprint, config.seed, code=_CODE)
     tokenizer = pretrained_tokenizer()
     learner = Learner(config, tokenizer, folder, start)

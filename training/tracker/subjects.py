@@ -23,7 +23,7 @@ from training.tracker.grammar.entries import load_catalogue
 from training.tracker.grammar.notation import Choice, Phrasing, parse
 from training.tracker.model import TrackerModel
 
-STEPS, RATE, TEMPERATURE = 160, 2e-3, 0.07
+STEPS, RATE, TEMPERATURE = 400, 2e-3, 0.07
 _PHRASINGS = 24  # of each field
 _FIELDS_PER_STEP = 128
 _DECAY = 0.5
@@ -92,7 +92,7 @@ def _meanings(
 
 
 def _fields(rng: Random) -> Iterator[list[str]]:
-    for entry in dict.fromkeys(each for suited in load_catalogue("train").suited.values() for each in suited):
+    for entry in load_catalogue("all").fields.values():
         forms = [form for form in _FRAMES if getattr(entry, form)]
         said = [(form, _said(parse(getattr(entry, form)), rng)) for form in forms * _PHRASINGS]
         # One framing of each phrase first, so that no phrase is left out for another's second.

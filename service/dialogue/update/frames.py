@@ -47,7 +47,8 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
 
 def chosen(domain: Domain, frame: Frame, row: Row, situation: Situation) -> Frame:
     """The user's choice of a row outranks what they searched by."""
-    wanted = frame.constraints.items()
+    # A feed's journey is found only by its whole search, and so would seem to meet no single part of it.
+    wanted = () if row in look_up(domain, frame, situation).matches else frame.constraints.items()
     frame = frame.without(
         *(key for key, each in wanted if row not in look_up(domain, Frame({key: each}), situation).matches)
     )

@@ -1,6 +1,6 @@
 """What could be a value in a message: the town's own words, dates, times, numbers and codes."""
 
-from service.understanding.marks.halves import choose_period, choose_time
+from service.understanding.marks.halves import choose_period, choose_time, typical_time
 from service.understanding.marks.mark import (
     KINDS,
     Day,
@@ -22,10 +22,12 @@ from service.understanding.marks.mark import (
     Unit,
 )
 from service.understanding.marks.marker import MAX_MARKS, Marker
+from service.understanding.marks.nights import NIGHT_ENDS
 
 __all__ = [
     "KINDS",
     "MAX_MARKS",
+    "NIGHT_ENDS",
     "Day",
     "Duration",
     "Email",
@@ -46,4 +48,5 @@ __all__ = [
     "Unit",
     "choose_period",
     "choose_time",
+    "typical_time",
 ]

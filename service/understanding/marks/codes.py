@@ -15,6 +15,7 @@ _DATE = re.compile(
 )
 _LONG_GROUP = re.compile(r"\d{3}|^\+|^0\d(?:[ .]\d\d){4}")
 _PHONE_DIGITS = range(7, 16)  # E.164 allows fifteen
+_POSTCODE = re.compile(r"\b(?!AT|BY|ON|TO)[A-Z]{1,2}\d[A-Z\d]? ?\d(?![AP]M)[A-Z]{2}\b", re.IGNORECASE)
 _CODE = re.compile(r"\b[a-zA-Z0-9]{8}\b")
 
 
@@ -28,6 +29,11 @@ def find_codes(text: str) -> Iterator[Mark]:
         for found in _CODE.finditer(text):
             if found[0].upper() in references:
                 yield Reference(*found.span(), found[0].upper())
+
+
+def find_postcodes(text: str) -> Iterator[tuple[int, int]]:
+    """They are no marks, but the end of "M33 4ND" is no day of the month either."""
+    return (found.span() for found in _POSTCODE.finditer(text))
 
 
 def _is_phone(digits: str) -> bool:

@@ -15,6 +15,7 @@ from service.understanding.marks.tokens import MONTHS
 
 _MONTH_FIRST = frozenset(("US", "CA", "PH", "PR"))
 _NAMED_DAYS = {"today": 0, "tonight": 0, "this": 0, "tomorrow": 1, "yesterday": -1, "last": -1}
+_FRIDAY = WEEKDAYS.index("friday")
 _BEHIND = frozenset(("last", "past", "previous"))
 _MONTHS_AHEAD = (["this", "month"], ["next", "month"])
 _LAST_YEAR = 2100
@@ -137,8 +138,8 @@ def of_week(hit: Hit) -> Mark:
         return _day(hit, today + relativedelta(weeks=-1, weekday=weekday))
     if ahead := _ahead(keys):
         return _day(hit, today + timedelta(weekday - today.weekday() + 7 * ahead))
-    if keys[-1] == "week" and "this" not in keys:  # "Friday week"
-        return _day(hit, coming + timedelta(7))
+    if keys[-1] in ("week", "fortnight") and "this" not in keys:  # "Friday week"
+        return _day(hit, coming + length(hit.tokens()))
     return _day(
         hit, today if weekday == today.weekday() and {"coming", "upcoming"}.isdisjoint(keys) else coming
     )
@@ -146,7 +147,7 @@ def of_week(hit: Hit) -> Mark:
 
 def nth_of_month(hit: Hit) -> Mark:
     """The first Monday of September, or the last day of the month."""
-    weekday, nth = _weekday(hit), hit.value("nth")
+    weekday, nth = _weekday(hit), hit.value("nth") or int(bool({"start", "beginning"} & {*hit.words()}))
 
     def within(first: date) -> date:
         if nth:
@@ -156,6 +157,26 @@ def nth_of_month(hit: Hit) -> Mark:
     if month := _month(hit):
         return _day(hit, _in_year(hit, lambda year: within(date(year, month, 1))))
     return _day(hit, within(_today(hit) + relativedelta(months=_ahead(hit.words("month")), day=1)))
+
+
+def edge_of_year(hit: Hit) -> Mark:
+    year = _today(hit).year + ("next" in hit.words())
+    return _day(hit, date(year, 1, 1) if hit.value() else date(year, 12, 31))
+
+
+def working_days(hit: Hit) -> Mark:
+    """Monday to Friday, holidays included."""
+    day = _today(hit)
+    for _ in range(hit.value(default=1)):
+        day += timedelta(1 if day.weekday() < _FRIDAY else 7 - day.weekday())
+    return _day(hit, day)
+
+
+def one_on(hit: Hit) -> Mark | None:
+    """In a conversation, "the same time next week" may count from a booking."""
+    if "same" in hit.words() and _has_dates(hit):
+        return None
+    return _day(hit, _today(hit) + length(hit.tokens()[-1:]))
 
 
 def named_day(hit: Hit) -> Mark:
@@ -192,8 +213,12 @@ def from_today(hit: Hit) -> Mark:
 
 def later(hit: Hit) -> Mark | None:
     """With no date in the conversation to move, "two days later" counts from today."""
+    return None if _has_dates(hit) else from_today(hit)
+
+
+def _has_dates(hit: Hit) -> bool:
     context = hit.message.context
-    return None if context.details or context.constraints or context.bookings else from_today(hit)
+    return bool(context.details or context.constraints or context.bookings)
 
 
 def within_month(hit: Hit) -> Mark | None:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from service.schema import Role
-from service.schema.calendar import minutes
+from service.schema.calendar import clock, minutes
 from service.understanding.marks.mark import Mark, Period, Time
 
 IsOpen = Callable[[str], bool | None]
 
 _NEARBY_MINUTES = 3 * 60
 _EARLIEST_BOOKING = "10:00"  # a table "at 9" is for the evening, and one at 10 for the morning
+_EARLIEST_APPOINTMENT = "08:00"
+_VISITING = ("08:00", "22:00")  # "open in the morning" is not asked of five o'clock
 _EARLIEST_JOURNEY = "07:00"  # "the train at 6" is in the evening, but "the 6:15" is as a timetable has it
 
 
@@ -20,6 +22,7 @@ def choose_time(
     *,
     near: str | None = None,
     is_open: IsOpen | None = None,
+    is_daytime: bool = False,
 ) -> str:
     """By the message's parts of the day, the venue's hours, a related time, and last by custom."""
     if len(time.readings) == 1:
@@ -35,7 +38,7 @@ def choose_time(
             return fitting[0]
     early, late = time.readings
     if role not in (Role.DEPARTS, Role.ARRIVES):
-        return late if early < _EARLIEST_BOOKING else early
+        return late if early < (_EARLIEST_APPOINTMENT if is_daytime else _EARLIEST_BOOKING) else early
     return late if early < ("01:00" if time.is_figures else _EARLIEST_JOURNEY) else early
 
 
@@ -53,3 +56,11 @@ def choose_period(
         low = period.low.readings[0]
     # A period that runs past midnight ends with the day.
     return low, next((high for high in period.high.readings if high > low), "23:59")
+
+
+def typical_time(period: Period, marks: Sequence[Mark] = ()) -> str:
+    """One round time that stands for it, as 19:00 does for the evening."""
+    low, high = choose_period(period, Role.OTHER, marks)
+    if period.is_named:
+        low, high = max(low, _VISITING[0]), min(high, _VISITING[1])
+    return max(low, clock((minutes(low) + minutes(high)) // 120 * 60))

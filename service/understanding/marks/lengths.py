@@ -24,9 +24,9 @@ LENGTHS: Names = {
     "ODD_MINUTES": '["15" "20" "30" "40" "45"]',
     "LONG": "LONG_PIECE (and? LONG_PIECE){0,2}",
     "ROUGHLY": "[about around roughly approximately like just exactly]?",
-    "SOON": "[in within] ROUGHLY SHORT time? (from now)? | SHORT from now",
-    "NOW": "right? now | right away | straight away | [immediately asap] | as soon as possible"
-    "| at the [moment minute]",
+    "SOON": "[in within] ROUGHLY SHORT time? (from now)? | SHORT (from now | hence)",
+    "NOW": "right? now | [right straight] away | [immediately asap straightaway] | at [present once]"
+    "| as soon as (possible | [you i we] can) | at the [moment minute] | at this very? [moment minute]",
 }
 
 

@@ -4,9 +4,10 @@ from service.database import Town
 from service.schema import Kind
 from service.understanding.context import Context
 from service.understanding.marks.amounts import MONEY, NUMBERS, POSITIONS
-from service.understanding.marks.codes import find_codes
+from service.understanding.marks.codes import find_codes, find_postcodes
 from service.understanding.marks.lengths import DURATIONS, STEPS
 from service.understanding.marks.mark import Fit, Mark, Position, Term
+from service.understanding.marks.nights import past_midnight
 from service.understanding.marks.parties import find_parties
 from service.understanding.marks.patterns import Message
 from service.understanding.marks.stays import find_days
@@ -43,8 +44,11 @@ class Marker:
         marks = list(find_codes(text))
         for code in marks:
             message.claim(message.index(code.start), message.index(code.end))
+        for start, end in find_postcodes(text):
+            message.claim(message.index(start), message.index(end))
         for find in _FINDERS:
             marks += find(message)
+        marks = past_midnight(message, marks)
         marks += self._terms.find(text, words, context)
         if len(marks) > MAX_MARKS:
             marks = sorted(marks, key=lambda mark: (_is_weak(mark), mark.start))[:MAX_MARKS]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from service.schema.calendar import WEEKDAYS, next_weekday
 from service.understanding.marks.date_forms import DAYS
@@ -27,6 +27,7 @@ def find_days(message: Message) -> list[Day]:
     days = [day for day in DAYS.find(message) if isinstance(day, Day)]
     if offsets:
         days = _moved(days, offsets, message)
+    days = list(_counted_from(days, message))
     spans = filter(None, (_span(first, last, message) for first, last in pairwise(days)))
     return [*days, *spans, *(end for day in days if day.nights for end in _ends(day, message))]
 
@@ -37,6 +38,21 @@ def _ends(span: Day, message: Message) -> Iterator[Day]:
     numbers = (token for token in tokens if token.value)
     for token, days in zip(numbers, (0, span.nights or 0), strict=False):
         yield Day(token.start, token.end, (date.fromisoformat(span.date) + timedelta(days)).isoformat())
+
+
+def _counted_from(days: Sequence[Day], message: Message) -> Iterator[Day]:
+    """ "The Friday before Christmas" is one date."""
+    is_taken = False
+    for day, anchor in zip_longest(days, days[1:]):
+        link = message.keys_in(day.end, anchor.start) if anchor else []
+        if is_taken:
+            is_taken = False
+        elif day.is_weekday and link in (["before"], ["after"]) and message.key_before(day.start) == "the":
+            weekday, is_taken = message.keys_in(day.start, day.end)[0], True
+            since = date.fromisoformat(anchor.date) - timedelta(8 if link == ["before"] else 0)
+            yield Day(day.start, anchor.end, next_weekday(weekday, since).isoformat())
+        else:
+            yield day
 
 
 def _moved(days: Sequence[Day], offsets: Sequence[Hit], message: Message) -> list[Day]:

@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import islice
 
 from service.database import Town
-from service.schema import NO, YES, Domain, Field, Kind, Role, Shape
+from service.dialogue.acts import Move
 from service.understanding.context import Context
 from service.understanding.marks.index import JOINING, Entry, Index, Part
 from service.understanding.marks.mark import Fit, Meaning, Term
-from service.understanding.marks.synonyms import synonyms
+from service.understanding.marks.phrases import name_entries, value_entries
 from service.understanding.marks.words import EVERYDAY, Speller, Word, stem, stems
 
 MAX_ROWS = 8
@@ -24,11 +24,19 @@ _SORTS = frozenset(
     stems(
         "restaurant cafe bar bistro kitchen grill food cuisine takeaway pub hotel guest house guesthouse bed "
         "breakfast b inn lodge museum gallery college church theatre cinema park pool club nightclub train "
-        "railway station street road town city centre department unit ward shop store library school"
+        "railway station street road town city centre department unit ward shop store library school "
+        "ristorante trattoria osteria hostaria pizzeria taqueria brasserie"
     )
+)
+_LOCATING = frozenset(("at", "near", "in", "on", "al", "alla", "allo", "ai", "alle", "presso"))
+_PARTICLES = frozenset(
+    ("il", "la", "le", "el", "lo", "da", "de", "di", "del", "della", "du", "chez", *_LOCATING)
 )
 _POINTERS = frozenset(("the", "at", "to", "from", "called", "named", "about", "book", "near"))
 
+_INDEFINITE = frozenset(("a", "an", "any", "another", "some"))
+
+_ELSEWHERE = re.compile(r" (?:at|in|of) (?!\d|the |an? |noon|mid|half|quarter|about|around|time)[^\W\d]")
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]")  # and not first in its sentence
 
 _Found = tuple[int, int, Fit, Meaning]  # from one word to before another
@@ -38,8 +46,10 @@ class Terms:
     def __init__(self, town: Town) -> None:
         self._schema = town.schema
         # Names have an index of their own, so that a common one cannot crowd out a value.
-        self._values = Index(entry for domain in town.schema.values() for entry in _values(town, domain))
-        self._names = Index(entry for domain in town.schema.values() for entry in _names(town, domain))
+        self._values = Index(
+            entry for domain in town.schema.values() for entry in value_entries(town, domain)
+        )
+        self._names = Index(entry for domain in town.schema.values() for entry in name_entries(town, domain))
         self._speller = Speller((*self._values.words, *self._names.words))
         nouns = (noun for domain in town.schema.values() for noun in stems(domain.noun))
         self._generic = _SORTS.union(JOINING, nouns)
@@ -51,7 +61,7 @@ class Terms:
         strange = dict.fromkeys(word for word in typed if word not in EVERYDAY and word not in known.words)
         slips = {word: self._speller.correct(word) for word in islice(strange, _MOST_CORRECTED)}
         mended = [slips.get(word, word) for word in typed]
-        found = list(self._wholes(typed, mended, known))
+        found = list(self._likely(text, words, typed, list(self._wholes(typed, mended, known)), known))
         found += self._parts(text, words, typed, mended, known, found)
         meanings: dict[tuple[int, int, Fit], dict[Meaning, None]] = defaultdict(dict)
         seen = set()
@@ -65,12 +75,18 @@ class Terms:
         ]
 
     def _in_context(self, context: Context) -> tuple[Meaning, ...]:
-        """The names that were spoken of or booked, some of which the town may have lost since."""
+        """What was spoken of, booked or just offered as a reading. The town may have lost some since."""
         named: list[tuple[str, str, str | None]] = [
             (row.domain, row.name, row.key) for row in (*context.listed, *context.focus.values())
         ]
         named += [(each.domain, each.name, each.row) for each in context.bookings if each.name]
-        return tuple(Meaning(domain, self._name_key(domain), name, row) for domain, name, row in named)
+        asked = (
+            Meaning(act.domain, act.fields[0], option)
+            for act in context.said
+            if act.move is Move.ASK_MEANT and act.domain and act.fields
+            for option in act.texts
+        )
+        return (*(Meaning(domain, self._name_key(domain), name, row) for domain, name, row in named), *asked)
 
     def _name_key(self, domain: str) -> str:
         field = self._schema[domain].name if domain in self._schema else None
@@ -87,6 +103,22 @@ class Terms:
                             fit if words[start:end] == typed[start:end] else Fit.MISSPELT,
                             meaning,
                         )
+
+    def _likely(
+        self, text: str, words: Sequence[Word], typed: Sequence[str], wholes: Sequence[_Found], known: Index
+    ) -> Iterator[_Found]:
+        """Without "a pizzeria" as the place called Pizzeria, or "the station in Ely" as the town's own."""
+        common = {(start, end) for start, end, _, meaning in wholes if meaning.row is None}
+        for start, end, fit, meaning in wholes:
+            word, is_name = typed[start], meaning.row is not None
+            if is_name and end == start + 1 and ((start, end) in common or word in self._generic):
+                is_called = start > 0 and typed[start - 1] in ("called", "named", "book")
+                is_meant = is_called or _CAPITALISED.match(text, words[start].start) or len(typed) == 1
+                if not is_meant and (word not in known.words or typed[start - 1] in _INDEFINITE):
+                    continue
+            is_station = fit is Fit.ALIAS and (word, typed[end - 1]) == ("the", "station")
+            if not (is_station and _ELSEWHERE.match(text, words[end - 1].end)):
+                yield start, end, fit, meaning
 
     def _parts(
         self,
@@ -115,13 +147,17 @@ class Terms:
                 run = mended[start:end]
                 if end <= max(reached, reach[start]) or self._generic.issuperset(run):
                     continue
-                if run != typed[start:end] and len(run) == 1 and len(word) < _SHORTEST_SLIP_OF_A_PART:
+                is_slip = run != typed[start:end]
+                if is_slip and len(run) == 1 and len(word) < _SHORTEST_SLIP_OF_A_PART:
                     continue
                 is_pointed = start > 0 and mended[start - 1] in _POINTERS
                 is_pointed |= _CAPITALISED.match(text, words[start].start) is not None
                 is_plain = all(is_value[at] or mended[at] in self._generic for at in range(start, end))
                 parts = [
-                    part for part in parts if index is known or self._tells(run, part, is_pointed, is_plain)
+                    part
+                    for part in parts
+                    if index is known
+                    or (self._tells(run, part, is_pointed, is_plain) and self._covers(run, part, is_slip))
                 ]
                 if parts and not all(map(str.isdecimal, run)):
                     reached = end
@@ -140,6 +176,16 @@ class Terms:
             return run[0] in (whole[0], whole[-1])
         return is_pointed and (is_all_that_tells or whole[: 1 + (whole[0] == "the")][-1] == run[0])
 
+    def _covers(self, run: Sequence[str], part: Part, is_slip: bool) -> bool:
+        """Whether it is enough of a name. A little of one is as likely a landmark or a city as that venue."""
+        whole = part.whole.split()
+        telling = [word for word in whole if word not in self._generic and word not in _PARTICLES]
+        if part.meaning.row is None or not telling or (telling[0] in run and not is_slip):
+            return True
+        share = sum(word in run for word in telling) / len(telling)
+        is_where = not _LOCATING.isdisjoint(whole[: whole.index(run[0])])  # "Isidoro al Colosseo"
+        return share > 0.5 if is_where else share >= 0.5 or len(run) > 1
+
 
 def _fewest(meanings: Sequence[Meaning]) -> tuple[Meaning, ...]:
     rows = [meaning for meaning in meanings if meaning.row]
@@ -149,51 +195,3 @@ def _fewest(meanings: Sequence[Meaning]) -> tuple[Meaning, ...]:
 @lru_cache(_CACHED_CONTEXTS)
 def _index_of(names: tuple[Meaning, ...]) -> Index:
     return Index(Entry(str(name.value), name, has_parts=True) for name in names)
-
-
-def _names(town: Town, domain: Domain) -> Iterator[Entry]:
-    if not (field := domain.name):
-        return
-    if domain.shape is Shape.TIMETABLE:  # journeys share their names, and one that is a number is no name
-        codes = (str(code) for code in town.values(domain.key, field.key))
-        yield from (
-            Entry(code, Meaning(domain.key, field.key, code)) for code in codes if not code.isdecimal()
-        )
-        return
-    for row in town.rows(domain.key):
-        meaning = Meaning(domain.key, field.key, row.name, row.key)
-        yield Entry(row.name, meaning, has_parts=True)
-        if field.aliases or field.spellings:
-            yield from (Entry(phrase, meaning, Fit.ALIAS, True) for phrase in _other_names(field, row.name))
-
-
-def _values(town: Town, domain: Domain) -> Iterator[Entry]:
-    yield from (Entry(noun, Meaning(domain.key)) for noun in (domain.noun, domain.plural))
-    yield from (Entry(word, Meaning(domain.key), Fit.ALIAS) for word in domain.words)
-    for field in domain.fields.values():
-        yield Entry(field.label, Meaning(domain.key, field.key))
-        yield from (
-            Entry(word, Meaning(domain.key, field.key), Fit.ALIAS)
-            for word in field.words
-            if word not in JOINING
-        )
-        if field.kind is Kind.NUMBER and field.role is Role.PRICE:
-            yield Entry("free", Meaning(domain.key, field.key, 0.0), Fit.ALIAS)
-        if field.kind in (Kind.CHOICE, Kind.PLACE) and domain.shape is not Shape.SERVICE:
-            yield from _choices(town, domain, field)
-
-
-def _choices(town: Town, domain: Domain, field: Field) -> Iterator[Entry]:
-    held = dict.fromkeys((*map(str, town.values(domain.key, field.key)), *field.ranks, *field.aliases))
-    values = [value for value in held if value not in (YES, NO)]
-    for value in values:
-        meaning = Meaning(domain.key, field.key, value)
-        yield Entry(value, meaning, has_parts=True)
-        yield from (Entry(phrase, meaning, Fit.ALIAS) for phrase in _other_names(field, value))
-    for phrase, value in synonyms(field, values):
-        yield Entry(phrase, Meaning(domain.key, field.key, value), Fit.ALIAS)
-
-
-def _other_names(field: Field, value: str) -> tuple[str, ...]:
-    spelling = (field.spellings[value],) if value in field.spellings else ()
-    return (*spelling, *field.aliases.get(value, ()))

@@ -23,6 +23,7 @@ _PARTS = {
     "dinner": ("17:00", "23:00"),
     "dinnertime": ("17:00", "23:00"),
     "supper": ("17:00", "23:00"),
+    "teatime": ("16:00", "19:00"),
 }
 _SMALL_HOURS = 4 * 60  # "1 at night" and "12 tonight" are after midnight
 _FRACTIONS = {"quarter": 15, "half": 30}
@@ -55,7 +56,7 @@ def _share_half(low: Time, high: Time) -> tuple[Time, Time]:
 def _readings(hit: Hit, hour: int, minute: int, is_padded: bool) -> Sequence[int]:
     """In minutes since midnight."""
     half, time = hit.words("half") or hit.words("part") or hit.words("first"), hour % 12 * 60 + minute
-    if "noon" in hit.words("hour"):
+    if hit.key("hour") in ("noon", "mid day"):
         return [_NOON + minute]
     if hour > 12 or hour == 0:
         return [hour * 60 + minute]
@@ -73,7 +74,7 @@ def _time(hit: Hit, readings: Iterable[int], is_figures: bool = False) -> Time:
 def _clock(hit: Hit) -> Mark:
     """An hour, with any minutes after it and any offset before it."""
     hour, minute, written = hit.value("hour"), hit.value("minute"), hit.tokens("hour")[0]
-    if written.key in ("#3", "#4", "#year"):
+    if written.key in ("#3", "#4", "#year", "=many"):
         hour, minute = divmod(hour, 100)
     if hour > 24 or minute > 59:
         return impossible(hit)
@@ -83,8 +84,8 @@ def _clock(hit: Hit) -> Mark:
         shift = int(moved.hours * 60 + moved.minutes)
     else:
         shift = hit.value("offset") or sum(_FRACTIONS.get(key, 0) for key in offset)
-    is_before = hit.key("side") in ("to", "until", "before")
-    is_padded = written.text.startswith("0") or written.key == "#4"
+    is_before = hit.key("side") in ("to", "until", "before", "of")
+    is_padded = written.text.startswith("0") or written.key in ("#4", "=many")
     readings = _readings(hit, hour, minute, is_padded)
     is_figures = not offset and "colon" in hit.words()
     return _time(hit, (each + (-shift if is_before else shift) for each in readings), is_figures)
@@ -115,13 +116,14 @@ _NAMES: Names = {
     "DIGIT": spelt(1, 9),
     "ROUND": {key for n in (5, 10, 20, 25) for key in (str(n), f"={n}")},
     "FEW": figures(1, 59) | spelt(1, 59),
-    "NAMED": "noon | midnight | mid night",
-    "PART": "[morning afternoon evening night tonight]",
+    "NAMED": "noon | midnight | mid [night day]",
+    "PART": "[morning afternoon evening night tonight eve]",
     # "Friday evening at 7", but not "good evening at" or "one night at"
     "LEAD": '(?<![good a]) (?<!COUNT) (first: PART) ","? [at around about by]{0,2}',
     "FIRST": "LEAD? (?<![colon dot slash])",
     "HALF": "(half: MERIDIEM | [noon midnight] | a m | p m | p | a (?=STOP))",
-    "DAYTIME": '(part: ","? (in the? [early late]? | [this at tomorrow early late] | on? WEEKDAY)? PART)',
+    "DAYTIME": '(part: ","? (in the? [early late]? | WHEN | on? WEEKDAY)? PART | in the MERIDIEM)',
+    "WHEN": "[this at tomorrow yesterday last early late]",
     "TAIL": "oclock? (o UNKNOWN? clock)? ish? HALF? ish? DAYTIME?",
     "ALONE": "(?!COUNTED | hour | of us | [colon dot slash])",
     "DIAL": "(hour: HOUR | NAMED) ([colon dot] (minute: MINUTE))? ALONE TAIL",
@@ -137,6 +139,10 @@ _TIMES = Family(
     (Hold.ALL, "FIRST (offset: SHORT) (side: [past after before]) DIAL", _clock),
     (Hold.ALL, "FIRST (offset: FEW) (side: past) DIAL", _clock),
     (Hold.ALL, "FIRST (offset: half) DIAL", _clock),
+    (Hold.ALL, "FIRST (offset: a? quarter) (side: of) DIAL", _clock),
+    (Hold.ALL, 'FIRST (offset: "=25") (side: to) DIAL', _clock),
+    (Hold.SPAN, '([oh o "=0"] | (?<=at) | (?=. hour)) (hour: "=many") (hour | ALONE)', _clock),
+    (Hold.ALL, 'FIRST (hour: HOUR) [dash ","] (minute: SURE_MINUTE) (?=MERIDIEM) TAIL', _clock),
     (Hold.NONE, "FIRST (?<!for) (offset: LATE_MINUTE) (side: after) DIAL", _clock),
     (Hold.ALL, "FIRST (?<=[at by about around]) (offset: ROUND) (side: [to after]) DIAL", _clock),
     (Hold.NONE, "FIRST (?<!from) (offset: ROUND) (side: [to after]) DIAL", _clock),
@@ -149,7 +155,7 @@ _TIMES = Family(
     (Hold.ALL, "FIRST (hour: HOUR) dot (minute: MINUTE) MARKED TAIL", _clock),
     (Hold.ALL, 'FIRST (hour: HOUR | ["#3" "#4" "#year"]) MARKED TAIL', _clock),
     (Hold.ALL, "FIRST (hour: HOUR) [oh o] (minute: DIGIT) TAIL", _clock),
-    (Hold.ALL, 'FIRST ["12" "=12"]? (hour: NAMED)', _clock),
+    (Hold.ALL, 'FIRST ["12" "=12"]? (hour: NAMED) DAYTIME?', _clock),
     (Hold.SPAN, "FIRST (hour: HOUR) dot (minute: MINUTE) (?!COUNTED | dot) TAIL", _clock),
     (Hold.ALL, "FIRST (?<!for) (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
     (Hold.SPAN, "FIRST (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
@@ -165,7 +171,7 @@ _TIMES = Family(
     (
         Hold.SPAN,
         "FIRST ((?<=[at by around about after before until from to and between]) | ^ | (?=. in the))"
-        '(hour: "=1") (?=STOP | [in on for to and or until today tomorrow this then] | WEEKDAY) TAIL',
+        '(hour: "=1") (?=STOP | [in on for to and or until today tomorrow this then sharp] | WEEKDAY) TAIL',
         _clock,
     ),
 )
@@ -173,7 +179,7 @@ _PERIODS = Family(
     {"PART": set(_PARTS) - {"night"}},
     (
         Hold.SPAN,
-        "(?<!good) [early late]? (in the)? PART time? | (late? at | late) night"
+        "(?<!good) [early late mid]? (in the)? PART time? | (late? at | late) night"
         "| (?<=[tomorrow the] | WEEKDAY) night",
         _part,
     ),

@@ -45,7 +45,10 @@ _SAME = (
         f"{word}s": word
         for word in (*_UNITS, *WEEKDAYS, "morning", "afternoon", "evening", "valentine", "patrick")
     }
-    | dict.fromkeys(("tmrw", "tmr", "tmw", "tomoz", "tomo", "tomoro"), "tomorrow")
+    | dict.fromkeys(("tmrw", "tmr", "tmw", "tomoz", "tomo", "tomoro", "2moro", "2morrow"), "tomorrow")
+    | {"tdy": "today", "2nite": "tonight", "morn": "morning"}
+    | {"arvo": "afternoon", "yr": "year", "yrs": "year", "mth": "month", "mths": "month", "wknd": "weekend"}
+    | {"labour": "labor", "\\": "/"}
     | dict.fromkeys(("til", "till", "untill", "thru", "through"), "until")
     | {"tonite": "tonight", "nite": "night", "nites": "night", "wk": "week", "wks": "week", "ppl": "people"}
     | {"o'clock": "oclock", "&": "and", "+": "plus", "@": "at", "xmas": "christmas", "\u2013": "-"}
@@ -134,6 +137,8 @@ def _join(tokens: list[Token], token: Token) -> Token:
     has_and = len(tokens) > 1 and tokens[-1].key == "and" and tokens[-2].key == "=many"
     last = tokens[-1 - has_and] if tokens else token
     so_far = 1 if last.key == "a" else last.value
+    if last.key == "half" and token.key == "dozen":
+        return Token("=6", "6", tokens.pop().start, token.end, 6)
     if not tokens or not so_far or last.key.endswith("th"):
         return token
     if token.key in _SCALES and not has_and:
@@ -141,6 +146,8 @@ def _join(tokens: list[Token], token: Token) -> Token:
         if not 0 < so_far % 1000 < scale:
             return token
         value = so_far + so_far % 1000 * (scale - 1)
+        if last.key == "a" and len(tokens) > 1 and tokens[-2].key == "half":
+            last, value = tokens.pop(-2), value // 2
     elif token.value and token.key[0] == last.key[0] == "=" and _has_room(so_far, token.value):
         value = so_far + token.value
     else:

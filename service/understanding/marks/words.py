@@ -15,7 +15,7 @@ CACHED_WORDS = 16384
 
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f]+[^\W\d_]*)*"
 _WORD = re.compile(
-    rf"(?i:[ap] ?\. ?m\b\.?)|{_LETTERS}(?:['\u2018\u2019`\u00b4]{_LETTERS})*"
+    rf"(?i:[ap] ?\. ?m\b\.?|\b2(?:moro|morrow|nite)\b)|{_LETTERS}(?:['\u2018\u2019`\u00b4]{_LETTERS})*"
     r"|\d+(?i:st|nd|rd|th)\b|\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+|\S"
 )
 # Unicode gives these letters no plain form.

@@ -1,0 +1,33 @@
+"""A night runs on past midnight, so "1am tonight" is tomorrow."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from msgspec.structs import replace
+
+from service.understanding.marks.mark import Day, Mark, Time
+from service.understanding.marks.patterns import Message
+
+NIGHT_ENDS = "05:00"
+
+_LINKS = frozenset(("at", "after", "past", "around", "about", "by", "until", "on", ","))
+
+
+def past_midnight(message: Message, marks: Sequence[Mark]) -> list[Mark]:
+    """A night's small hours are on the day after it, unless they have already begun."""
+    times = [mark for mark in marks if isinstance(mark, Time) and mark.readings[-1] < NIGHT_ENDS]
+    now = message.context.now
+
+    def is_overnight(day: Day, time: Time) -> bool:
+        between = message.keys_in(min(day.end, time.end), max(day.start, time.start))
+        words = message.keys_in(min(day.start, time.start), max(day.end, time.end))
+        has_begun = day.date == now.date().isoformat() and f"{now:%H:%M}" < NIGHT_ENDS
+        is_night = "tonight" in words or ("night" in words and "last" not in words)
+        return is_night and _LINKS.union(["night"]).issuperset(between) and not (has_begun or day.nights)
+
+    return [
+        replace(mark, date=(date.fromisoformat(mark.date) + timedelta(1)).isoformat())
+        if isinstance(mark, Day) and any(is_overnight(mark, time) for time in times)
+        else mark
+        for mark in marks
+    ]

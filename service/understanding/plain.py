@@ -1,0 +1,105 @@
+"""What some words can only mean, added where the network has passed over them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from service.dialogue.acts import Move
+from service.schema import Role, Shape
+from service.schema.constraints import exactly
+from service.understanding import commands as c
+from service.understanding.commands import Command, Signal
+from service.understanding.marks import Day, Period, Term, Time
+from service.understanding.scene import Scene
+
+_MISSES = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.UNSURE)
+_NEXT = re.compile(
+    r"\bnext (?:available |direct |fast )?(?:train|bus|tram|ferry|coach|departure|service|one)", re.IGNORECASE
+)
+# A "now" that opens a sentence only changes the subject.
+_AT_ONCE = re.compile(
+    r"(?<!not )\b(?:asap\b|as soon as (?:possible|\w+ can)|(?:right|straight) ?(?:away|now)|immediately"
+    r"|(?<!for )(?<!by )(?<!right )now(?=,? please|[.!?]|$))",
+    re.IGNORECASE,
+)
+_POINTING = frozenset(
+    ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
+)
+
+
+def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Command]:
+    is_missed = all(each in _MISSES for each in commands)
+    added = [*_at_once(scene, commands, is_missed), *(_chosen(scene) if is_missed else ())]
+    return added if added and is_missed else _with_whole_stay(scene, [*commands, *added])
+
+
+def _with_whole_stay(scene: Scene, commands: list[Command]) -> list[Command]:
+    """From one day to another is a date and a number of nights, whichever of them was taken."""
+    days = [mark for mark in scene.marks if isinstance(mark, Day)]
+    # "The weekend" has no ends, and a change from one day to another is a move.
+    stay = next((a for a in days if a.nights and any(a.start < b.start < a.end for b in days)), None)
+    if not stay or stay.has_wrong_weekday or any(isinstance(each, c.Change) for each in commands):
+        return commands
+    for domain in scene.town.schema.values():
+        day, length = domain.detail_for(Role.DATE), domain.detail_for(Role.NIGHTS)
+        if not (day and length):
+            continue
+        both = {day.key: stay.date, length.key: str(stay.nights)}
+        own = [each for each in commands if isinstance(each, c.Give) and each.domain == domain.key]
+        given = [each for each in own if each.detail in both]
+        if len(given) == 1 and both.pop(given[0].detail) == given[0].value:
+            at = commands.index(given[0])
+            return [*commands[:at], c.Give(domain.key, *both.popitem()), *commands[at:]]
+    return commands
+
+
+def _at_once(scene: Scene, commands: Sequence[Command], is_missed: bool) -> Iterator[Command]:
+    """ "The next train" is today's, and a taxi "as soon as possible" leaves now."""
+    context, urgent = scene.context, _AT_ONCE.search(scene.text)
+    others = (
+        mark
+        for mark in scene.marks
+        if not (urgent and urgent.start() < mark.end and mark.start < urgent.end())
+    )
+    kinds = {type(mark) for mark in others}
+    if Day in kinds or not (urgent or _NEXT.search(scene.text)):
+        return
+    own = [each for each in commands if isinstance(each, c.Seek | c.Constrain | c.Give | c.Book)]
+    asking = [act.domain for act in context.said if act.move in (Move.ASK_DETAIL, Move.ASK_FIELD)]
+    given = {
+        each.detail if isinstance(each, c.Give) else each.field
+        for each in own
+        if isinstance(each, c.Give | c.Constrain)
+    }
+    for key in dict.fromkeys(asking if is_missed else (each.domain for each in own)):
+        if not (domain := scene.town.schema.get(key or "")):
+            continue
+        if domain.shape is Shape.TIMETABLE and (day := domain.field_for(Role.DATE)):
+            # In a search that has its day, the next train is the one after.
+            if day.key not in {*given, *context.constraints.get(domain.key, ())}:
+                yield c.Constrain(domain.key, day.key, exactly(f"{context.now:%Y-%m-%d}"))
+        elif domain.shape is Shape.SERVICE and urgent and kinds.isdisjoint((Time, Period)):
+            ends = [domain.detail_for(role) for role in (Role.DEPARTS, Role.ARRIVES)]
+            timed = {*given, *context.details.get(domain.key, ())}
+            if ends[0] and not any(end and end.key in timed for end in ends):
+                yield c.Give(domain.key, ends[0].key, f"{context.now:%H:%M}")
+                yield Signal.UNSURE  # so that it is read back
+
+
+def _chosen(scene: Scene) -> Iterator[Command]:
+    """A message that does nothing but name one of the readings or the rows that were offered."""
+    for term in scene.marks:
+        rest = re.findall(r"\w+", f"{scene.text[: term.start]} {scene.text[term.end :]}".lower())
+        if not isinstance(term, Term) or not _POINTING.issuperset(rest):
+            continue
+        values, rows = {each.value for each in term.meanings}, {each.row for each in term.meanings}
+        for act in scene.context.said:
+            named = [option for option in act.texts if option in values]
+            if act.move is Move.ASK_MEANT and act.domain and act.fields and len(named) == 1:
+                if act.fields[0] in scene.town.schema[act.domain].fields:
+                    yield c.Constrain(act.domain, act.fields[0], exactly(named[0]))
+                else:
+                    yield c.Give(act.domain, act.fields[0], named[0])
+                return
+        if len(listed := [row for row in scene.context.listed if row.key in rows]) == 1:
+            yield c.Pick(listed[0].domain, listed[0].key)
+            return
