@@ -41,7 +41,7 @@ class Decoder:
     def keep(self, rows: Sequence[int]) -> None:
         self._inputs = {name: value[list(rows)] for name, value in self._inputs.items()}
 
-    def point(self, row: int, query: int, token: int, facts: Sequence[int]) -> int:
+    def point(self, row: int, token: int, facts: Sequence[int]) -> int:
         """Which of these facts a token that was just written stands for. With no pointer, the first."""
         return 0
 

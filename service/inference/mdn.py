@@ -1,7 +1,7 @@
 """The served MDN: it reads the memory, writes a sketch, and points at each placeholder's value."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,25 +37,39 @@ class MdnNetwork:
         hidden, keys, values, padding, tables, relevance = self._encoder.run(
             {"words": rows[:, : lengths.max(), 0], "rows": rows, "lengths": lengths}
         )
-        decoder = _PointingDecoder(
-            self._step, {"hidden": hidden}, {"keys": keys, "values": values, "padding": padding}
-        )
-        decoder.pointer, decoder.lengths = self._pointer, lengths
-        decoder.memories = [
-            {"tables": tables[query, :, : len(each)], "relevance": relevance[query, : len(each)]}
+        memory = [
+            _Memory(tables[query, :, : len(each)], relevance[query, : len(each)], int(lengths[query]))
             for query, each in enumerate(encoded)
         ]
-        return decoder, [b""] * len(prompts)
+        fixed = {"keys": keys, "values": values, "padding": padding}
+        return _PointingDecoder(self._step, hidden, fixed, self._pointer, memory), [b""] * len(prompts)
+
+
+class _Memory(NamedTuple):
+    tables: NDArray[np.float32]  # (hops + 1, rows, size)
+    relevance: NDArray[np.float32]  # (rows,)
+    history_length: int  # the facts' rows follow the history's
 
 
 class _PointingDecoder(Decoder):
-    pointer: Graph
-    lengths: NDArray[np.int32]  # of each query's history, whose rows come before the facts'
-    memories: Sequence[dict[str, NDArray[Any]]]
+    def __init__(
+        self,
+        step: Graph,
+        hidden: NDArray[np.float32],
+        fixed: Mapping[str, NDArray[np.float32]],
+        pointer: Graph,
+        memories: Sequence[_Memory],
+    ) -> None:
+        super().__init__(step, {"hidden": hidden}, fixed)
+        self._pointer, self._memories = pointer, memories
 
-    def point(self, row: int, query: int, token: int, facts: Sequence[int]) -> int:
-        (features,) = self._rest
-        (scores,) = self.pointer.run(
-            {"features": features[row], "tags": np.array([token]), **self.memories[query]}
+    def keep(self, rows: Sequence[int]) -> None:
+        super().keep(rows)
+        self._memories = [self._memories[row] for row in rows]
+
+    def point(self, row: int, token: int, facts: Sequence[int]) -> int:
+        (features,), (tables, relevance, history_length) = self._rest, self._memories[row]
+        (scores,) = self._pointer.run(
+            {"features": features[row], "tags": np.array([token]), "tables": tables, "relevance": relevance}
         )
-        return int(scores[0, self.lengths[query] + np.array(facts)].argmax())
+        return int(scores[0, history_length + np.array(facts)].argmax())

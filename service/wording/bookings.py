@@ -38,10 +38,24 @@ def booked(domain: Domain) -> Phrase:
     return literal(domain.noun if domain.shape is Shape.SERVICE and domain.booked == PLAIN else domain.booked)
 
 
-def thing(town: Town, request: Request) -> Phrase:
-    """ "table at Nandos for 2 people on Friday 8 January 2027 at 19:30"."""
+def some(town: Town, request: Request) -> Phrase:
+    """As in "a table at Nandos for 2 people on Friday 8 January 2027", or "tickets on TR1234 ..."."""
     domain = domain_of(town, request.domain)
-    parts = [booked(domain)]
+    party = domain.detail_for(Role.PARTY)
+    if domain.shape is Shape.TIMETABLE and party and request.details.get(party.key, "1") != "1":
+        return _particulars(town, request, literal(english.plural(domain.booked)))
+    return _particulars(town, request, indefinite(booked(domain)))
+
+
+def yours(town: Town, request: Request) -> Phrase:
+    """Always in the singular."""
+    domain = domain_of(town, request.domain)
+    noun = literal("journey") if domain.shape is Shape.TIMETABLE else booked(domain)
+    return _particulars(town, request, say("your {}", noun))
+
+
+def _particulars(town: Town, request: Request, noun: Phrase) -> Phrase:
+    domain, parts = domain_of(town, request.domain), [noun]
     if request.name:
         pattern = "on {}" if domain.shape is Shape.TIMETABLE else "at {}"
         parts.append(say(pattern, facts.name_of(town, domain, request.name)))
@@ -70,19 +84,19 @@ def to_do(town: Town, request: Request) -> Phrase:
 
 def done(town: Town, request: Request) -> Topic:
     past = {"book": "booked", "make": "made", "change": "changed", "cancel": "cancelled"}
-    outcome = {Action.MAKE: "your {} is booked", Action.CANCEL: "your {} is cancelled"}.get(request.action)
-    what = thing(town, request)
-    state = say(outcome, what) if outcome else say("you now have {}", indefinite(what))
-    if request.action is Action.MAKE and what.text.startswith(PLAIN):
-        state = say("your {} is confirmed", what)
+    if request.action is Action.CHANGE:
+        state = say("you now have {}", some(town, request))
+    else:
+        made = "confirmed" if _is_plain(town, request) else "booked"
+        state = say(f"{{}} is {made if request.action is Action.MAKE else 'cancelled'}", yours(town, request))
     return in_forms("done", {"verb": _action(town, request, past), "is": state}, Need.OPENING)
 
 
-def receipts(town: Town, request: Request) -> Iterator[Topic]:
+def receipts(town: Town, request: Request, *, is_live: bool) -> Iterator[Topic]:
     """What the user is given with a booking: a service's car and number, and the reference."""
     domain = domain_of(town, request.domain)
     for key, value in request.details.items():
-        if _is_assigned(domain, key):
+        if is_live and _is_assigned(domain, key):
             yield facts.fact_topic(town, domain, domain.fields[key], (value,), Need.OWED)
     if request.reference:
         reference = say("reference number is {}", slot(REFERENCE, request.reference))
@@ -90,12 +104,16 @@ def receipts(town: Town, request: Request) -> Iterator[Topic]:
 
 
 def _action(town: Town, request: Request, verbs: Mapping[str, str]) -> Phrase:
-    what = thing(town, request)
     if request.action is Action.CANCEL:
-        return say(f"{verbs['cancel']} your {{}}", what)
+        return say(f"{verbs['cancel']} {{}}", yours(town, request))
     if request.action is Action.CHANGE:
-        return say(f"{verbs['change']} your booking to {{}}", indefinite(what))
-    return say(f"{verbs['make' if what.text.startswith(PLAIN) else 'book']} {{}}", indefinite(what))
+        return say(f"{verbs['change']} your booking to {{}}", some(town, request))
+    return say(f"{verbs['make' if _is_plain(town, request) else 'book']} {{}}", some(town, request))
+
+
+def _is_plain(town: Town, request: Request) -> bool:
+    """One makes a booking, and does not book it."""
+    return booked(domain_of(town, request.domain)).text == PLAIN
 
 
 def _is_assigned(domain: Domain, key: str) -> bool:

@@ -102,9 +102,12 @@ class Progress(NamedTuple):
         return counted if (self.said & counted).bit_count() >= MOST_EXTRAS else 0
 
     def _keeps_noun_phrase(self, token: str) -> bool:
-        """For fluency alone: "a" goes on through adjectives to the noun."""
+        """For fluency alone: "a" goes on through adjectives to the noun, and "a restaurant" is no news."""
         if token == "a":
             return bool(self.options(NOUN))
+        last = self.steps[-1]
+        if token in STOPS and last.token == NOUN and last.option and self.steps[-2].token == "a":
+            return bool(last.part.topics[last.option.topic].fields)
         opener = next(step.token for step in reversed(self.steps) if not step.token.endswith(":adj]"))
         return opener != "a" or token == NOUN or token.endswith(":adj]")
 

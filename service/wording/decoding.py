@@ -1,4 +1,8 @@
-"""Greedy decoding under the check: at each step, the likeliest token that it lets through."""
+"""Greedy decoding under the check: at each step, the likeliest token that it lets through.
+
+A network that has to be overruled in mid-sentence would go on truly but clumsily, so it starts that sentence
+again and takes another turning.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +21,9 @@ from service.wording.cues import fact_row, memory_facts, plan_cues, step_cues
 from service.wording.script import Script
 
 MAX_SENTENCE_TOKENS = 32
-_CANDIDATES = 12  # a network that is overruled further than this has lost its way
+LEEWAYS = (1.5, 3.0, 6.0)  # tried in turn, each time that another wording is needed
+_TOLERANCE = 2.5  # how far below its first choice a network's logit may be for it to go on smoothly
+_CANDIDATES = 12
 
 
 class Job(NamedTuple):
@@ -25,7 +31,7 @@ class Job(NamedTuple):
 
     prompt: Prompt
     scripts: Sequence[Script]
-    leeway: float = 0  # once, a word whose logit is this near the best one's is taken in its place
+    leeway: float = 0  # once, a second choice whose logit is this near the first's is taken in its place
 
 
 class Written(NamedTuple):
@@ -37,41 +43,50 @@ class Written(NamedTuple):
 class _Line:
     """One plan, as it is being written."""
 
-    query: int
+    query: Query
     script: Script
-    plan_cues: list[int]
-    leeway: float
     progress: Progress
+    leeway: float
+    settled: int = 0  # steps that are written before the leeway counts
     token: int = START
     cues: list[int] = field(default_factory=list)
+    has_ended: bool = False
 
 
 def write(network: Network, town: Town, jobs: Sequence[Job]) -> list[Written]:
-    lines: list[_Line] = []
-    queries = []
+    lines = []
     for prompt, job in enumerate(jobs):
         for position, script in enumerate(job.scripts):
-            cues = _known(network, plan_cues(town, script, position))
-            queries.append(Query(prompt, cues, memory_facts(script) if network.has_pointers else ()))
-            lines.append(_Line(len(lines), script, cues, job.leeway, start(script)))
-    decoder, recurrent = network.begin([job.prompt for job in jobs], queries)
-    ended = iter(_run(network, decoder, lines))
+            facts = memory_facts(script) if network.has_pointers else ()
+            query = Query(prompt, _known(network, plan_cues(town, script, position)), facts)
+            lines.append(_Line(query, script, start(script), job.leeway))
+    recurrent = _run(network, [job.prompt for job in jobs], lines)
+    parts = (_finished(network, jobs[line.query.prompt].prompt, line) for line in lines)
     return [
-        Written([next(ended) for _ in job.scripts], state) for job, state in zip(jobs, recurrent, strict=True)
+        Written([next(parts) for _ in job.scripts], state) for job, state in zip(jobs, recurrent, strict=True)
     ]
 
 
-def _run(network: Network, decoder: Decoder, lines: Sequence[_Line]) -> list[Progress | None]:
-    ended: list[Progress | None] = [None] * len(lines)
+def _finished(network: Network, prompt: Prompt, line: _Line) -> Progress | None:
+    settled = len(line.progress.steps) - line.progress.length - 1
+    for leeway in LEEWAYS:
+        if not line.has_ended:
+            line = _Line(line.query._replace(prompt=0), line.script, start(line.script), leeway, settled)
+            _run(network, [prompt], [line])
+    return line.progress if line.has_ended else None
+
+
+def _run(network: Network, prompts: Sequence[Prompt], lines: Sequence[_Line]) -> list[bytes]:
+    decoder, recurrent = network.begin(prompts, [line.query for line in lines])
     while lines:
         for line in lines:
-            line.cues = line.cues or line.plan_cues + _known(network, step_cues(line.progress))
+            line.cues = line.cues or [*line.query.cues, *_known(network, step_cues(line.progress))]
         logits = decoder.step([[line.token, *line.cues] for line in lines])
         going = []
         for row, (line, best) in enumerate(zip(lines, logits.argmax(1).tolist(), strict=True)):
             for token in _candidates(network, line, logits[row], best):
-                if token == END and line.progress.can_end:
-                    ended[line.query] = line.progress
+                line.has_ended = token == END and line.progress.can_end
+                if line.has_ended:
                     break
                 if _take(network, decoder, row, line, token):
                     going += [row] * (line.progress.length <= MAX_SENTENCE_TOKENS)
@@ -79,29 +94,36 @@ def _run(network: Network, decoder: Decoder, lines: Sequence[_Line]) -> list[Pro
         if len(going) < len(lines):
             decoder.keep(going)
             lines = [lines[row] for row in going]
-    return ended
+    return recurrent
 
 
 def _candidates(network: Network, line: _Line, logits: NDArray[np.float32], best: int) -> Iterator[int]:
-    if line.leeway:
+    words, progress = network.vocabulary.tokens, line.progress
+    if line.leeway and len(progress.steps) >= line.settled:
         second = int(np.argsort(-logits)[1])
-        word = network.vocabulary.tokens[second]
-        if (
-            logits[best] - logits[second] < line.leeway
-            and not is_placeholder(word)
-            and line.progress.after(word)
-        ):
+        is_close = logits[best] - logits[second] < line.leeway and not is_placeholder(words[second])
+        if is_close and (progress.after(words[second]) or (second == END and progress.can_end)):
             line.leeway = 0
             yield second
     yield best
-    yield from np.argsort(-logits)[1:_CANDIDATES].tolist()
+    for token in np.argsort(-logits)[1:_CANDIDATES].tolist():
+        is_close = logits[best] - logits[token] < _TOLERANCE
+        if is_close or progress.is_between_sentences or _are_alike(words[best], words[token]):
+            yield token
+
+
+def _are_alike(token: str, other: str) -> bool:
+    """Whether they are placeholders of one form, so that either fits where the other does."""
+    return (
+        is_placeholder(token) and is_placeholder(other) and token.partition(":")[2] == other.partition(":")[2]
+    )
 
 
 def _take(network: Network, decoder: Decoder, row: int, line: _Line, token: int) -> bool:
     before, word, option = line.progress, network.vocabulary.tokens[token], None
     if before.part and len(options := before.options(word)) > 1:
         facts = [fact_row(line.script, before.part, each.topic) for each in options]
-        option = options[decoder.point(row, line.query, token, facts)]
+        option = options[decoder.point(row, token, facts)]
     after = before.after(word, option)
     if after is None:
         return False

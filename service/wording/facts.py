@@ -22,8 +22,12 @@ Forms = dict[str, Phrase]
 PREPOSITIONS = {Role.ORIGIN: "from", Role.DESTINATION: "to", Role.DATE: "on", Role.TIME: "at"}
 MOTIONS = {Role.DEPARTS: ("leaves", "leaving"), Role.ARRIVES: ("arrives", "arriving")}
 CONTACTS = (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.WEBSITE)
+# Labels that go without saying.
+_STARS = ("star rating", "stars", "rating")
+_WHOLE_PRICES = ("price", "cost", "fare", "ticket price")
 _EATEN = ("food", "cuisine")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
+_CODE = re.compile(r"[^\W\d]+ ?\d+")  # names one journey, as in "TR1234", and not a line
 _FEE = re.compile(r"(.+) (?:fee|charge)")
 _HOURS = re.compile(r"from |\d|\w+day\b")  # that read on from "the opening hours are"
 _MOST_UNASKED_FLAGS = 2
@@ -33,7 +37,11 @@ _BARE_WORDS = 3  # a longer text is put in quotation marks
 def name_of(town: Town, domain: Domain, name: str, position: int = 0) -> Phrase:
     """Templates tell a reply's second and third rows by a digit."""
     text = values.stated(town, domain.name, name).text if domain.name else name
-    return slot(f"{domain.name.key if domain.name else 'name'}{position + 1 if position else ''}", text)
+    named = slot(f"{domain.name.key if domain.name else 'name'}{position + 1 if position else ''}", text)
+    is_line = (
+        domain.shape is Shape.TIMETABLE and not _CODE.fullmatch(text) and domain.noun not in text.lower()
+    )
+    return say("the {} {}", named, literal(domain.noun)) if is_line else named
 
 
 def noun_of(town: Town, domain: Domain, row: Row) -> Phrase:
@@ -77,6 +85,8 @@ def fact_topic(
             subject, verb = say("number of {}", subject), "is"
         elif topic == "text" and _is_prose(field, value.text):
             value = quoted(field.key, value.text)
+        elif is_eaten(field):
+            subject = say("type of {}", subject) if field.label == _EATEN[0] else subject
         elif topic == "vehicle":
             value = indefinite(value)
         forms["is"] = say(f"{{}} {verb} {{}}", subject, value)
@@ -98,7 +108,12 @@ def price_adjective(town: Town, field: Field, value: Value) -> Phrase:
 
 
 def is_in_stars(field: Field) -> bool:
-    return field.role is Role.RATING and field.unit == "{} stars"
+    return field.role is Role.RATING and field.unit == "{} stars" and field.label in _STARS
+
+
+def is_whole_price(field: Field) -> bool:
+    """Whether the row itself costs that. A deposit of nothing does not make it free."""
+    return field.role is Role.PRICE and (field.kind is Kind.CHOICE or field.label in _WHOLE_PRICES)
 
 
 def is_eaten(field: Field) -> bool:
@@ -167,16 +182,16 @@ def _forms(
 def _price_forms(
     town: Town, domain: Domain, field: Field, held: Sequence[Value], value: Phrase
 ) -> tuple[str, Forms]:
-    if tuple(held) in ((0,), ("free",)):
-        free = slot(field.key, "free")
-        if not (fee := _FEE.fullmatch(field.label)):
-            return "free", {"verb": say("is {}", free)}
+    is_free, free = tuple(held) in ((0,), ("free",)), slot(field.key, "free")
+    if is_free and is_whole_price(field):
+        return "free", {"verb": say("is {}", free)}
+    if is_free and (fee := _FEE.fullmatch(field.label)):
         lacking = say("has {} {}", slot(field.key, "no"), label(field))
         return "no_fee", {"verb": lacking, "is": say("{} is {}", literal(fee[1]), free)}
     if field.kind is Kind.CHOICE:
         adjective = joined([price_adjective(town, field, each) for each in held], " to ")
         return "band", {"adj": adjective, "with": say("in the {} price range", value)}
-    if domain.shape is Shape.TIMETABLE:
+    if domain.shape is Shape.TIMETABLE and is_whole_price(field):
         return "fare", {"verb": say("costs {}", value), "with": say("costing {}", value)}
     return "amount", {
         "verb": say("has {}", measure(field, value)),

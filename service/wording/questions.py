@@ -84,7 +84,7 @@ def readings(town: Town, domain: Domain, act: Act) -> Phrase:
 
 
 def alternatives(town: Town, domain: Domain, act: Act) -> Phrase:
-    """ "at 20:00 or on Saturday 9 January 2027"."""
+    """As in "at 20:00 or on Saturday 9 January 2027"."""
     return series([joined(bookings.details(town, domain, each)) for each in act.alternatives if each], "or")
 
 

@@ -20,7 +20,7 @@ from service.schema import (
     Value,
 )
 from service.wording import english, facts, values
-from service.wording.phrase import Phrase, joined, literal, say, series
+from service.wording.phrase import Phrase, joined, literal, say, series, slot
 from service.wording.values import all_stated, label
 
 # The order in which English puts them.
@@ -81,7 +81,7 @@ def sought(
 
 
 def foremost(town: Town, domain: Domain, order: Order, noun: Phrase) -> Phrase:
-    """ "cheapest hotel", "hotel with the highest capacity"."""
+    """As in "cheapest hotel", "hotel with the highest capacity"."""
     if order.field is None:
         return say("nearest {} to {}", noun, _landmark(town, order))
     field = domain.fields[order.field]
@@ -94,7 +94,7 @@ def foremost(town: Town, domain: Domain, order: Order, noun: Phrase) -> Phrase:
 
 
 def further(town: Town, domain: Domain, order: Order, noun: Phrase | None) -> Phrase:
-    """ "cheaper hotels", "hotels with a higher capacity"; with no noun, "none cheaper"."""
+    """As in "cheaper hotels", "hotels with a higher capacity"; with no noun, "none cheaper"."""
     subject = noun or literal("none")
     if order.field is None:
         return say("{} nearer to {}", subject, _landmark(town, order))
@@ -120,7 +120,7 @@ def _position(field: Field) -> int:
 
 
 def _merged(phrases: list[Phrase]) -> list[Phrase]:
-    """ "with parking and wifi". What is lacking goes last, so that its "no" covers nothing else."""
+    """As in "with parking and wifi". What is lacking goes last, so that its "no" covers nothing else."""
     held = sorted(
         (p for p in phrases if p.text.startswith("with ")), key=lambda p: p.text.startswith("with no ")
     )
@@ -187,7 +187,8 @@ def _one_of(town: Town, field: Field, wanted: tuple[Value, ...]) -> _Wish | None
     if field.kind is not Kind.NUMBER:
         return None
     if role is Role.PRICE and wanted == (0,):
-        return _Wish(say("with no {}", label(field)))
+        free = slot(field.key, "free")
+        return _Wish(free, free) if facts.is_whole_price(field) else _Wish(say("with no {}", label(field)))
     is_starred = facts.is_in_stars(field) and len(wanted) == 1 and not isinstance(wanted[0], str)
     stars = say("{}-star", values.figure(field, float(wanted[0]))) if is_starred else None
     return _Wish(say("with {}", facts.measure(field, value)), stars)

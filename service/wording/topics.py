@@ -59,7 +59,9 @@ def _description(town: Town, domain: Domain, act: Act, row: Row) -> Iterator[Top
     else:
         forms = {"[name]": name}
         if domain.shape is Shape.TIMETABLE and domain.name:
-            forms["[name:is]"] = say("{} is {}", values.label(domain.name), name)
+            forms["[name:is]"] = say(
+                "{} is {}", values.label(domain.name), values.stated(town, domain.name, row.name)
+            )
         yield Topic(NAME, forms, Need.OPENING)
     extras = [key for key in act.extras if key not in act.fields]
     topics = [
@@ -171,15 +173,19 @@ def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
     elif act.move in (Move.READ_BACK, Move.REQUESTED, Move.REFUSED):
         yield single("request", bookings.to_do(town, request))
     elif act.move is Move.ALREADY_BOOKED:
-        yield single("held", say("you already have {}", indefinite(bookings.thing(town, request))))
+        yield single("held", say("you already have {}", bookings.some(town, request)))
     else:
-        yield single("booking", say("your {}", bookings.thing(town, request)))
+        yield single("booking", bookings.yours(town, request))
     if act.move is Move.REQUESTED or (act.move is Move.ALREADY_BOOKED and act.status == "requested"):
         yield _UNCONFIRMED
     if act.move is Move.REFUSED and request.action is not Action.MAKE:
         yield _UNCHANGED
     if act.move not in (Move.REFUSED, Move.REPLACING):
-        yield from bookings.receipts(town, request)
+        yield from bookings.receipts(town, request, is_live=_is_live(act, request))
+
+
+def _is_live(act: Act, request: Request) -> bool:
+    return act.status not in ("cancelled", "refused") if act.status else request.action is not Action.CANCEL
 
 
 def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:

@@ -1,6 +1,7 @@
 """One value as a reply writes it."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
@@ -63,7 +64,8 @@ def figure(field: Field, number: float) -> Phrase:
     """A number without its unit."""
     if number == int(number):
         return slot(field.key, f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:.0f}")
-    return slot(field.key, f"{number:.2f}" if field.role is Role.PRICE else f"{number:.10g}")
+    is_money = field.role is Role.PRICE or any(unicodedata.category(sign) == "Sc" for sign in field.unit)
+    return slot(field.key, f"{number:.2f}" if is_money else f"{number:.10g}")
 
 
 def unit_of(field: Field) -> str:

@@ -26,7 +26,6 @@ from service.wording.templates import plain
 TEMPLATES = "templates"
 RECENT_UTTERANCES = 8
 MAX_UTTERANCE_TOKENS = 100
-_LEEWAYS = (1.5, 3.0, 6.0)  # tried in turn, for a reply that would repeat the last
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +94,7 @@ def _word(model: Network | HredGenerator | None, town: Town, briefs: Sequence[Br
 
 
 def _unrepeated(network: Network, town: Town, brief: Brief, job: Job, wording: Wording) -> Wording:
-    for leeway in _LEEWAYS:
+    for leeway in decoding.LEEWAYS:
         if wording.history.recent[-1:] != brief.history.recent[-1:]:
             break
         (written,) = decoding.write(network, town, [job._replace(leeway=leeway)])

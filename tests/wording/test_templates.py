@@ -30,6 +30,7 @@ def about(move, row, *fields, **rest):
         ),
         (ETERRE, "hours", "The opening hours for éTerre are Monday to Friday 09:00 to 17:00."),
         (MUD, "ward fee", "Mud [name] {0} is in the north and has no entry fee."),
+        (MUD, "deposit", "Mud [name] {0} has a deposit of $0."),
         (MUD, "ramp", "Mud [name] {0} has wheelchair access listed as “limited”."),
     ],
 )

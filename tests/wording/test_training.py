@@ -96,7 +96,7 @@ def test_the_served_pointer_chooses_the_fact_that_pytorchs_does(run, examples, t
         int(p[e.history_length :][: len(f)].argmax())
         for p, e, f in zip(pointers, encoded, facts, strict=True)
     ]
-    assert [decoder.point(n, n, tag[0], facts[n]) for n in range(len(cases))] == expected
+    assert [decoder.point(n, tag[0], facts[n]) for n in range(len(cases))] == expected
     assert len(set(expected)) > 1
 
 

@@ -17,6 +17,7 @@ FIELDS = [
     Field("ward", Kind.CHOICE, "district", Role.AREA),
     Field("band", Kind.CHOICE, "price range", Role.PRICE, ranks=("cheap", "moderate", "expensive")),
     Field("fee", Kind.NUMBER, "entry fee", Role.PRICE, unit="${}"),
+    Field("deposit", Kind.NUMBER, "deposit", Role.PRICE, unit="${}"),
     Field("kilns", Kind.NUMBER, "kilns"),
     Field("parking", Kind.FLAG, "parking"),
     Field("ramp", Kind.FLAG, "wheelchair access"),
@@ -53,7 +54,9 @@ ROWS = [
         },
         hours="Monday to Friday 09:00 to 17:00",
     ),
-    _row("Mud [name] {0}", (46.82, -71.22), sort="gallery", ward="north", fee=0.0, ramp="limited"),
+    _row(
+        "Mud [name] {0}", (46.82, -71.22), sort="gallery", ward="north", fee=0.0, deposit=0.0, ramp="limited"
+    ),
 ]
 ETERRE, MUD = (row.key for row in ROWS)
 REQUEST = Request(
