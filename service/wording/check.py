@@ -12,6 +12,7 @@ from service.wording.usages import STOPS
 
 MOST_EXTRAS = 2  # that one act speaks of, besides its noun
 NOUN = "[category:noun]"
+_CLAUSE_ENDS = STOPS | {",", "and"}
 _OUTSIDE = -1
 
 
@@ -106,7 +107,7 @@ class Progress(NamedTuple):
         if token == "a":
             return bool(self.options(NOUN))
         last = self.steps[-1]
-        if token in STOPS and last.token == NOUN and last.option and self.steps[-2].token == "a":
+        if token in _CLAUSE_ENDS and last.token == NOUN and last.option and self.steps[-2].token == "a":
             return bool(last.part.topics[last.option.topic].fields)
         opener = next(step.token for step in reversed(self.steps) if not step.token.endswith(":adj]"))
         return opener != "a" or token == NOUN or token.endswith(":adj]")

@@ -15,6 +15,14 @@ _ADJECTIVE = re.compile(
 )
 
 
+_UNCOUNTED = re.compile(
+    r".*(?:ing|ion|ity|ment|ance|ware|less|free|-in)|(?:wi-?)?fi|internet|access|food|service|breakfast|lunch"
+    r"|dinner|hire|rental|delivery|take-?(?:away|out)|entry|space|status|staff|music|sport|water|coffee|tea"
+    r"|beer|wine|ale|alcohol|cash|power|storage|support|help|advice|care|repair|tuition|transport|laundry"
+    r"|luggage|insurance|television|tv|air|bread|meat|fish|fuel|ice|shade|karaoke|golf|tennis|yoga|cream"
+)
+
+
 def article(noun: str) -> str:
     return "an" if _VOWEL_SOUND.match(unicodedata.normalize("NFD", noun)) else "a"
 
@@ -25,6 +33,13 @@ def is_plural(noun: str) -> bool:
     return head.endswith(("people", "children")) or (
         head.endswith("s") and not head.endswith(("ss", "us", "is"))
     )
+
+
+@lru_cache(4096)
+def is_countable(noun: str) -> bool:
+    """Whether it needs its article: a hotel has "a pool", but "parking" and "towels"."""
+    head = re.split(" (?:of|for|on|in|to|with|at) | outside", noun.lower())[0].rpartition(" ")[2]
+    return not (is_plural(head) or is_adjective(head) or _UNCOUNTED.fullmatch(head))
 
 
 @lru_cache(4096)

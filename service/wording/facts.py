@@ -26,6 +26,7 @@ CONTACTS = (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.WEBSITE)
 _STARS = ("star rating", "stars", "rating")
 _WHOLE_PRICES = ("price", "cost", "fare", "ticket price")
 _EATEN = ("food", "cuisine")
+_STREETS = ("street", "road")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
 _CODE = re.compile(r"[^\W\d]+ ?\d+")  # names one journey, as in "TR1234", and not a line
 _FEE = re.compile(r"(.+) (?:fee|charge)")
@@ -95,9 +96,14 @@ def fact_topic(
     return in_forms(topic, forms, need, (field.key,))
 
 
+def amenity(flag: Field) -> Phrase:
+    return indefinite(label(flag)) if english.is_countable(flag.label) else label(flag)
+
+
 def amenities(flags: Sequence[Field], answer: str) -> Phrase:
-    labels = [label(flag) for flag in flags]
-    return series(labels) if answer == YES else say("no {}", series(labels, "or"))
+    if answer == YES:
+        return series([amenity(flag) for flag in flags])
+    return say("no {}", series([label(flag) for flag in flags], "or"))
 
 
 def price_adjective(town: Town, field: Field, value: Value) -> Phrase:
@@ -118,6 +124,10 @@ def is_whole_price(field: Field) -> bool:
 
 def is_eaten(field: Field) -> bool:
     return field.role is Role.STYLE and field.label.lower().partition(" ")[0] in _EATEN
+
+
+def is_street(field: Field) -> bool:
+    return field.kind is Kind.CHOICE and field.label in _STREETS
 
 
 def measure(field: Field, amount: Phrase) -> Phrase:
@@ -153,6 +163,8 @@ def _forms(
         return role, {"verb": say(f"{verb} at {{}}", value), "with": say(f"{participle} at {{}}", value)}
     if role in CONTACTS or role is Role.VEHICLE:
         return role, {"with": say("at {}", value)} if role is Role.ADDRESS else {}
+    if is_street(field):
+        return Role.ADDRESS, {"with": say("on {}", value)}
     if role is Role.AREA:
         place = say("in {}", series([values.area(town, field, each) for each in held]))
         is_compass = values.COMPASS.fullmatch(value.text)

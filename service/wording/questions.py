@@ -123,7 +123,7 @@ def _asked(domain: Domain, field: Field, need: Need) -> Topic:
         return Topic(f"many_{role}", many, need)
     is_known = role in (Role.CATEGORY, Role.STYLE, Role.AREA, Role.PRICE, Role.RATING)
     if field.kind is Kind.FLAG:
-        return single("which_flag", name, need)
+        return single("which_flag", facts.amenity(field), need)
     if domain.details.get(field.key) is field:
         return single("which_contact" if role in facts.CONTACTS else "which_detail", name, need)
     return single(f"which_{role if is_known else 'field'}", name, need)

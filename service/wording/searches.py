@@ -43,6 +43,8 @@ class _Wish(NamedTuple):
 
     @property
     def as_listed(self) -> Phrase:
+        if self.after.text.startswith("serving "):
+            return self.after
         if self.before or not self.after.text.startswith("with "):
             return self.before or self.after
         return say("having {}", Phrase(*(spelling.removeprefix("with ") for spelling in self.after)))
@@ -174,9 +176,10 @@ def _one_of(town: Town, field: Field, wanted: tuple[Value, ...]) -> _Wish | None
         return _Wish(say("with {}", facts.amenities([field], str(wanted[0]))))
     if role is Role.AREA:
         return _Wish(say("in {}", series([values.area(town, field, each) for each in wanted], "or")))
+    if facts.is_street(field):
+        return _Wish(say("on {}", value))
     if role is Role.STYLE:
-        is_served = facts.is_eaten(field) and english.is_adjective(value.text)
-        return _Wish(say("serving {} food", value) if is_served else value, value)
+        return _Wish(_serving(value) if facts.is_eaten(field) else value, value)
     if role is Role.PRICE and field.kind is Kind.CHOICE:
         adjectives = series([facts.price_adjective(town, field, each) for each in wanted], "or")
         return _Wish(say("in the {} price range", value), adjectives)
@@ -202,4 +205,13 @@ def _none_of(town: Town, field: Field, unwanted: tuple[Value, ...]) -> _Wish | N
         return _Wish(say("other than {}", series(nouns)))
     if field.role is Role.AREA:
         return _Wish(say("outside {}", series([values.area(town, field, each) for each in unwanted])))
-    return None
+    value = all_stated(town, field, unwanted, "or")
+    if field.role is Role.PRICE and field.kind is Kind.CHOICE:
+        return _Wish(say("outside the {} price range", value))
+    if facts.is_eaten(field):
+        return _Wish(say("not {}", _serving(value)))
+    return _Wish(say("not on {}", value)) if facts.is_street(field) else None
+
+
+def _serving(food: Phrase) -> Phrase:
+    return say("serving {} food" if english.is_adjective(food.text) else "serving {}", food)

@@ -157,7 +157,7 @@ def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: 
 
 def _unknown(domain: Domain, act: Act, name: Phrase) -> Phrase:
     fields = [domain.fields[key] for key in act.fields]
-    flags = [values.label(field) for field in fields if field.kind is Kind.FLAG]
+    flags = [facts.amenity(field) for field in fields if field.kind is Kind.FLAG]
     others = [values.label(field) for field in fields if field.kind is not Kind.FLAG]
     if not others:
         return (

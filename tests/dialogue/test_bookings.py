@@ -185,6 +185,25 @@ def test_a_taxi_whose_ends_both_point_at_one_venue_runs_to_the_other(talk):
     assert [talk.pending.details[end.key] for end in ends] == ["milestone inn", "forno rosso"]
 
 
+@pytest.mark.parametrize(("given", "asked"), [("destination", "departure"), ("departure", "destination")])
+def test_of_two_ends_that_are_the_same_the_older_is_asked_for_again(talk, given, asked):
+    talk.say(Book("taxi"), give("taxi", leaveat="17:00", **{asked: "forno rosso"}))
+    assert talk.say(give("taxi", **{given: "forno rosso"})) == "same_place ask_detail"
+    assert talk.act("ask_detail").details == (asked,)
+
+
+def test_a_question_about_a_taxi_that_is_being_ordered_does_not_deny_it(talk):
+    talk.say(Book("taxi"), give("taxi", leaveat="17:00"))
+    assert talk.say(Ask("taxi", "car")) == "ask_detail"
+
+
+def test_an_order_for_one_of_a_list_is_read_back(talk):
+    talk.say(want("restaurant", food="italian"), Browse("restaurant", Browsing.LIST))
+    first = talk.rows("list")[0]
+    talk.say(table()[:1], give("restaurant", people="2", date=FRIDAY, time="18:00"))
+    assert (talk.pending.row, talk.standing) == (first.key, [])
+
+
 def test_all_the_details_for_a_search_get_an_offer_and_a_read_back(talk):
     details = give("restaurant", people="2", date=FRIDAY, time="18:00")
     assert talk.say(want("restaurant", food="italian"), details) == "offer read_back ask_consent"

@@ -7,7 +7,7 @@ from service.booking.record import Action
 from service.dialogue.acts import Act, Move
 from service.schema import Between, NoneOf, OneOf, OpenAt, Order
 from service.schema.constraints import exactly
-from service.wording.english import article
+from service.wording.english import article, is_countable
 from service.wording.usages import USAGES
 from tests.wording.town import ETERRE, MUD, REQUEST, worded
 
@@ -124,6 +124,16 @@ def test_a_list_is_numbered():
 def test_articles(noun):
     expected, _, word = noun.partition(" ")
     assert article(word) == expected
+
+
+@pytest.mark.parametrize("label", ["pool", "cash machine", "beer garden", "lift", "ramp for wheelchairs"])
+def test_what_can_be_counted_has_an_article(label):
+    assert is_countable(label)
+
+
+@pytest.mark.parametrize("label", ["parking", "wifi", "helmets", "access for dogs", "vegan food", "card payment"])
+def test_what_cannot_be_counted_has_none(label):
+    assert not is_countable(label)
 
 
 def test_every_move_has_its_words():

@@ -10,7 +10,7 @@ from typing import Literal
 
 from tokenizers import Tokenizer
 
-from service.schema import Between
+from service.schema import NO, Between, OneOf
 from service.understanding.commands import (
     Ask,
     Book,
@@ -95,6 +95,8 @@ def _sort_of(example: Example, command: Command) -> Hashable:
             return command
         case Constrain(domain, key, Between(low, high)):
             return Between, example.town.schema[domain].fields[key].kind, low is None, high is None
+        case Constrain(domain, key, OneOf([value])) if value == NO:
+            return NO
         case Give(domain, key):
             return Give, example.town.schema[domain].details[key].role
         case Constrain(domain, key, constraint) | Ask(domain, str(key), constraint):

@@ -9,7 +9,7 @@ from service.dialogue.policy.rows import MAX_DESCRIBING, count, known, order_to_
 from service.dialogue.policy.topic import Topic
 from service.dialogue.slots import TIMES
 from service.schema import Kind, Order, Role
-from service.understanding.commands import Ask, Browsing, Compare, Near, Sort
+from service.understanding.commands import Ask, Book, Browsing, Compare, Give, Near, Sort
 
 FEW = 3
 
@@ -29,7 +29,9 @@ def rows_to_list(topic: Topic) -> list[Row]:
         rows = search.matches
     elif not (search.focus or says.browsing or says.reorders):
         # Namesakes, or venues that were named together; or a list from which the user has yet to choose.
-        earlier = () if says.searches else map(topic.situation.row, topic.update.state.listed)
+        # "Book one for two on Friday" leaves the choice to the agent, whose read-back will name it.
+        is_settled = says.searches or (says.has(Book) and says.has(Give))
+        earlier = () if is_settled else map(topic.situation.row, topic.update.state.listed)
         rows = search.matches if search.is_by_name else earlier
     few = [row for row in islice(rows, FEW) if row and row in search.matches]
     return few if len(few) > 1 else []

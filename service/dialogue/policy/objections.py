@@ -19,8 +19,10 @@ class Objection(NamedTuple):
     detail: str  # to be asked for again
 
 
-def objection_to(request: Request, keys: Collection[str], situation: Situation) -> Objection | None:
-    """Only the details with these keys are held against it: a change answers for what it alters."""
+def objection_to(
+    request: Request, keys: Collection[str], situation: Situation, latest: Collection[str]
+) -> Objection | None:
+    """Only `keys` are held against it: a change answers for what it alters. `latest` were just given."""
     domain = situation.town.schema[request.domain]
     given = {field.role: field for field in domain.details.values() if field.key in request.details}
     for field in domain.details.values():
@@ -28,7 +30,8 @@ def objection_to(request: Request, keys: Collection[str], situation: Situation) 
             return Objection(Act(Move.OUT_OF_RANGE, domain.key, details=(field.key,)), field.key)
     origin, destination = given.get(Role.ORIGIN), given.get(Role.DESTINATION)
     if origin and destination and request.details[origin.key] == request.details[destination.key]:
-        return Objection(Act(Move.SAME_PLACE, domain.key), destination.key)
+        older = origin if destination.key in latest and origin.key not in latest else destination
+        return Objection(Act(Move.SAME_PLACE, domain.key), older.key)
     time = next((given[role] for role in TIMES if role in given), None)
     if Role.DATE in given and (DATE_KEY in keys or (time and time.key in keys)):
         return next(_untimely(request, domain, time, situation), None)

@@ -51,13 +51,14 @@ def _new(draft: Draft, row: Row | None, topic: Topic) -> Proposal:
     request = _at(row, Request(Action.MAKE, domain.key, None, details, replaces=draft.replaces), topic)
     twin = None if missing else _twin(request, topic)
     is_guessed = is_undated and details[DATE_KEY] != situation.now.date().isoformat()
-    return Proposal(draft, request, objection_to(request, details, situation), twin, missing, is_guessed)
+    objection = objection_to(request, details, situation, topic.given)
+    return Proposal(draft, request, objection, twin, missing, is_guessed)
 
 
 def _change(draft: Draft, booking: Booking, new_row: Row | None, topic: Topic) -> Proposal:
     present, altered = booking.request(Action.CHANGE), _dated(draft.details | _journey(new_row, topic), topic)
     request = _at(new_row, replace(present, details=overlaid(topic.domain, present.details, altered)), topic)
-    objection = objection_to(request, altered, topic.situation)
+    objection = objection_to(request, altered, topic.situation, topic.given)
     return Proposal(draft, request, objection, booking if request == present else None)
 
 

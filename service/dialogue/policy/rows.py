@@ -147,5 +147,9 @@ def _describing(row: Row, topic: Topic) -> tuple[str, ...]:
 
 
 def _extras(row: Row, topic: Topic, fields: Iterable[str]) -> tuple[str, ...]:
+    """Codes and notes, like a website, are told only to those who ask."""
     left_out = {*fields, *topic.domain.keys(*_ON_REQUEST)}
-    return known(row, topic, (key for key in topic.domain.fields if key not in left_out))[:MAX_EXTRAS]
+    telling = (
+        each for each in topic.domain.fields.values() if each.is_searchable or each.role is not Role.OTHER
+    )
+    return known(row, topic, (each.key for each in telling if each.key not in left_out))[:MAX_EXTRAS]

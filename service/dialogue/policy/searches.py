@@ -13,11 +13,12 @@ from service.dialogue.policy.topic import Topic
 from service.dialogue.search import look_up
 from service.dialogue.slots import TIMES
 from service.dialogue.state import Frame
-from service.schema import Kind, Role
+from service.schema import Field, Kind, Role
 from service.schema.calendar import WEEKDAYS
 from service.understanding.commands import Ask, Browsing
 
 MAX_NARROWING = 4
+MAX_OPTIONS = 12
 
 
 def plan_search(topic: Topic) -> list[Plan]:
@@ -73,11 +74,19 @@ def _narrowing(topic: Topic) -> tuple[str, ...]:
     """The fields that are worth asking about, most telling first."""
     if topic.is_journey:
         return () if _has_time(topic) else tuple(topic.domain.keys(*TIMES))
-    choices = (
-        each for each in topic.domain.fields.values() if each.kind is Kind.CHOICE or each.role is Role.RATING
-    )
-    unsaid = (field.key for field in choices if field.key not in topic.frame.constraints)
-    return tuple(islice((key for key in unsaid if topic.search.matches.distinct(key) > 1), MAX_NARROWING))
+    fields, matches = topic.domain.fields.values(), topic.search.matches
+    unsaid = (each for each in fields if each.key not in topic.frame.constraints and _is_telling(each, topic))
+    return tuple(islice((each.key for each in unsaid if matches.distinct(each.key) > 1), MAX_NARROWING))
+
+
+def _is_telling(field: Field, topic: Topic) -> bool:
+    """People choose by food or area, and by other fields only if every row has one of a few values."""
+    if field.kind is Kind.CHOICE and field.role is not Role.OTHER:
+        return True
+    if field.kind is not Kind.CHOICE and field.role is not Role.RATING:
+        return False
+    town = topic.situation.town
+    return not town.has_gaps(topic.key, field.key) and len(town.values(topic.key, field.key)) <= MAX_OPTIONS
 
 
 def _narrow_or_offer(topic: Topic) -> Plan:

@@ -14,6 +14,7 @@ from service.dialogue.state import Frame
 from service.dialogue.update import Update
 from service.schema import Domain, OneOf, Role, Shape
 from service.schema.constraints import only_value
+from service.understanding.commands import Give
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Topic:
     @cached_property
     def says(self) -> Commands:
         return self.update.commands.about(self.key)
+
+    @property
+    def given(self) -> list[str]:
+        return [give.detail for give in self.says.of(Give)]
 
     @cached_property
     def search(self) -> Search:

@@ -43,7 +43,8 @@ def _with_questions_as_shows(commands: Commands, state: State, schema: Schema) -
     for ask in commands.of(c.Ask):
         domain = schema[ask.domain]
         if domain.shape is Shape.SERVICE or (ask.field and ask.field not in domain.fields):
-            commands = commands.without(ask).plus(Show(Which(domain.key)))
+            meaning = c.Seek(domain.key) if state.draft(domain.key) else Show(Which(domain.key))
+            commands = commands.without(ask).plus(meaning)
     if commands.has(c.Book, c.Give) or (state.pending and commands.has(Signal.YES)):
         return commands.without(*(show for show in commands.of(Show) if show.which.is_vague))
     return commands

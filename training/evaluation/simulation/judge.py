@@ -87,7 +87,10 @@ class Judge:
                 Fault("booking", f"{written[0].reference} was written, and the reply does not say so")
             )
         for request in requests:
-            parts = [request.name or "", *request.details.values()]
+            # A ride's car and number are the operator's to give, and no part of what is agreed to.
+            domain = self._town.schema[request.domain]
+            assigned = domain.fields.keys() - domain.details.keys() if domain.shape is Shape.SERVICE else ()
+            parts = [request.name or "", *(v for key, v in request.details.items() if key not in assigned)]
             if missing := [part for part in parts if part and comparable(part) not in self.stated]:
                 faults.append(Fault("read-back", f"it leaves out {', '.join(missing)}"))
         return faults

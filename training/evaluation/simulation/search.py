@@ -117,7 +117,7 @@ class Search:
         for act in acts:
             rows = [row for key in act.rows if (row := self._town.row(key))]
             is_named = all(comparable(row.name) in stated for row in rows)
-            if act.request and act.request.row and not self.row:
+            if act.request and act.request.row and (not self.row or act.move is Move.READ_BACK):
                 self._turn_to(self._town.row(act.request.row))
             elif act.move is Move.LIST and is_named:
                 self._listed = [row for row in rows if row.key not in self._turned_down]
