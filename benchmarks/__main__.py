@@ -16,7 +16,7 @@ from benchmarks.machine import cores_awake, describe_machine
 from benchmarks.result import City, Result
 from benchmarks.summary import as_markdown, update_page
 from benchmarks.systems import FLOOR, RASA, System, concierge, serve_concierge, serve_floor, serve_rasa
-from service.dialogue.agent import PREFERRED_MODELS, TRACKER
+from service.agent.agent import PREFERRED_MODELS, TRACKER
 from service.errors import ConciergeError
 from service.inference.bundle import SHIPPED_BUNDLES, load_bundles
 from service.wording import TEMPLATES

@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Match
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from service.agent.agent import Agent
 from service.api import schemas, views
 from service.api.access import Access
 from service.api.background import in_background
@@ -25,7 +26,6 @@ from service.api.routes import add_dialogue_routes, add_operator_routes
 from service.api.sites import SiteCheck
 from service.api.turns import Turns
 from service.api.visitor_routes import add_visitor_routes
-from service.dialogue.agent import Agent
 from service.errors import ConciergeError
 from service.settings import Settings
 from service.store.protocol import Store

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from service.agent.agent import Agent
+from service.agent.turn import Message, Outcome
 from service.api import schemas, views
 from service.api.incidents import incidents_of
 from service.api.ledger import filed, linked
 from service.api.restart import obeying_restart
 from service.booking.webhook import CALL_SECONDS
 from service.database import Town
-from service.dialogue.agent import Agent
-from service.dialogue.turn import Message, Outcome
 from service.store.format_1 import with_row
 from service.store.records import Commit, Entry, Exchange, Lookup, Receipt, Snapshot
 

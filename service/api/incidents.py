@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from service.agent.turn import Reply
 from service.dialogue.acts import Move
-from service.dialogue.turn import Reply
 from service.reasons import Reason
 from service.schema import Between, Constraint, NoneOf, OneOf, OpenAt
 from service.store.records import Exchange, Incident, SessionKey

@@ -9,12 +9,12 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from service.agent.agent import Agent
 from service.api.batching import MAX_ATTEMPTS
 from service.api.problems import Problem, ProblemError
 from service.booking.personal import erased, personal_keys
 from service.booking.record import Booking, Status
 from service.booking.span import span_of
-from service.dialogue.agent import Agent
 from service.dialogue.state import REMEMBERED_BOOKINGS
 from service.schema.calendar import DATE_KEY
 from service.store.protocol import Store

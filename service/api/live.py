@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from service.agent.agent import Agent
 from service.api.logs import describe, log
 from service.database import fingerprint, load_town, town_folder
-from service.dialogue.agent import Agent
 from service.errors import ConciergeError
 from service.settings import Settings
 

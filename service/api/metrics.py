@@ -14,9 +14,9 @@ from prometheus_client import (
     disable_created_metrics,
 )
 
+from service.agent.agent import Agent
+from service.agent.turn import Outcome
 from service.booking.record import Action, Request
-from service.dialogue.agent import Agent
-from service.dialogue.turn import Outcome
 from service.reasons import Reason
 from service.store.protocol import Risk, Store
 from service.store.records import Backlog, Incident

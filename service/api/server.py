@@ -13,15 +13,15 @@ from functools import partial
 import uvicorn
 from uvicorn.loops.auto import auto_loop_factory
 
+from service.agent.agent import Agent
+from service.agent.turn import Message
 from service.api.access import Access
 from service.api.app import choose_model, open_app
 from service.api.connections import Connection, Limits, affordable_connections
 from service.api.live import LiveAgent
 from service.api.logs import capture_library_logs, log
 from service.api.risks import watching_risks
-from service.dialogue.agent import Agent
 from service.dialogue.state import State
-from service.dialogue.turn import Message
 from service.errors import ConciergeError
 from service.settings import Settings
 from service.store import open_store

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+from service.agent.suggestions import suggest
+from service.agent.summary import listed_constraints, plain_state, with_weekday
+from service.agent.turn import Outcome
 from service.api import schemas
 from service.api.cards import cards, labels
 from service.booking.record import Request
 from service.database import Town
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.dialogue.suggestions import suggest
-from service.dialogue.summary import listed_constraints, plain_state, with_weekday
-from service.dialogue.turn import Outcome
 from service.schema import Schema
 from service.store.records import Entry, Transcript
 

@@ -14,10 +14,10 @@ def check_conversations(
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The model that replies.")] = None,
 ) -> None:
     """Hold the conversations in these files, and show where an answer differs from what is expected."""
+    from service.agent.agent import Agent
     from service.conversations.run import run_script
     from service.conversations.script import read_script
     from service.database import load_town
-    from service.dialogue.agent import Agent
     from service.errors import ConciergeError
     from service.settings import load_settings
     from service.wording import TEMPLATES

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from service.agent.agent import Agent
+from service.agent.turn import Message, Outcome
 from service.api import views
 from service.api.restart import obeying_restart
 from service.booking.record import Booking
 from service.conversations.differences import differences
 from service.conversations.script import Script, Step
-from service.dialogue.agent import Agent
 from service.dialogue.state import State
-from service.dialogue.turn import Message, Outcome
 from service.store.records import Entry
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from service.agent.agent import Agent
 from service.database import load_town
-from service.dialogue.agent import Agent
 
 
 @pytest.fixture(scope="package")

@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from service.agent.turn import Message
 from service.conversations.script import read_script
 from service.database import Town
 from service.dialogue.state import State
-from service.dialogue.turn import Message
 from service.schema.calendar import DATE_KEY
 
 SCRIPTS = [read_script(path) for path in sorted(Path(__file__).parent.glob("*.yaml"))]

@@ -1,7 +1,7 @@
 import pytest
 
+from service.agent.summary import listed_constraints, plain_state
 from service.database import FaqEntry
-from service.dialogue.summary import listed_constraints, plain_state
 from service.schema import Anything, Between, NoneOf, OneOf, OpenAt
 from service.understanding.commands import (
     Ambiguous,

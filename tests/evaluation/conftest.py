@@ -1,7 +1,7 @@
 import pytest
 
+from service.agent.agent import Agent
 from service.database import load_town
-from service.dialogue.agent import Agent
 from service.wording import Writer
 from tests.tiny_corpus import write_tiny_corpus
 from training.data.corpus import load_corpus

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from unittest.mock import patch
 
+from service.agent.agent import Agent
 from service.cli import main
-from service.dialogue.agent import Agent
 from service.understanding.commands import Book, Browse, Browsing, Pick, Signal
 from tests.api.fakes import PHRASES, Phrasebook, ScriptedAgent
 from tests.dialogue.talk import ROUTE, give, want

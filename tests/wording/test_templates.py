@@ -131,7 +131,9 @@ def test_what_can_be_counted_has_an_article(label):
     assert is_countable(label)
 
 
-@pytest.mark.parametrize("label", ["parking", "wifi", "helmets", "access for dogs", "vegan food", "card payment"])
+@pytest.mark.parametrize(
+    "label", ["parking", "wifi", "helmets", "access for dogs", "vegan food", "card payment"]
+)
 def test_what_cannot_be_counted_has_none(label):
     assert not is_countable(label)
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from service.agent.agent import Agent
 from service.database import load_town
-from service.dialogue.agent import Agent
 from service.errors import ConciergeError
 from training.data.corpus import Corpus, Split, load_corpus
 from training.evaluation import recorded

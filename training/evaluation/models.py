@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from service.agent.agent import Agent
 from service.database import Town
-from service.dialogue.agent import Agent
 from service.dialogue.state import History
 from service.errors import ConciergeError
 from service.wording import TEMPLATES, Brief, Wording, Writer

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from service.agent.agent import Agent
+from service.agent.context import context
+from service.agent.summary import plain_state
+from service.agent.turn import Message, Outcome
 from service.booking import lifecycle
 from service.booking.references import new_reference
 from service.dialogue.acts import Act, Move
-from service.dialogue.agent import Agent
-from service.dialogue.context import context
 from service.dialogue.remember import remember
-from service.dialogue.summary import plain_state
-from service.dialogue.turn import Message, Outcome
 from service.dialogue.update.frames import chosen
 from training.data import ontology
 from training.data.delexicalise import Delexicaliser

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from service.agent.agent import Agent
+from service.agent.turn import Message, Outcome
 from service.booking.record import Booking
-from service.dialogue.agent import Agent
 from service.dialogue.state import State
-from service.dialogue.turn import Message, Outcome
 from service.understanding.commands import Command
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from service.database import Row
 from service.dialogue.acts import Act, Move
-from service.dialogue.heard import Commands
 from service.dialogue.search import Search, look_up
 from service.dialogue.situation import Situation
 from service.dialogue.slots import ENDS
@@ -15,6 +14,7 @@ from service.dialogue.update import Update
 from service.schema import Domain, OneOf, Role, Shape
 from service.schema.constraints import only_value
 from service.understanding.commands import Give
+from service.understanding.heard import Commands
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from service.database import Row
-from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.slots import ENDS, TIMES, counterparts, held, setting, slot
 from service.dialogue.state import State
 from service.schema import Anything, Domain, Field, Role, Shape, Value
 from service.understanding.commands import Book, Command, Constrain, Give, Near, Refer, Seek, Unheld
+from service.understanding.heard import Commands
 
 _SAMPLED_ROWS = 100
 

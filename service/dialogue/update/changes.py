@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from service.booking.record import Action, Booking
-from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.slots import ENDS, carried, details_of
 from service.dialogue.state import Amendment, Choosing, Draft, Frame, State
@@ -14,6 +13,7 @@ from service.schema import Between, Constraint, Domain, Role, Schema, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
 from service.schema.constraints import exactly
 from service.understanding.commands import Book, Change, Seek, Signal
+from service.understanding.heard import Commands
 
 
 def take_selections(

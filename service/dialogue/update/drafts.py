@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
-from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.slots import details_of, overlaid
 from service.dialogue.state import Draft, Frame, State
@@ -12,6 +11,7 @@ from service.schema import Domain, Shape
 from service.schema.calendar import DATE_KEY
 from service.understanding import commands as c
 from service.understanding.commands import Book, Change, Give, Signal
+from service.understanding.heard import Commands
 
 
 def drop_drafts(state: State, commands: Commands) -> State:

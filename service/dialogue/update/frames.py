@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from service.database import Row
 from service.dialogue.acts import Move
-from service.dialogue.heard import Commands
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.slots import TIMES
@@ -16,6 +15,7 @@ from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, One
 from service.schema.constraints import exactly
 from service.understanding import commands as c
 from service.understanding.commands import Browsing, Sort
+from service.understanding.heard import Commands
 
 MAX_EXCLUDED = 20
 

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from service.booking.record import Action
-from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.slots import TIMES, slot
 from service.dialogue.state import Choosing, State
@@ -12,6 +11,7 @@ from service.schema import Domain, Kind, Role, Schema, Shape
 from service.schema.constraints import only_value
 from service.understanding import commands as c
 from service.understanding.commands import Cancel, Change, Show, Signal, Which
+from service.understanding.heard import Commands
 
 
 def resolve_orders(commands: Commands, state: State, situation: Situation) -> Commands:

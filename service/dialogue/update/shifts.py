@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import date
 
-from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.slots import TIMES, counterparts, held, setting, slot
 from service.dialogue.state import State
 from service.schema import Between, Domain, Field, Kind, Role, Shape
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes
 from service.understanding.commands import Command, Constrain, Seek, Shift, Signal
+from service.understanding.heard import Commands
 
 
 def resolve_shifts(commands: Commands, state: State, situation: Situation) -> Commands:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from service.agent.turn import Reply
 from service.booking.record import Booking
 from service.dialogue.acts import Act, Move
-from service.dialogue.turn import Reply
 from service.schema import NO, YES, Between, Constraint, Domain, Kind, NoneOf, OneOf, OpenAt, Shape, Value
 from training.evaluation.simulation import claims
 from training.evaluation.simulation.claims import Subject

@@ -9,8 +9,8 @@ from statistics import mean
 
 from tqdm import tqdm
 
+from service.agent.agent import Agent
 from service.database import Town
-from service.dialogue.agent import Agent
 from service.errors import ConciergeError
 from service.schema import Shape
 from training.data.corpus import Corpus, Split

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from random import Random
 
+from service.agent.turn import Outcome
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move
-from service.dialogue.turn import Outcome
 from service.schema import OpenAt, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
 from service.understanding.commands import Ask, Book, Cancel, Command, Give, Seek, Shift, Signal, Which

@@ -3,7 +3,7 @@
 After each message the recorded reply takes the place of the agent's. It is read with no labels.
 """
 
-from service.dialogue.agent import Agent
+from service.agent.agent import Agent
 from service.wording import TEMPLATES, Writer
 from training.data import ontology
 from training.data.spelling import Speller

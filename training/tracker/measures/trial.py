@@ -6,9 +6,9 @@ from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple, TypeVar
 
+from service.agent.context import context
 from service.database import Row, Town
 from service.dialogue.acts import Act, Move
-from service.dialogue.context import context
 from service.dialogue.policy import decide
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation

@@ -1,13 +1,13 @@
 """All that a client is told of a turn."""
 
+from service.agent.suggestions import suggest
+from service.agent.turn import Reply
 from service.booking.record import Booking
 from service.database import Row
 from service.dialogue.acts import Move
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.dialogue.suggestions import suggest
-from service.dialogue.turn import Reply
 from service.dialogue.update import Update
 from service.schema import Shape
 from service.wording import Wording

@@ -9,14 +9,14 @@ from typing import Self
 
 import msgspec
 
+from service.agent.context import context
+from service.agent.reply import reply
+from service.agent.turn import Message, Outcome
 from service.booking.record import Booking
 from service.database import Town
-from service.dialogue.context import context
 from service.dialogue.policy import Decision, decide, report
 from service.dialogue.remember import remember
-from service.dialogue.reply import reply
 from service.dialogue.situation import Situation
-from service.dialogue.turn import Message, Outcome
 from service.dialogue.update import Update, update
 from service.errors import ConciergeError
 from service.inference.bundle import Manifest, load_bundles
