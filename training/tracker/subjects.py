@@ -24,7 +24,7 @@ from training.tracker.grammar.notation import Choice, Phrasing, parse
 from training.tracker.model import TrackerModel
 
 STEPS, RATE, TEMPERATURE = 400, 2e-3, 0.07
-_PHRASINGS = 24  # of each field
+_PHRASINGS = 32  # of each field
 _FIELDS_PER_STEP = 128
 _DECAY = 0.5
 _FRAMES = {
