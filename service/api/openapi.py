@@ -118,7 +118,7 @@ def _restore_examples(document: Json, app: FastAPI) -> None:
     """FastAPI drops every null from the document, even where an example shows one."""
     for route in app.routes:
         if isinstance(route, APIRoute) and route.openapi_extra:
-            (method,) = route.methods or ()
+            (method,) = route.methods or set[str]()
             responses = document["paths"][route.path][method.lower()]["responses"]
             for status, described in route.openapi_extra["responses"].items():
                 responses[status] |= described

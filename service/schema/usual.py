@@ -114,7 +114,7 @@ def make_domain(key: str, config: DomainConfig, shape: Shape, fields: list[Field
     noun = config.noun or usual.noun or key.replace("_", " ")
     plural = config.plural or (None if config.noun else usual.plural) or _plural(noun)
     booking = usual.booking if config.booking is None else config.booking
-    details = {detail: DETAILS[detail] for detail in booking}
+    details: dict[str, Field] = {detail: DETAILS[detail] for detail in booking}
     if shape is Shape.SERVICE:
         details = {**RIDE, **details}
     words = tuple(dict.fromkeys((*config.words, *usual.words)))

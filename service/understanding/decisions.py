@@ -75,7 +75,7 @@ class Verdict(StrEnum):
 Decision = Signal | Browsing | Verdict
 DECISIONS: tuple[Decision, ...] = (*Signal, *Browsing, *Verdict)
 
-ORDERS = {
+ORDERS: dict[type[Change | Cancel | Show], tuple[Verdict, Verdict]] = {
     Change: (Verdict.CHANGE, Verdict.TO_CHANGE),
     Cancel: (Verdict.CANCEL, Verdict.TO_CANCEL),
     Show: (Verdict.SHOW, Verdict.TO_SHOW),

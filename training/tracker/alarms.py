@@ -25,11 +25,12 @@ def alarms(examples: Iterable[Example], tokenizer: Tokenizer, embeddings: Tensor
     telling = [
         each
         for each, count in urgent.items()
-        if count >= max(_LEAST_COUNT, anywhere[each] * _LEAST_SHARE) and tokenizer.id_to_token(each).isalpha()
+        if count >= max(_LEAST_COUNT, anywhere[each] * _LEAST_SHARE)
+        and (tokenizer.id_to_token(each) or "").isalpha()
     ]
     units = functional.normalize(embeddings - embeddings.mean(0), dim=1)
     likeness = (units @ units[telling].T).amax(1).tolist()
-    weights = {tokenizer.id_to_token(each): value for each, value in enumerate(likeness)}
+    weights = {tokenizer.id_to_token(each) or "": value for each, value in enumerate(likeness)}
     return {
         word: round(value, 2) for word, value in weights.items() if value > _LEAST_LIKENESS and word.isalpha()
     }

@@ -29,7 +29,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, heads: int, bias: Tens
     """Each is (batch, items, width). `bias` broadcasts to (batch, heads, queries, keys)."""
     batch, size = int(queries.shape[0]), int(queries.shape[-1]) // heads  # constants in an exported graph
     q, k, v = (each.reshape(batch, -1, heads, size).transpose(1, 2) for each in (queries, keys, values))
-    scores = q @ k.transpose(2, 3) * size**-0.5
+    scores: Tensor = q @ k.transpose(2, 3) * size**-0.5
     weights = (scores if bias is None else scores + bias).softmax(-1)
     return (weights @ v).transpose(1, 2).reshape(batch, -1, heads * size)
 

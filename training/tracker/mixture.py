@@ -100,7 +100,7 @@ def _sort_of(example: Example, command: Command) -> Hashable:
         case Give(domain, key):
             return Give, example.town.schema[domain].details[key].role
         case Constrain(domain, key, constraint) | Ask(domain, str(key), constraint):
-            return type(command), example.town.schema[domain].fields[key].kind, type(constraint)
+            return type(command), example.town.schema[domain].fields[key].kind, type(constraint).__name__
         case Book(_, is_instead, is_return):
             return Book, is_instead, is_return
         case Change(which) | Cancel(which) | Show(which):

@@ -20,12 +20,12 @@ _START_BIAS = -4.0  # nearly every decision is "no"
 
 
 # These small products come in too many shapes for bfloat16, whose kernels are compiled for each.
-@torch.autocast("cpu", enabled=False)
+@torch.autocast("cpu", enabled=False)  # type: ignore[untyped-decorator]
 def _product(a: Tensor, b: Tensor) -> Tensor:
     return a.float() @ b.float()
 
 
-@torch.autocast("cpu", enabled=False)
+@torch.autocast("cpu", enabled=False)  # type: ignore[untyped-decorator]
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
     return attend(queries.float(), keys.float(), values.float(), HEADS, bias)
 

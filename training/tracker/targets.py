@@ -40,7 +40,7 @@ _BY_KIND: dict[type, tuple[Decision, ...]] = {
     c.Ambiguous: (Verdict.EITHER,),
     c.Shift: _SHIFTS,
     c.Book: (Verdict.BOOK, Verdict.INSTEAD, Verdict.RETURN),
-    **ORDERS,
+    **dict(ORDERS.items()),
 }
 _BY_PART: dict[Part, type] = {Part.FIELD: c.Constrain, Part.DETAIL: c.Give, Part.NEAR: c.Near}
 

@@ -93,7 +93,7 @@ def _anchored(near: Near, state: State, situation: Situation) -> list[Command]:
     """With no positions to go by, the same area is the best that can be done, and the reply admits it."""
     town, domain = situation.town, situation.town.schema[near.domain]
     order = state.frame(domain.key).order if near.is_question and not near.source else None
-    anchor = situation.row(near.row or (order and order.near))
+    anchor = situation.row(near.row or (order.near if order else None))
     anchor = anchor or next(iter(_venues(near, state, situation)), None)
     if near.is_question:
         is_between_two = anchor and anchor.key != state.frame(domain.key).focus
