@@ -46,6 +46,7 @@ def marks(text, kind=object, locale="en_GB", **context):
         ("two days after today", "2027-05-07"),
         ("yesterday", "2027-05-04"),
         ("on Wednesday", "2027-05-12"),
+        ("the day after?", "2027-05-06"),
         ("this Wednesday", "2027-05-05"),
         ("Friday's table", "2027-05-07"),
         ("next Friday", "2027-05-14"),
@@ -116,6 +117,17 @@ def test_the_locale_orders_day_and_month_and_says_whose_dollar():
 @pytest.mark.parametrize("text", ["Saturday 9 May", "Friday the 13th", "June 1st, Monday"])
 def test_a_weekday_that_does_not_fit_is_noted(text):
     assert [day.has_wrong_weekday for day in marks(text, Day)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "time"), [("friday 21 at 4pm", "16:00"), ("at 9.am", "09:00"), ("30 minutes later", "10:30")]
+)
+def test_one_time_is_read(text, time):
+    assert [mark.readings for mark in marks(text, Time)] == [(time,)]
+
+
+def test_later_counts_from_what_was_said_before_if_anything_was():
+    assert not marks("30 minutes later", Time | Day, details={"cafe": {"time": "19:00"}})
 
 
 def test_the_ends_of_a_span_are_dates_too():

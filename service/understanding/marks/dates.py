@@ -174,7 +174,7 @@ def working_days(hit: Hit) -> Mark:
 
 def one_on(hit: Hit) -> Mark | None:
     """In a conversation, "the same time next week" may count from a booking."""
-    if "same" in hit.words() and _has_dates(hit):
+    if "same" in hit.words() and hit.message.has_history:
         return None
     return _day(hit, _today(hit) + length(hit.tokens()[-1:]))
 
@@ -213,12 +213,11 @@ def from_today(hit: Hit) -> Mark:
 
 def later(hit: Hit) -> Mark | None:
     """With no date in the conversation to move, "two days later" counts from today."""
-    return None if _has_dates(hit) else from_today(hit)
+    return None if hit.message.has_history else from_today(hit)
 
 
-def _has_dates(hit: Hit) -> bool:
-    context = hit.message.context
-    return bool(context.details or context.constraints or context.bookings)
+def shortly(hit: Hit) -> Mark | None:
+    return None if hit.message.has_history else of_moment(hit)
 
 
 def within_month(hit: Hit) -> Mark | None:

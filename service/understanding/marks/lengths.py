@@ -26,7 +26,8 @@ LENGTHS: Names = {
     "ROUGHLY": "[about around roughly approximately like just exactly]?",
     "SOON": "[in within] ROUGHLY SHORT time? (from now)? | SHORT (from now | hence)",
     "NOW": "right? now | [right straight] away | [immediately asap straightaway] | at [present once]"
-    "| as soon as (possible | [you i we] can) | at the [moment minute] | at this very? [moment minute]",
+    "| as soon as (possible | [you i we] can) | at the ([moment minute] | present time)"
+    "| at this very? [moment minute]",
 }
 
 

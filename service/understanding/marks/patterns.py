@@ -61,6 +61,11 @@ class Message:
     def __post_init__(self) -> None:
         self.symbols = "".join([_SYMBOLS.get(token.key, _OTHER) for token in self.tokens])
 
+    @property
+    def has_history(self) -> bool:
+        """Whether the conversation may hold a date or a time for "later" to count from."""
+        return bool(self.context.details or self.context.constraints or self.context.bookings)
+
     def keys_in(self, start: int, end: int) -> list[str]:
         """Of the tokens that start within these characters."""
         return [token.key for token in self.tokens[self.index(start) : self.index(end)]]

@@ -161,6 +161,7 @@ _TIMES = Family(
     (Hold.SPAN, "FIRST (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
     (Hold.NONE, "FIRST (hour: HOUR) (minute: MINUTE) ALONE TAIL", _clock),
     (Hold.ALL, "SOON | NOW", _from_now),
+    (Hold.NONE, "SHORT later", lambda hit: None if hit.message.has_history else _from_now(hit)),
     (Hold.SPAN, '(?<![in within]) (hour: LATE_HOUR | ["#4" "#year"]) [hour h]', _clock),
     (Hold.SPAN, "end of [the this]? (day | [today tomorrow] | WEEKDAY) | eod", lambda hit: _time(hit, [-1])),
     (

@@ -96,7 +96,9 @@ def tokenize(words: Sequence[Word]) -> list[Token]:
             is_inside = bool(after) and after[0].start == word.end
             if is_inside and before.isdecimal() and after[0].text[:1].isdecimal():
                 key = _BETWEEN_DIGITS[key]
-            elif (is_inside and key in "-/") or (key == "." and (before in _ABBREVIATED or before == "st")):
+            elif is_inside and (key in "-/" or (before.isdecimal() and after[0].text in ("am", "pm"))):
+                continue  # "twenty-one", "9.am"
+            elif key == "." and (before in _ABBREVIATED or before == "st"):
                 continue
         elif is_glued and value is not None and _is_code(words[index - 1]):
             key, value = "", None

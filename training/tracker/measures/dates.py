@@ -1,6 +1,5 @@
 """How many of Recognizers-Text's cases that hold one future date or clock time are read as it reads them."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple, TypeVar
@@ -12,6 +11,7 @@ from service.schema import Role
 from service.understanding.context import Context
 from service.understanding.marks import Day, Mark, Marker, Time, choose_time
 from training.data.outside import Outside
+from training.evaluation.reporting import percent
 
 M = TypeVar("M", bound=Mark)
 
@@ -44,11 +44,6 @@ class Case(NamedTuple):
     now: datetime
     date: str | None  # of its readings, the first that is not past
     times: frozenset[str]  # two, if the half of the day is open
-
-    @property
-    def is_held_out(self) -> bool:
-        """The parsers were written against the other half."""
-        return zlib.crc32(self.text.encode()) % 2 == 1
 
 
 def cases(outside: Outside) -> Iterator[Case]:
@@ -87,14 +82,7 @@ def _longest(marks: Sequence[Mark], kind: type[M]) -> M | None:
 
 
 def measure(outside: Outside) -> dict[str, float]:
-    """For each half, the number of cases and the percentage read."""
+    """The parsers were developed against these cases, so this is no held-out figure."""
     markers = {locale: Marker(Town.of((), (), locale=locale)) for locale in _LOCALES.values()}
-    halves: dict[str, list[bool]] = {"developed_on": [], "held_out": []}
-    for case in cases(outside):
-        marks = markers[case.locale].mark(case.text, Context(case.now))
-        halves["held_out" if case.is_held_out else "developed_on"].append(is_read(case, marks))
-    return {
-        name: figure
-        for half, read in halves.items()
-        for name, figure in ((f"{half}_cases", len(read)), (half, round(100 * sum(read) / len(read), 1)))
-    }
+    read = [is_read(case, markers[case.locale].mark(case.text, Context(case.now))) for case in cases(outside)]
+    return {"cases": len(read), "read": percent(sum(read), len(read))}

@@ -35,9 +35,15 @@ def measure(trial: Trial) -> Result:
         "dialogues": len(dialogues),
         "turns": len(pairs),
         "joint_goal_accuracy": joint_goal_accuracy(pairs),
+        "without_names": joint_goal_accuracy((_nameless(ours), _nameless(gold)) for ours, gold in pairs),
         "slot_f1": slot_f1(pairs),
     }
     return Result(figures, failures)
+
+
+def _nameless(state: ontology.State) -> ontology.State:
+    """The corpus adds a venue that was offered to the state about half the times that the user takes it."""
+    return {domain: {k: v for k, v in slots.items() if k != "name"} for domain, slots in state.items()}
 
 
 def _values(state: ontology.State) -> set[str]:

@@ -1,0 +1,47 @@
+"""The tracker's measures."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from training.report.files import read_results
+from training.report.markdown import command, table
+
+
+class _Row(NamedTuple):
+    title: str
+    file: str
+    figure: str
+    count: str
+
+
+_ROWS = (
+    _Row("CLINC150 dev, unrelated and out of scope: no search begun", "off-topic", "no_search", "messages"),
+    _Row("The same, out of scope alone", "off-topic", "out_of_scope_no_search", "out_of_scope_messages"),
+    _Row("Questions that a venue's row cannot answer: admitted", "unanswerable", "admitted", "questions"),
+    _Row("Restaurants-8k, a tenth held out: dates", "details", "date", "date_spans"),
+    _Row("The same: times", "details", "time", "time_spans"),
+    _Row("The same: party sizes", "details", "people", "people_spans"),
+    _Row("Recognizers-Text, one future date or time (**tuned on these cases**)", "dates", "read", "cases"),
+    _Row("SGD dev, four unseen services: slot F1", "unseen", "slot_f1", "values"),
+    _Row("MultiWOZ test: joint goal accuracy", "joint-goal-test", "joint_goal_accuracy", "turns"),
+    _Row("The same, leaving out venues' names", "joint-goal-test", "without_names", "turns"),
+    _Row("Reworded FAQ questions, test: the right answer", "faq-test", "right", "answerable"),
+    _Row("The same: a wrong answer", "faq-test", "wrong", "questions"),
+)
+_OPENING = """\
+None of these messages is trained on. Those of the first eight rows have no second split, and their failures
+were read while the tracker was developed, so expect a little less on new ones.
+[The tracker](tracker.md#measures) defines each measure."""
+
+
+def understanding_section(results: Path) -> Iterator[str]:
+    files = read_results(results / "tracker", "*.json", dict[str, float])
+    rows = [
+        (row.title, files[row.file][row.figure], f"{files[row.file][row.count]:,.0f}")
+        for row in _ROWS
+        if row.file in files
+    ]
+    if rows:
+        yield from ("## Understanding", _OPENING, table(("Measure", "%", "Cases"), rows))
+        yield command("concierge-train measure-tracker --split test")
