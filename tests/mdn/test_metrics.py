@@ -2,13 +2,13 @@ from math import exp
 
 import pytest
 
-from training.mdn.benchmarks import Exchange
+from training.mdn.benchmarks import BenchmarkTurn
 from training.mdn.metrics import bleu, entity_f1, score
 
 
 def exchange(response="", entities="", domain="navigate"):
     knowledge = (("2_miles", "distance", "mill_cafe"), ("mill_cafe", "poi"))
-    return Exchange(1, domain, knowledge, (), tuple(response.split()), frozenset(entities.split()))
+    return BenchmarkTurn(1, domain, knowledge, (), tuple(response.split()), frozenset(entities.split()))
 
 
 def test_bleu_pools_ngrams_over_the_corpus_and_penalises_brevity():

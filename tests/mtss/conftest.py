@@ -7,9 +7,9 @@ from tests.tiny_corpus import write_tiny_corpus
 from training.data.corpus import load_corpus
 from training.loop import LoopConfig
 from training.mtss.dataset import prepare_dataset
-from training.mtss.distillation import Exchange, StudentTask, train_student
+from training.mtss.distillation import StudentTask, StudentTurn, train_student
+from training.mtss.domain_teachers import TeacherConfig, train_teachers
 from training.mtss.export import export_student
-from training.mtss.faculty import TeacherConfig, train_faculty
 from training.mtss.layers import Sizes
 from training.mtss.student import StudentConfig
 
@@ -39,8 +39,8 @@ def dataset(corpus_folder, runs):
 
 
 @pytest.fixture(scope="package")
-def faculty(dataset, runs):
-    return train_faculty(dataset, TeacherConfig(SIZES, LOOP, replace(LOOP, max_epochs=2)), runs, "cpu")
+def teachers(dataset, runs):
+    return train_teachers(dataset, TeacherConfig(SIZES, LOOP, replace(LOOP, max_epochs=2)), runs, "cpu")
 
 
 @pytest.fixture(scope="package")
@@ -49,7 +49,8 @@ def trained(dataset, tmp_path_factory):
 
     def examples(split):
         return [
-            [Exchange(t.message, t.reply, t.reply) for t in turns] for turns in dataset.splits[split].values()
+            [StudentTurn(t.message, t.reply, t.reply) for t in turns]
+            for turns in dataset.splits[split].values()
         ]
 
     config = StudentConfig(SIZES, batch_dialogues=7)

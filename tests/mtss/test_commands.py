@@ -5,7 +5,7 @@ from service.errors import ConciergeError
 from service.inference.bundle import load_bundle
 from training.cli import app
 from training.data.corpus import load_corpus
-from training.mtss.experiments import Laboratory
+from training.mtss.experiments import Experiments
 from training.mtss.graphs import student_from_bundle
 from training.mtss.recipe import Recipe
 
@@ -26,7 +26,7 @@ def test_one_command_trains_exports_and_scores_and_then_has_nothing_left_to_trai
 
 def test_a_student_is_scored_both_plain_and_balanced(corpus_folder, dataset, tmp_path):
     recipe = Recipe(dataset, tmp_path, "cpu").limited_to(1)
-    outcome = Laboratory(load_corpus(corpus_folder), recipe).run("hred-2")
+    outcome = Experiments(load_corpus(corpus_folder), recipe).run("hred-2")
     assert outcome.scores.keys() == outcome.balanced.keys() == {"dev", "test"}
     plain, balanced = (
         student_from_bundle(load_bundle(tmp_path / "hred-2" / name)).state_dict()

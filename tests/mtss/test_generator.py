@@ -12,7 +12,7 @@ from service.inference.runtime import Graph, resolve_device
 from service.inference.vocabulary import END, SPECIAL_TOKENS, UNKNOWN
 from training.loop import LoopConfig
 from training.mtss import export
-from training.mtss.distillation import Exchange
+from training.mtss.distillation import StudentTurn
 from training.mtss.export import export_student, parity, served_replies
 
 
@@ -34,7 +34,7 @@ def with_output_bias(trained, token, bias, folder):
 
 
 def test_the_exported_student_has_learnt_the_corpus(trained, generator):
-    targets = [exchange.target for example in trained[1].dev for exchange in example]
+    targets = [turn.target for example in trained[1].dev for turn in example]
     replies = served_replies(generator, trained[1].dev, 4)
     assert sum(map(list.__eq__, replies, targets)) > 0.8 * len(targets)
     assert trained[2].manifest.scores["parity"] == 100
@@ -45,11 +45,11 @@ def test_it_writes_what_pytorch_writes_at_any_length_and_batch_size(trained, gen
     student, task, _ = trained
     rng, words = random.Random(0), [*task.input_vocabulary.tokens[4:], "unheard-of", "17:45"]
 
-    def exchange():
+    def turn():
         message, reply = (rng.choices(words, k=rng.choice([0, 1, 5, 20, 120])) for _ in range(2))
-        return Exchange(message, reply, rng.choice([[], None]))
+        return StudentTurn(message, reply, rng.choice([[], None]))
 
-    examples = [[exchange() for _ in range(rng.randint(1, 5))] for _ in range(40)]
+    examples = [[turn() for _ in range(rng.randint(1, 5))] for _ in range(40)]
     expected = task.replies(student, examples)
     assert len(set(map(tuple, expected))) > 5
     assert served_replies(generator, examples, batch_size) == expected

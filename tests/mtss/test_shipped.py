@@ -11,7 +11,7 @@ from service.inference.hred_encoder import Prompt
 from service.text import tokenize
 from training.data.corpus import load_corpus
 from training.data.delexicalise import Delexicaliser
-from training.mtss.distillation import Exchange, StudentTask
+from training.mtss.distillation import StudentTask, StudentTurn
 from training.mtss.export import PARITY_TURNS, parity
 from training.mtss.graphs import student_from_bundle
 from training.mtss.student import StudentConfig
@@ -51,7 +51,7 @@ def test_it_writes_what_pytorch_writes_on_dev(bundle, generator):
     delexicaliser = Delexicaliser(corpus.database)
     dev = [
         [
-            Exchange(tokenize(turn.user), reply.tokens, reply.tokens)
+            StudentTurn(tokenize(turn.user), reply.tokens, reply.tokens)
             for turn, reply in zip(dialogue.turns, delexicaliser.dialogue(dialogue), strict=True)
         ]
         for dialogue in corpus.dev[:80]

@@ -39,31 +39,31 @@ def test_runs_on_one_corpus_are_not_resumed_on_another(dataset, corpus, runs, tm
 
 
 @pytest.mark.parametrize("domain", TEACHER_DOMAINS)
-def test_each_domain_has_a_teacher_chosen_by_its_own_score(faculty, runs, domain):
+def test_each_domain_has_a_teacher_chosen_by_its_own_score(teachers, runs, domain):
     epochs = read_curves(runs / f"teacher-{domain}")
     assert len(epochs) == 3
     assert ("entity_recall" in epochs[0].dev) == (domain != "general")
 
 
-def test_a_teacher_reads_the_labels(faculty, dataset):
+def test_a_teacher_reads_the_labels(teachers, dataset):
     turn = dataset.turns("dev")[0]
     blank = msgspec.structs.replace(turn, labels=bytes(len(turn.labels)))
-    labelled, unlabelled = force(faculty.universal, dataset, [turn, blank]).actions
+    labelled, unlabelled = force(teachers.universal, dataset, [turn, blank]).actions
     assert not torch.allclose(labelled, unlabelled, atol=0.01)
 
 
-def test_guidance_comes_from_the_teacher_of_each_turns_domain(faculty, dataset):
+def test_guidance_comes_from_the_teacher_of_each_turns_domain(teachers, dataset):
     turns = dataset.turns("dev")
-    for turn, guidance in zip(turns, faculty.guide(turns, dataset.output_vocabulary), strict=True):
-        forced = force(faculty.teachers[turn.domain], dataset, [turn])
+    for turn, guidance in zip(turns, teachers.guide(turns, dataset.output_vocabulary), strict=True):
+        forced = force(teachers.by_domain[turn.domain], dataset, [turn])
         assert torch.allclose(guidance.action, forced.actions[0], atol=1e-5)
         assert guidance.tokens[:, 0].tolist() == forced.logits.argmax(1).tolist()
         assert torch.allclose(guidance.probabilities.sum(1), torch.ones(len(turn.reply) + 1))
 
 
-def test_guidance_is_put_in_the_students_vocabulary(faculty, dataset):
+def test_guidance_is_put_in_the_students_vocabulary(teachers, dataset):
     turn = next(turn for turn in dataset.turns("dev") if turn.domain == "general")
     vocabulary = Vocabulary(["unheard-of", *reversed(turn.reply)])
-    [guidance] = faculty.guide([turn], vocabulary)
+    [guidance] = teachers.guide([turn], vocabulary)
     assert vocabulary.decode(guidance.tokens[:, 0].tolist()) == [*turn.reply, "</s>"]
     assert vocabulary.encode(["unheard-of"])[0] not in guidance.tokens

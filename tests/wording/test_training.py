@@ -20,7 +20,7 @@ from training.data.corpus import load_corpus
 from training.loop import load_best
 from training.mdn import served
 from training.mdn.learning import as_turns
-from training.mtss.faculty import Guidance
+from training.mtss.domain_teachers import Guidance
 from training.wording.distillation import _aligned
 from training.wording.examples import Source, Target
 from training.wording.parity import parity

@@ -13,7 +13,7 @@ from service.inference.mdn_rows import NULL_ROW, MemoryRow, encode_rows, history
 from service.inference.vocabulary import END, Vocabulary
 from training.batching import chunks
 from training.loop import device_of
-from training.mdn.benchmarks import Benchmark, Exchange
+from training.mdn.benchmarks import Benchmark, BenchmarkTurn
 from training.mdn.config import MdnConfig
 from training.mdn.learning import NO_DOMAIN, Example, as_turns, draw_batches, total_loss
 from training.mdn.metrics import bleu, entity_f1
@@ -32,11 +32,11 @@ class BenchmarkTask:
 
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark, self._domains = benchmark, benchmark.domains
-        sketches = [self.sketch(exchange) for exchange in benchmark.train]
+        sketches = [self.sketch(turn) for turn in benchmark.train]
         writable = Vocabulary.build(sketches)
         words: defaultdict[int, set[str]] = defaultdict(set)
-        for exchange in benchmark.train:
-            words[exchange.dialogue].update(*self.as_read(exchange), self.brief(exchange))
+        for turn in benchmark.train:
+            words[turn.dialogue].update(*self.as_read(turn), self.brief(turn))
         self.vocabulary = Vocabulary.build(words.values(), min_count=_MIN_DIALOGUES, keep=writable.tokens)
         self._writable = len(writable)
         self._train = list(map(self._example, benchmark.train, sketches))
@@ -56,72 +56,74 @@ class BenchmarkTask:
         scores = {"bleu": bleu(replies, dev), "f1": entity_f1(replies, dev, self.benchmark.entity_types)}
         return {**scores, "bleu_plus_f1": sum(scores.values())}
 
-    def as_read(self, exchange: Exchange) -> list[MemoryRow]:
+    def as_read(self, turn: BenchmarkTurn) -> list[MemoryRow]:
         """The memory as the network reads it. What a pointer copies is still the head of the row itself."""
-        return memory(exchange)
+        return memory(turn)
 
-    def brief(self, exchange: Exchange) -> list[str]:
+    def brief(self, turn: BenchmarkTurn) -> list[str]:
         """Tokens that the decoder reads at every step."""
         return []
 
-    def tags(self, exchange: Exchange) -> dict[str, str]:
+    def tags(self, turn: BenchmarkTurn) -> dict[str, str]:
         """The tag of each word that heads a row: its row's relation, or else its listed category."""
         listed = self.benchmark.entity_types
-        types = {word: listed.get(word, "entity") for utterance in exchange.history for word in utterance}
-        for head, relation, *_ in (row for row in reversed(exchange.knowledge) if len(row) > 1):
+        types = {word: listed.get(word, "entity") for utterance in turn.history for word in utterance}
+        for head, relation, *_ in (row for row in reversed(turn.knowledge) if len(row) > 1):
             is_weather = listed.get(relation) == "date" or relation in _WEATHER_RELATIONS
             types[head] = listed.get(head, "entity") if is_weather else relation
         return {word: TAG + kind for word, kind in types.items()}
 
-    def sketch(self, exchange: Exchange) -> list[str]:
+    def sketch(self, turn: BenchmarkTurn) -> list[str]:
         """The response with a tag for each entity that can be copied. The decoder must write the others."""
-        tags = self.tags(exchange)
-        return [tags.get(word, word) if word in exchange.entities else word for word in exchange.response]
+        tags = self.tags(turn)
+        return [tags.get(word, word) if word in turn.entities else word for word in turn.response]
 
-    def replies(self, model: Mdn, exchanges: Sequence[Exchange], end_penalty: float = 0.0) -> list[list[str]]:
+    def replies(
+        self, model: Mdn, turns: Sequence[BenchmarkTurn], end_penalty: float = 0.0
+    ) -> list[list[str]]:
         """Written from the history and the knowledge base alone."""
         device = device_of(model)
         bias = torch.zeros(model.writable, device=device)
         bias[END] = -end_penalty
-        examples = [self._example(exchange, []) for exchange in exchanges]
+        examples = [self._example(turn, []) for turn in turns]
         by_length = sorted(range(len(examples)), key=lambda index: examples[index].history_length)
         replies = {}
         for batch in chunks(by_length, BATCH_SIZE):
-            turns = as_turns([examples[index] for index in batch], device)
-            sketches, pointers = model.write(turns, bias, MAX_REPLY_TOKENS)
+            inputs = as_turns([examples[index] for index in batch], device)
+            sketches, pointers = model.write(inputs, bias, MAX_REPLY_TOKENS)
             for index, ids, pointer in zip(batch, sketches.tolist(), pointers, strict=True):
                 sketch = self.vocabulary.decode(token for token in ids if token > END)
-                heads = [row[0] for row in memory(exchanges[index])[:-1]]
-                tags = self.tags(exchanges[index])
+                heads = [row[0] for row in memory(turns[index])[:-1]]
+                tags = self.tags(turns[index])
                 replies[index] = copy_values(sketch, pointer.exp().numpy(force=True), heads, tags)
-        return [replies[index] for index in range(len(exchanges))]
+        return [replies[index] for index in range(len(turns))]
 
-    def _example(self, exchange: Exchange, sketch: list[str]) -> Example:
-        rows = memory(exchange)
+    def _example(self, turn: BenchmarkTurn, sketch: list[str]) -> Example:
+        rows = memory(turn)
         heads = np.array([row[0] for row in rows])
-        steps = [step for step, token in enumerate(sketch) if token != exchange.response[step]]
+        steps = [step for step, token in enumerate(sketch) if token != turn.response[step]]
         return Example(
-            rows=encode_rows(self.as_read(exchange), self.vocabulary),
-            history_length=len(rows) - len(exchange.knowledge) - 1,
-            brief=np.array(self.vocabulary.encode(self.brief(exchange)), np.int32),
-            domain=self._domains.index(exchange.domain) if sketch else NO_DOMAIN,
+            rows=encode_rows(self.as_read(turn), self.vocabulary),
+            history_length=len(rows) - len(turn.knowledge) - 1,
+            brief=np.array(self.vocabulary.encode(self.brief(turn)), np.int32),
+            domain=self._domains.index(turn.domain) if sketch else NO_DOMAIN,
             sketch=[*self.vocabulary.encode(sketch), END],
             tag_steps=steps,
-            sources=np.array([exchange.response[step] for step in steps], str)[:, None] == heads,
-            relevant=np.isin(heads, [*exchange.entities, *exchange.response, *NULL_ROW]),
+            sources=np.array([turn.response[step] for step in steps], str)[:, None] == heads,
+            relevant=np.isin(heads, [*turn.entities, *turn.response, *NULL_ROW]),
         )
 
 
-def memory(exchange: Exchange) -> list[MemoryRow]:
+def memory(turn: BenchmarkTurn) -> list[MemoryRow]:
     """A row of the knowledge base also says which of its tokens the dialogue holds, and how lately."""
     marks: dict[str, str] = {}
-    for utterances, mark in ((exchange.history, "$said"), (exchange.history[-2:], "$just_said")):
+    for utterances, mark in ((turn.history, "$said"), (turn.history[-2:], "$just_said")):
         marks |= {word: mark for utterance in utterances for word in utterance}
     knowledge = [
         (*row, *(f"{marks[token]}{place}/{len(row)}" for place, token in enumerate(row) if token in marks))
-        for row in exchange.knowledge
+        for row in turn.knowledge
     ]
-    return [*history_rows(exchange.history), *knowledge, NULL_ROW]
+    return [*history_rows(turn.history), *knowledge, NULL_ROW]
 
 
 def copy_values(

@@ -31,7 +31,7 @@ LAYOUTS = {  # the folder, and the entity list in it
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class BenchmarkTurn:
     """One turn, with the recorded dialogue up to it."""
 
     dialogue: int
@@ -44,9 +44,9 @@ class Exchange:
 
 @dataclass(frozen=True, slots=True)
 class Benchmark:
-    train: list[Exchange]
-    dev: list[Exchange]
-    test: list[Exchange]
+    train: list[BenchmarkTurn]
+    dev: list[BenchmarkTurn]
+    test: list[BenchmarkTurn]
     entity_types: Mapping[str, str]  # every listed entity, and the first category that lists it
     fingerprint: str
 
@@ -78,7 +78,7 @@ def _read(folder: Traversable, files: list[str]) -> Benchmark:
         raise ConciergeError(f"cannot read the benchmark in {folder}: {error}") from error
 
 
-def parse(text: str, source: str) -> Iterator[Exchange]:
+def parse(text: str, source: str) -> Iterator[BenchmarkTurn]:
     dialogue, domain = 0, ""
     knowledge: list[MemoryRow] = []
     history: list[tuple[str, ...]] = []
@@ -97,7 +97,7 @@ def parse(text: str, source: str) -> Iterator[Exchange]:
                     f"{source}, line {number}: expected a message, a response and its entities"
                 ) from error
             history.append(tuple(message.split()))
-            yield Exchange(
+            yield BenchmarkTurn(
                 dialogue, domain, tuple(knowledge), tuple(history), tuple(response.split()), entities
             )
             history.append(tuple(response.split()))

@@ -7,7 +7,7 @@ import torch
 from training.curves import read_curves
 from training.loop import LoopConfig, train
 from training.mdn.benchmark_task import BenchmarkTask
-from training.mdn.benchmarks import Exchange
+from training.mdn.benchmarks import BenchmarkTurn
 from training.mdn.config import MdnConfig
 from training.mdn.metrics import score
 from training.mdn.tables import Outcome
@@ -33,7 +33,7 @@ def run_experiment(
     model = task.build_model(config)
     train(model, task, loop, folder, device)
 
-    def scores(split: list[Exchange], end_penalty: float) -> dict[str, float]:
+    def scores(split: list[BenchmarkTurn], end_penalty: float) -> dict[str, float]:
         exact = score(task.replies(model, split, end_penalty), split, benchmark.entity_types)
         return {name: round(value, 2) for name, value in exact.items()}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from service.inference.mdn_rows import MemoryRow
 from training.mdn.benchmark_task import TAG, BenchmarkTask, memory
-from training.mdn.benchmarks import Benchmark, Exchange
+from training.mdn.benchmarks import Benchmark, BenchmarkTurn
 
 _IDENTIFIERS = frozenset({"name", "address", "phone", "postcode", "ref"})
 _SPELT_OUT = re.compile(r"\b0\d{4} \d{6}\b|\bc \.? ?b \.? ?\d+ ,? ?\d+ [a-z] \.? ?[a-z]\b")
@@ -17,15 +17,15 @@ class SubsetTask(BenchmarkTask):
     def __init__(self, benchmark: Benchmark) -> None:
         super().__init__(replace(benchmark, train=list(map(rejoin_values, benchmark.train))))
 
-    def as_read(self, exchange: Exchange) -> list[MemoryRow]:
+    def as_read(self, turn: BenchmarkTurn) -> list[MemoryRow]:
         """The history has a tag for each venue's name or number, which would otherwise be learnt by heart."""
-        rows, tags = memory(exchange), _identifier_tags(exchange)
-        words = len(rows) - len(exchange.knowledge) - 1
+        rows, tags = memory(turn), _identifier_tags(turn)
+        words = len(rows) - len(turn.knowledge) - 1
         return [*((tags.get(head, head), *rest) for head, *rest in rows[:words]), *rows[words:]]
 
-    def brief(self, exchange: Exchange) -> list[str]:
+    def brief(self, turn: BenchmarkTurn) -> list[str]:
         """The kinds of value that there are and that each side has said, then the message's words."""
-        relations, history = _relations(exchange), exchange.history
+        relations, history = _relations(turn), turn.history
         parts = {
             "told": history[1::2],
             "asked": history[::2],
@@ -37,11 +37,11 @@ class SubsetTask(BenchmarkTask):
             notes |= {
                 f"${part}:{relations[word]}" for words in utterances for word in words if word in relations
             }
-        tags = _identifier_tags(exchange)
+        tags = _identifier_tags(turn)
         return [*sorted(notes), *dict.fromkeys(tags.get(word, word) for word in history[-1])]
 
 
-def rejoin_values(exchange: Exchange) -> Exchange:
+def rejoin_values(turn: BenchmarkTurn) -> BenchmarkTurn:
     """Many training replies space out phone numbers and postcodes, as in "c . b 2 , 1 a . b".
 
     Those are not marked as entities, so they would teach the decoder to make such values up.
@@ -50,15 +50,15 @@ def rejoin_values(exchange: Exchange) -> Exchange:
     def rejoined(words: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(_SPELT_OUT.sub(lambda match: re.sub(r"\W", "", match[0]), " ".join(words)).split())
 
-    response, relations = rejoined(exchange.response), _relations(exchange)
+    response, relations = rejoined(turn.response), _relations(turn)
     values = {word for word in response if relations.get(word) in ("phone", "postcode")}
-    history = tuple(map(rejoined, exchange.history))
-    return replace(exchange, history=history, response=response, entities=exchange.entities | values)
+    history = tuple(map(rejoined, turn.history))
+    return replace(turn, history=history, response=response, entities=turn.entities | values)
 
 
-def _relations(exchange: Exchange) -> dict[str, str]:
-    return {row[0]: row[1] for row in reversed(exchange.knowledge) if len(row) > 1}
+def _relations(turn: BenchmarkTurn) -> dict[str, str]:
+    return {row[0]: row[1] for row in reversed(turn.knowledge) if len(row) > 1}
 
 
-def _identifier_tags(exchange: Exchange) -> dict[str, str]:
-    return {head: TAG + kind for head, kind in _relations(exchange).items() if kind in _IDENTIFIERS}
+def _identifier_tags(turn: BenchmarkTurn) -> dict[str, str]:
+    return {head: TAG + kind for head, kind in _relations(turn).items() if kind in _IDENTIFIERS}

@@ -32,14 +32,14 @@ def mtss(
     device: DeviceOption = "auto",
 ) -> None:
     """Train the teachers and the paper's student, then export and score it. Run it again to resume."""
-    from training.mtss.experiments import Laboratory
+    from training.mtss.experiments import Experiments
     from training.mtss.recipe import Recipe
 
     corpus = load_corpus(data)
     recipe = Recipe(prepare_dataset(corpus, runs), runs, device)
     if epochs:
         recipe = recipe.limited_to(epochs)
-    scores = Laboratory(corpus, recipe).score_bundle(recipe.bundle("hred-mtss", seed, bundle))
+    scores = Experiments(corpus, recipe).score_bundle(recipe.bundle("hred-mtss", seed, bundle))
     print_table(
         ("split", "Inform", "Success", "BLEU"),
         ((name, s.inform, s.success, s.bleu) for name, s in scores.items()),
@@ -59,14 +59,14 @@ def reproduce(
     """Train and score the models of the MTSS paper's tables. Run it again to resume."""
     if unknown := [name for name in names or () if name not in EXPERIMENTS]:
         raise ConciergeError(f"There is no run called {unknown[0]!r}: choose from {', '.join(EXPERIMENTS)}.")
-    from training.mtss.experiments import Laboratory
+    from training.mtss.experiments import Experiments
     from training.mtss.recipe import Recipe
 
     corpus = load_corpus(data)
-    laboratory = Laboratory(corpus, Recipe(prepare_dataset(corpus, runs), runs, device))
-    save(laboratory.turn_counts(), results / "turns.json")
+    experiments = Experiments(corpus, Recipe(prepare_dataset(corpus, runs), runs, device))
+    save(experiments.turn_counts(), results / "turns.json")
     for name in names or EXPERIMENTS:
-        outcome = laboratory.run(name)
+        outcome = experiments.run(name)
         save(outcome, results / f"{name}.json")
         for split, s in outcome.scores.items():
             print(f"{name}, {split}: Inform {s.inform:.1f}, Success {s.success:.1f}, BLEU {s.bleu:.1f}")

@@ -16,7 +16,7 @@ from service.text import is_placeholder
 from training.balancing import fit_bias
 from training.batching import bucket, chunks, pad
 from training.loop import LoopConfig, device_of, train
-from training.mtss.faculty import Guidance
+from training.mtss.domain_teachers import Guidance
 from training.mtss.layers import Cue
 from training.mtss.student import Student, StudentConfig
 
@@ -25,7 +25,7 @@ _BALANCING_DIALOGUES = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class StudentTurn:
     """One turn of a student's example."""
 
     message: Sequence[str]
@@ -34,13 +34,13 @@ class Exchange:
     guidance: Guidance | None = None  # a teacher's reading of `target`
 
 
-Example = Sequence[Exchange]
+Example = Sequence[StudentTurn]
 
 
 class _Encoded(NamedTuple):
     utterances: list[list[int]]
     answered: list[int]  # of the utterances, the messages that have a target
-    exchanges: list[Exchange]  # one for each of those
+    turns: list[StudentTurn]  # one for each of those
 
 
 class StudentTask:
@@ -67,7 +67,7 @@ class StudentTask:
         return bucket(self._train, self.config.batch_dialogues, lambda d: len(d.utterances) // 8, rng)
 
     def loss(self, model: Student, batch: Sequence[_Encoded]) -> Tensor:
-        guidance = [exchange.guidance for dialogue in batch for exchange in dialogue.exchanges]
+        guidance = [turn.guidance for dialogue in batch for turn in dialogue.turns]
         return distillation_loss(
             model, self.config, _cue(model, batch), self._targets(model, batch), guidance
         )
@@ -85,7 +85,7 @@ class StudentTask:
 
     @torch.no_grad()
     def replies(self, model: Student, examples: Sequence[Example]) -> list[list[str]]:
-        """The greedy reply at each exchange that has a target, given the examples' own history."""
+        """The greedy reply at each turn that has a target, given the examples' own history."""
         return [
             self.output_vocabulary.decode(reply)
             for batch in chunks(self._encode(examples), _INFERENCE_DIALOGUES)
@@ -103,7 +103,7 @@ class StudentTask:
             biases = (bias.to(device).expand(len(cue.action), 1, -1) for cue in cues)
             return [reply for replies in map(model.decoder.generate, cues, biases) for reply in replies]
 
-        human = [vocabulary.encode(e.target or ()) for dialogue in sample for e in dialogue.exchanges]
+        human = [vocabulary.encode(e.target or ()) for dialogue in sample for e in dialogue.turns]
         slots = vocabulary.encode(filter(is_placeholder, vocabulary.tokens))
         balanced = copy.deepcopy(model)
         balanced.decoder.output.bias.add_(fit_bias(write, human, slots, len(vocabulary)).to(device))
@@ -112,14 +112,14 @@ class StudentTask:
     def _encode(self, examples: Sequence[Example]) -> list[_Encoded]:
         encoded = []
         for example in examples:
-            if turns := [turn for turn, exchange in enumerate(example) if exchange.target is not None]:
-                texts = [text for exchange in example for text in (exchange.message, exchange.reply)]
-                ids = [utterance_ids(self.input_vocabulary, text) for text in texts[: 2 * turns[-1] + 1]]
-                encoded.append(_Encoded(ids, [2 * turn for turn in turns], [example[turn] for turn in turns]))
+            if answered := [index for index, turn in enumerate(example) if turn.target is not None]:
+                texts = [text for turn in example for text in (turn.message, turn.reply)]
+                ids = [utterance_ids(self.input_vocabulary, text) for text in texts[: 2 * answered[-1] + 1]]
+                encoded.append(_Encoded(ids, [2 * i for i in answered], [example[i] for i in answered]))
         return encoded
 
     def _targets(self, model: Student, batch: Sequence[_Encoded]) -> Tensor:
-        targets = (exchange.target or () for dialogue in batch for exchange in dialogue.exchanges)
+        targets = (turn.target or () for dialogue in batch for turn in dialogue.turns)
         return pad([[*self.output_vocabulary.encode(target), END] for target in targets], device_of(model))
 
 

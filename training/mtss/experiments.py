@@ -11,8 +11,8 @@ from training.data.corpus import Corpus, Split
 from training.evaluation.predictions import from_tokens
 from training.evaluation.standard import Evaluator, Scores
 from training.export import record_scores
+from training.mtss.domain_teachers import train_seq2seq
 from training.mtss.export import served_replies
-from training.mtss.faculty import train_seq2seq
 from training.mtss.outcome import Outcome
 from training.mtss.recipe import Recipe
 from training.mtss.teacher import teacher_replies
@@ -21,7 +21,7 @@ _SCORED_SPLITS: Sequence[Split] = ("dev", "test")
 _SCORING_BATCH = 32
 
 
-class Laboratory:
+class Experiments:
     def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
         self._corpus, self._recipe, self._dataset = corpus, recipe, recipe.dataset
 
@@ -33,14 +33,14 @@ class Laboratory:
         """`name` is that of a baseline or a kind of teacher, or a student's with its seed: `hred-text-2`."""
         recipe, dataset = self._recipe, self._dataset
         if name == "teachers-individual":
-            replies = {split: recipe.faculty.replies(dataset.turns(split)) for split in self._evaluators}
+            replies = {split: recipe.teachers.replies(dataset.turns(split)) for split in self._evaluators}
             return Outcome(dataset.fingerprint, self._score(replies), [])
         if name not in ("teacher-universal", "seq2seq"):
             return self._run_student(name)
         teacher = (
-            train_seq2seq(dataset, recipe.teachers, recipe.runs, recipe.device)
+            train_seq2seq(dataset, recipe.teacher_config, recipe.runs, recipe.device)
             if name == "seq2seq"
-            else recipe.faculty.universal
+            else recipe.teachers.universal
         )
         replies = {
             split: teacher_replies(teacher, dataset, dataset.turns(split)) for split in self._evaluators

@@ -12,7 +12,7 @@ from service.inference.hred_encoder import Prompt
 from training.batching import chunks
 from training.export import record_scores, write_bundle
 from training.loop import LoopConfig
-from training.mtss.distillation import Example, Exchange, StudentTask
+from training.mtss.distillation import Example, StudentTask, StudentTurn
 from training.mtss.graphs import student_graphs
 from training.mtss.student import Student
 
@@ -66,15 +66,15 @@ def _replay(generator: HredGenerator, examples: Sequence[Example]) -> Iterator[l
     replies: list[list[list[str]]] = [[] for _ in examples]
     unread: list[list[Sequence[str]]] = [[] for _ in examples]
     recurrent = [b""] * len(examples)
-    for exchanges in itertools.zip_longest(*examples):
-        present: dict[int, Exchange] = {row: e for row, e in enumerate(exchanges) if e is not None}
-        rows = [row for row, exchange in present.items() if exchange.target is not None]
-        for row, exchange in present.items():
-            unread[row].append(exchange.message)
+    for turns in itertools.zip_longest(*examples):
+        present: dict[int, StudentTurn] = {row: e for row, e in enumerate(turns) if e is not None}
+        rows = [row for row, turn in present.items() if turn.target is not None]
+        for row, turn in present.items():
+            unread[row].append(turn.message)
         prompts = [Prompt(unread[row], recurrent[row]) for row in rows]
         for row, draft in zip(rows, generator.draft(prompts), strict=True):
             replies[row].append(draft.tokens)
             unread[row], recurrent[row] = [], draft.recurrent
-        for row, exchange in present.items():
-            unread[row].append(exchange.reply)
+        for row, turn in present.items():
+            unread[row].append(turn.reply)
     return itertools.chain.from_iterable(replies)

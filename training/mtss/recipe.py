@@ -9,9 +9,9 @@ from service.inference.bundle import Bundle
 from training.data.corpus import Split
 from training.loop import LoopConfig
 from training.mtss.dataset import Dataset
-from training.mtss.distillation import Example, Exchange, StudentTask, train_student
+from training.mtss.distillation import Example, StudentTask, StudentTurn, train_student
+from training.mtss.domain_teachers import DomainTeachers, TeacherConfig, train_teachers
 from training.mtss.export import export_student
-from training.mtss.faculty import Faculty, TeacherConfig, train_faculty
 from training.mtss.student import Student, StudentConfig
 
 # The rows of the paper's Table 5 that are run here.
@@ -29,18 +29,18 @@ class Recipe:
     dataset: Dataset
     runs: Path
     device: str = "auto"
-    teachers: TeacherConfig = field(default_factory=TeacherConfig)
+    teacher_config: TeacherConfig = field(default_factory=TeacherConfig)
     loop: LoopConfig = _STUDENT_LOOP
 
     def limited_to(self, epochs: int) -> Self:
-        universal = replace(self.teachers.universal, max_epochs=epochs)
-        fine_tuning = replace(self.teachers.fine_tuning, max_epochs=epochs)
-        teachers = replace(self.teachers, universal=universal, fine_tuning=fine_tuning)
-        return replace(self, teachers=teachers, loop=replace(self.loop, max_epochs=epochs))
+        universal = replace(self.teacher_config.universal, max_epochs=epochs)
+        fine_tuning = replace(self.teacher_config.fine_tuning, max_epochs=epochs)
+        config = replace(self.teacher_config, universal=universal, fine_tuning=fine_tuning)
+        return replace(self, teacher_config=config, loop=replace(self.loop, max_epochs=epochs))
 
     @cached_property
-    def faculty(self) -> Faculty:
-        return train_faculty(self.dataset, self.teachers, self.runs, self.device)
+    def teachers(self) -> DomainTeachers:
+        return train_teachers(self.dataset, self.teacher_config, self.runs, self.device)
 
     def student(self, name: str, seed: int) -> tuple[Student, StudentTask]:
         config, dataset = STUDENTS[name], self.dataset
@@ -63,10 +63,10 @@ class Recipe:
 
     def examples(self, split: Split, *, guided: bool = False) -> list[Example]:
         turns = self.dataset.turns(split) if guided else []
-        guidance = iter(self.faculty.guide(turns, self.dataset.output_vocabulary) if guided else [])
+        guidance = iter(self.teachers.guide(turns, self.dataset.output_vocabulary) if guided else [])
         return [
             [
-                Exchange(turn.message, turn.reply, turn.reply, guidance=next(guidance, None))
+                StudentTurn(turn.message, turn.reply, turn.reply, guidance=next(guidance, None))
                 for turn in dialogue
             ]
             for dialogue in self.dataset.splits[split].values()

@@ -38,9 +38,9 @@ def hred(
     examples = prepare_examples(corpus, seed, runs)
     print("Acts' words:", ", ".join(f"{count:,} {source}" for source, count in examples.sources().items()))
     recipe = Recipe(prepare_dataset(corpus, teachers), teachers, device)
-    faculty = (recipe.limited_to(epochs) if epochs else recipe).faculty
+    guides = (recipe.limited_to(epochs) if epochs else recipe).teachers
     loop = replace(LOOP, seed=seed, max_epochs=epochs or LOOP.max_epochs)
-    trained = train_hred(examples, faculty, SERVED, loop, runs / f"hred-{examples.key}", bundle, device)
+    trained = train_hred(examples, guides, SERVED, loop, runs / f"hred-{examples.key}", bundle, device)
     if output:
         save({"targets": examples.sources(), "scores": trained.manifest.scores}, output)
     print(f"Wrote {bundle}")

@@ -21,7 +21,7 @@ from training.export import write_bundle
 from training.loop import LoopConfig, device_of, train
 from training.mtss.dataset import LabelledTurn
 from training.mtss.distillation import distillation_loss
-from training.mtss.faculty import Faculty, Guidance
+from training.mtss.domain_teachers import DomainTeachers, Guidance
 from training.mtss.layers import Cue, Sizes
 from training.mtss.student import StudentConfig
 from training.wording.examples import Dialogue, Examples, Target
@@ -49,11 +49,13 @@ class _Encoded(NamedTuple):
 
 
 class ServedTask:
-    def __init__(self, examples: Examples, config: StudentConfig, faculty: Faculty | None = None) -> None:
+    def __init__(
+        self, examples: Examples, config: StudentConfig, teachers: DomainTeachers | None = None
+    ) -> None:
         texts = (map(shape, (*turn.message, *turn.reply)) for each in examples.train for turn in each.turns)
         self.config, self.input_vocabulary = config, Vocabulary.build(texts, min_count=_MIN_INPUT_COUNT)
         self.output_vocabulary, self._writable = examples.vocabulary()
-        self._guidance = self._guide(examples.train, faculty) if faculty else {}
+        self._guidance = self._guide(examples.train, teachers) if teachers else {}
         self._cue_ids = cache(lambda cues: self.output_vocabulary.encode(cues.split()))
         self._train, self._dev = (list(map(self._encode, split)) for split in (examples.train, examples.dev))
 
@@ -104,9 +106,9 @@ class ServedTask:
             [utterance_ids(self.input_vocabulary, text) for text in texts[: replies[-1].message + 1]], replies
         )
 
-    def _guide(self, dialogues: Sequence[Dialogue], faculty: Faculty) -> dict[int, Guidance]:
+    def _guide(self, dialogues: Sequence[Dialogue], teachers: DomainTeachers) -> dict[int, Guidance]:
         """By the identity of each turn's first target, which the teachers read as its template spells it."""
-        labelled = faculty.dataset.splits["train"]
+        labelled = teachers.dataset.splits["train"]
         taught: list[tuple[Target, LabelledTurn]] = [
             (
                 turn.targets[0],
@@ -122,7 +124,7 @@ class ServedTask:
             token if token[0] != "[" else f"_{token}"
             for token in self.output_vocabulary.tokens[: self._writable]
         )
-        guidance = faculty.guide([turn for _, turn in taught], Vocabulary(words))
+        guidance = teachers.guide([turn for _, turn in taught], Vocabulary(words))
         return {
             id(target): _aligned(target, each) for (target, _), each in zip(taught, guidance, strict=True)
         }
@@ -130,14 +132,14 @@ class ServedTask:
 
 def train_hred(
     examples: Examples,
-    faculty: Faculty,
+    teachers: DomainTeachers,
     config: StudentConfig,
     loop: LoopConfig,
     runs: Path,
     folder: Path,
     device: str,
 ) -> Bundle:
-    task = ServedTask(examples, config, faculty)
+    task = ServedTask(examples, config, teachers)
     torch.manual_seed(loop.seed)
     student = task.new_student()
     scores = train(student, task, loop, runs, device)

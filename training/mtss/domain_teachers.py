@@ -38,10 +38,10 @@ class Guidance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Faculty:
+class DomainTeachers:
     dataset: Dataset
     universal: Teacher
-    teachers: dict[str, Teacher]  # by domain
+    by_domain: dict[str, Teacher]
 
     @torch.no_grad()
     def guide(self, turns: Sequence[LabelledTurn], vocabulary: Vocabulary) -> list[Guidance]:
@@ -70,14 +70,16 @@ class Faculty:
         return [replies[index] for index in range(len(turns))]
 
     def _assign(self, turns: Sequence[LabelledTurn]) -> Iterator[tuple[Teacher, Sequence[int]]]:
-        for domain, teacher in self.teachers.items():
+        for domain, teacher in self.by_domain.items():
             for indices in chunks(
                 [i for i, turn in enumerate(turns) if turn.domain == domain], INFERENCE_TURNS
             ):
                 yield teacher, indices
 
 
-def train_faculty(dataset: Dataset, config: TeacherConfig, runs: Path, device: str = "auto") -> Faculty:
+def train_teachers(
+    dataset: Dataset, config: TeacherConfig, runs: Path, device: str = "auto"
+) -> DomainTeachers:
     """Train the universal teacher, and fine-tune a copy for each domain. Finished runs are only loaded."""
     parts = {domain: _train_and_dev(dataset, domain) for domain in TEACHER_DOMAINS}
     torch.manual_seed(config.universal.seed)
@@ -93,7 +95,7 @@ def train_faculty(dataset: Dataset, config: TeacherConfig, runs: Path, device: s
             loop = replace(config.fine_tuning, monitor="entity_recall" if recall else "loss", maximise=recall)
             task = TeacherTask(dataset, turns, dev, recall=recall)
             train(teachers[domain], task, loop, runs / f"teacher-{domain}", device)
-    return Faculty(dataset, universal, teachers)
+    return DomainTeachers(dataset, universal, teachers)
 
 
 def train_seq2seq(dataset: Dataset, config: TeacherConfig, runs: Path, device: str = "auto") -> Teacher:
