@@ -40,10 +40,10 @@ check-deploy: install
 check-wheel: install
 	$(BIN)/pytest tests/install/check_wheel.py
 
-# 10,000 turns over two replicas, while they and Redis are killed and restarted.
+# 10,000 turns over two replicas, while they, Redis and the booking system are killed and restarted.
 soak: install
 	scripts/install-program redis-server redis
-	$(BIN)/python -m tests.soak --output results/soak.json
+	$(BIN)/python -m tests.soak --output results/soak.json --page docs/reliability.md
 
 # Concierge beside a bare FastAPI route and Rasa, which RASA= leaves out. Needs CONCIERGE_DATA and a quiet machine.
 benchmark: install

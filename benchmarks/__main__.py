@@ -13,8 +13,9 @@ from benchmarks import systems
 from benchmarks.bench import CLIENTS, Bench
 from benchmarks.city import write_city
 from benchmarks.machine import cores_awake, describe_machine
+from benchmarks.page import update_page
 from benchmarks.result import City, Result
-from benchmarks.summary import as_markdown, update_page
+from benchmarks.summary import as_markdown
 from benchmarks.systems import FLOOR, RASA, System, concierge, serve_concierge, serve_floor, serve_rasa
 from service.agent.agent import PREFERRED_MODELS, TRACKER
 from service.errors import ConciergeError
@@ -94,7 +95,7 @@ def benchmark(
     save(result, output)
     print(as_markdown(result))
     if page:
-        update_page(page, result)
+        update_page(page, as_markdown(result))
 
 
 if __name__ == "__main__":

@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.load import EARLY_TURN, LATE_TURN, Load
 from benchmarks.result import City, Result
 from benchmarks.systems import FLOOR, RASA
-from service.errors import ConciergeError
 from training.report.markdown import table
 
 _PLANNED_TURNS_PER_MINUTE = 1_000_000
 _PLANNED_LOAD = 0.6
-_MARK = "<!-- figures -->"
 _LOAD_HEADINGS = ("p99, ms", "turns/s")
 
 
@@ -65,14 +62,6 @@ def as_markdown(result: Result) -> str:
         *("### A million turns a minute", _sizing(result)),
     )
     return "\n\n".join(blocks)
-
-
-def update_page(page: Path, result: Result) -> None:
-    parts = page.read_text("utf-8").split(_MARK)
-    if len(parts) != 3:
-        raise ConciergeError(f"{page} must hold {_MARK} twice, before and after the figures.")
-    parts[1] = f"\n{as_markdown(result)}\n"
-    page.write_text(_MARK.join(parts), "utf-8")
 
 
 def _systems(result: Result) -> str:

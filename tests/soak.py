@@ -18,8 +18,10 @@ from pathlib import Path
 import httpx
 import typer
 
+from benchmarks.page import update_page
 from tests.api.calls import A_MONDAY
 from tests.processes import ExampleSystem, RedisServer, Server
+from training.report.markdown import table
 
 CLIENTS = 16
 TURNS_PER_VISIT = 5
@@ -36,9 +38,22 @@ ASIDES = (
     "I need a train from Cambridge to Ely on Monday after 9:00.",
     "Are there any museums in the centre?",
 )
-MUST_BE_ZERO = (
-    *("lost", "doubled", "lost_bookings", "stray_bookings"),
-    *("unsettled", "disagreements", "made_twice", "falsely_confirmed", "overbooked"),
+MUST_BE_ZERO = {
+    "lost": "Acknowledged turns that were lost",
+    "doubled": "Turns stored twice",
+    "lost_bookings": "Bookings lost",
+    "stray_bookings": "Bookings stored without their turn",
+    "unsettled": "Bookings left unsettled",
+    "disagreements": "Bookings on which the two sides differ",
+    "made_twice": "Bookings made twice",
+    "falsely_told": "Answers with a booking, change or cancellation that the system never accepted",
+    "falsely_worded": "Replies that said “booked” of what was only requested, or refused",
+    "overbooked": "Times with more bookings than tables",
+}
+# The books hold a booking only as it last stood, and a user may have been told of any earlier form.
+KEEP_HISTORY = (
+    "CREATE TABLE history (booking)",
+    "CREATE TRIGGER kept AFTER INSERT ON bookings BEGIN INSERT INTO history VALUES (NEW.booking); END",
 )
 
 
@@ -59,6 +74,8 @@ class Cluster:
         stack.callback(self.redis.kill)
         self.system = ExampleSystem(folder, CAPACITY)
         stack.callback(self.system.kill)
+        for statement in KEEP_HISTORY:
+            self.system.query(statement)
         self.replicas = [self._start_replica(), self._start_replica()]
 
     def strike(self, fault: str, replica: int) -> None:
@@ -209,6 +226,10 @@ def audit_turns(client: httpx.Client, turns: list[Turn], bookings: dict[str, dic
     }
 
 
+def terms(booking: dict) -> tuple:
+    return booking["reference"], booking["name"], frozenset(booking["details"].items())
+
+
 def audit_system(system: ExampleSystem, turns: list[Turn], bookings: dict[str, dict]) -> dict:
     """Holds our bookings, and what users were told, against the booking system's own books."""
     ours = {reference: each for reference, each in bookings.items() if each["status"] != "refused"}
@@ -216,7 +237,12 @@ def audit_system(system: ExampleSystem, turns: list[Turn], bookings: dict[str, d
     theirs = {reference: json.loads(booking) | {"status": status} for reference, status, booking in books}
     calls = system.query("SELECT type, reference, status FROM answers")
     makes = Counter(reference for kind, reference, _ in calls if kind == "booking.make")
-    told = [booking for turn in turns if turn.answer for booking in turn.answer["bookings"]]
+    accepted = {terms(json.loads(booking)) for (booking,) in system.query("SELECT booking FROM history")}
+    cancelled = {terms(each) for each in theirs.values() if each["status"] == "cancelled"}
+    truths = {"confirmed": accepted, "cancelled": cancelled}
+    answers = [turn.answer for turn in turns if turn.answer and turn.answer["bookings"]]
+    told = [booking for answer in answers for booking in answer["bookings"]]
+    unmade = [each for each in answers if not any(b["status"] in truths for b in each["bookings"])]
     results = Counter(f"{kind} {'refused' if status == 409 else 'accepted'}" for kind, _, status in calls)
     return {
         "bookings": dict(sorted(Counter(each["status"] for each in bookings.values()).items())),
@@ -225,14 +251,30 @@ def audit_system(system: ExampleSystem, turns: list[Turn], bookings: dict[str, d
         "unsettled": sum(each["status"] == "requested" for each in bookings.values()),
         "disagreements": sum(ours.get(reference) != theirs.get(reference) for reference in {*ours, *theirs}),
         "made_twice": makes.total() - len(makes),
-        "falsely_confirmed": sum(b["status"] == "confirmed" and b["reference"] not in theirs for b in told),
+        "falsely_told": sum(terms(b) not in truths[b["status"]] for b in told if b["status"] in truths),
+        "falsely_worded": sum("booked" in answer["text"] for answer in unmade),
         "overbooked": len(
             system.query(f"SELECT slot FROM places GROUP BY slot HAVING count(*) > {CAPACITY}")
         ),
     }
 
 
-def main(turns: int = 10_000, seed: int = 1, output: Path | None = None) -> None:
+def as_markdown(result: dict) -> str:
+    def listed(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {name.removeprefix('booking.')}" for name, count in counts.items())
+
+    rows = [
+        ("Faults", listed({f"`{fault}`": count for fault, count in result["faults"].items()})),
+        ("Turns acknowledged", f"{result['acknowledged']:,} of {result['turns']:,}"),
+        ("Turns stored, though a fault cut off their answer", result["stored_unacknowledged"]),
+        ("The booking system's answers", listed(result["calls"])),
+        ("Bookings at the end", listed(result["bookings"])),
+        *((f"**{title}**", f"**{result[key]}**") for key, title in MUST_BE_ZERO.items()),
+    ]
+    return table((f"Seed {result['seed']}, `{result['model']}`", ""), rows)
+
+
+def main(turns: int = 10_000, seed: int = 1, output: Path | None = None, page: Path | None = None) -> None:
     chance, started = random.Random(seed), time.monotonic()
     visits = script(turns, chance)
     scripted = [turn for turns in visits for turn in turns]
@@ -251,6 +293,8 @@ def main(turns: int = 10_000, seed: int = 1, output: Path | None = None) -> None
     print(report)
     if output:
         output.write_text(f"{report}\n", encoding="utf-8")
+    if page:
+        update_page(page, as_markdown(result))
     if len(result["calls"]) < 5:
         sys.exit("The run proves little: it did not make, change, cancel and meet refusals.")
     sys.exit(any(result[count] for count in MUST_BE_ZERO))

@@ -2,8 +2,9 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.load import Load
+from benchmarks.page import update_page
 from benchmarks.result import City, Figures, Result, Soak
-from benchmarks.summary import as_markdown, targets, update_page
+from benchmarks.summary import as_markdown, targets
 from service.errors import ConciergeError
 
 
@@ -51,7 +52,7 @@ def test_nothing_is_said_of_rasa_unless_it_was_run():
 def test_a_page_keeps_all_but_its_old_figures(tmp_path):
     page = tmp_path / "performance.md"
     page.write_text("Before\n<!-- figures -->\nstale\n<!-- figures -->\nAfter\n", "utf-8")
-    update_page(page, RESULT)
+    update_page(page, as_markdown(RESULT))
     text = page.read_text("utf-8")
     assert text.startswith("Before\n<!-- figures -->\nMeasured on two cores.")
     assert text.endswith(
@@ -65,4 +66,4 @@ def test_a_page_with_no_place_for_figures_is_refused(tmp_path):
     page = tmp_path / "performance.md"
     page.write_text("No marks", "utf-8")
     with pytest.raises(ConciergeError, match="twice"):
-        update_page(page, RESULT)
+        update_page(page, as_markdown(RESULT))
