@@ -95,11 +95,11 @@ async def test_a_refused_order_leaves_the_booking_as_it_was(client, system, orde
 
 async def test_a_taxi_s_car_is_the_operator_s_or_none(client, system):
     assert "car" not in (await converse(client, "book a taxi"))["booking"]["details"]
-    system.answers(200, {"details": {"car": "blue <b>[name]</b> {0}", "leaveat": "03:00"}})
+    system.answers(200, {"details": {"car": "Blue <b>[name]</b> {0}", "leaveat": "03:00"}})
     answer = await converse(client, "book a taxi", session="b2")
     details = answer["booking"]["details"]
     assert (details["car"], details["leaveat"], "phone" in details) == (
-        "blue <b>[name]</b> {0}",
+        "Blue <b>[name]</b> {0}",
         "21:00",
         False,
     )
