@@ -19,6 +19,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(data.download)
 app.command()(mtss.mtss)
 app.command()(mtss.reproduce)
+app.command()(mtss.score_paper)
 app.command()(tracker)
 app.command()(measure_tracker)
 app.command()(hred)

@@ -3,9 +3,10 @@ import pytest
 from service.errors import ConciergeError
 from training.curves import Epoch
 from training.data.domains import TURN_DOMAINS
+from training.evaluation.original import OriginalScores
 from training.evaluation.reporting import save
 from training.evaluation.standard import DomainScores, Scores
-from training.mtss.outcome import Outcome
+from training.mtss.outcome import BundleOutcome, Outcome, Scored
 from training.report.commands import report
 
 
@@ -28,17 +29,37 @@ def page_for(folder, successes):
 def test_seeds_are_averaged_and_set_beside_the_paper(tmp_path):
     page = page_for(tmp_path, {"hred-mtss-1": 60.0, "hred-mtss-2": 64.0, "seq2seq": 40.0})
     assert (
-        "| HRED-MTSS | 2 | 80.0 ± 0.0 | 62.0 ± 2.8 | 18.0 ± 0.0 | 89.0 ± 1.4 | 77.5 / 64.9 / 18.7 |" in page
+        "| HRED-MTSS | 2 | 80.0 ± 0.0 | 62.0 ± 2.8 | 18.0 ± 0.0 | 89.0 ± 1.4 |  | 77.5 / 64.9 / 18.7 |"
+        in page
     )
     assert "| Seq2Seq | 90.0 / 40.0 |" in page
     assert "| Both | 2 | 80.0 ± 0.0 | 65.0 ± 2.8 |" in page.partition("with balanced decoding")[2]
-    assert "Success 63.0 (-1.9)" in page
     assert "seq2seq" in (tmp_path / "training-curves.svg").read_text("utf-8")
+
+
+def test_the_papers_method_stands_beside_the_paper_and_says_how_many_runs_have_it(tmp_path):
+    original = {"test": OriginalScores(75.0, 61.0, 19.0)}
+    save(Outcome("corpus", {"test": scores(64.0)}, [], original=original), tmp_path / "mtss/hred-mtss-2.json")
+    shipped = BundleOutcome("corpus", "bundle", Scored({"test": scores(66.0)}, original))
+    save(shipped, tmp_path / "mtss/shipped.json")
+    page = page_for(tmp_path, {"hred-mtss-1": 60.0})
+    assert "| 75.0 / 61.0 / 19.0 (1 of the runs) | 77.5 / 64.9 / 18.7 |" in page
+    assert "| test | 80.0 / 66.0 / 18.0 | 75.0 / 61.0 / 19.0 | 77.5 / 64.9 / 18.7 |" in page
+
+
+def test_the_weights_are_chosen_on_dev_and_only_their_seeds_are_shown(tmp_path):
+    for trial, success in {"t0.5-p0.05": 70.0, "t0-p0.01": 60.0}.items():
+        dev, curves = {"dev": scores(success)}, [Epoch(0, None, {"loss": 1.5}, 0.1, 1.0)]
+        save(Outcome("corpus", dev, curves, dev), tmp_path / "mtss" / f"trial-{trial}.json")
+    page = page_for(tmp_path, {"hred-t0.5-p0.05-2": 50.0, "hred-t0.5-p0.05-3": 54.0, "hred-t0-p0.01-2": 99.0})
+    assert "| `hred-t0.5-p0.05` (chosen) | 0.5 | 0.05 | 1.500 | 80.0 | 70.0 |" in page
+    assert "| `hred-t0.5-p0.05`, chosen on dev | 2 | 80.0 ± 0.0 | 52.0 ± 2.8 |" in page
+    assert "99.0" not in page
 
 
 def test_what_has_not_been_run_has_no_figure(tmp_path):
     page = page_for(tmp_path, {"seq2seq": 40.0})
-    assert "| HRED |  |  |  |  |  | 70.7 / 60.9 / 17.5 |" in page
+    assert "| HRED |  |  |  |  |  |  | 70.7 / 60.9 / 17.5 |" in page
     assert "Not yet run: `hred-mtss-1`," in page
     assert "## The product" not in page
 
@@ -46,15 +67,15 @@ def test_what_has_not_been_run_has_no_figure(tmp_path):
 @pytest.mark.parametrize(
     ("distilled", "verdict"),
     [
-        ((70.0,), "cannot be told"),
-        ((70.0, 72.0), "It helps"),
-        ((50.0, 52.0), "harm"),
-        ((61.0, 70.0), "overlap"),
+        ((70.0, 72.0), "cannot be told"),
+        ((70.0, 72.0, 71.0), "They help"),
+        ((50.0, 52.0, 51.0), "harm"),
+        ((61.0, 70.0, 71.0), "overlap"),
     ],
 )
 def test_the_verdict_on_distillation_follows_the_figures(tmp_path, distilled, verdict):
     runs = {f"hred-mtss-{seed}": success for seed, success in enumerate(distilled, 1)}
-    assert verdict in page_for(tmp_path, {"hred-1": 60.0, "hred-2": 62.0, **runs})
+    assert verdict in page_for(tmp_path, {"hred-1": 60.0, "hred-2": 62.0, "hred-3": 61.0, **runs})
 
 
 def test_the_products_models_stand_side_by_side_with_their_command(tmp_path):

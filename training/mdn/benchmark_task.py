@@ -28,10 +28,9 @@ _MIN_DIALOGUES = 2  # a word of one dialogue, such as a booking reference, teach
 
 
 class BenchmarkTask:
-    epochs = 14
-
-    def __init__(self, benchmark: Benchmark) -> None:
-        self.benchmark, self._domains = benchmark, benchmark.domains
+    def __init__(self, benchmark: Benchmark, *, bf16: bool = False) -> None:
+        """`bf16` lowers the precision of training's products. Weights and scoring keep theirs."""
+        self.benchmark, self._domains, self.bf16 = benchmark, benchmark.domains, bf16
         sketches = [self.sketch(turn) for turn in benchmark.train]
         writable = Vocabulary.build(sketches)
         words: defaultdict[int, set[str]] = defaultdict(set)
@@ -48,7 +47,8 @@ class BenchmarkTask:
         return draw_batches(self._train, BATCH_SIZE, rng)
 
     def loss(self, model: Mdn, batch: Sequence[Example]) -> Tensor:
-        return total_loss(model, batch)
+        with torch.autocast(device_of(model).type, torch.bfloat16, enabled=self.bf16):
+            return total_loss(model, batch)
 
     def evaluate(self, model: Mdn) -> dict[str, float]:
         dev = self.benchmark.dev

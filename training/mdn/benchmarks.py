@@ -1,9 +1,10 @@
 """Loads the paper's two benchmarks, in the layout of the DF-Net repository (Qin et al. 2020)."""
 
 import ast
+import random
 import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -16,6 +17,7 @@ from service.inference.mdn_rows import MemoryRow
 from training.data.corpus import folders_below
 
 SPLITS = ("train", "dev", "test")
+_SCARCE_SHARE = 0.1
 _SEARCH_DEPTH = 4  # a folder of corpora, an archive, its data folder, and the benchmark's
 
 
@@ -24,6 +26,10 @@ class BenchmarkName(StrEnum):
     MULTIWOZ = auto()
 
 
+DOMAINS = {
+    BenchmarkName.SMD: ("navigate", "weather", "schedule"),
+    BenchmarkName.MULTIWOZ: ("restaurant", "attraction", "hotel"),
+}
 LAYOUTS = {  # the folder, and the entity list in it
     BenchmarkName.SMD: ("KVR", "kvret_entities.json"),
     BenchmarkName.MULTIWOZ: ("MULTIWOZ2.1", "global_entities.json"),
@@ -65,6 +71,16 @@ def load_benchmark(path: Path, name: BenchmarkName) -> Benchmark:
     raise ConciergeError(
         f"no {name} benchmark in {path}: expected a folder {folder_name} with {', '.join(files)}"
     )
+
+
+def with_scarce_domain(benchmark: Benchmark, domain: str, seed: int) -> Benchmark:
+    """Only a tenth of the domain's training dialogues, drawn by the seed. All else stays."""
+    dialogues = sorted({turn.dialogue for turn in benchmark.train if turn.domain == domain})
+    if not dialogues:
+        raise ConciergeError(f"There is no domain {domain!r}: choose from {', '.join(benchmark.domains)}.")
+    kept = set(random.Random(seed).sample(dialogues, max(1, round(_SCARCE_SHARE * len(dialogues)))))
+    train = [turn for turn in benchmark.train if turn.domain != domain or turn.dialogue in kept]
+    return replace(benchmark, train=train)
 
 
 def _read(folder: Traversable, files: list[str]) -> Benchmark:

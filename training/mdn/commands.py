@@ -4,15 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
+from service.errors import ConciergeError
+from training.curves import read_curves
 from training.data.corpus import load_corpus
 from training.evaluation.reporting import save
-from training.mdn.benchmarks import BenchmarkName, load_benchmark
+from training.mdn.benchmarks import BenchmarkName, load_benchmark, with_scarce_domain
 from training.mdn.config import Fusion, MdnConfig
-from training.mdn.tables import benchmark_table, run_name
+from training.mdn.setting import EPOCHS, Aid, Setting
 from training.mtss.commands import DeviceOption, RunsOption
 from training.options import DataOption
+from training.report.mdn import setting_table
 from training.wording.commands import RUNS
 
 EpochsOption = Annotated[int | None, typer.Option(min=1, help="Stop each model after this many at most.")]
@@ -46,23 +50,46 @@ def reproduce_mdn(
         list[Fusion] | None, typer.Option("--fusion", help="Train only these networks; by default all three.")
     ] = None,
     hops: HopsOption = MdnConfig.hops,
-    seed: SeedOption = 1,
-    epochs: EpochsOption = None,
+    seeds: Annotated[
+        list[int] | None, typer.Option("--seed", min=0, help="A run for each seed given; by default 1.")
+    ] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="By default 14 on SMD and 10 on the subset.")
+    ] = None,
+    aids: Annotated[list[Aid] | None, typer.Option("--aid", help="Give SMD an aid of the subset's.")] = None,
+    scarce: Annotated[str, typer.Option(help="Keep a tenth of this domain's training dialogues.")] = "",
+    bf16: Annotated[bool, typer.Option("--bf16", help="Train in bfloat16, if the processor has it.")] = False,
     runs: RunsOption = Path("runs/mdn"),
     results: Annotated[Path, typer.Option(help="Where each run's scores are saved.")] = Path("results/mdn"),
     device: DeviceOption = "auto",
 ) -> None:
     """Train and score MDN and its ablations on one of its paper's benchmarks. Run it again to resume."""
-    from training.mdn.benchmark_task import BenchmarkTask
+    if aids and benchmark == BenchmarkName.MULTIWOZ:
+        raise ConciergeError("--aid is for smd: the subset always has both aids.")
+    from training.mdn.aided_task import AidedTask
     from training.mdn.experiment import LOOP, run_experiment
     from training.mdn.subset_task import SubsetTask
 
-    task = (SubsetTask if benchmark == BenchmarkName.MULTIWOZ else BenchmarkTask)(
-        load_benchmark(data, benchmark)
-    )
-    loop = replace(LOOP, seed=seed, max_epochs=epochs or task.epochs)
-    for fusion in fusions or Fusion:
-        config = MdnConfig(fusion, hops)
-        name = run_name(benchmark, config, seed)
-        save(run_experiment(task, config, loop, runs / name, device), results / f"{name}.json")
-    print(benchmark_table(benchmark, results))
+    whole = load_benchmark(data, benchmark)
+    setting = Setting(hops, epochs or EPOCHS[benchmark], tuple(sorted(set(aids or ()))), scarce)
+    # Nothing in an epoch depends on how many follow, so a longer run goes on from a shorter one's folder.
+    shared = setting._replace(epochs=EPOCHS[benchmark])
+    for seed in seeds or [1]:
+        kept = with_scarce_domain(whole, scarce, seed) if scarce else whole
+        is_subset = benchmark == BenchmarkName.MULTIWOZ
+        task = SubsetTask(kept, bf16=bf16) if is_subset else AidedTask(kept, setting.aids, bf16=bf16)
+        loop = replace(
+            LOOP, seed=seed, max_epochs=setting.epochs, patience=max(LOOP.patience, setting.epochs)
+        )
+        for fusion in fusions or Fusion:
+            folder = runs / (shared.name(benchmark, fusion, seed) + "-bf16" * bf16)
+            if (done := _epochs_done(folder)) > setting.epochs:
+                raise ConciergeError(f"{folder} has had {done} epochs: ask for as many, or use other --runs.")
+            outcome = run_experiment(task, MdnConfig(fusion, hops), loop, folder, device)
+            outcome = msgspec.structs.replace(outcome, aids=setting.aids, scarce=scarce)
+            save(outcome, results / f"{setting.name(benchmark, fusion, seed)}.json")
+    print(setting_table(benchmark, setting, results))
+
+
+def _epochs_done(folder: Path) -> int:
+    return read_curves(folder)[-1].epoch if (folder / "checkpoint.pt").exists() else 0

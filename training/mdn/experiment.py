@@ -1,16 +1,19 @@
 """One training run on a benchmark, chosen on dev and scored on dev and test."""
 
+import platform
+import re
 from pathlib import Path
 
 import torch
 
 from training.curves import read_curves
-from training.loop import LoopConfig, train
+from training.loop import LoopConfig, device_of, train
 from training.mdn.benchmark_task import BenchmarkTask
 from training.mdn.benchmarks import BenchmarkTurn
 from training.mdn.config import MdnConfig
 from training.mdn.metrics import score
-from training.mdn.tables import Outcome
+from training.mdn.model import Mdn
+from training.mdn.setting import Outcome
 
 LOOP = LoopConfig(
     learning_rate=0.003,
@@ -40,4 +43,23 @@ def run_experiment(
     dev = {penalty: scores(benchmark.dev, penalty) for penalty in END_PENALTIES}
     chosen = max(dev, key=lambda penalty: dev[penalty]["bleu"] + dev[penalty]["f1"])
     test = scores(benchmark.test, chosen)
-    return Outcome(benchmark.fingerprint, config, loop.seed, chosen, dev[chosen], test, read_curves(folder))
+    return Outcome(
+        benchmark.fingerprint,
+        config,
+        loop.seed,
+        chosen,
+        dev[chosen],
+        test,
+        read_curves(folder),
+        bf16=task.bf16,
+        processor=_processor(model),
+    )
+
+
+def _processor(model: Mdn) -> str:
+    """A seed repeats its scores only on the same kind of processor."""
+    if device_of(model).type == "cuda":
+        return torch.cuda.get_device_name()
+    listing = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", listing.read_text("utf-8")) if listing.exists() else None
+    return named[1] if named else platform.processor() or platform.machine()

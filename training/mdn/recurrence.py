@@ -30,9 +30,8 @@ class GruStack(nn.Module):
         states: Tensor = _Recurrence.apply(  # type: ignore[no-untyped-call]
             projected.flatten(0, 1),
             (reads + offsets).flatten(1),
-            initial,
-            self.hidden_weight,
-            self.hidden_bias,
+            # Under autocast the projection has a lower precision, and the steps in place must share it.
+            *(part.to(projected.dtype) for part in (initial, self.hidden_weight, self.hidden_bias)),
         )
         return states
 

@@ -6,16 +6,13 @@ from typing import Annotated
 import typer
 
 from service.errors import ConciergeError
+from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from training.data.corpus import load_corpus
 from training.evaluation.reporting import print_table, save
 from training.mtss.dataset import prepare_dataset
-from training.options import DataOption
-
-# The most informative first. A student's name ends with its seed.
-EXPERIMENTS = (
-    *("hred-mtss-1", "teacher-universal", "teachers-individual", "hred-1", "seq2seq"),
-    *("hred-mtss-2", "hred-2", "hred-text-1", "hred-policy-1", "hred-mtss-3", "hred-3"),
-)
+from training.mtss.outcome import BundleOutcome, Scored
+from training.mtss.runs import CHOSEN_RUNS, RUNS, chosen_student, read_outcomes
+from training.options import DataOption, OutputOption
 
 RunsOption = Annotated[Path, typer.Option(help="Where checkpoints are kept, and resumed from.")]
 DeviceOption = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
@@ -39,34 +36,58 @@ def mtss(
     recipe = Recipe(prepare_dataset(corpus, runs), runs, device)
     if epochs:
         recipe = recipe.limited_to(epochs)
-    scores = Experiments(corpus, recipe).score_bundle(recipe.bundle("hred-mtss", seed, bundle))
-    print_table(
-        ("split", "Inform", "Success", "BLEU"),
-        ((name, s.inform, s.success, s.bleu) for name, s in scores.items()),
-    )
+    _print_scores(Experiments(corpus, recipe).score_bundle(recipe.bundle("hred-mtss", seed, bundle)))
     print(f"Wrote {bundle}")
 
 
 def reproduce(
     data: DataOption,
-    names: Annotated[
-        list[str] | None, typer.Argument(help=f"By default, all of: {', '.join(EXPERIMENTS)}.")
-    ] = None,
+    names: Annotated[list[str] | None, typer.Argument(help=f"By default, all of: {', '.join(RUNS)}.")] = None,
     runs: RunsOption = Path("runs/mtss"),
     results: Annotated[Path, typer.Option(help="Where each run's scores are saved.")] = Path("results/mtss"),
     device: DeviceOption = "auto",
 ) -> None:
     """Train and score the models of the MTSS paper's tables. Run it again to resume."""
-    if unknown := [name for name in names or () if name not in EXPERIMENTS]:
-        raise ConciergeError(f"There is no run called {unknown[0]!r}: choose from {', '.join(EXPERIMENTS)}.")
+    if unknown := [name for name in names or () if name not in RUNS]:
+        raise ConciergeError(f"There is no run called {unknown[0]!r}: choose from {', '.join(RUNS)}.")
     from training.mtss.experiments import Experiments
     from training.mtss.recipe import Recipe
 
     corpus = load_corpus(data)
     experiments = Experiments(corpus, Recipe(prepare_dataset(corpus, runs), runs, device))
     save(experiments.turn_counts(), results / "turns.json")
-    for name in names or EXPERIMENTS:
-        outcome = experiments.run(name)
-        save(outcome, results / f"{name}.json")
+    for name in names or RUNS:
+        run = f"{_chosen(results)}-{CHOSEN_RUNS[name]}" if name in CHOSEN_RUNS else name
+        outcome = experiments.run(run)
+        save(outcome, results / f"{run}.json")
         for split, s in outcome.scores.items():
-            print(f"{name}, {split}: Inform {s.inform:.1f}, Success {s.success:.1f}, BLEU {s.bleu:.1f}")
+            print(f"{run}, {split}: Inform {s.inform:.1f}, Success {s.success:.1f}, BLEU {s.bleu:.1f}")
+
+
+def score_paper(
+    data: DataOption,
+    bundle: Annotated[
+        Path | None, typer.Option(help="The student's bundle; by default the shipped hred-paper.")
+    ] = None,
+    runs: Annotated[Path, typer.Option(help="Where the labelled corpus is kept.")] = Path("runs/mtss"),
+    output: OutputOption = None,
+) -> None:
+    """Score a bundle of the paper's student on dev and test, by the standardised method and the paper's."""
+    from training.mtss.scoring import DEV_AND_TEST, Scorer
+
+    student, corpus = load_bundle(bundle or SHIPPED_BUNDLES / "hred-paper"), load_corpus(data)
+    scored = Scorer(corpus, prepare_dataset(corpus, runs)).score_bundle(student, DEV_AND_TEST)
+    save(BundleOutcome(corpus.fingerprint, student.fingerprint, scored), output)
+    _print_scores(scored)
+
+
+def _chosen(results: Path) -> str:
+    if student := chosen_student(read_outcomes(results)):
+        return student
+    raise ConciergeError(f"{results} has no distilled student to choose: run hred-mtss-1 or a trial first.")
+
+
+def _print_scores(scored: Scored) -> None:
+    rows = [(split, "standardised", s.inform, s.success, s.bleu) for split, s in scored.standard.items()]
+    rows += [(split, "the paper's", s.inform, s.success, s.bleu) for split, s in scored.original.items()]
+    print_table(("split", "method", "Inform", "Success", "BLEU"), rows)

@@ -22,6 +22,7 @@ MIN_INPUT_COUNT = 5
 OUTPUT_VOCABULARY_SIZE = 500
 
 _POINTER_DOMAINS = (*VENUE_DOMAINS, "train")
+_END_OF_REPLY = "<user>"
 _COUNT_BINS = 4  # no match, one, two, and more
 
 
@@ -75,6 +76,23 @@ def prepare_dataset(corpus: Corpus, runs: Path) -> Dataset:
     partial.write_bytes(msgspec.msgpack.encode(dataset))
     partial.replace(path)
     return dataset
+
+
+def with_last_reply(dataset: Dataset) -> Dataset:
+    """The same turns, each with the reply before it at the start of its message."""
+
+    def prefixed(turns: list[LabelledTurn]) -> list[LabelledTurn]:
+        before: list[list[str]] = [[], *(turn.reply for turn in turns)]
+        return [
+            msgspec.structs.replace(turn, message=[*reply, _END_OF_REPLY, *turn.message])
+            for reply, turn in zip(before, turns, strict=False)
+        ]
+
+    splits = {
+        split: {name: prefixed(turns) for name, turns in dialogues.items()}
+        for split, dialogues in dataset.splits.items()
+    }
+    return Dataset(dataset.format_version, dataset.fingerprint, splits)
 
 
 def belief_vector(turn: Turn) -> Iterator[bool]:

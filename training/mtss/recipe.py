@@ -8,19 +8,13 @@ from typing import Self
 from service.inference.bundle import Bundle
 from training.data.corpus import Split
 from training.loop import LoopConfig
-from training.mtss.dataset import Dataset
+from training.mtss.dataset import Dataset, with_last_reply
 from training.mtss.distillation import Example, StudentTask, StudentTurn, train_student
 from training.mtss.domain_teachers import DomainTeachers, TeacherConfig, train_teachers
 from training.mtss.export import export_student
+from training.mtss.runs import STUDENTS
 from training.mtss.student import Student, StudentConfig
 
-# The rows of the paper's Table 5 that are run here.
-STUDENTS = {
-    "hred": StudentConfig(text_weight=0, policy_weight=0),
-    "hred-text": StudentConfig(policy_weight=0),
-    "hred-policy": StudentConfig(text_weight=0),
-    "hred-mtss": StudentConfig(),
-}
 _STUDENT_LOOP = LoopConfig(min_gain=0.003)
 
 
@@ -42,9 +36,18 @@ class Recipe:
     def teachers(self) -> DomainTeachers:
         return train_teachers(self.dataset, self.teacher_config, self.runs, self.device)
 
+    @cached_property
+    def with_last_reply(self) -> Self:
+        """The recipe for teachers that also read the reply before the message. They have their own folder."""
+        return replace(self, dataset=with_last_reply(self.dataset), runs=self.runs / "last-reply")
+
     def student(self, name: str, seed: int) -> tuple[Student, StudentTask]:
-        config, dataset = STUDENTS[name], self.dataset
-        train = self.examples("train", guided=bool(config.text_weight or config.policy_weight))
+        (text_weight, policy_weight, last_reply), dataset = STUDENTS[name], self.dataset
+        config = StudentConfig(text_weight=text_weight, policy_weight=policy_weight)
+        teachers = None
+        if text_weight or policy_weight:
+            teachers = (self.with_last_reply if last_reply else self).teachers
+        train = self.examples("train", teachers)
         task = StudentTask(
             config, dataset.input_vocabulary, dataset.output_vocabulary, train, self.examples("dev")
         )
@@ -61,9 +64,9 @@ class Recipe:
     def folder(self, name: str, seed: int) -> Path:
         return self.runs / f"{name}-{seed}"
 
-    def examples(self, split: Split, *, guided: bool = False) -> list[Example]:
-        turns = self.dataset.turns(split) if guided else []
-        guidance = iter(self.teachers.guide(turns, self.dataset.output_vocabulary) if guided else [])
+    def examples(self, split: Split, teachers: DomainTeachers | None = None) -> list[Example]:
+        vocabulary = self.dataset.output_vocabulary
+        guidance = iter(teachers.guide(teachers.dataset.turns(split), vocabulary) if teachers else [])
         return [
             [
                 StudentTurn(turn.message, turn.reply, turn.reply, guidance=next(guidance, None))

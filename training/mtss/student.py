@@ -36,4 +36,5 @@ class Student(nn.Module):
         )
         real = torch.arange(max(counts)) < torch.tensor(counts)[:, None]
         context = self.context(dialogues)[0][real.to(utterances.device)][answered]
-        return Cue(context, *encoded.padded(answered), facts=context[:, None, :0])
+        message, mask = encoded.padded(answered)
+        return Cue(context, message, mask, facts=context[:, None, :0])

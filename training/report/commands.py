@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from service.errors import ConciergeError
-from training.mdn.tables import mdn_section
 from training.report.instruments import calibration_section, delexicaliser_section
-from training.report.mtss import mtss_section, read_outcomes
+from training.report.mdn import mdn_section
+from training.report.mtss import mtss_section, plotted_outcomes
 from training.report.product import product_section
+from training.report.understanding import understanding_section
 
 _PLOT = "training-curves.svg"
 _OPENING = """\
@@ -32,6 +33,7 @@ def report(
     """Write the tables of results, from whichever runs have been made."""
     blocks = [
         *product_section(results),
+        *understanding_section(results),
         *mtss_section(results, _PLOT),
         *mdn_section(results / "mdn"),
         *calibration_section(results),
@@ -41,7 +43,7 @@ def report(
         raise ConciergeError(f"There are no results in {results}.")
     page.parent.mkdir(parents=True, exist_ok=True)
     page.write_text("\n\n".join([_OPENING, *blocks]) + "\n", "utf-8")
-    if outcomes := read_outcomes(results):
+    if outcomes := plotted_outcomes(results):
         from training.report.plot import plot_curves  # Matplotlib is slow to import
 
         plot_curves(outcomes, page.with_name(_PLOT))

@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import mean
 
+from training.evaluation.original import DRAWS, OriginalScores
 from training.evaluation.standard import Scores
-from training.mtss.commands import EXPERIMENTS
-from training.mtss.outcome import Outcome
+from training.mtss.outcome import BundleOutcome, Outcome
+from training.mtss.runs import (
+    LAST_REPLY_TEACHERS,
+    PAPER_RUNS,
+    STUDENTS,
+    UNDISTILLED,
+    chosen_student,
+    first_seeds,
+    read_outcomes,
+)
 from training.report import published
 from training.report.files import read_results
 from training.report.markdown import command, slashed, table
+from training.report.seeds import ENOUGH_RUNS, spread
 
 _METRICS = ("inform", "success", "bleu", "combined")
-_HEADINGS = ("Runs", "Inform", "Success", "BLEU", "Combined", "Paper: Inform / Success / BLEU")
-_SHIPPED = "hred-mtss-1"
+_THREE = "Inform / Success / BLEU"
+_HEADINGS = ("Runs", "Inform", "Success", "BLEU", "Combined", f"By the paper's method: {_THREE}", "Paper")
 
 # The papers' names for the models, and the names of their runs without a seed.
 _SYSTEMS = {
@@ -30,55 +40,63 @@ _TEACHERS_AND_STUDENTS = {
 }
 _DISTILLATIONS = {"None": "hred", "Text only": "hred-text", "Policy only": "hred-policy", "Both": "hred-mtss"}
 
-_INTRODUCTION = """\
+_INTRODUCTION = f"""\
 Each model answers the recorded test dialogues, with the human replies as its history and the gold state for
 the venue look-up, as in the paper. Students are scored through their ONNX graphs. Where there are several
-runs, a figure is their mean ± the standard deviation."""
+runs, a figure is their mean ± the standard deviation.
+
+Scores are by the standardised evaluator, unless they are said to be by
+[the paper's method](training.md#two-ways-to-score), which is the one to set beside the paper's figures. That
+column is the mean of {DRAWS} seeded draws, and is blank for runs that were not scored so."""
 
 _DIFFERENCES = """\
-The two columns are not strictly comparable:
+The paper used the first MultiWOZ, and this is 2.1. The paper does not say how it counts entities; here recall
+is the share of the human reply's kinds of placeholder that the model's reply holds too.
+[Training](training.md) lists what else the paper leaves open, and what was chosen here."""
 
-- The paper used the first MultiWOZ and its evaluator, which draws one matching venue at random. This is 2.1
-  and the standardised evaluator, under which every venue that matches the state must fit the goal, and a
-  domain succeeds only if all the dialogue's domains were informed.
-- The paper's BLEU counts start and end tokens, over another delexicalisation. Here it is SacreBLEU.
-- Placeholders here name the slot but not the domain, and users' messages keep their words.
-- The paper does not say how it counts entities. Here recall is the share of the human reply's kinds of
-  placeholder that the model's reply holds too.
+_SHIPPED = """\
+Inform / Success / BLEU of one run. Unlike the paper's model it is [balanced](training.md#balancing), and its
+placeholders are given their domain. Both are in its favour."""
 
-[Training](training.md) lists what the paper leaves open, and what was chosen here."""
+_CHOICE = """\
+Seed 1 of each student on dev, balanced. The distilled one with the best combined score is chosen. With one
+seed for each, the choice is partly chance.
+[Training](training.md#the-papers-experiments) has the commands."""
 
 _BALANCED = """\
 The students again, with their decoding [balanced](training.md#balancing) on training dialogues. The paper has
 no such step, and the other tables are without it."""
 
-_Runs = Mapping[str, Sequence[Scores]]
+_Runs = Mapping[str, Sequence[Outcome]]
 
 
-def read_outcomes(results: Path) -> dict[str, Outcome]:
-    found = (read_results(results / "mtss", f"{name}.json", Outcome) for name in EXPERIMENTS)
-    return {name: outcome for outcomes in found for name, outcome in outcomes.items()}
+def plotted_outcomes(results: Path) -> dict[str, Outcome]:
+    outcomes = read_outcomes(results / "mtss")
+    return {name: outcomes[name] for name in PAPER_RUNS if name in outcomes}
 
 
 def mtss_section(results: Path, plot: str) -> Iterator[str]:
-    outcomes = read_outcomes(results)
+    outcomes, shipped = read_outcomes(results / "mtss"), list(_shipped(results))
+    if outcomes or shipped:
+        yield from ("## The MTSS paper", _INTRODUCTION, *shipped)
     if not outcomes:
         return
-    runs = _by_model({name: outcome.scores["test"] for name, outcome in outcomes.items()})
-    balanced = {name: outcome.balanced["test"] for name, outcome in outcomes.items() if outcome.balanced}
+    runs = _by_model({name: outcome for name, outcome in outcomes.items() if "test" in outcome.scores})
 
-    yield from ("## The MTSS paper", _INTRODUCTION, command("concierge-train reproduce"))
-    if missing := [f"`{name}`" for name in EXPERIMENTS if name not in outcomes]:
+    yield from ("### Table 3: all domains", command("concierge-train reproduce"))
+    if missing := [f"`{name}`" for name in PAPER_RUNS if name not in outcomes]:
         yield f"Not yet run: {', '.join(missing)}."
-    yield "### Table 3: all domains"
-    yield table(("Model", *_HEADINGS), _overall(runs, _SYSTEMS, published.TABLE_3))
-    yield _DIFFERENCES
-    yield "### Table 5: does distillation help?"
-    yield from _distillations(runs)
-    if balanced:
-        yield from ("### Table 5 with balanced decoding", _BALANCED, *_distillations(_by_model(balanced)))
-    if _SHIPPED in balanced:
-        yield _against_target(balanced[_SHIPPED])
+    rows = [
+        _row(title, runs.get(_SYSTEMS.get(title, ""), ()), figures, balanced=False)
+        for title, figures in published.TABLE_3.items()
+    ]
+    yield from (table(("Model", *_HEADINGS), rows), _DIFFERENCES)
+    yield from _choice(outcomes)
+    chosen = chosen_student(outcomes)
+    yield from ("### Table 5: does distillation help?", *_distillations(runs, chosen, balanced=False))
+    if any(outcome.balanced for outcome in outcomes.values()):
+        yield from ("### Table 5 with balanced decoding", _BALANCED)
+        yield from _distillations(runs, chosen, balanced=True)
     yield "### Table 4: Inform / Success by domain"
     yield _by_domain(runs, _SYSTEMS, ("inform", "success"), published.TABLE_4_DOMAINS, published.TABLE_4)
     yield "### Table 1: BLEU / entity recall by domain"
@@ -94,29 +112,93 @@ def mtss_section(results: Path, plot: str) -> Iterator[str]:
             for domain, paper in published.TABLE_2.items()
         ]
         yield table(("Domain", "Train", "Test", "Paper: train", "Paper: test"), rows)
-    yield from ("### Training curves", f"![Dev loss against epochs for each run]({plot})")
+    if plotted_outcomes(results):
+        yield from ("### Training curves", f"![Dev loss against epochs for each run]({plot})")
 
 
-def _by_model(scores: Mapping[str, Scores]) -> _Runs:
-    runs: dict[str, list[Scores]] = {}
-    for name, each in scores.items():
-        runs.setdefault(name.rstrip("-0123456789"), []).append(each)
-    return runs
+def _shipped(results: Path) -> Iterator[str]:
+    paper = {"test": published.TABLE_3["HRED-MTSS"]}
+    for outcome in read_results(results / "mtss", "shipped.json", BundleOutcome).values():
+        scores = outcome.scores
+        rows = [
+            (split, *map(slashed, (_three(standard), _three(scores.original[split]), paper.get(split, ()))))
+            for split, standard in scores.standard.items()
+        ]
+        yield "### The shipped `hred-paper`"
+        yield _SHIPPED
+        yield table(("Split", "Standardised", "By the paper's method", "Paper"), rows)
+        yield command("concierge-train score-paper --output results/mtss/shipped.json")
 
 
-def _distillations(runs: _Runs) -> Iterator[str]:
-    yield table(("Distillation", *_HEADINGS), _overall(runs, _DISTILLATIONS, published.TABLE_5))
-    if "hred" in runs and "hred-mtss" in runs:
-        yield _verdict([s.combined for s in runs["hred"]], [s.combined for s in runs["hred-mtss"]])
+def _choice(outcomes: Mapping[str, Outcome]) -> Iterator[str]:
+    if chosen := chosen_student(outcomes):
+        rows = [
+            (
+                f"`{name}`" + " (chosen)" * (name == chosen),
+                *(f"{weight:g}" for weight in STUDENTS[name][:2]),
+                f"{min(epoch.dev['loss'] for epoch in outcome.curves):.3f}",
+                *(getattr(outcome.balanced["dev"], metric) for metric in _METRICS),
+            )
+            for name, outcome in first_seeds(outcomes).items()
+        ]
+        yield from ("### Choosing the distillation weights", _CHOICE)
+        yield table(("Student", "Text", "Policy", "Loss", "Inform", "Success", "BLEU", "Combined"), rows)
+    if LAST_REPLY_TEACHERS in outcomes:
+        titles = {"teachers-individual": "The message", LAST_REPLY_TEACHERS: "The last reply too"}
+        dev = {title: outcomes[name].scores["dev"] for name, title in titles.items() if name in outcomes}
+        yield "The domain teachers on dev, by the text that they read:"
+        yield table(
+            ("Text", "Inform", "Success", "BLEU", "Entity recall"),
+            [(title, *_three(scores), scores.entity_recall) for title, scores in dev.items()],
+        )
 
 
-def _overall(
-    runs: _Runs, names: Mapping[str, str], paper: Mapping[str, Sequence[float]]
-) -> Iterator[Sequence[object]]:
-    for title, figures in paper.items():
-        scores = runs.get(names.get(title, ""), ())
-        cells = (_spread([getattr(each, metric) for each in scores]) for metric in _METRICS)
-        yield title, len(scores) or None, *cells, slashed(figures)
+def _by_model(runs: Mapping[str, Outcome]) -> _Runs:
+    models: dict[str, list[Outcome]] = {}
+    for name, run in runs.items():
+        model, _, seed = name.rpartition("-")
+        models.setdefault(model if seed.isdigit() else name, []).append(run)
+    return models
+
+
+def _distillations(runs: _Runs, chosen: str | None, *, balanced: bool) -> Iterator[str]:
+    titles = {name: title for title, name in _DISTILLATIONS.items()}
+    if chosen:
+        titles[chosen] = f"{titles.get(chosen, f'`{chosen}`')}, chosen on dev"
+    rows = []
+    for name, title in titles.items():
+        text, policy, last_reply = STUDENTS[name]
+        paper = () if last_reply else published.TABLE_5.get((text, policy), ())
+        rows.append(_row(title, runs.get(name, ()), paper, balanced=balanced))
+    yield table(("Distillation", *_HEADINGS), rows)
+
+    combined = {name: [s.combined for s in _test(runs.get(name, ()), balanced)] for name in titles}
+    if (without := combined[UNDISTILLED]) and combined["hred-mtss"]:
+        yield f"The paper's weights {_verdict(without, combined['hred-mtss'])} The paper reports +6.6."
+    if without and chosen and chosen != "hred-mtss" and combined[chosen]:
+        yield f"The chosen weights {_verdict(without, combined[chosen])}"
+
+
+def _test(outcomes: Sequence[Outcome], balanced: bool) -> list[Scores]:
+    by_split = (outcome.balanced if balanced else outcome.scores for outcome in outcomes)
+    return [scores["test"] for scores in by_split if "test" in scores]
+
+
+def _row(
+    title: str, outcomes: Sequence[Outcome], paper: Sequence[float], *, balanced: bool
+) -> Sequence[object]:
+    scores = _test(outcomes, balanced)
+    by_split = (outcome.balanced_original if balanced else outcome.original for outcome in outcomes)
+    original = [_three(each["test"]) for each in by_split if "test" in each]
+    as_paper = " / ".join(map(spread, zip(*original, strict=True)))
+    if 0 < len(original) < len(scores):
+        as_paper += f" ({len(original)} of the runs)"
+    cells = (spread([getattr(each, metric) for each in scores]) for metric in _METRICS)
+    return title, len(scores) or None, *cells, as_paper, slashed(paper)
+
+
+def _three(scores: Scores | OriginalScores) -> tuple[float, float, float]:
+    return scores.inform, scores.success, scores.bleu
 
 
 def _by_domain(
@@ -126,7 +208,8 @@ def _by_domain(
     domains: Sequence[str],
     paper: Mapping[str, Sequence[Sequence[float | None]]],
 ) -> str:
-    def cell(scores: Sequence[Scores], domain: str) -> str:
+    def cell(outcomes: Sequence[Outcome], domain: str) -> str:
+        scores = _test(outcomes, balanced=False)
         values = ([getattr(each.domains[domain], metric) for each in scores] for metric in metrics)
         return slashed(None if None in seeds else mean(seeds) for seeds in values)
 
@@ -135,26 +218,13 @@ def _by_domain(
     return table(("Model", *map(str.capitalize, domains)), ours + quoted)
 
 
-def _spread(values: Sequence[float]) -> str:
-    if len(values) < 2:
-        return slashed(values)
-    return f"{mean(values):.1f} ± {stdev(values):.1f}"
-
-
-def _against_target(scores: Scores) -> str:
-    ours = {"Inform": scores.inform, "Success": scores.success, "BLEU": scores.bleu}
-    pairs = zip(ours.items(), published.TABLE_3["HRED-MTSS"], strict=True)
-    gaps = ", ".join(f"{name} {figure:.1f} ({figure - paper:+.1f})" for (name, figure), paper in pairs)
-    return f"`hred-paper` is HRED-MTSS with seed 1, balanced. Against the paper's figures it has {gaps}."
-
-
 def _verdict(without: Sequence[float], distilled: Sequence[float]) -> str:
     gain = mean(distilled) - mean(without)
-    effect = f"Both distillations together change the combined score by {gain:+.1f}; the paper reports +6.6."
-    if min(len(without), len(distilled)) < 2:
+    effect = f"change the combined score by {gain:+.1f}."
+    if min(len(without), len(distilled)) < ENOUGH_RUNS:
         return f"{effect} Without more seeds, that cannot be told from chance."
     if min(distilled) > max(without):
-        return f"{effect} It helps: every distilled run beats every other."
+        return f"{effect} They help: every distilled run beats every other."
     if max(distilled) < min(without):
-        return f"{effect} It does harm: every distilled run is below every other."
-    return f"{effect} The seeds' scores overlap, so these runs do not show that it helps."
+        return f"{effect} They do harm: every distilled run is below every other."
+    return f"{effect} The seeds' scores overlap, so these runs do not show that they help."

@@ -53,12 +53,34 @@ TABLE_4 = {
     "HDSA + TRADE": ((78.5, 68.6), (91.4, 85.3), (81.4, 80.4), (93.9, 82.1)),
 }
 
-# Table 5, the rows with weights of 0 and 0.005: Inform, Success and BLEU.
+# Table 5, by the text weight and the policy weight: Inform, Success and BLEU.
 TABLE_5 = {
-    "None": TABLE_3["HRED"],
-    "Text only": (72.2, 63.4, 18.3),
-    "Policy only": (74.6, 63.2, 18.3),
-    "Both": TABLE_3["HRED-MTSS"],
+    (0.01, 0.005): (71.7, 63.5, 17.0),
+    (0.005, 0.01): (73.6, 61.2, 18.9),
+    (0.005, 0.005): TABLE_3["HRED-MTSS"],
+    (0.0025, 0.005): (73.1, 63.9, 18.1),
+    (0.01, 0): (72.2, 62.0, 17.0),
+    (0.005, 0): (72.2, 63.4, 18.3),
+    (0, 0.01): (77.1, 64.7, 18.2),
+    (0, 0.005): (74.6, 63.2, 18.3),
+    (0, 0): TABLE_3["HRED"],
+}
+
+# Tables 2 and 3 of the MDN paper: BLEU, F1, then each domain's F1.
+MDN = {
+    "smd": {
+        "Mem2Seq": (12.6, 33.4, 20.0, 32.8, 49.3),
+        "KB-retriever": (13.9, 53.7, 54.5, 52.2, 55.6),
+        "GLMP": (13.9, 60.7, 54.6, 56.5, 72.5),
+        "DF-Net": (15.2, 60.0, 56.5, 52.8, 72.6),
+        "MDN": (16.0, 61.2, 55.1, 56.6, 75.6),
+    },
+    "multiwoz": {
+        "Mem2Seq": (6.6, 21.6, 22.4, 22.0, 21.0),
+        "GLMP": (6.9, 32.4, 38.4, 24.4, 28.1),
+        "DF-Net": (7.8, 34.2, 37.4, 40.3, 30.4),
+        "MDN": (8.9, 34.2, 34.5, 35.4, 33.8),
+    },
 }
 
 # The MultiWOZ leaderboard, under the standardised evaluator: Inform, Success and BLEU.

@@ -1,0 +1,171 @@
+"""MDN's runs beside its paper's figures, as the mean and spread over the seeds that have been run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+
+from training.mdn.benchmarks import DOMAINS, BenchmarkName
+from training.mdn.config import Fusion, MdnConfig
+from training.mdn.setting import EPOCHS, Outcome, Setting
+from training.report import published
+from training.report.files import read_results
+from training.report.markdown import command, table
+from training.report.seeds import ENOUGH_RUNS, spread, standing
+
+_BENCHMARKS = {BenchmarkName.SMD: "SMD", BenchmarkName.MULTIWOZ: "the MultiWOZ subset"}
+_NETWORKS = {Fusion.NONE: "no domain encoders", Fusion.UNGROUPED: "ungrouped fusion", Fusion.GROUPED: "MDN"}
+_METRICS = {"bleu": "BLEU", "f1": "F1"}
+_UNRECORDED = "†"
+
+_METHOD = """\
+Test scores, as the mean ± the standard deviation over seeds. The training split is a rebuilt copy; see
+[MDN](mdn.md) for the method."""
+_FOOTNOTE = f"""\
+{_UNRECORDED} Holds a run whose processor was not recorded, and which is not known to repeat:
+the same seed can score several points otherwise on another processor."""
+_CHOICE = """\
+The setting is chosen by MDN's dev BLEU + F1 with seed 1.
+Only the default and the chosen one are shown on test."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Runs:
+    benchmark: BenchmarkName
+    outcomes: Sequence[Outcome]
+
+    def of(self, setting: Setting, fusion: Fusion) -> list[Outcome]:
+        return [o for o in self.outcomes if (o.setting, o.config.fusion) == (setting, fusion)]
+
+    def networks(self, setting: Setting) -> dict[Fusion, list[Outcome]]:
+        return {fusion: runs for fusion in _NETWORKS if (runs := self.of(setting, fusion))}
+
+    def label(self, setting: Setting) -> str:
+        options = setting.options(self.benchmark)
+        return f"`{' '.join(options)}`" if options else "default"
+
+    def commands(self, *settings: Setting) -> str:
+        lines = []
+        for setting in settings:
+            own = [outcome for outcome in self.outcomes if outcome.setting == setting]
+            options = [
+                *setting.options(self.benchmark),
+                *(f"--seed {seed}" for seed in sorted({outcome.seed for outcome in own})),
+                *(["--bf16"] if any(outcome.bf16 for outcome in own) else []),
+            ]
+            lines.append(" ".join(("concierge-train reproduce-mdn", self.benchmark, *options)))
+        return command("\n".join(lines))
+
+
+def mdn_section(results: Path) -> Iterator[str]:
+    """The blocks of the page of results, for each benchmark that has been run."""
+    for benchmark, title in _BENCHMARKS.items():
+        runs = _read(benchmark, results)
+        if runs.outcomes:
+            yield from (f"## MDN on {title}", _METHOD, *_whole_data(runs))
+        for setting in sorted({o.setting for o in runs.outcomes if o.scarce}):
+            yield from _scarce_data(runs, setting)
+
+
+def setting_table(benchmark: BenchmarkName, setting: Setting, results: Path) -> str:
+    """The table that holds the runs of one setting."""
+    runs = _read(benchmark, results)
+    return _scarce_table(runs, setting) if setting.scarce else _test_table(runs, [setting])
+
+
+def _read(benchmark: BenchmarkName, results: Path) -> _Runs:
+    return _Runs(benchmark, list(read_results(results, f"{benchmark}-*.json", Outcome).values()))
+
+
+def _whole_data(runs: _Runs) -> Iterator[str]:
+    default = Setting(MdnConfig.hops, EPOCHS[runs.benchmark])
+    tried = {
+        o.setting: o
+        for o in sorted(runs.outcomes, key=lambda o: o.setting)
+        if (o.config.fusion, o.seed, o.scarce) == (Fusion.GROUPED, 1, "")
+    }
+    chosen = max(
+        tried, key=lambda setting: tried[setting].dev["bleu"] + tried[setting].dev["f1"], default=default
+    )
+    shown = [setting for setting in dict.fromkeys((default, chosen)) if runs.networks(setting)]
+    if not shown:
+        return
+    yield _test_table(runs, shown)
+    if any(not o.processor for o in runs.outcomes if o.setting in shown):
+        yield _FOOTNOTE
+    for setting in shown:
+        yield f"Setting: {runs.label(setting)}. {_verdict(runs.networks(setting), runs.benchmark)}"
+    yield runs.commands(*shown)
+    if len(tried) > 1:
+        rows = [
+            (runs.label(setting) + _mark([o]) + " (chosen)" * (setting == chosen), o.dev["bleu"], o.dev["f1"])
+            for setting, o in tried.items()
+        ]
+        yield from (_CHOICE, table(("Setting", "Dev BLEU", "Dev F1"), rows))
+
+
+def _test_table(runs: _Runs, settings: Sequence[Setting]) -> str:
+    domains = DOMAINS[runs.benchmark]
+    keys = (*_METRICS, *(f"{domain}_f1" for domain in domains))
+    rows: list[Sequence[object]] = [
+        (f"Paper: {name}", None, *figures) for name, figures in published.MDN[runs.benchmark].items()
+    ]
+    rows += [
+        (f"Here: {_NETWORKS[fusion]}, {runs.label(setting)}{_mark(own)}", len(own), *_cells(own, keys))
+        for setting in settings
+        for fusion, own in runs.networks(setting).items()
+    ]
+    return table(("Model", "Runs", "BLEU", "F1", *(f"{domain.title()} F1" for domain in domains)), rows)
+
+
+def _scarce_data(runs: _Runs, setting: Setting) -> Iterator[str]:
+    domain = setting.scarce
+    yield f"### With a tenth of the {domain} dialogues"
+    yield (
+        f"Test scores on {domain} alone. The other domains keep all their training dialogues, and for each\n"
+        "seed the three networks have the same tenth."
+    )
+    yield _scarce_table(runs, setting)
+    yield _verdict(runs.networks(setting), None, f"{domain}_")
+    yield runs.commands(setting)
+
+
+def _scarce_table(runs: _Runs, setting: Setting) -> str:
+    keys, rows = [f"{setting.scarce}_{metric}" for metric in _METRICS], []
+    for fusion, own in runs.networks(setting).items():
+        whole = runs.of(setting._replace(scarce=""), fusion)
+        with_all = (f"{len(whole)}{_mark(whole)}" if whole else None, *_cells(whole, keys))
+        rows.append((_NETWORKS[fusion], len(own), *_cells(own, keys), *with_all))
+    return table(("Network", "Runs", "BLEU", "F1", "All data: runs", "All data: BLEU", "All data: F1"), rows)
+
+
+def _verdict(
+    networks: Mapping[Fusion, Sequence[Outcome]], paper: BenchmarkName | None, prefix: str = ""
+) -> str:
+    """How MDN stands against the paper and its ablations, where there are runs enough to say."""
+    ours = networks.get(Fusion.GROUPED, ())
+    rivals = {
+        _NETWORKS[fusion]: [[o.test[prefix + metric] for o in own] for metric in _METRICS]
+        for fusion, own in networks.items()
+        if fusion != Fusion.GROUPED and len(own) >= ENOUGH_RUNS
+    }
+    if paper:
+        rivals = {"the paper's MDN": [[figure] for figure in published.MDN[paper]["MDN"][:2]], **rivals}
+    if len(ours) < ENOUGH_RUNS or not rivals:
+        return f"Nothing is claimed from fewer than {ENOUGH_RUNS} seeds of each network that is compared."
+    sentences = []
+    for name, theirs in rivals.items():
+        margins = []
+        for (metric, title), other in zip(_METRICS.items(), theirs, strict=True):
+            values = [outcome.test[prefix + metric] for outcome in ours]
+            margins.append(f"{mean(values) - mean(other):+.1f} {title} ({standing(values, other)})")
+        sentences.append(f"Against {name}, MDN has {' and '.join(margins)}.")
+    return " ".join(sentences)
+
+
+def _cells(outcomes: Sequence[Outcome], keys: Sequence[str]) -> list[str]:
+    return [spread([o.test[key] for o in outcomes if key in o.test]) for key in keys]
+
+
+def _mark(outcomes: Sequence[Outcome]) -> str:
+    return "" if all(outcome.processor for outcome in outcomes) else f" {_UNRECORDED}"
