@@ -12,7 +12,7 @@ class _Row(NamedTuple):
     title: str
     file: str
     figure: str
-    count: str
+    cases: str
 
 
 _ROWS = (
@@ -38,7 +38,7 @@ were read while the tracker was developed, so expect a little less on new ones.
 def understanding_section(results: Path) -> Iterator[str]:
     files = read_results(results / "tracker", "*.json", dict[str, float])
     rows = [
-        (row.title, files[row.file][row.figure], f"{files[row.file][row.count]:,.0f}")
+        (row.title, files[row.file][row.figure], f"{files[row.file][row.cases]:,.0f}")
         for row in _ROWS
         if row.file in files
     ]
