@@ -53,13 +53,16 @@ def candidates(scene: Scene, slot: Slot) -> list[Candidate]:
     found = [each for mark in scene.marks for each in _candidate(scene, slot, mark)]
     # The "two" of "two adults and a child" is spoken for.
     wholes = [each.mark for each in found if isinstance(each.mark, Party | Step | Duration | Money)]
+    if any(isinstance(each.mark, Period) and each.mark.is_named for each in found):  # "nine in the morning"
+        wholes += [each.mark for each in found if isinstance(each.mark, Time)]
     return [each for each in found if not any(_is_part_of(each.mark, whole) for whole in wholes)]
 
 
 def _is_part_of(mark: Mark, whole: Mark) -> bool:
     if not whole.start <= mark.start <= mark.end <= whole.end:
         return False
-    return isinstance(mark, Number) or mark.end - mark.start < whole.end - whole.start
+    is_lesser = isinstance(mark, Number) or (isinstance(whole, Step) and not isinstance(mark, Step))
+    return is_lesser or mark.end - mark.start < whole.end - whole.start
 
 
 def _candidate(scene: Scene, slot: Slot, mark: Mark) -> Iterator[Candidate]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from service.schema import Role
+from service.schema import Kind, Role
 from service.understanding.commands import Signal
 from service.understanding.decisions import PICKS_BOOKING, SORTS, USES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import BY_MEANING, TAGS, Finding
-from service.understanding.marks import Day, Period, Term, Time
+from service.understanding.marks import Day, Fit, Mark, Period, Term, Time
 from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Part
 
@@ -53,13 +53,13 @@ def take(scene: Scene, found: Sequence[Finding], domains: Sequence[str]) -> list
     for each in found:
         is_relevant = each.probe.domain in (None, *domains) or each.decision in PICKS_BOOKING
         is_outdone = any(compete(each, other) or _echoes(each, other) for other in taken)
-        if is_relevant and not is_outdone and each.chance > _threshold(scene, each, taken):
+        if is_relevant and not is_outdone and each.chance > _threshold(scene, each, found, taken):
             taken.append(each)
     # A venue's name is a mark, and so the words that the network points to add nothing to it.
     return [each for each in taken if not any(_is_covered(each, other) for other in taken)]
 
 
-def _threshold(scene: Scene, finding: Finding, taken: Sequence[Finding]) -> float:
+def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: Sequence[Finding]) -> float:
     mark, decision = finding.probe.mark, finding.decision
     if (
         isinstance(mark, Term)
@@ -67,11 +67,27 @@ def _threshold(scene: Scene, finding: Finding, taken: Sequence[Finding]) -> floa
         and decision is Verdict.IS
     ):
         return CLEAR  # "a hotel" is seldom the type
+    if decision is Verdict.IS and _is_plain_choice(finding, found):
+        return CAUTIOUS  # the reply shows what was searched for
+    if decision is Verdict.NOW and any(_is_another_day(scene, each) for each in scene.marks):
+        return 1  # "four days from now"
     if decision is Verdict.CHANGE and any(_amends(scene, each) for each in taken):
         return POSSIBLE
     if decision is Signal.EMERGENCY and any(each.probe.mark for each in taken):
         return LIKELY  # it would sweep aside a message that has been read as something else
     return _THRESHOLDS.get(decision, LIKELY)
+
+
+def _is_plain_choice(finding: Finding, found: Sequence[Finding]) -> bool:
+    """Whether the words are just one of a field's values, and the network sees no other use for them."""
+    mark, slot = finding.probe.mark, finding.probe.slot
+    if not (isinstance(mark, Term) and mark.fit is Fit.EXACT and slot and slot.field.kind is Kind.CHOICE):
+        return False
+    return all(each is finding or each.chance < POSSIBLE for each in found if each.probe is finding.probe)
+
+
+def _is_another_day(scene: Scene, mark: Mark) -> bool:
+    return isinstance(mark, Day) and mark.date != f"{scene.context.now:%Y-%m-%d}"
 
 
 def _amends(scene: Scene, finding: Finding) -> bool:

@@ -21,6 +21,7 @@ from service.schema import (
 from service.schema.calendar import minutes
 from service.schema.usual import is_daytime
 from service.understanding import commands as c
+from service.understanding.bounds import bounded
 from service.understanding.decisions import HALVES, SORTS, UNMARKED, USES, Decision, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import (
@@ -69,6 +70,7 @@ def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterato
         return
 
     uses = [_with_half(each, found) for each in uses]
+    uses = bounded(scene, uses) if slot.part is Part.FIELD else uses
     shifts = [each for each in uses if each.decision in SIGNS]
     asked = [_subject(each) for each in found if each.decision is Verdict.WHETHER]
     stated: list[Finding] = []

@@ -65,6 +65,26 @@ def test_no_decision_is_no_guess(decoded):
     assert decoded("hmm so well", (Verdict.RAISED, 0.4, "hotel")) == [Signal.UNCLEAR]
 
 
+@pytest.mark.parametrize(
+    ("text", "leaning", "wanted"),
+    [
+        ("2-3 stars", Verdict.IS, Between(2, 3)),
+        ("3 to 5 stars", Verdict.FROM, Between(3, 5)),
+        ("at least 3 stars", Verdict.IS, Between(3, None)),
+        ("fewer than 3 stars", Verdict.FROM, Between(None, 2)),
+        ("nothing under 3 stars", Verdict.FROM, Between(3, None)),
+        ("not far, and up to 3 stars", Verdict.FROM, Between(None, 3)),
+    ],
+)
+def test_the_words_beside_a_number_settle_its_side_unless_they_are_negated(decoded, text, leaning, wanted):
+    assert Constrain("hotel", "stars", wanted) in decoded(text, HOTEL, (leaning, 0.9, "hotel.stars", "3"))
+
+
+def test_another_two_people_is_only_a_step(decoded):
+    with pytest.raises(LookupError):
+        decoded("another 2 people", RESTAURANT, (Verdict.IS, 0.9, "restaurant.people", "another 2 people"))
+
+
 def test_a_number_goes_to_the_likelier_slot_only_and_leaves_no_doubt_unsaid(decoded):
     commands = decoded(
         "make it 7",
@@ -139,6 +159,11 @@ def test_a_value_that_was_nearly_taken_is_named(decoded):
         (Verdict.NOT, 0.45, "restaurant.food", "thai"),
     )
     assert commands == [Seek("restaurant"), Unheld("restaurant", "thai", False), Signal.UNSURE]
+
+
+def test_a_value_that_has_no_other_use_is_taken_with_doubt(decoded):
+    commands = decoded("a restaurant, thai", RESTAURANT, (Verdict.IS, 0.45, "restaurant.food", "thai"))
+    assert commands == [Constrain("restaurant", "food", OneOf(("thai",))), Signal.UNSURE]
 
 
 def test_a_price_in_another_currency_is_not_searched_by(decoded):

@@ -31,7 +31,7 @@ _PHRASES_EVERY = 3  # steps, a batch of the keys' phrases is anchored
 @dataclass(frozen=True)
 class LearningConfig:
     seed: int = 1
-    rounds: int = 80
+    rounds: int = 100
     round_size: int = 10_000  # examples
     batch_tokens: int = 560
     batches_per_step: int = 2  # each holds one length, and so mostly one sort of message

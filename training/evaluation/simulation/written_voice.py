@@ -33,7 +33,7 @@ from training.evaluation.simulation.phrasings import Phrasings, number_blanks
 
 Kept = TypeVar("Kept")
 
-_ARTICLE = re.compile(r"\b([Aa]) (?=(?!eu|uni|one)[aeiou]|8\b)", re.IGNORECASE)
+_ARTICLE = re.compile(r"\b([Aa]) (?=(?!eu|uni|one|and )[aeiou]|8\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
