@@ -13,8 +13,9 @@ PIP = (sys.executable, "-m", "pip")
 def main() -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     common = [name for name in project["dependencies"] if not name.startswith("onnxruntime")]
-    # redis needs it before Python 3.11.3, and the image's commands are checked on Debian's 3.11.2.
-    common.append("async-timeout")
+    # The image's commands are checked on Debian's Python 3.11.2. There redis needs async-timeout,
+    # and the later soupsieves do not install.
+    common += ["async-timeout", "soupsieve<3"]
     # The plain wheel is a fraction of the GPU wheel's size, and it exists for Arm too.
     lock("cpu", [*common, "onnxruntime"])
     lock("cuda", [*common, *project["optional-dependencies"]["cuda"]])
