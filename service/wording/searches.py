@@ -165,6 +165,8 @@ def _bounds(
     town: Town, field: Field, low: Value | None, high: Value | None, open_ended: tuple[str, str]
 ) -> Phrase:
     ends = [values.stated(town, field, end) for end in (low, high) if end is not None]
+    if len(ends) == 2 and isinstance(low, float | int) and field.unit.startswith("{} "):
+        return say("{} to {}", values.figure(field, low), ends[1])  # "3 to 4 stars"
     return say("between {} and {}" if len(ends) == 2 else open_ended[low is None], *ends)
 
 

@@ -83,6 +83,11 @@ def test_a_flag_is_held_to_its_yes_or_no(judged, inn):
     assert (faults(true), faults(false)) == (set(), {"value"})
 
 
+def test_an_admission_is_no_claim_about_a_search(judged):
+    _, faults = judged([INN])
+    assert not faults("I have no way to check that.")
+
+
 def test_ignorance_of_what_the_row_says_is_false(judged):
     _, faults = judged([INN])
     assert faults("Sorry, I don't know the postcode for Milestone Inn.") == {"ignorance"}

@@ -195,8 +195,8 @@ def _about_row(town: Town, rng: Random) -> Iterator[Act]:
     known = [
         key for key in rng.sample(list(row.facts), len(row.facts)) if domain.fields[key] is not domain.name
     ]
-    count = rng.choice((0, 1, 1, 1, 2, 2, 3, 4, 5, 7))
-    fields, extras = tuple(known[:count]), tuple(known[count:][: rng.randrange(9)])
+    count = rng.choice((0, 0, 1, 1, 1, 2, 2, 3, 4, 5, 7))
+    fields, extras = tuple(known[:count]), tuple(known[count:][: rng.choice((0, 0, 1, 2, 3, 5, 8))])
     ordered = [key for key in fields if domain.fields[key].is_ordered and rng.random() < 0.3]
     yield Act(
         Move.OFFER, domain.key, (row.key,), fields, extras, order=Order(ordered[0]) if ordered else None

@@ -15,7 +15,8 @@ from training.evaluation.simulation.mentions import Lexicon, Mention, Sentence, 
 
 _QUOTED = re.compile("“(.*?)”")
 _NO_ROWS = re.compile(
-    r"\b(?:there are|i have|i found) no\b(?! info| record)|n't (?:find |have |see )?any\b(?! info| booking)"
+    r"\b(?:there are|i have|i found) no\b(?! info| record| way to| contact)"
+    r"|n't (?:find |have |see )?any\b(?! info| booking)"
 )
 _COUNTED = re.compile(r"\b(?:there (?:are|is)|(?:i|we) (?:have|found|have found|see))$")
 _FURTHER = re.compile(
