@@ -52,7 +52,7 @@ def candidates(scene: Scene, slot: Slot) -> list[Candidate]:
         return []
     found = [each for mark in scene.marks for each in _candidate(scene, slot, mark)]
     # The "two" of "two adults and a child" is spoken for.
-    wholes = [each.mark for each in found if isinstance(each.mark, Party | Step | Duration | Money)]
+    wholes: list[Mark] = [c.mark for c in found if isinstance(c.mark, Party | Step | Duration | Money)]
     if any(isinstance(each.mark, Period) and each.mark.is_named for each in found):  # "nine in the morning"
         wholes += [each.mark for each in found if isinstance(each.mark, Time)]
     return [each for each in found if not any(_is_part_of(each.mark, whole) for whole in wholes)]
