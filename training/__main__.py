@@ -17,7 +17,7 @@ def main() -> None:
             raise
         sys.exit(
             f"error: concierge-train needs {error.name}; "
-            "run `make install`, or `pip install 'multiwoz-concierge[train]'`"
+            "run `make install`, or `pip install '.[train]'` in the checkout"
         )
     except ConciergeError as error:
         sys.exit(f"error: {error}")

@@ -12,6 +12,7 @@ def check_conversations(
         str | None, typer.Option(metavar="FOLDER", help="The town. [default: as for serve]")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The model that replies.")] = None,
+    bundles: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Your own trained bundles.")] = None,
 ) -> None:
     """Hold the conversations in these files, and show where an answer differs from what is expected."""
     from service.agent.agent import Agent
@@ -23,7 +24,7 @@ def check_conversations(
     from service.wording import TEMPLATES
 
     scripts = [read_script(path) for path in files]
-    settings = load_settings(db=db, model=model)
+    settings = load_settings(db=db, model=model, bundles=bundles)
     agent = Agent.load(load_town(settings.db), settings.bundles, settings.device, settings.now)
     model = settings.model or agent.default_model
     if model not in (*agent.models, TEMPLATES):

@@ -6,6 +6,13 @@ import re
 _NUMBER_FIRST = frozenset(
     ("AU", "CA", "FR", "GB", "HK", "IE", "IN", "LU", "MY", "NZ", "PH", "SG", "US", "ZA")
 )
+_EMERGENCY_NUMBERS = {
+    "999": "GB IE HK MY",
+    "911": "US CA MX PH",
+    "000": "AU",
+    "111": "NZ",
+    "112": "AT BE BG CH CY CZ DE DK EE ES FI FR GR HR HU IN IS IT LT LU LV MT NL NO PL PT RO SE SI SK",
+}
 
 
 def tidy_locale(name: str) -> str | None:
@@ -19,6 +26,11 @@ def tidy_locale(name: str) -> str | None:
 
 def country_of(locale: str | None) -> str | None:
     return locale[-2:] if locale else None
+
+
+def emergency_number(country: str | None) -> str | None:
+    """Only where one number reaches every service."""
+    return next((number for number, where in _EMERGENCY_NUMBERS.items() if country in where.split()), None)
 
 
 def local_currency_unit(locale: str) -> str | None:

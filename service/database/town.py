@@ -38,7 +38,7 @@ class Town:
     contact: str | None = None
     faq: Sequence[FaqEntry] = ()
     fleets: Mapping[str, Fleet] = field(default_factory=dict)
-    country: str | None = None  # whose public holidays the opening hours mean
+    country: str | None = None  # for public holidays and the emergency number
     is_sample: bool = False
 
     @classmethod

@@ -29,7 +29,7 @@ class Move(StrEnum):
     HINT = auto()  # fields or details: what kind of answer they take. texts: some of the field's values
 
     COUNT = auto()  # count, wanted, gaps
-    OFFER = auto()  # rows: one that is new to the user. fields, extras, order
+    OFFER = auto()  # rows: one that is new to the user. fields, extras, order; gaps if another may tie
     LIST = auto()  # rows: two or three, in order. fields: to state of each, such as a departure. order
     INFORM = auto()  # rows: one that the user knows of. fields, extras. With none: "I have found X"
     SHARED = auto()  # fields, in which all the matches are as rows[0] is; the row itself is not named

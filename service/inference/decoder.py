@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.inference.hred_encoder import Prompt
+from service.inference.idiom import Idiom
 from service.inference.mdn_rows import MemoryRow
 from service.inference.runtime import Graph
 from service.inference.vocabulary import Vocabulary, padded
@@ -54,6 +55,9 @@ class Network(Protocol):
     @property
     def vocabulary(self) -> Vocabulary:
         """The tokens that it can write, and then the cues."""
+
+    @property
+    def idiom(self) -> Idiom: ...
 
     @property
     def has_pointers(self) -> bool: ...

@@ -9,14 +9,12 @@ from service.understanding.marks import Money, Number
 from service.understanding.scene import Scene
 
 _LINK = re.compile(r"\s*(?:-|\u2013|to)\s*")
-_NEGATION = re.compile(r"\b(?:no|not|nothing|never|nowhere|without|avoid|cannot)\b|n['\u2019]?t\b")
 _BEFORE = {
     Verdict.BELOW: re.compile(r"\b(?:under|below|(?:less|fewer|cheaper|lower) than) $"),
     Verdict.UP_TO: re.compile(r"\b(?:up to|at most|max(?:imum)?(?: of)?) $"),
     Verdict.ABOVE: re.compile(r"\b(?:above|(?:more|higher|better) than) $"),
     Verdict.FROM: re.compile(r"\b(?:at least|min(?:imum)?(?: of)?) $"),
 }
-_CLAUSE = re.compile(r"[.,;!?] | but | and ")
 
 
 def bounded(scene: Scene, uses: Sequence[Finding]) -> list[Finding]:
@@ -49,9 +47,9 @@ def _amount(mark: Number | Money) -> float:
 
 def _sided(scene: Scene, use: Finding) -> Finding:
     """After a negation, as in "nothing under 3 stars", the side is left to the network."""
-    clause = _CLAUSE.split(scene.text[: use.span[0]].lower())[-1] if use.span else ""
-    side = next((side for side, words in _BEFORE.items() if words.search(clause)), None)
-    if side is None or _NEGATION.search(clause):
+    start = use.span[0] if use.span else 0
+    side = next((side for side, words in _BEFORE.items() if words.search(scene.clause_before(start))), None)
+    if side is None or scene.is_negated(start):
         return use
     is_low = side in (Verdict.FROM, Verdict.ABOVE)
     agrees = use.decision in ((Verdict.FROM, Verdict.ABOVE) if is_low else (Verdict.UP_TO, Verdict.BELOW))

@@ -77,6 +77,8 @@ def _candidate(scene: Scene, slot: Slot, mark: Mark) -> Iterator[Candidate]:
             yield Candidate(mark, (amount,), _MEASURED)
         case Party(size=size) if role is Role.PARTY:
             yield Candidate(mark, (size,), _MEASURED if is_field else _IS | _MOVES)
+        case Step() if role is Role.NIGHTS and scene.words((mark.start, mark.end)).lower().startswith("the "):
+            pass  # "the night before" is a date
         case Step(amount=amount) if role in _STEPPED[mark.unit]:
             yield Candidate(mark, (abs(amount),), _MOVES)
         case Duration(amount=amount) if role in _STEPPED[mark.unit]:
@@ -105,6 +107,8 @@ def _meant(scene: Scene, slot: Slot, term: Term) -> tuple[Value, ...]:
     elif slot.part is Part.FIELD:
         own = (slot.domain.key, slot.field.key)
         found = [each.value for each in term.meanings if (each.domain, each.field) == own]
+        if not found and slot.field.role is Role.AREA:  # a part of town with none of this domain is still one
+            found = [each.value for each in term.meanings if scene.role(each) is Role.AREA]
     elif slot.field.kind is Kind.PLACE:
         found = [each.value for each in term.meanings if scene.kind(each) in (Kind.NAME, Kind.PLACE)]
     else:

@@ -10,6 +10,7 @@ from service.understanding.commands import Browsing, Command, Signal
 from service.understanding.decisions import Verdict
 from service.understanding.doubts import COURTESIES, admissions, is_close, unread_marks
 from service.understanding.findings import TAGS, Finding
+from service.understanding.leftovers import leftovers
 from service.understanding.marks import Fit, Term
 from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.orders import order_commands
@@ -20,6 +21,7 @@ from service.understanding.values import slot_commands
 _FEWEST_QUOTED = 3  # words
 _CLOSING = (Signal.THANK, Signal.BYE, Signal.UNSURE)
 _EMPTY = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC)  # each says that there is nothing to act on
+_NO_WISH = (*_EMPTY, Signal.DECLINE, Signal.NEVER_MIND, Signal.BYE, Signal.EMERGENCY)
 
 
 def decode(scene: Scene, leanings: Sequence[Finding]) -> list[Command]:
@@ -32,6 +34,8 @@ def decode(scene: Scene, leanings: Sequence[Finding]) -> list[Command]:
         return [Signal.FOREIGN]
 
     commands = _commands(scene, found, taken, domains)
+    if signals.keys().isdisjoint(_NO_WISH):
+        commands += leftovers(scene, taken, domains, commands)
     if not commands and all(each in (*_EMPTY, *COURTESIES) for each in signals):
         commands = [*_either(found)] or [*_called(scene)]
     said = list(signals)

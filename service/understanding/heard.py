@@ -79,6 +79,13 @@ class Commands(tuple[Command, ...]):
         return self.has(*misses) and not self.without(*misses, *asides)
 
     @property
+    def is_unanswerable(self) -> bool:
+        unheld = self.of(Unheld)
+        return self.is_missed or (
+            bool(unheld) and not self.domains and not any(each.answers for each in unheld)
+        )
+
+    @property
     def has_doubt(self) -> bool:
         """Whether anything in them is unread, unanswered, or at odds with going ahead."""
         unread = (Unheld, Ambiguous, Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.dialogue.acts import Move
-from service.schema import Role, Shape
+from service.schema import Domain, Kind, Role, Shape
 from service.schema.constraints import exactly
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
@@ -21,15 +21,44 @@ _AT_ONCE = re.compile(
     r"|(?<!for )(?<!by )(?<!right )now(?=,? please|[.!?]|$))",
     re.IGNORECASE,
 )
+_SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|as \w+ as)\b", re.IGNORECASE)
+_ELSEWHERE = re.compile(r"\b(?:\w+where|one|ones|other|another|else|instead|any|anything)\b", re.IGNORECASE)
 _POINTING = frozenset(
     ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
 )
 
 
 def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Command]:
+    if reading := _reading_chosen(scene):
+        return [reading]
     is_missed = all(each in _MISSES for each in commands)
-    added = [*_at_once(scene, commands, is_missed), *(_chosen(scene) if is_missed else ())]
-    return added if added and is_missed else _with_whole_stay(scene, [*commands, *added])
+    added = [*_at_once(scene, commands, is_missed), *(_row_chosen(scene) if is_missed else ())]
+    if added and is_missed:
+        return added
+    return _with_whole_stay(scene, list(dict.fromkeys(_meant(scene, each) for each in (*commands, *added))))
+
+
+def _meant(scene: Scene, command: Command) -> Command:
+    match command:
+        case c.Sort(domain, key, is_relative=False) if not _SUPERLATIVE.search(scene.text):
+            return _price_range(scene, scene.town.schema[domain], key) or command
+        case c.Constrain(domain, key) if domain == scene.context.filling and scene.text.rstrip().endswith(
+            "?"
+        ):
+            # "Can we sit outside?" is asked of the venue that is being booked.
+            is_flag = scene.town.schema[domain].fields[key].kind is Kind.FLAG
+            return c.Ask(domain, key) if is_flag and not _ELSEWHERE.search(scene.text) else command
+    return command
+
+
+def _price_range(scene: Scene, domain: Domain, sorted_by: str) -> Command | None:
+    """Where there are price ranges as well as amounts, "cheap" is the range, and not the cheapest."""
+    ranges = [key for key in domain.keys(Role.PRICE) if domain.fields[key].ranks]
+    for term in scene.marks if domain.fields[sorted_by].role is Role.PRICE else ():
+        for each in term.meanings if isinstance(term, Term) and not scene.is_negated(term.start) else ():
+            if each.domain == domain.key and each.field in ranges and each.value is not None:
+                return c.Constrain(domain.key, each.field, exactly(each.value))
+    return None
 
 
 def _with_whole_stay(scene: Scene, commands: list[Command]) -> list[Command]:
@@ -85,21 +114,29 @@ def _at_once(scene: Scene, commands: Sequence[Command], is_missed: bool) -> Iter
                 yield Signal.UNSURE  # so that it is read back
 
 
-def _chosen(scene: Scene) -> Iterator[Command]:
-    """A message that does nothing but name one of the readings or the rows that were offered."""
+def _reading_chosen(scene: Scene) -> Command | None:
+    """After "do you mean King's College or Kings Hedges Pool?", a message of just one's words is that one."""
+    words = set(_words(scene.text)) - _POINTING
+    for act in scene.context.said:
+        if words and act.move is Move.ASK_MEANT and act.domain and act.fields:
+            named = [option for option in act.texts if words.issubset(_words(option))]
+            if len(named) == 1 and act.fields[0] in scene.town.schema[act.domain].fields:
+                return c.Constrain(act.domain, act.fields[0], exactly(named[0]))
+            if len(named) == 1:
+                return c.Give(act.domain, act.fields[0], named[0])
+    return None
+
+
+def _row_chosen(scene: Scene) -> Iterator[Command]:
+    """A message that does nothing but name one of the rows that were listed."""
     for term in scene.marks:
-        rest = re.findall(r"\w+", f"{scene.text[: term.start]} {scene.text[term.end :]}".lower())
-        if not isinstance(term, Term) or not _POINTING.issuperset(rest):
-            continue
-        values, rows = {each.value for each in term.meanings}, {each.row for each in term.meanings}
-        for act in scene.context.said:
-            named = [option for option in act.texts if option in values]
-            if act.move is Move.ASK_MEANT and act.domain and act.fields and len(named) == 1:
-                if act.fields[0] in scene.town.schema[act.domain].fields:
-                    yield c.Constrain(act.domain, act.fields[0], exactly(named[0]))
-                else:
-                    yield c.Give(act.domain, act.fields[0], named[0])
+        rest = _words(f"{scene.text[: term.start]} {scene.text[term.end :]}")
+        if isinstance(term, Term) and _POINTING.issuperset(rest):
+            rows = {each.row for each in term.meanings}
+            if len(listed := [row for row in scene.context.listed if row.key in rows]) == 1:
+                yield c.Pick(listed[0].domain, listed[0].key)
                 return
-        if len(listed := [row for row in scene.context.listed if row.key in rows]) == 1:
-            yield c.Pick(listed[0].domain, listed[0].key)
-            return
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())

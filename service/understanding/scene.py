@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tokenizers import Encoding
 
 from service.database import Town
-from service.schema import Kind
+from service.schema import Field, Kind, Role
 from service.understanding.context import Context
 from service.understanding.features import TOKEN
 from service.understanding.marks import Mark, Meaning, Term
@@ -19,6 +19,11 @@ Span = tuple[int, int]
 MOST_TOKENS = 64  # that are read together, with the two that open and close them
 
 _BREAK = re.compile(r"[?!]+|\w{3}\.(?= )")  # "St." and "p.m." end no sentence
+_CLAUSE_END = re.compile(r"[.,;!?] | and |(?<!thing)(?<!where) but ")
+_NEGATION = re.compile(
+    r"\b(?:no|not|non|nothing|never|nowhere|neither|nor|without|avoid|cannot|except|other than|outside|away"
+    r"|(?:any|every)\w+ but|hate|dislike|allergic|forget|skip|instead of|dont|cant|wont|isnt)\b|n['\u2019]t\b"
+)
 
 
 class Scene:
@@ -62,12 +67,27 @@ class Scene:
             each for each in breaks if each >= span[1]
         )
 
+    def clause_before(self, start: int) -> str:
+        """In lower case, as far back as the last comma, stop, "and" or "but"."""
+        return _CLAUSE_END.split(self.text[:start].lower())[-1]
+
+    def is_negated(self, start: int) -> bool:
+        """Whether the words that start here may be denied by some before them."""
+        return bool(_NEGATION.search(self.clause_before(start)))
+
     def words(self, span: Span) -> str:
         return self.text[span[0] : span[1]].strip(" ,.;:!?")
 
     def kind(self, meaning: Meaning) -> Kind | None:
-        field = self.town.schema[meaning.domain].fields.get(meaning.field or "")
+        field = self._field(meaning)
         return field.kind if field else None
+
+    def role(self, meaning: Meaning) -> Role | None:
+        field = self._field(meaning)
+        return field.role if field else None
+
+    def _field(self, meaning: Meaning) -> Field | None:
+        return self.town.schema[meaning.domain].fields.get(meaning.field or "")
 
     def _note(self, mark: Mark) -> None:
         flags = TOKEN(f"mark:{type(mark).__name__}")

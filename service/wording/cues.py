@@ -13,7 +13,7 @@ from service.wording.script import Part, Script
 from service.wording.topic import Need
 from service.wording.usages import USAGES
 
-_REVISION = 1  # of the cues, and of the names of topics and forms
+_REVISION = 2  # of the cues, and of the names of topics and forms
 _COUNT_BANDS = (1, 2, 3, 4, 6, 11, 26)
 LAYOUT = layout_of(_REVISION, sorted(USAGES), list(Kind), list(Role), _COUNT_BANDS)
 

@@ -19,7 +19,7 @@ _UNCOUNTED = re.compile(
     r".*(?:ing|ion|ity|ment|ance|ware|less|free|-in)|(?:wi-?)?fi|internet|access|food|service|breakfast|lunch"
     r"|dinner|hire|rental|delivery|take-?(?:away|out)|entry|space|status|staff|music|sport|water|coffee|tea"
     r"|beer|wine|ale|alcohol|cash|power|storage|support|help|advice|care|repair|tuition|transport|laundry"
-    r"|luggage|insurance|television|tv|air|bread|meat|fish|fuel|ice|shade|karaoke|golf|tennis|yoga|cream"
+    r"|room|luggage|insurance|television|tv|air|bread|meat|fish|fuel|ice|shade|karaoke|golf|tennis|yoga|cream"
 )
 
 

@@ -202,7 +202,8 @@ def _price_forms(
         return "no_fee", {"verb": lacking, "is": say("{} is {}", literal(fee[1]), free)}
     if field.kind is Kind.CHOICE:
         adjective = joined([price_adjective(town, field, each) for each in held], " to ")
-        return "band", {"adj": adjective, "with": say("in the {} price range", value)}
+        forms = {"with": say("in the {} price range", value)}  # "££" is no adjective
+        return "band", {"adj": adjective} | forms if value.text[0].isalpha() else forms
     if domain.shape is Shape.TIMETABLE and is_whole_price(field):
         return "fare", {"verb": say("costs {}", value), "with": say("costing {}", value)}
     return "amount", {

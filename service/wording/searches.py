@@ -184,7 +184,7 @@ def _one_of(town: Town, field: Field, wanted: tuple[Value, ...]) -> _Wish | None
         return _Wish(_serving(value) if facts.is_eaten(field) else value, value)
     if role is Role.PRICE and field.kind is Kind.CHOICE:
         adjectives = series([facts.price_adjective(town, field, each) for each in wanted], "or")
-        return _Wish(say("in the {} price range", value), adjectives)
+        return _Wish(say("in the {} price range", value), adjectives if value.text[0].isalpha() else None)
     if role in facts.PREPOSITIONS:
         return _Wish(say(f"{facts.PREPOSITIONS[role]} {{}}", value))
     if role in facts.MOTIONS:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from service.booking.record import Action, Request
 from service.database import Row, Town
+from service.database.locales import emergency_number
 from service.dialogue.acts import Act, Move
 from service.schema import Domain, Kind, OpenAt, Order, Role, Shape
 from service.schema.calendar import weekday
@@ -75,9 +76,10 @@ def _description(town: Town, domain: Domain, act: Act, row: Row) -> Iterator[Top
 
 def _best(town: Town, domain: Domain, order: Order, gaps: bool, name: Phrase) -> Phrase:
     """The name comes last, or "in the north" after it would narrow what the row is the best of."""
-    if gaps or (order.field and domain.fields[order.field].kind is not Kind.TIME):  # others may be as good
+    if gaps:  # others may be as good
         return say("I found {} than {}", searches.further(town, domain, order, None), name)
-    return say("the {} is {}", searches.foremost(town, domain, order, literal("one")), name)
+    one = literal("direct one" if domain.shape is Shape.TIMETABLE else "one")
+    return say("the {} is {}", searches.foremost(town, domain, order, one), name)
 
 
 def _shared(town: Town, domain: Domain, row: Row, keys: tuple[str, ...]) -> Topic:
@@ -193,6 +195,9 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
     match act.move:
         case Move.SCOPE:
             yield single("domains", series([literal(each.plural) for each in town.schema.values()]))
+        case Move.EMERGENCY:
+            call, number = literal("call the emergency services"), emergency_number(town.country)
+            yield single("call", say("{} on {}", call, slot("contact", number)) if number else call)
         case Move.HANDOVER if act.texts:
             yield single("contact", slot("contact", act.texts[0]))
         case Move.CANNOT_CHECK | Move.CANNOT_ANSWER:

@@ -194,4 +194,4 @@ def test_without_the_train_extra_the_command_says_what_to_install():
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.returncode == 1
     assert result.stderr.count("\n") == 1
-    assert "multiwoz-concierge[train]" in result.stderr
+    assert ".[train]" in result.stderr

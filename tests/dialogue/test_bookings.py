@@ -378,6 +378,24 @@ class TestWithAnOperator:
         assert talk.say(Signal.THANK).startswith("done")
         assert talk.say(Signal.THANK) == "welcome ask_more"
 
+    def test_an_outcome_is_not_told_twice_to_one_who_asks_for_it(self, sent):
+        talk, booking = sent
+        talk.bookings[booking.reference] = lifecycle.accept(booking, {})
+        assert talk.say(Show()) == "done ask_more"
+
+    def test_an_unanswered_cancellation_is_told_as_that(self, sent):
+        talk, booking = sent
+        talk.answer(lifecycle.accept(booking, {}))
+        talk.say(Cancel())
+        talk.say(Signal.YES)
+        talk.say(Show())
+        assert talk.act("requested").request.action == "cancel"
+
+    def test_alternatives_come_in_order(self, sent):
+        talk, booking = sent
+        talk.answer(lifecycle.refuse(booking, [{"time": "20:00"}, {"time": "17:00"}]))
+        assert [each["time"] for each in talk.act("ask_alternative").alternatives] == ["17:00", "20:00"]
+
     def test_an_alternative_can_be_taken(self, sent):
         talk, booking = sent
         assert talk.answer(lifecycle.refuse(booking, [{"time": "20:00"}])) == "refused ask_alternative"

@@ -261,3 +261,35 @@ def test_the_cheaper_of_two_that_were_compared_is_one_of_them(talk, listed):
     talk.say(Compare("restaurant", (listed[0].key, listed[1].key)))
     talk.say(Sort("restaurant", "pricerange", False))
     assert talk.rows("inform") == [min(listed[:2], key=lambda row: row.facts["main_course_price"])]
+
+
+def test_the_best_is_said_to_be_so_only_if_no_other_is_as_good(talk):
+    talk.say(Sort("hotel", "stars", True))
+    assert talk.act("offer").gaps
+    talk.say(want("hotel", area="east"), Sort("hotel", "price_per_night", True))
+    best, second = (
+        each.facts["price_per_night"]
+        for each in talk.situation.town.find(
+            "hotel", talk.state.frame("hotel").constraints, talk.act("offer").order
+        )[:2]
+    )
+    assert best != second
+    assert not talk.act("offer").gaps
+
+
+def test_an_offer_does_not_repeat_the_kind_that_was_counted(talk):
+    talk.say(want("attraction", type="museum"), choose=lambda endings: max(endings, key=len))
+    assert talk.act("count").wanted.keys() == {"type"}
+    assert "type" not in talk.act("offer").fields
+
+
+def test_a_later_departure_drops_an_arrival_before_it(talk):
+    talk.say(ROUTE, Constrain("train", "arriveby", Between(high="10:00")))
+    talk.say(Constrain("train", "leaveat", Between(low="18:00")))
+    assert "arriveby" not in talk.act("count").wanted
+
+
+def test_what_cannot_be_answered_after_an_emergency_gets_the_advice_again(talk):
+    talk.say(Signal.EMERGENCY)
+    assert talk.say(Signal.OFF_TOPIC) == "emergency"
+    assert "emergency" not in talk.say(want("hotel", area="east"))

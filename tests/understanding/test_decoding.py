@@ -13,6 +13,7 @@ from service.understanding.commands import (
     Constrain,
     Give,
     Seek,
+    Show,
     Signal,
     Unheld,
     Which,
@@ -189,3 +190,35 @@ def test_and_parts_two_bookings(decoded, text, which):
     marks = [mark for mark in ("bamboo basket", "on friday", "friday") if mark in text]
     leanings = [(Verdict.TO_CANCEL, 0.9, "", words) for words in (marks[0], marks[-1])]
     assert decoded(text, (Verdict.CANCEL, 0.99), *leanings) == [Cancel(each) for each in which]
+
+
+def test_a_value_that_was_passed_over_is_searched_by_or_after_a_negation_admitted(decoded):
+    seek = (Verdict.SEEK, 0.9, "restaurant")
+    assert Constrain("restaurant", "food", OneOf(("thai",))) in decoded("thai for us", RESTAURANT, seek)
+    assert Constrain("restaurant", "outdoor_seating", OneOf(("yes",))) in decoded(
+        "outdoor seating then", RESTAURANT, seek
+    )
+    assert decoded("never thai for us", RESTAURANT, seek)[1:] == [
+        Unheld("restaurant", "thai", False),
+        Signal.UNSURE,
+    ]
+
+
+ORDER = (
+    *(RESTAURANT, (Verdict.BOOK, 0.99, "restaurant")),
+    *((Verdict.IS, 0.99, "restaurant.date", "Friday"), (Verdict.IS, 0.99, "restaurant.time", "7pm")),
+)
+
+
+def test_an_order_with_a_clause_that_nothing_reads_is_not_plain(decoded):
+    assert Signal.UNSURE not in decoded("Hi, book it for Friday at 7pm, please. Thanks!", *ORDER)
+    assert Signal.UNSURE in decoded("book it for Friday at 7pm, window seat", *ORDER)
+
+
+@pytest.mark.parametrize("amount", ["two tables", "three hours"])
+def test_an_amount_that_a_booking_has_no_detail_for_is_admitted(decoded, amount):
+    assert Unheld("restaurant", amount, False) in decoded(f"book {amount} on Friday at 7pm", *ORDER)
+
+
+def test_a_reference_that_was_passed_over_is_looked_up(decoded):
+    assert Show(Which(reference="AB23CD45")) in decoded("hello, ref AB23CD45", (Signal.GREET, 0.99))

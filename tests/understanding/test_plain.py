@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 
 from service.dialogue.acts import Act, Move
 from service.schema.constraints import exactly
-from service.understanding.commands import Book, Change, Constrain, Give, Pick, Seek, Signal, Which
+from service.understanding.commands import Ask, Book, Change, Constrain, Give, Pick, Seek, Signal, Sort, Which
 from service.understanding.context import Context
 from service.understanding.marks import Marker
 from service.understanding.network import TOKENIZER
@@ -62,3 +62,23 @@ def test_a_word_of_a_reading_that_was_asked_about_chooses_it(added):
     said = [Act(Move.ASK_MEANT, "train", fields=("destination",), texts=options)]
     chosen = Constrain("train", "destination", exactly(options[0]))
     assert added("the cross one", Signal.UNCLEAR, said=said) == [chosen]
+
+
+def test_cheap_is_the_price_range_where_there_is_one(added):
+    cheapest = Sort("hotel", "price_per_night", False)
+    assert added("a cheap hotel", cheapest) == [Constrain("hotel", "pricerange", exactly("cheap"))]
+    assert added("the cheapest hotel", cheapest) == []
+
+
+def test_a_question_in_the_middle_of_a_booking_is_about_its_venue(added):
+    wish = Constrain("hotel", "parking", exactly("yes"))
+    assert added("is parking possible?", wish, filling="hotel") == [Ask("hotel", "parking")]
+    assert added("is there one with parking?", wish, filling="hotel") == []
+
+
+def test_a_word_of_one_reading_chooses_it(added):
+    asked = Act(Move.ASK_MEANT, "attraction", fields=("name",), texts=("king's college", "kings hedges pool"))
+    misread = Constrain("attraction", "type", exactly("college"))
+    assert added("the college", misread, said=[asked]) == [
+        Constrain("attraction", "name", exactly("king's college"))
+    ]

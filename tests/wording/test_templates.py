@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from service.booking.record import Action
+from service.database.locales import emergency_number
 from service.dialogue.acts import Act, Move
 from service.schema import Between, NoneOf, OneOf, OpenAt, Order
 from service.schema.constraints import exactly
@@ -73,8 +74,9 @@ def test_unknown_is_not_no():
 
 
 def test_a_row_that_may_tie_is_not_called_the_cheapest():
-    text = worded(about(Move.OFFER, ETERRE, "fee", order=Order("fee"))).text
+    text = worded(about(Move.OFFER, ETERRE, "fee", order=Order("fee"), gaps=True)).text
     assert text == "I found none cheaper than éTerre. It has an entry fee of $12.50."
+    assert worded(about(Move.OFFER, ETERRE, order=Order("fee"))).text == "The cheapest one is éTerre."
 
 
 @pytest.mark.parametrize(
@@ -136,6 +138,11 @@ def test_what_can_be_counted_has_an_article(label):
 )
 def test_what_cannot_be_counted_has_none(label):
     assert not is_countable(label)
+
+
+@pytest.mark.parametrize(("country", "number"), [("GB", "999"), ("IT", "112"), ("BR", None), (None, None)])
+def test_an_emergency_number_is_given_only_where_it_is_known(country, number):
+    assert emergency_number(country) == number
 
 
 def test_every_move_has_its_words():

@@ -116,6 +116,7 @@ def train_served(
         data_fingerprint=examples.data_fingerprint,
         scores={"dev_loss": round(scores["sketch"], 4), "dev_pointer_loss": round(scores["local"], 4)},
         layout=LAYOUT,
+        files=examples.files(),
     )
     sample = sample_of(examples.dev)
     return certified(bundle, sample, task.choices(model, sample))

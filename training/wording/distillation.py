@@ -30,7 +30,7 @@ from training.wording.parity import certified, sample_of
 from training.wording.student import PlanningStudent, Plans
 
 SERVED = StudentConfig(Sizes(embedding=48, hidden=96))
-LOOP = LoopConfig(max_epochs=6, patience=2, min_gain=0.004)
+LOOP = LoopConfig(max_epochs=5, patience=2, min_gain=0.004)
 _MIN_INPUT_COUNT = 10
 _INFERENCE_DIALOGUES = 32
 
@@ -153,6 +153,7 @@ def train_hred(
         data_fingerprint=examples.data_fingerprint,
         scores={"dev_loss": round(scores["loss"], 4)},
         layout=LAYOUT,
+        files=examples.files(),
     )
     sample = sample_of(examples.dev)
     return certified(bundle, sample, task.choices(student, sample))

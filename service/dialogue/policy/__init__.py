@@ -34,7 +34,8 @@ class Decision:
 
 
 def decide(update: Update, situation: Situation) -> Decision:
-    if update.commands.has(Signal.EMERGENCY):
+    was_emergency = any(act.move is Move.EMERGENCY for act in update.before.said)
+    if update.commands.has(Signal.EMERGENCY) or (was_emergency and update.commands.is_unanswerable):
         return Decision(update.state, (Plan((Act(Move.EMERGENCY),)),))
     requests = [
         msgspec.structs.replace(request, reference=request.reference or situation.new_reference())
@@ -62,6 +63,10 @@ def report(
 
     outcomes = [bookings.plan_outcome(request, booking, situation) for request, booking in news]
     replaced = [situation.booking(each.replaces) for each, booking in news if booking.status == "confirmed"]
+    told = {booking.reference for _, booking in news}
+    update = replace(
+        update, selections=tuple(each for each in update.selections if not each.shows_only(told))
+    )
     business = [*outcomes, *_business(update, requests, [each for each in replaced if each], situation)]
     return Decision(state, compose(business, update, situation), tuple(requests), tuple(written))
 

@@ -1,6 +1,6 @@
 """What a reply owes about bookings: outcomes, a draft's next step, and those that the user picks out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -42,7 +42,7 @@ def _plan_refusal(refusal: Refusal, situation: Situation) -> Plan:
     refused = Act(Move.REFUSED, request.domain, request=request)
     if request.action is Action.CANCEL or not situation.is_bookable(request.domain):
         return Plan.telling(refused)
-    if alternatives := refusal.alternatives[:MAX_ALTERNATIVES]:
+    if alternatives := tuple(sorted(refusal.alternatives[:MAX_ALTERNATIVES], key=_in_order)):
         return Plan.asking(refused, Act(Move.ASK_ALTERNATIVE, request.domain, alternatives=alternatives))
     held = [
         each for each in situation.town.schema[request.domain].details.values() if each.key in request.details
@@ -53,6 +53,11 @@ def _plan_refusal(refusal: Refusal, situation: Situation) -> Plan:
         if when
         else Plan.telling(refused)
     )
+
+
+def _in_order(alternative: Mapping[str, str]) -> list[tuple[str, str]]:
+    """So that "the later one" is the last."""
+    return sorted(alternative.items())
 
 
 def plan_read_back(requests: Sequence[Request]) -> Iterator[Plan]:
@@ -110,13 +115,20 @@ def plan_selection(selection: Selection, situation: Situation) -> Iterator[Plan]
     is_stuck = isinstance(order, Change) and not situation.is_bookable(bookings[0].domain)
     is_shown = isinstance(order, Show) or selection.is_ambiguous or is_stuck
     told = [booking for booking in bookings if is_shown or not booking.stands]
-    yield from (Plan.telling(stated(Move.STATUS, booking)) for booking in told[-MAX_STATED:])
+    yield from (Plan.telling(_standing(booking)) for booking in told[-MAX_STATED:])
     if selection.is_ambiguous:
         yield Plan.asking(
             Act(Move.ASK_WHICH, texts=(Action.CANCEL if isinstance(order, Cancel) else Action.CHANGE,))
         )
     elif is_stuck:
         yield Plan.telling(Act(Move.NOT_BOOKABLE, bookings[0].domain))
+
+
+def _standing(booking: Booking) -> Act:
+    """While a cancellation is unanswered, "not yet confirmed" must be said of that and not of the booking."""
+    if booking.unsettled and booking.unsettled[-1].action is Action.CANCEL:
+        return Act(Move.REQUESTED, booking.domain, request=booking.unsettled[-1])
+    return stated(Move.STATUS, booking)
 
 
 def _no_booking(which: Which, situation: Situation) -> Act:

@@ -33,7 +33,7 @@ def plan_row(row: Row, topic: Topic) -> Plan:
         owed.append(topic.act(Move.NO_MORE, order=order))
 
     if not (is_chosen or row.key == before.focus) or (says.reorders and order_to_say(row, topic)):
-        owed.append(offer(row, topic))
+        owed.append(offer(row, topic, is_counted=any(act.move is Move.COUNT for act in owed)))
     elif (fields := _to_inform_of(row, topic)) is not None:
         owed.append(topic.act(Move.INFORM, row, fields=fields, extras=_extras(row, topic, fields)))
     return Plan((*owed, *_further_answers(row, topic)), ask_after(row, topic))
@@ -49,16 +49,26 @@ def needs_count(topic: Topic) -> bool:
     return topic.is_journey or any(only_value(each) is None for each in topic.search.wanted.values())
 
 
-def offer(row: Row, topic: Topic) -> Act:
+def offer(row: Row, topic: Topic, *, is_counted: bool) -> Act:
     searched = topic.domain.keys(*TIMES) if topic.is_journey else topic.search.wanted
     fields = known(
         row, topic, [*searched, *(sort.field for sort in topic.says.of(Sort)), *_asked(row, topic)]
     )
     order = order_to_say(row, topic)
-    gaps = bool(order and order.field and order.field not in topic.search.matches[-1].facts)
+    counted = topic.search.wanted.keys() & topic.domain.keys(Role.CATEGORY) if is_counted else set()
+    implied = {key for key in counted if only_value(topic.search.wanted[key])}  # "9 museums"
+    told, extras = tuple(key for key in fields if key not in implied), _extras(row, topic, fields)
     return topic.act(
-        Move.OFFER, row, fields=fields, extras=_extras(row, topic, fields), order=order, gaps=gaps
+        Move.OFFER, row, fields=told, extras=extras, order=order, gaps=_may_tie(row, order, topic)
     )
+
+
+def _may_tie(row: Row, order: Order | None, topic: Topic) -> bool:
+    """Whether another row is as good, or does not say."""
+    if not order or not order.field:
+        return False
+    matches, key = topic.search.matches, order.field
+    return key not in matches[-1].facts or any(each.facts.get(key) == row.facts[key] for each in matches[1:2])
 
 
 def order_to_say(row: Row, topic: Topic) -> Order | None:

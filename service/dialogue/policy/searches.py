@@ -82,7 +82,7 @@ def _narrowing(topic: Topic) -> tuple[str, ...]:
 def _is_telling(field: Field, topic: Topic) -> bool:
     """People choose by food or area, and by other fields only if every row has one of a few values."""
     if field.kind is Kind.CHOICE and field.role is not Role.OTHER:
-        return True
+        return topic.frame.constraints.keys().isdisjoint(topic.domain.keys(field.role))
     if field.kind is not Kind.CHOICE and field.role is not Role.RATING:
         return False
     town = topic.situation.town
@@ -101,7 +101,8 @@ def _narrow_or_offer(topic: Topic) -> Plan:
     asking = [(*counted, ask), *([(ask,)] if may_skip_count else [])] if fields else []
     row = search.focus or search.matches[0]
     starts = [counted] if needs_count(topic) or not counted else [(), counted]
-    offering = [(*start, offer(row, topic), *end) for start in starts for end in ask_after(row, topic)]
+    offers = [(*start, offer(row, topic, is_counted=bool(start) or is_count_asked)) for start in starts]
+    offering = [(*start, *end) for start in offers for end in ask_after(row, topic)]
 
     if len(search.matches) <= FEW and not topic.is_journey:
         listing = (*counted, topic.act(Move.LIST, *search.matches), topic.act(Move.ASK_PICK))

@@ -97,7 +97,9 @@ def _anchored(near: Near, state: State, situation: Situation) -> list[Command]:
     anchor = anchor or next(iter(_venues(near, state, situation)), None)
     if near.is_question:
         is_between_two = anchor and anchor.key != state.frame(domain.key).focus
-        return [replace(near, row=anchor.key) if anchor and is_between_two else Unheld(None, "how far", True)]
+        return [
+            replace(near, row=anchor.key) if anchor and is_between_two else Unheld(None, "the distance", True)
+        ]
     if anchor and anchor.position and any(row.position for row in town.rows(domain.key)[:_SAMPLED_ROWS]):
         return [replace(near, row=anchor.key)]
     area = anchor.value(town.schema[anchor.domain].field_for(Role.AREA)) if anchor else None

@@ -27,6 +27,7 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
     frame = _let_go(domain, says, state, situation)
     for constrain in says.of(c.Constrain):
         frame = _constrained(frame, domain.fields[constrain.field], constrain.constraint)
+    frame = _in_order(domain, frame, {each.field for each in says.of(c.Constrain)})
     if says.has(c.WrongWeekday):
         frame = frame.without(*domain.keys(Role.DATE))
     frame = _reconciled(domain, frame, {each.field for each in says.of(c.Constrain)}, situation)
@@ -102,6 +103,15 @@ def _merged(field: Field, old: Constraint | None, new: Constraint) -> Constraint
                 Between(*ends) if low is not None and type(low) is type(high) and ends[0] < ends[1] else new
             )
     return new
+
+
+def _in_order(domain: Domain, frame: Frame, told: set[str]) -> Frame:
+    """A journey cannot arrive before it leaves, so the older of two such times gives way."""
+    keys = domain.keys(Role.DEPARTS) + domain.keys(Role.ARRIVES)
+    match [frame.constraints.get(key) for key in keys]:
+        case [Between(low=str(leaves)), Between(high=str(arrives))] if arrives <= leaves and told & {*keys}:
+            return frame.without(*({*keys} - told))
+    return frame
 
 
 def _reconciled(domain: Domain, frame: Frame, told: set[str], situation: Situation) -> Frame:

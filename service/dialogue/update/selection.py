@@ -1,6 +1,6 @@
 """Which bookings a message is about. Words that fit several never fall back on the latest."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 
@@ -30,6 +30,10 @@ class Selection:
             case Change(Which(is_all=True)):  # a domain has one draft at a time
                 return len({booking.domain for booking in self.bookings}) < len(self.bookings)
         return len(self.bookings) > 1
+
+    def shows_only(self, references: Set[str]) -> bool:
+        is_shown = isinstance(self.order, Show) and bool(self.bookings)
+        return is_shown and all(booking.reference in references for booking in self.bookings)
 
 
 def select(

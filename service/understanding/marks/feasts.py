@@ -44,6 +44,7 @@ _FEASTS: Mapping[str, relativedelta] = {
     "palm sunday": relativedelta(weeks=-1),
     "maundy thursday": relativedelta(days=-3),
     "whit sunday": relativedelta(weeks=7),
+    "whit monday": relativedelta(weeks=7, days=1),
     "pentecost": relativedelta(weeks=7),
     "valentine": relativedelta(month=2, day=14),
     "saint valentine": relativedelta(month=2, day=14),

@@ -112,7 +112,12 @@ STEPS = Family(
         "another (LENGTH | COUNT? THING | COUNT) | (COUNT | a) PEOPLE [more fewer less extra]",
         _step,
     ),
-    (Hold.SPAN, "the [next following previous] [day night] | the [day night week] [after before]", _step),
+    (
+        Hold.SPAN,
+        "the ([next following previous] [day night] | [following previous] week)"
+        "| the [day night week] [after before]",
+        _step,
+    ),
     (Hold.SPAN, "[back forward later earlier] by? LENGTH | [up down] by (LENGTH | COUNT PEOPLE?)", _step),
     (
         Hold.SPAN,

@@ -28,6 +28,8 @@ def find_days(message: Message) -> list[Day]:
     if offsets:
         days = _moved(days, offsets, message)
     days = list(_counted_from(days, message))
+    if any(day.is_weekday for day in days):  # "this weekend, Friday to Sunday"
+        days = [day for day in days if "weekend" not in message.keys_in(day.start, day.end)]
     spans = filter(None, (_span(first, last, message) for first, last in pairwise(days)))
     return [*days, *spans, *(end for day in days if day.nights for end in _ends(day, message))]
 

@@ -29,7 +29,7 @@ _ANNOUNCED = re.compile(
 _REPORTED = re.compile(r"\bis confirmed|already have|has been cancelled")
 _PROPOSED = re.compile(r"\b(?:to|can) (?:book|make|change|cancel)\b")
 _NO_FACT = re.compile(
-    r"in the past|already passed|timetable|can only book|has to be for|such as|can help|can ask me"
+    r"emergency|in the past|already passed|timetable|can only book|has to be for|such as|can help|can ask me"
     r"|calendar|can't book|able to book|straight line|i just need|you can tell me|please give me|isn't valid"
 )
 _NEGATION = re.compile(r"\b(?:not|other than|outside|except)\b")

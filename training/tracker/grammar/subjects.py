@@ -126,6 +126,7 @@ SUBJECTS: dict[str, Subject] = {
     "searchable": _shaped(Shape.VENUES, Shape.TIMETABLE),
     "sole": _when(lambda scope: sum(each.shape is Shape.VENUES for each in scope.town.schema.values()) == 1),
     "bookable": _when(lambda scope: scope.domain.details),
+    "booked_before": _when(lambda scope: scope.context.bookings),
     "timed": _when(lambda scope: scope.domain.detail_for(Role.TIME)),
     "overnight": _when(lambda scope: scope.domain.detail_for(Role.NIGHTS)),
     "partyless": _when(lambda scope: not scope.domain.detail_for(Role.PARTY)),

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from service.schema import Kind, OneOf, Role
+from service.schema import YES, Kind, OneOf, Role
 from training.tracker.grammar import dates
 from training.tracker.grammar.scope import Scope, Slots, Words, required
 from training.tracker.grammar.towns import plural
@@ -33,6 +33,13 @@ def noun(scope: Scope) -> str:
 
 def _form(name: str, scope: Scope) -> str:
     return f"`{required(getattr(required(scope.topic), name))}`"
+
+
+def _term(scope: Scope) -> str:
+    """The town's own word for the field, which is all that is known of one that the catalogue lacks."""
+    field = required(scope.field)
+    required(required(scope.topic).wanted == YES)
+    return f"`{scope.one_of([field.label, *field.words])}`"
 
 
 def _one_value(scope: Scope, may_lack: bool = True) -> Words:
@@ -97,6 +104,7 @@ SLOTS: Slots = {
     **{name: partial(_form, name) for name in _FORMS},
     "ask": lambda scope: required(required(scope.topic).ask),
     "label": lambda scope: required(scope.field).label,
+    "term": _term,
     "doing": lambda scope: "^{does}",
     "value": lambda scope: "{one}" if scope.rng.random() < 0.87 else "<several_values>",
     "one": _one_value,

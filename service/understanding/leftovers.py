@@ -1,0 +1,92 @@
+"""What the network passed over, and people seldom say idly. None of it is dropped in silence."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+
+from service.schema import YES, Domain, Field, Kind
+from service.schema.constraints import exactly
+from service.understanding import commands as c
+from service.understanding.commands import Command, Signal
+from service.understanding.findings import Finding
+from service.understanding.marks import Duration, Fit, Meaning, Number, Reference, Term
+from service.understanding.scene import Scene, Span, overlap
+
+_FEWEST_DETAILS = 2  # of an order that could be carried out at once
+_COUNTED = re.compile(r" (?!is\b|was\b|as\b|us\b|this\b|thanks\b|works\b|sounds\b)[a-z]+s\b")
+_REPLACED = re.compile(r"\b(?:rather than|was|said|from) (?:for )?$")
+_CLAUSE = re.compile(r"(?:[^,;.!?]|(?<=\w)[,.](?=\w))+")
+_COURTESY = re.compile(
+    r"\W*(?:(?:hi|hello|hey|there|good \w+|yes|yeah|ok|okay|sure|fine|great|perfect|actually|and|so|then|also"
+    r"|please|thanks|thank you|cheers|that|sounds good|works)\b\W*)*"
+    r"|.*\b(?:book|reserv|reference|confirmation|like|need|want).*",
+    re.IGNORECASE,
+)
+
+
+def leftovers(
+    scene: Scene, taken: Sequence[Finding], domains: Sequence[str], commands: Sequence[Command]
+) -> Iterator[Command]:
+    kinds, spans = set(map(type, commands)), [each.span for each in taken if each.span]
+    for words in (each.words for each in commands if isinstance(each, c.Unheld)):
+        spans.append((start := scene.text.find(words), start + len(words)))
+    if kinds & {c.Change, c.Cancel, c.Show}:
+        return
+    yield from (c.Show(c.Which(reference=each.text)) for each in scene.marks if isinstance(each, Reference))
+    if c.Book in kinds and _has_unread_clause(scene, spans, commands):
+        yield Signal.UNSURE
+    if len(domains) == 1 and kinds & {c.Book, c.Give}:
+        yield from (c.Unheld(domains[0], words, is_question=False) for words in _amounts(scene, spans))
+    if len(domains) == 1 and c.Ask not in kinds:
+        spoken_of = {each.probe.slot.field.key for each in taken if each.probe.slot}
+        yield from _wishes(scene, scene.town.schema[domains[0]], spans, spoken_of)
+
+
+def _amounts(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
+    """That a booking has no detail for: "two rooms", or a bike "for three days"."""
+    spans = list(used)
+    for mark in scene.marks:
+        counted = isinstance(mark, Number) and mark.value > 1 and _COUNTED.match(scene.text, mark.end)
+        span = (mark.start, counted.end() if counted else mark.end)
+        if (counted or isinstance(mark, Duration)) and not any(overlap(span, other) for other in spans):
+            spans.append(span)
+            if not scene.is_negated(mark.start) and not _REPLACED.search(scene.clause_before(mark.start)):
+                yield scene.words(span)
+
+
+def _wishes(scene: Scene, domain: Domain, used: Sequence[Span], fields: Set[str]) -> Iterator[Command]:
+    """A value or a flag is searched by, which the reply will show. After a negation it is only admitted."""
+    spans, spoken_of = list(used), set(fields)
+    for term in (mark for mark in scene.marks if isinstance(mark, Term)):
+        span, wish = (term.start, term.end), _wish(domain, term)
+        if wish and wish.field not in spoken_of and not any(overlap(span, other) for other in spans):
+            spoken_of.add(wish.field)
+            spans.append(span)
+            is_negated = scene.is_negated(term.start)
+            yield c.Unheld(domain.key, scene.words(span), is_question=False) if is_negated else wish
+            yield Signal.UNSURE
+
+
+def _wish(domain: Domain, term: Term) -> c.Constrain | None:
+    """Only of words that can mean one thing in this domain, and that are no domain's name."""
+    own = [each for each in term.meanings if each.domain == domain.key]
+    is_plain = term.fit in (Fit.EXACT, Fit.ALIAS) and all(each.field for each in term.meanings)
+    field = domain.fields.get(own[0].field or "") if is_plain and len(own) == 1 else None
+    value = _wished_value(field, own[0]) if field else None
+    return c.Constrain(domain.key, field.key, exactly(value)) if field and value else None
+
+
+def _wished_value(field: Field, meaning: Meaning) -> str | None:
+    if field.kind is Kind.CHOICE and isinstance(meaning.value, str):
+        return meaning.value
+    return YES if field.kind is Kind.FLAG and meaning.value is None else None
+
+
+def _has_unread_clause(scene: Scene, used: Sequence[Span], commands: Sequence[Command]) -> bool:
+    """As "window seat" is in "Nandos at 7 for two, window seat"."""
+    if sum(isinstance(each, c.Give) for each in commands) < _FEWEST_DETAILS:
+        return False
+    spans = [*used, *((each.start, each.end) for each in scene.marks)]
+    return any(
+        not _COURTESY.fullmatch(clause[0]) and not any(overlap(clause.span(), span) for span in spans)
+        for clause in _CLAUSE.finditer(scene.text)
+    )
