@@ -65,7 +65,11 @@ class Network:
 
     def subject(self, text: str) -> Floats:
         """What a question or an answer is about."""
-        subject: Floats = self._subject.run({"meanings": self._plain(text).meanings})[0][0]
+        encoded = self._plain(text)
+        return self.subject_of(encoded, range(encoded.meanings.shape[1]))
+
+    def subject_of(self, encoded: Encoded, tokens: range) -> Floats:
+        subject: Floats = self._subject.run({"meanings": encoded.meanings[:, tokens]})[0][0]
         return subject
 
     def encode(self, scene: Scene) -> Encoded:

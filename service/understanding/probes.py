@@ -31,7 +31,6 @@ _OF_DOMAIN = _WHICH | bits(
         *(Verdict.BOOK, Verdict.INSTEAD, Verdict.RETURN, *Browsing),
     ]
 )
-_OF_REST = bits([Verdict.WISH, Verdict.QUESTION])
 _OF_ROW = bits([Verdict.PICKED, Verdict.COMPARED])
 
 
@@ -44,6 +43,9 @@ class Probe(NamedTuple):
     slot: Slot | None = None
     mark: Mark | None = None
     values: tuple[Value, ...] = ()  # or a row's key, or the domain that a slot refers to
+
+
+REST = Probe(PROBE("about:rest"), bits([Verdict.WISH, Verdict.QUESTION]))  # whatever no field holds
 
 
 def first_probes(scene: Scene, topics: Mapping[str, Topic]) -> list[Probe]:
@@ -64,7 +66,7 @@ def second_probes(
     """`slots` are by domain. `has_order` is whether the message may be about a booking that stands."""
 
     def probes() -> Iterator[Probe]:
-        yield Probe(PROBE("about:rest"), _OF_REST)
+        yield REST
         if has_order:
             yield from _booking_probes(scene)
         for key, own in slots.items():

@@ -15,6 +15,7 @@ from service.understanding.decisions import DECISIONS, ORDERS, Verdict
 from service.understanding.decoding import decode
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
+from service.understanding.likeness import confirmed
 from service.understanding.marks import Marker
 from service.understanding.network import Encoded, Keys, Network
 from service.understanding.passages import passages
@@ -96,7 +97,8 @@ class Reader:
             ]
         slots = {key: self._slots(scene, encoded, topics[key]) for key in domains if key}
         probes = second_probes(scene, topics, slots, has_order=any(f.decision in _ORDERS for f in possible))
-        return [*found, *findings(scene, probes, network.score(encoded, probes, self._keys))]
+        further = list(findings(scene, probes, network.score(encoded, probes, self._keys)))
+        return [*found, *confirmed(network, scene, encoded, further)]
 
     def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
         """A reference does not say what was booked, so new details go to a domain that has them."""

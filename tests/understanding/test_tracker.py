@@ -71,6 +71,13 @@ def test_a_question_is_a_fields_only_where_the_town_has_the_field(tracker):
     assert [type(each) for each in commands if each is not Signal.UNSURE] == [Unheld]
 
 
+def test_a_question_is_not_answered_from_a_neighbouring_field(reader, sample_town):
+    context = about(sample_town, "restaurant")
+    assert Ask("restaurant", "outdoor_seating") in reader.read("can we eat in the open air?", context)
+    commands = reader.read("do they have high chairs?", context)
+    assert [type(each) for each in commands if each is not Signal.UNSURE] == [Unheld]
+
+
 def test_a_field_is_found_among_hundreds(tracker):
     town = kilns(*(f"permit {number}" for number in range(300)), "aprons")
     assert Ask("kiln", "aprons") in tracker.reader(town).read("do they have aprons?", about(town, "kiln"))
