@@ -17,17 +17,15 @@ _TOPIC = re.compile(r"(?<=\[)\w+(?=:)|(?<=\[which)_\w+")  # any fits where anoth
 Idiom = frozenset[str]
 
 
-def is_idiomatic(idiom: Idiom, tokens: Sequence[str]) -> bool:
-    """Whether the last of a sentence's tokens can follow those before it."""
-    return len(tokens) < RUN or _run(tokens[-RUN:]) in idiom
-
-
-def _run(tokens: Sequence[str]) -> str:
-    return _TOPIC.sub("", " ".join(tokens))
+def run_of(tokens: Sequence[str]) -> str:
+    """The last few, as far back as their sentence's tag."""
+    recent = tokens[-RUN:]
+    start = max((index for index, token in enumerate(recent) if token.startswith("<")), default=0)
+    return _TOPIC.sub("", " ".join(recent[start:]))
 
 
 def learn_idiom(replies: Iterable[Sequence[str]]) -> bytes:
-    runs = Counter(_run(reply[end - RUN : end]) for reply in replies for end in range(RUN, len(reply) + 1))
+    runs = Counter(run_of(reply[: end + 1]) for reply in replies for end in range(len(reply)))
     kept = (run for run, count in runs.items() if count >= _FEWEST_OF_WORDS or "[" in run)
     return msgspec.json.encode(sorted(kept))
 

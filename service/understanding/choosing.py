@@ -66,7 +66,7 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
         and any(each.field is None for each in mark.meanings)
         and decision is Verdict.IS
     ):
-        return CLEAR  # "a hotel" is seldom the type
+        return CLEAR if _may_be_kind(scene, finding) else 1  # "a hotel" is seldom the type
     if decision is Verdict.IS and _is_plain_choice(finding, found):
         return CAUTIOUS  # the reply shows what was searched for
     if decision is Verdict.NOW and any(_is_another_day(scene, each) for each in scene.marks):
@@ -76,6 +76,13 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
     if decision is Signal.EMERGENCY and any(each.probe.mark for each in taken):
         return LIKELY  # it would sweep aside a message that has been read as something else
     return _THRESHOLDS.get(decision, LIKELY)
+
+
+def _may_be_kind(scene: Scene, finding: Finding) -> bool:
+    """Not where the word is all that says which domain is meant."""
+    domain, key = finding.probe.domain or "", finding.probe.slot.field.key if finding.probe.slot else None
+    others = (scene.named[domain, None] | scene.valued[domain, key]) & ~finding.probe.links[0]
+    return bool(others) or scene.context.domain == domain
 
 
 def _is_plain_choice(finding: Finding, found: Sequence[Finding]) -> bool:

@@ -4,35 +4,56 @@ The probes know a field by how like its words are to the message's, and "high ch
 seating". The network that matches questions to an FAQ was trained to tell such neighbours apart.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from service.schema import Kind
 from service.understanding.choosing import POSSIBLE
 from service.understanding.decisions import Verdict
-from service.understanding.features import PROBE
+from service.understanding.features import PROBE, Floats
 from service.understanding.findings import BY_MEANING, Finding
 from service.understanding.network import Encoded, Network
-from service.understanding.probes import REST
+from service.understanding.probes import REST, Probe
 from service.understanding.scene import Scene
+from service.understanding.slots import Slot
 
-ALIKE = 0.3  # a cosine, chosen on dev
+# Cosines, chosen on dev.
+ALIKE = 0.3
+VERY_ALIKE = 0.6  # another flag takes the words if it is this like them,
+LEAD = 0.15  # and this much more so
 
 
-def confirmed(
-    network: Network, scene: Scene, encoded: Encoded, found: Sequence[Finding]
-) -> Iterator[Finding]:
-    """One that is not confirmed becomes a wish or a question that no field holds."""
-    for each in found:
-        slot, is_named = each.probe.slot, each.probe.flags & PROBE("field_named")
-        is_guess = each.decision in BY_MEANING and each.chance > POSSIBLE and not is_named
-        if not (is_guess and each.span and slot and slot.field.kind is Kind.FLAG):
-            yield each
-            continue
-        spans = (scene.tokens(*each.span), range(len(scene.ids)))  # the pointer may have missed
-        said = [network.subject_of(encoded, tokens) for tokens in spans]
-        asked = [network.embed_entry(f"do you have {words}?") for words in slot.keys[0]]
-        if max(float(a @ b) for a in said for b in asked) >= ALIKE:
-            yield each
-        else:
-            unheld = Verdict.QUESTION if each.decision is Verdict.ASK else Verdict.WISH
-            yield Finding(unheld, each.chance, REST, each.span)
+class Likeness:
+    def __init__(self, network: Network, slots: Iterable[Slot]) -> None:
+        self._network = network
+        self._subjects = {
+            slot: np.stack([network.embed_entry(f"do you have {words}?") for words in slot.keys[0]])
+            for slot in slots
+            if slot.field.kind is Kind.FLAG
+        }
+
+    def reviewed(
+        self, scene: Scene, encoded: Encoded, probes: Sequence[Probe], found: Iterable[Finding]
+    ) -> Iterator[Finding]:
+        for each in found:
+            is_guess = each.decision in BY_MEANING and not each.probe.flags & PROBE("field_named")
+            is_checked = is_guess and each.chance > POSSIBLE and each.probe.slot in self._subjects
+            yield self._reviewed(scene, encoded, probes, each) if is_checked else each
+
+    def _reviewed(self, scene: Scene, encoded: Encoded, probes: Sequence[Probe], guess: Finding) -> Finding:
+        """With no flag that is like them, the words are a wish or a question that no field holds."""
+        everything = range(len(scene.ids))
+        pointed = self._network.subject_of(encoded, scene.tokens(*guess.span) if guess.span else everything)
+
+        def likeness(probe: Probe, subject: Floats = pointed) -> float:
+            return float((self._subjects[probe.slot] @ subject).max()) if probe.slot in self._subjects else 0
+
+        best = max((each for each in probes if each.domain == guess.probe.domain), key=likeness)
+        if likeness(best) > max(VERY_ALIKE, likeness(guess.probe) + LEAD):
+            return guess._replace(probe=best)
+        whole = self._network.subject_of(encoded, everything)  # the pointer may have missed
+        if max(likeness(guess.probe), likeness(guess.probe, whole)) >= ALIKE:
+            return guess
+        unheld = Verdict.QUESTION if guess.decision is Verdict.ASK else Verdict.WISH
+        return Finding(unheld, guess.chance, REST, guess.span)

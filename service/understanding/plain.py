@@ -23,6 +23,7 @@ _AT_ONCE = re.compile(
 )
 _SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|as \w+ as)\b", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"\b(?:\w+where|one|ones|other|another|else|instead|any|anything)\b", re.IGNORECASE)
+_INDEFINITE = re.compile(r"\ban? $")
 _POINTING = frozenset(
     ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
 )
@@ -32,7 +33,8 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
     if reading := _reading_chosen(scene):
         return [reading]
     is_missed = all(each in _MISSES for each in commands)
-    added = [*_at_once(scene, commands, is_missed), *(_row_chosen(scene) if is_missed else ())]
+    added = [*_at_once(scene, commands, is_missed), *_day_of_moment(scene, commands)]
+    added += _row_chosen(scene) if is_missed else _own_kind(scene, commands)
     if added and is_missed:
         return added
     return _with_whole_stay(scene, list(dict.fromkeys(_meant(scene, each) for each in (*commands, *added))))
@@ -112,6 +114,30 @@ def _at_once(scene: Scene, commands: Sequence[Command], is_missed: bool) -> Iter
             if ends[0] and not any(end and end.key in timed for end in ends):
                 yield c.Give(domain.key, ends[0].key, f"{context.now:%H:%M}")
                 yield Signal.UNSURE  # so that it is read back
+
+
+def _day_of_moment(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """ "In four hours" is a date as well as a time."""
+    days = {(mark.start, mark.end): mark.date for mark in scene.marks if isinstance(mark, Day)}
+    gives = [each for each in commands if isinstance(each, c.Give)]
+    for time in (mark for mark in scene.marks if isinstance(mark, Time) and (mark.start, mark.end) in days):
+        for give in (each for each in gives if each.value in time.readings):
+            day = scene.town.schema[give.domain].detail_for(Role.DATE)
+            if day and not day.is_optional and all(each.detail != day.key for each in gives):
+                yield c.Give(give.domain, day.key, days[time.start, time.end])
+
+
+def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """To ask for "a hotel" and no more, during a search for guesthouses, is to ask for that type."""
+    key = scene.context.domain or ""
+    if [each for each in commands if not isinstance(each, Signal)] != [c.Seek(key)]:
+        return
+    searched = scene.context.constraints.get(key, {})
+    for term in (mark for mark in scene.marks if isinstance(mark, Term)):
+        for each in term.meanings if _INDEFINITE.search(scene.clause_before(term.start)) else ():
+            is_own = each.domain == key and each.value == scene.town.schema[key].noun
+            if is_own and each.field in searched and not scene.is_negated(term.start):
+                yield c.Constrain(key, each.field, exactly(each.value))
 
 
 def _reading_chosen(scene: Scene) -> Command | None:

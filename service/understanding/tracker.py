@@ -15,7 +15,7 @@ from service.understanding.decisions import DECISIONS, ORDERS, Verdict
 from service.understanding.decoding import decode
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
-from service.understanding.likeness import confirmed
+from service.understanding.likeness import Likeness
 from service.understanding.marks import Marker
 from service.understanding.network import Encoded, Keys, Network
 from service.understanding.passages import passages
@@ -48,6 +48,7 @@ class Reader:
         self._topics = topics_of(town)
         keys = [key for topic in self._topics.values() for key in keys_of(topic)]
         self._keys = Keys(keys, {phrase: network.embed_phrase(phrase) for key in keys for phrase in key})
+        self._likeness = Likeness(network, (slot for each in self._topics.values() for slot in each.slots))
         self._faq = Faq(town.faq, network.embed_entry)
 
     def read(self, text: str, context: Context) -> list[Command]:
@@ -97,8 +98,8 @@ class Reader:
             ]
         slots = {key: self._slots(scene, encoded, topics[key]) for key in domains if key}
         probes = second_probes(scene, topics, slots, has_order=any(f.decision in _ORDERS for f in possible))
-        further = list(findings(scene, probes, network.score(encoded, probes, self._keys)))
-        return [*found, *confirmed(network, scene, encoded, further)]
+        further = findings(scene, probes, network.score(encoded, probes, self._keys))
+        return [*found, *self._likeness.reviewed(scene, encoded, probes, further)]
 
     def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
         """A reference does not say what was booked, so new details go to a domain that has them."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from service.database import Town
 from service.inference.decoder import Decoder, Network, Query
 from service.inference.hred_encoder import Prompt
-from service.inference.idiom import RUN, is_idiomatic
+from service.inference.idiom import RUN, run_of
 from service.inference.vocabulary import END, START, UNKNOWN
 from service.text import is_placeholder
 from service.wording.check import Progress, start
@@ -122,8 +122,7 @@ def _are_alike(token: str, other: str) -> bool:
 
 def _take(network: Network, decoder: Decoder, row: int, line: _Line, token: int) -> bool:
     before, word, option = line.progress, network.vocabulary.tokens[token], None
-    recent = before.steps[-min(before.length + 1, RUN - 1) :] if not before.is_between_sentences else ()
-    if not is_idiomatic(network.idiom, [*(step.token for step in recent), word]):
+    if run_of([*(step.token for step in before.steps[-RUN:]), word]) not in network.idiom:
         return False
     if before.part and len(options := before.options(word)) > 1:
         facts = [fact_row(line.script, before.part, each.topic) for each in options]

@@ -11,11 +11,11 @@ from service.schema import Domain, Kind, OpenAt, Order, Role, Shape
 from service.schema.calendar import weekday
 from service.wording import bookings, facts, questions, searches, values
 from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, series, slot
-from service.wording.topic import Need, Topic, in_forms, in_words, single
+from service.wording.topic import Need, Topic, in_forms, in_words, single, token_for
 
 NAME = "name"
 _TWO_NUMBERS = re.compile(r"\S*\d \d")
-_LISTED_FORMS = ("noun", "adj", "with", "verb", "is")
+_LISTED_FORMS = {"noun": "{}", "adj": "{}", "with": "{}", "verb": "which {}", "is": "whose {}"}
 _UNCONFIRMED = in_words("unconfirmed", ("it is not yet confirmed", "it isn't confirmed yet"), Need.OWED)
 _UNCHANGED = in_words("unchanged", ("your booking stays as it was", "your booking is unchanged"), Need.OWED)
 
@@ -153,7 +153,8 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
 def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: int) -> Phrase:
     parts = [say(f"({number}) {{}}", name)]
     for topic in facts.fact_topics(town, domain, row, act.fields, Need.OWED):
-        parts.append(next(topic.phrases[token] for form in _LISTED_FORMS if (token := topic.token(form))))
+        form = next(form for form in _LISTED_FORMS if topic.token(form))
+        parts.append(say(_LISTED_FORMS[form], topic.phrases[token_for(topic.name, form)]))
     return joined(parts, ", ")
 
 
