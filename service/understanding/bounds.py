@@ -1,9 +1,10 @@
-"""Which side of a number is wanted, where the words beside it can mean only one."""
+"""Which side of a number or a flag is wanted, where the words beside it can mean only one."""
 
 import re
 from collections.abc import Sequence
 
 from service.understanding.decisions import BOUNDS, Verdict
+from service.understanding.features import PROBE
 from service.understanding.findings import Finding
 from service.understanding.marks import Money, Number
 from service.understanding.scene import Scene
@@ -22,8 +23,17 @@ def bounded(scene: Scene, uses: Sequence[Finding]) -> list[Finding]:
     settled: list[Finding] = []
     for each in uses:
         is_amount = isinstance(each.probe.mark, Number | Money) and each.decision in (Verdict.IS, *BOUNDS)
-        settled += (_range(scene, each) or [_sided(scene, each)]) if is_amount else [each]
+        settled += (_range(scene, each) or [_sided(scene, each)]) if is_amount else [_with(scene, each)]
     return settled
+
+
+def _with(scene: Scene, use: Finding) -> Finding:
+    """The "not" of "not a guesthouse with parking" is spent before it reaches the parking."""
+    if use.decision is not Verdict.WITHOUT or not use.span or not use.probe.flags & PROBE("field_named"):
+        return use
+    start = use.span[0]
+    is_wanted = scene.clause_before(start).endswith("with ") and not scene.is_negated(start)
+    return use._replace(decision=Verdict.WITH) if is_wanted and not scene.is_negated(use.span[1]) else use
 
 
 def _range(scene: Scene, use: Finding) -> list[Finding]:

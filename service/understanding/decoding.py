@@ -10,11 +10,11 @@ from service.understanding.commands import Browsing, Command, Signal
 from service.understanding.decisions import Verdict
 from service.understanding.doubts import COURTESIES, admissions, is_close, unread_marks
 from service.understanding.findings import TAGS, Finding
-from service.understanding.leftovers import leftovers
-from service.understanding.marks import Fit, Term
+from service.understanding.leftovers import COUNTED, leftovers
+from service.understanding.marks import Fit, Mark, Number, Term
 from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.orders import order_commands
-from service.understanding.scene import Scene, overlap
+from service.understanding.scene import Scene, Span, overlap
 from service.understanding.slots import Slot
 from service.understanding.values import slot_commands
 
@@ -112,12 +112,21 @@ def _unheld(scene: Scene, taken: Sequence[Finding], domains: Sequence[str]) -> I
         if is_question and not any(overlap(sentence, other.span or sentence) for other in held):
             # A scrap of a question would make no sense in a reply.
             is_scrap = len(scene.words(span).split()) < _FEWEST_QUOTED
+            is_scrap |= (
+                len(scene.words((sentence[0], span[0])).split()) == 1 and "," not in scene.text[: span[0]]
+            )
             span = sentence if is_scrap else (span[0], sentence[1])
         elif is_question and each.chance < LIKELY:
             continue
+        elif noun := COUNTED.match(scene.text, span[1]):
+            span = (span[0], noun.end()) if any(_is_number(mark, span) for mark in scene.marks) else span
         before = (1 << scene.tokens(*span).stop) - 1
         domain = max(domains, key=lambda key: scene.named[key, None] & before, default=None)
         yield c.Unheld(domain, scene.words(span), is_question)
+
+
+def _is_number(mark: Mark, span: Span) -> bool:
+    return isinstance(mark, Number) and mark.end == span[1]
 
 
 def _is_name(finding: Finding) -> bool:

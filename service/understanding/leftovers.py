@@ -12,7 +12,12 @@ from service.understanding.marks import Duration, Fit, Meaning, Number, Referenc
 from service.understanding.scene import Scene, Span, overlap
 
 _FEWEST_DETAILS = 2  # of an order that could be carried out at once
-_COUNTED = re.compile(r" (?!is\b|was\b|as\b|us\b|this\b|thanks\b|works\b|sounds\b)[a-z]+s\b")
+COUNTED = re.compile(r" (?!is\b|was\b|as\b|us\b|this\b|thanks\b|works\b|sounds\b)[a-z]+s\b")
+_LIMIT = re.compile(
+    r"\b(?:between \d[\d:]* and|under|below|over|at least|at most|up to|after|before|(?:more|less) than)"
+    r" \d[\d:]*(?:[ap]m)?\b",
+    re.IGNORECASE,
+)
 _REPLACED = re.compile(r"\b(?:rather than|was|said|from) (?:for )?$")
 _CLAUSE = re.compile(r"(?:[^,;.!?]|(?<=\w)[,.](?=\w))+")
 _COURTESY = re.compile(
@@ -37,6 +42,7 @@ def leftovers(
     if len(domains) == 1 and kinds & {c.Book, c.Give}:
         yield from (c.Unheld(domains[0], words, is_question=False) for words in _amounts(scene, spans))
     if len(domains) == 1 and c.Ask not in kinds:
+        yield from (c.Unheld(domains[0], words, is_question=False) for words in _limits(scene, spans))
         spoken_of = {each.probe.slot.field.key for each in taken if each.probe.slot}
         yield from _wishes(scene, scene.town.schema[domains[0]], spans, spoken_of)
 
@@ -45,12 +51,19 @@ def _amounts(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
     """That a booking has no detail for: "two rooms", or a bike "for three days"."""
     spans = list(used)
     for mark in scene.marks:
-        counted = isinstance(mark, Number) and mark.value > 1 and _COUNTED.match(scene.text, mark.end)
+        counted = isinstance(mark, Number) and mark.value > 1 and COUNTED.match(scene.text, mark.end)
         span = (mark.start, counted.end() if counted else mark.end)
         if (counted or isinstance(mark, Duration)) and not any(overlap(span, other) for other in spans):
             spans.append(span)
             if not scene.is_negated(mark.start) and not _REPLACED.search(scene.clause_before(mark.start)):
                 yield scene.words(span)
+
+
+def _limits(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
+    """As "after 11" or "between 100 and 150", where no field has taken the numbers."""
+    for limit in _LIMIT.finditer(scene.text):
+        if not any(overlap(limit.span(), span) for span in used) and not scene.is_negated(limit.start()):
+            yield limit[0]
 
 
 def _wishes(scene: Scene, domain: Domain, used: Sequence[Span], fields: Set[str]) -> Iterator[Command]:

@@ -20,6 +20,7 @@ MOST_TOKENS = 64  # that are read together, with the two that open and close the
 
 _BREAK = re.compile(r"[?!]+|\w{3}\.(?= )")  # "St." and "p.m." end no sentence
 _CLAUSE_END = re.compile(r"[.,;!?] | and |(?<!thing)(?<!where) but ")
+_OR = re.compile(r"\bn?or\b")
 _NEGATION = re.compile(
     r"\b(?:no|not|non|nothing|never|nowhere|neither|nor|without|avoid|cannot|except|other than|outside|away"
     r"|(?:any|every)\w+ but|hate|dislike|allergic|forget|skip|instead of|dont|cant|wont|isnt)\b|n['\u2019]t\b"
@@ -72,8 +73,14 @@ class Scene:
         return _CLAUSE_END.split(self.text[:start].lower())[-1]
 
     def is_negated(self, start: int) -> bool:
-        """Whether the words that start here may be denied by some before them."""
-        return bool(_NEGATION.search(self.clause_before(start)))
+        """Whether words before these may deny them. "Not Thai" is spent, unless an "or" carries it on."""
+        clause = self.clause_before(start)
+        values = (
+            each for each in self.marks if isinstance(each, Term) and each.meanings[0].value is not None
+        )
+        spent = max((each.end for each in values if each.end < start), default=0)
+        since = self.text[spent:start].lower()
+        return bool(_NEGATION.search(clause if _OR.search(since) else min(clause, since, key=len)))
 
     def words(self, span: Span) -> str:
         return self.text[span[0] : span[1]].strip(" ,.;:!?")

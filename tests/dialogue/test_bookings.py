@@ -192,6 +192,13 @@ def test_of_two_ends_that_are_the_same_the_older_is_asked_for_again(talk, given,
     assert talk.act("ask_detail").details == (asked,)
 
 
+def test_two_orders_in_one_message_are_seen_to_in_turn(talk):
+    talk.say(table(), ROOM)
+    assert talk.pending.domain == "restaurant"
+    talk.say(Signal.YES)
+    assert (len(talk.standing), talk.pending.domain) == (1, "hotel")
+
+
 def test_a_question_about_a_taxi_that_is_being_ordered_does_not_deny_it(talk):
     talk.say(Book("taxi"), give("taxi", leaveat="17:00"))
     assert talk.say(Ask("taxi", "car")) == "ask_detail"

@@ -222,3 +222,16 @@ def test_an_amount_that_a_booking_has_no_detail_for_is_admitted(decoded, amount)
 
 def test_a_reference_that_was_passed_over_is_looked_up(decoded):
     assert Show(Which(reference="AB23CD45")) in decoded("hello, ref AB23CD45", (Signal.GREET, 0.99))
+
+
+def test_a_limit_that_no_field_takes_is_admitted(decoded):
+    commands = decoded("a hotel between 100 and 150", HOTEL, (Verdict.SEEK, 0.9, "hotel"))
+    assert Unheld("hotel", "between 100 and 150", False) in commands
+
+
+def test_a_negation_is_spent_on_the_value_that_follows_it(decoded):
+    commands = decoded(
+        "not a guesthouse under 100", HOTEL, (Verdict.FROM, 0.9, "hotel.price_per_night", "100")
+    )
+    (wanted,) = [each.constraint for each in commands if getattr(each, "field", "") == "price_per_night"]
+    assert wanted.low is None
