@@ -34,7 +34,7 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
         return [reading]
     is_missed = all(each in _MISSES for each in commands)
     added = [*_at_once(scene, commands, is_missed), *_day_of_moment(scene, commands)]
-    added += _row_chosen(scene) if is_missed else _own_kind(scene, commands)
+    added += [*_own_kind(scene, commands), *(_row_chosen(scene) if is_missed else ())]
     if added and is_missed:
         return added
     return _with_whole_stay(scene, list(dict.fromkeys(_meant(scene, each) for each in (*commands, *added))))
@@ -130,7 +130,9 @@ def _day_of_moment(scene: Scene, commands: Sequence[Command]) -> Iterator[Comman
 def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     """To ask for "a hotel" and no more, during a search for guesthouses, is to ask for that type."""
     key = scene.context.domain or ""
-    if [each for each in commands if not isinstance(each, Signal)] != [c.Seek(key)]:
+    if any(
+        each not in (c.Seek(key), Signal.UNCLEAR, Signal.UNSURE, Signal.YES, Signal.NO) for each in commands
+    ):
         return
     searched = scene.context.constraints.get(key, {})
     for term in (mark for mark in scene.marks if isinstance(mark, Term)):

@@ -158,3 +158,14 @@ def test_the_station_is_the_towns_own(sample_town):
     marker = Marker(sample_town)
     assert ("the station", "cambridge", Fit.ALIAS) in values("from the station at 9", marker=marker)
     assert "cambridge" not in [value for _, value, _ in values("from the station in Ely", marker=marker)]
+
+
+def test_a_region_before_a_style_is_part_of_it():
+    marker = Marker(Town.of([DINER], ROWS))
+
+    def values(text):
+        terms = (mark for mark in marker.mark(text, Context(NOW)) if isinstance(mark, Term))
+        return {each.value for term in terms for each in term.meanings if each.value and not each.row}
+
+    assert values("northern Italian food") == set()
+    assert values("in the north Italian food") == {"north", "Italian"}

@@ -8,6 +8,7 @@ from itertools import islice
 
 from service.database import Town
 from service.dialogue.acts import Move
+from service.schema import Role
 from service.understanding.context import Context
 from service.understanding.marks.index import JOINING, Entry, Index, Part
 from service.understanding.marks.mark import Fit, Meaning, Term
@@ -37,6 +38,7 @@ _POINTERS = frozenset(("the", "at", "to", "from", "called", "named", "about", "b
 _INDEFINITE = frozenset(("a", "an", "any", "another", "some"))
 
 _ELSEWHERE = re.compile(r" (?:at|in|of) (?!\d|the |an? |noon|mid|half|quarter|about|around|time)[^\W\d]")
+_REGION = re.compile(r"(?:north|south|east|west)ern |(?<!the )(?:north|south|east|west) ", re.IGNORECASE)
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]")  # and not first in its sentence
 
 _Found = tuple[int, int, Fit, Meaning]  # from one word to before another
@@ -63,6 +65,7 @@ class Terms:
         mended = [slips.get(word, word) for word in typed]
         found = list(self._likely(text, words, typed, list(self._wholes(typed, mended, known)), known))
         found += self._parts(text, words, typed, mended, known, found)
+        found = self._without_regions(text, words, found)
         meanings: dict[tuple[int, int, Fit], dict[Meaning, None]] = defaultdict(dict)
         seen = set()
         for start, end, fit, meaning in found:
@@ -73,6 +76,15 @@ class Terms:
             Term(words[start].start, words[end - 1].end, _fewest(list(each)), fit)
             for (start, end, fit), each in meanings.items()
         ]
+
+    def _without_regions(self, text: str, words: Sequence[Word], found: list[_Found]) -> list[_Found]:
+        """ "Eastern European" is a style that the town lacks, and not European food in the east."""
+        for start, end, _, meaning in tuple(found):
+            field = self._schema[meaning.domain].fields.get(meaning.field or "") if not meaning.row else None
+            is_style = field and field.role is Role.STYLE and meaning.value and start > 0
+            if is_style and _REGION.fullmatch(text, words[start - 1].start, words[start].start):
+                found = [each for each in found if each[:2] not in ((start - 1, start), (start, end))]
+        return found
 
     def _in_context(self, context: Context) -> tuple[Meaning, ...]:
         """What was spoken of, booked or just offered as a reading. The town may have lost some since."""
