@@ -7,9 +7,9 @@ from service.database import Town
 from service.dialogue.acts import Act, Move
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
-from service.dialogue.slots import slot
 from service.dialogue.state import Frame, State
 from service.schema import Domain, Kind, Role, Shape
+from service.schema.slots import slot
 from service.wording import spoken
 
 MAX_SUGGESTIONS = 4

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from service.dialogue.slots import plain_value
 from service.dialogue.state import Frame, State
 from service.schema import Anything, Between, Constraint, Domain, NoneOf, OneOf, OpenAt, Role, Schema, Value
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS, weekday
 from service.schema.constraints import only_value
+from service.schema.slots import plain_value
 
 DONTCARE = "dontcare"
 

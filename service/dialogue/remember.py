@@ -8,10 +8,10 @@ from service.booking.record import Action, Request
 from service.database import Town
 from service.dialogue.acts import Act, Move
 from service.dialogue.situation import Situation
-from service.dialogue.slots import details_of
 from service.dialogue.state import REMEMBERED_OFFERS, Draft, State
 from service.schema import Domain, Shape
 from service.schema.constraints import exactly
+from service.schema.slots import details_of
 
 _ABOUT_A_ROW = (Move.OFFER, Move.INFORM, Move.UNKNOWN, Move.OPEN, Move.CLOSED, Move.DISTANCE)
 _OBJECTING = {Move.OUT_OF_RANGE, Move.PAST, Move.CLOSED, Move.SAME_PLACE, Move.REFUSED}
@@ -78,11 +78,9 @@ def _take_draft(state: State, domain: Domain, acts: Sequence[Act]) -> State:
     void = {*last.details, *(key for alternative in last.alternatives for key in alternative)}
     held = draft.details if draft.changes else state.frame(domain.key).details
     kept = {key: value for key, value in held.items() if key not in void}
-    return (
-        state.with_draft(replace(draft, details=kept))
-        if draft.changes
-        else state.with_frame(domain.key, details=kept)
-    )
+    if draft.changes:
+        return state.with_draft(replace(draft, details=kept))
+    return state.with_frame(domain.key, details=kept)
 
 
 def _reopened(state: State, domain: Domain, request: Request | None) -> State:

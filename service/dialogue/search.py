@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from service.database import Matches, Row
 from service.dialogue.situation import Situation
-from service.dialogue.slots import EITHER_TIME
 from service.dialogue.state import Frame
 from service.schema import Anything, Between, Constraint, Domain, OneOf, Order, Role, Shape
 from service.schema.constraints import only_value
+from service.schema.slots import EITHER_TIME
 
 
 @dataclass(frozen=True, slots=True)

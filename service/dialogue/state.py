@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move
-from service.schema import Constraint, Order
+from service.schema import Constraint, Domain, Field, Order, Value
+from service.schema.slots import plain_value
 from service.understanding.commands import Browse, Constrain, Give, Shift, Sort
 
 REMEMBERED_OFFERS = 24
@@ -30,6 +31,12 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def constrained(self, field: str, constraint: Constraint) -> "Frame":
         return replace(self, constraints=self.constraints | {field: constraint})
+
+    def held(self, domain: Domain, field: Field) -> Value | None:
+        """What the user has given for a detail or a field."""
+        if domain.details.get(field.key) is field:
+            return self.details.get(field.key)
+        return plain_value(field, self.constraints.get(field.key))
 
     def without(self, *fields: str) -> "Frame":
         kept = {field: each for field, each in self.constraints.items() if field not in fields}

@@ -137,9 +137,9 @@ def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     searched = scene.context.constraints.get(key, {})
     for term in (mark for mark in scene.marks if isinstance(mark, Term)):
         for each in term.meanings if _INDEFINITE.search(scene.clause_before(term.start)) else ():
-            is_own = each.domain == key and each.value == scene.town.schema[key].noun
-            if is_own and each.field in searched and not scene.is_negated(term.start):
-                yield c.Constrain(key, each.field, exactly(each.value))
+            is_own = each.domain == key and each.value == (noun := scene.town.schema[key].noun)
+            if is_own and each.field and each.field in searched and not scene.is_negated(term.start):
+                yield c.Constrain(key, each.field, exactly(noun))
 
 
 def _reading_chosen(scene: Scene) -> Command | None:

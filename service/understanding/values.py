@@ -19,6 +19,7 @@ from service.schema import (
     Value,
 )
 from service.schema.calendar import minutes
+from service.schema.slots import TIMES
 from service.schema.usual import is_daytime
 from service.understanding import commands as c
 from service.understanding.bounds import bounded
@@ -52,7 +53,6 @@ SPELT_OUT = (Kind.NAME, Kind.CHOICE, Kind.PLACE, Kind.TEXT)  # any words can be 
 _STATION = re.compile(r" (?:train |rail |railway |bus )?station\b", re.IGNORECASE)
 _SURE_OF_HALF = 0.8
 _RELATED_MINUTES = 120
-_CLOCK_ROLES = (Role.TIME, Role.DEPARTS, Role.ARRIVES)
 
 
 def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterator[c.Command]:
@@ -195,9 +195,7 @@ def _is_whole(scene: Scene, slot: Slot) -> bool:
 def _related_time(scene: Scene, slot: Slot) -> str | None:
     """The time that is being changed, or else one that was given in this domain, or the last booked."""
     context, domain = scene.context, slot.domain
-    keys = [
-        each.key for each in (*domain.details.values(), *domain.fields.values()) if each.role in _CLOCK_ROLES
-    ]
+    keys = [each.key for each in (*domain.details.values(), *domain.fields.values()) if each.role in TIMES]
     for key in (slot.field.key, *keys):
         constraint = context.constraints.get(domain.key, {}).get(key)
         if isinstance(constraint, Between):
@@ -207,7 +205,7 @@ def _related_time(scene: Scene, slot: Slot) -> str | None:
     for booking in sorted(context.bookings, key=lambda each: each.domain == domain.key)[::-1]:
         owner = scene.town.schema.get(booking.domain)
         for detail in owner.details.values() if owner else ():
-            if detail.role in _CLOCK_ROLES and detail.key in booking.details:
+            if detail.role in TIMES and detail.key in booking.details:
                 return booking.details[detail.key]
     return None
 

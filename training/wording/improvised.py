@@ -20,11 +20,11 @@ from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.policy import decide, report
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
-from service.dialogue.slots import setting
 from service.dialogue.state import State
 from service.dialogue.update import update
 from service.schema import Domain, Field, Kind, OpenAt, Order, Shape, Value
 from service.text import tokenize
+from service.understanding.carrying import setting
 from service.understanding.commands import Command, Signal
 from service.wording.check import check
 from service.wording.fill import acts_made

@@ -18,6 +18,7 @@ _CODE = (
         "service.booking",
         "service.database",
         "service.dialogue",
+        "service.understanding.carrying",
         "service.understanding.heard",
         "service.schema",
         "service.text",

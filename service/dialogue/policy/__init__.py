@@ -56,17 +56,14 @@ def report(
     news = [
         (request, booking) for request, booking in awaited if request in requests or not booking.unsettled
     ]
-    state = msgspec.structs.replace(
-        state, awaited=tuple(each for each, booking in awaited if booking.unsettled)
-    )
-    update = replace(update, state=state)
+    unsettled = tuple(each for each, booking in awaited if booking.unsettled)
+    state = msgspec.structs.replace(state, awaited=unsettled)
+    told = {booking.reference for _, booking in news}
+    untold = tuple(each for each in update.selections if not each.shows_only(told))
+    update = replace(update, state=state, selections=untold)
 
     outcomes = [bookings.plan_outcome(request, booking, situation) for request, booking in news]
     replaced = [situation.booking(each.replaces) for each, booking in news if booking.status == "confirmed"]
-    told = {booking.reference for _, booking in news}
-    update = replace(
-        update, selections=tuple(each for each in update.selections if not each.shows_only(told))
-    )
     business = [*outcomes, *_business(update, requests, [each for each in replaced if each], situation)]
     return Decision(state, compose(business, update, situation), tuple(requests), tuple(written))
 

@@ -9,10 +9,10 @@ from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.policy.proposal import Proposal
 from service.dialogue.policy.topic import Topic
 from service.dialogue.situation import Situation
-from service.dialogue.slots import TIMES
 from service.dialogue.update.selection import Selection
 from service.schema import Role, Shape
 from service.schema.calendar import DATE_KEY
+from service.schema.slots import TIMES
 from service.understanding.commands import Book, Cancel, Change, Give, Show, Which, WrongWeekday
 
 MAX_STATED = 10
@@ -48,11 +48,8 @@ def _plan_refusal(refusal: Refusal, situation: Situation) -> Plan:
         each for each in situation.town.schema[request.domain].details.values() if each.key in request.details
     ]
     when = tuple(field.key for role in (*TIMES, Role.DATE) for field in held if field.role is role)[:1]
-    return (
-        Plan.asking(refused, Act(Move.ASK_DETAIL, request.domain, details=when))
-        if when
-        else Plan.telling(refused)
-    )
+    question = Act(Move.ASK_DETAIL, request.domain, details=when)
+    return Plan.asking(refused, question) if when else Plan.telling(refused)
 
 
 def _in_order(alternative: Mapping[str, str]) -> list[tuple[str, str]]:

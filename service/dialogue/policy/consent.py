@@ -84,10 +84,8 @@ def _is_named(request: Request, topic: Topic) -> bool:
     if topic.is_journey or not name or not request.name:
         return False
     named = exactly(request.name)
-    is_unique = len(topic.situation.town.find(topic.key, {name.key: named})) == 1
-    return is_unique and [each.constraint for each in heard.of(c.Constrain) if each.field == name.key] == [
-        named
-    ]
+    said = [each.constraint for each in heard.of(c.Constrain) if each.field == name.key]
+    return said == [named] and len(topic.situation.town.find(topic.key, {name.key: named})) == 1
 
 
 def _is_just_offered(request: Request, topic: Topic) -> bool:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from service.booking.record import Request
 from service.dialogue.acts import Act, Move
 from service.dialogue.situation import Situation
-from service.dialogue.slots import TIMES
 from service.schema import Domain, Field, Kind, OpenAt, Role
 from service.schema.calendar import DATE_KEY
+from service.schema.slots import TIMES
 
 MAX_TEXT_CHARACTERS = 254  # the longest email address
 LATEST_TIME = "24:59"

@@ -10,10 +10,10 @@ from service.database import Row
 from service.dialogue.policy.objections import Objection, objection_to
 from service.dialogue.policy.searches import subject
 from service.dialogue.policy.topic import Topic
-from service.dialogue.slots import EITHER_TIME, ENDS, TIMES, details_of, overlaid
 from service.dialogue.state import Draft
 from service.schema import Domain, Role, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAYS, next_weekday
+from service.schema.slots import EITHER_TIME, ENDS, TIMES, details_of, overlaid
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from service.database import Row
 from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.policy.topic import Topic
-from service.dialogue.slots import TIMES
 from service.schema import OpenAt, Order, Role
 from service.schema.constraints import only_value
+from service.schema.slots import TIMES
 from service.understanding import commands as c
 from service.understanding.commands import Ask, Browsing, Signal, Sort
 
@@ -51,16 +51,12 @@ def needs_count(topic: Topic) -> bool:
 
 def offer(row: Row, topic: Topic, *, is_counted: bool) -> Act:
     searched = topic.domain.keys(*TIMES) if topic.is_journey else topic.search.wanted
-    fields = known(
-        row, topic, [*searched, *(sort.field for sort in topic.says.of(Sort)), *_asked(row, topic)]
-    )
-    order = order_to_say(row, topic)
-    counted = topic.search.wanted.keys() & topic.domain.keys(Role.CATEGORY) if is_counted else set()
-    implied = {key for key in counted if only_value(topic.search.wanted[key])}  # "9 museums"
-    told, extras = tuple(key for key in fields if key not in implied), _extras(row, topic, fields)
-    return topic.act(
-        Move.OFFER, row, fields=told, extras=extras, order=order, gaps=_may_tie(row, order, topic)
-    )
+    fields = [*searched, *(sort.field for sort in topic.says.of(Sort)), *_asked(row, topic)]
+    # After "there are 9 museums", that it is a museum goes without saying.
+    implied = topic.domain.keys(Role.CATEGORY) if is_counted and topic.wanted(Role.CATEGORY) else ()
+    told, order = known(row, topic, (key for key in fields if key not in implied)), order_to_say(row, topic)
+    extras, gaps = _extras(row, topic, fields), _may_tie(row, order, topic)
+    return topic.act(Move.OFFER, row, fields=told, extras=extras, order=order, gaps=gaps)
 
 
 def _may_tie(row: Row, order: Order | None, topic: Topic) -> bool:
@@ -95,10 +91,8 @@ def ask_after(row: Row, topic: Topic) -> tuple[Ending, ...]:
 
 def known(row: Row, topic: Topic, keys: Iterable[str]) -> tuple[str, ...]:
     """Those of the fields that can be stated of the row. Its name goes without saying."""
-    fields = topic.domain.fields
-    return tuple(
-        key for key in dict.fromkeys(keys) if key in row.facts and fields[key] is not topic.domain.name
-    )
+    fields, name = topic.domain.fields, topic.domain.name
+    return tuple(key for key in dict.fromkeys(keys) if key in row.facts and fields[key] is not name)
 
 
 def _to_inform_of(row: Row, topic: Topic) -> tuple[str, ...] | None:

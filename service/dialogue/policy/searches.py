@@ -11,10 +11,10 @@ from service.dialogue.policy.lists import FEW, not_yet_offered, plan_comparison,
 from service.dialogue.policy.rows import ask_after, count, needs_count, offer, plan_row
 from service.dialogue.policy.topic import Topic
 from service.dialogue.search import look_up
-from service.dialogue.slots import TIMES
 from service.dialogue.state import Frame
 from service.schema import Field, Kind, Role
 from service.schema.calendar import WEEKDAYS
+from service.schema.slots import TIMES
 from service.understanding.commands import Ask, Browsing
 
 MAX_NARROWING = 4

@@ -8,11 +8,11 @@ from service.database import Row
 from service.dialogue.acts import Act, Move
 from service.dialogue.search import Search, look_up
 from service.dialogue.situation import Situation
-from service.dialogue.slots import ENDS
 from service.dialogue.state import Frame
 from service.dialogue.update import Update
 from service.schema import Domain, OneOf, Role, Shape
 from service.schema.constraints import only_value
+from service.schema.slots import ENDS
 from service.understanding.commands import Give
 from service.understanding.heard import Commands
 

@@ -59,10 +59,8 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
 
     for domain in (schema[key] for key in commands.domains):
         focus = state.frame(domain.key).focus
-        state = state.turned_to(
-            domain.key, update_frame(domain, commands.about(domain.key), state, situation)
-        )
-        state = update_draft(domain, commands, state, focus, situation)
+        frame = update_frame(domain, commands.about(domain.key), state, situation)
+        state = update_draft(domain, commands, state.turned_to(domain.key, frame), focus, situation)
     if len(orders := commands.of(Book)) > 1 and (first := state.draft(orders[0].domain)):
         state = state.with_draft(first)  # they are seen to in the order given
     return Update(before, state, Commands(heard), commands, selections, lost)

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from service.database import Row
 from service.dialogue.situation import Situation
-from service.dialogue.slots import ENDS, TIMES, counterparts, held, setting, slot
 from service.dialogue.state import State
 from service.schema import Anything, Domain, Field, Role, Shape, Value
+from service.schema.slots import ENDS, TIMES, counterparts, slot
+from service.understanding.carrying import setting
 from service.understanding.commands import Book, Command, Constrain, Give, Near, Refer, Seek, Unheld
 from service.understanding.heard import Commands
 
@@ -65,7 +66,7 @@ def _earlier_values(
         row = situation.row(frame.focus)
         for counterpart in counterparts(field, source):
             is_of_row = counterpart in source.fields.values() and field.role is not Role.DATE
-            value = row.value(counterpart) if row and is_of_row else held(source, frame, counterpart)
+            value = row.value(counterpart) if row and is_of_row else frame.held(source, counterpart)
             if value is not None:
                 yield value
     for booking in reversed(situation.standing(state, refer.source)):
@@ -85,7 +86,7 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
     for source in _sources(refer, state, situation) if refer.source else ():
         # A venue that the town lacks, or the station of a train.
         named = source.name if source.shape is Shape.VENUES else source.field_for(Role.ORIGIN)
-        if named and (name := held(source, state.frame(source.key), named)):
+        if named and (name := state.frame(source.key).held(source, named)):
             yield name
 
 
@@ -97,9 +98,8 @@ def _anchored(near: Near, state: State, situation: Situation) -> list[Command]:
     anchor = anchor or next(iter(_venues(near, state, situation)), None)
     if near.is_question:
         is_between_two = anchor and anchor.key != state.frame(domain.key).focus
-        return [
-            replace(near, row=anchor.key) if anchor and is_between_two else Unheld(None, "the distance", True)
-        ]
+        unknown = Unheld(None, "the distance", is_question=True)
+        return [replace(near, row=anchor.key) if anchor and is_between_two else unknown]
     if anchor and anchor.position and any(row.position for row in town.rows(domain.key)[:_SAMPLED_ROWS]):
         return [replace(near, row=anchor.key)]
     area = anchor.value(town.schema[anchor.domain].field_for(Role.AREA)) if anchor else None
@@ -112,7 +112,7 @@ def _way_back(domain: Domain, state: State) -> Iterator[Command]:
     frame = state.frame(domain.key)
     slots = {field.role: field for field in (*domain.fields.values(), *domain.details.values())}
     for role, source in (ENDS, ENDS[::-1], (Role.DATE, Role.DATE), (Role.PARTY, Role.PARTY)):
-        if role in slots and source in slots and (value := held(domain, frame, slots[source])) is not None:
+        if role in slots and source in slots and (value := frame.held(domain, slots[source])) is not None:
             yield setting(domain, slots[role], value)
     yield from (
         Constrain(domain.key, key, Anything()) for key in domain.keys(*TIMES) if key in frame.constraints

@@ -1,10 +1,11 @@
 """An answer means whatever the last reply's question makes it mean."""
 
 from service.dialogue.acts import Act, Move
-from service.dialogue.slots import carried, setting, slot
 from service.dialogue.state import State
 from service.schema import YES, Anything, Domain, Kind, OneOf, Schema
+from service.schema.slots import slot
 from service.understanding import commands as c
+from service.understanding.carrying import carried, setting
 from service.understanding.commands import Browsing, Command, Signal
 from service.understanding.heard import Commands
 

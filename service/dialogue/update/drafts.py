@@ -4,11 +4,11 @@ from msgspec.structs import replace
 
 from service.dialogue.acts import Move
 from service.dialogue.situation import Situation
-from service.dialogue.slots import details_of, overlaid
 from service.dialogue.state import Draft, Frame, State
 from service.dialogue.update.frames import chosen
 from service.schema import Domain, Shape
 from service.schema.calendar import DATE_KEY
+from service.schema.slots import details_of, overlaid
 from service.understanding import commands as c
 from service.understanding.commands import Book, Change, Give, Signal
 from service.understanding.heard import Commands
@@ -50,9 +50,8 @@ def update_draft(
     row = situation.row(draft.row or frame.focus) if draft else None
     if row and says.has(Book, Give) and not says.has(c.Browse):
         frame = chosen(domain, frame, row, situation)
-    return (state.with_draft(draft) if draft else state.without_draft(domain.key)).turned_to(
-        domain.key, frame
-    )
+    state = state.with_draft(draft) if draft else state.without_draft(domain.key)
+    return state.turned_to(domain.key, frame)
 
 
 def _next_draft(domain: Domain, commands: Commands, state: State, focus: str | None) -> Draft | None:

@@ -8,11 +8,11 @@ from service.database import Row
 from service.dialogue.acts import Move
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
-from service.dialogue.slots import TIMES
 from service.dialogue.state import Frame, State
 from service.dialogue.update.sorts import sorted_frame
 from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, Order, Role, Shape
 from service.schema.constraints import exactly
+from service.schema.slots import TIMES
 from service.understanding import commands as c
 from service.understanding.commands import Browsing, Sort
 from service.understanding.heard import Commands

@@ -7,10 +7,10 @@ from datetime import date
 from service.booking.record import Booking
 from service.dialogue.acts import Move
 from service.dialogue.situation import Situation
-from service.dialogue.slots import TIMES, counterparts, slot
 from service.dialogue.state import State
 from service.schema import Schema
 from service.schema.calendar import DATE_KEY, DAY_MINUTES, WEEKDAY_KEY, minutes, weekday
+from service.schema.slots import TIMES, counterparts, slot
 from service.understanding.commands import Cancel, Change, Give, Shift, Show, Which
 from service.understanding.heard import Commands
 

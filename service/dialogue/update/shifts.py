@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from datetime import date
 
 from service.dialogue.situation import Situation
-from service.dialogue.slots import TIMES, counterparts, held, setting, slot
 from service.dialogue.state import State
 from service.schema import Between, Domain, Field, Kind, Role, Shape
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes
+from service.schema.slots import TIMES, counterparts, slot
+from service.understanding.carrying import setting
 from service.understanding.commands import Command, Constrain, Seek, Shift, Signal
 from service.understanding.heard import Commands
 
@@ -54,4 +55,4 @@ def _present(domain: Domain, field: Field, state: State, situation: Situation) -
     if draft and field.key in draft.details:
         return draft.details[field.key]
     journey = situation.row(frame.focus) if domain.shape is Shape.TIMETABLE and field.role in TIMES else None
-    return str((journey.value(field) if journey else held(domain, frame, field)) or "")
+    return str((journey.value(field) if journey else frame.held(domain, field)) or "")

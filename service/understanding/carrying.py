@@ -1,0 +1,32 @@
+"""Commands that put a value in a slot, whether it is a detail or a field, and whichever the domain."""
+
+from collections.abc import Container
+
+from msgspec.structs import astuple
+
+from service.schema import Between, Domain, Field, Role, Value
+from service.schema.constraints import exactly
+from service.schema.slots import counterparts, plain_value, slot
+from service.understanding.commands import Command, Constrain, Give, Shift, Signal
+
+
+def setting(domain: Domain, field: Field, value: Value) -> Give | Constrain:
+    """The command that gives a detail or a field this value."""
+    if domain.details.get(field.key) is field:
+        return Give(domain.key, field.key, str(value))
+    bounds = {Role.DEPARTS: Between(low=value), Role.ARRIVES: Between(high=value)}
+    return Constrain(domain.key, field.key, bounds.get(field.role) or exactly(value))
+
+
+def carried(command: Command, source: Domain, target: Domain, likely: Container[str]) -> Command:
+    """The same wish in another domain. Where two of its slots would do, it takes a `likely` one."""
+    if not isinstance(command, Give | Shift | Constrain):
+        return command
+    field = slot(source, astuple(command)[1])
+    fitting = sorted(counterparts(field, target) if field else (), key=lambda each: each.key not in likely)
+    if not field or not fitting:
+        return command if isinstance(command, Constrain) else Signal.UNSURE
+    if isinstance(command, Shift):
+        return Shift(target.key, fitting[0].key, command.amount)
+    value = command.value if isinstance(command, Give) else plain_value(field, command.constraint)
+    return command if value is None else setting(target, fitting[0], value)
