@@ -92,7 +92,7 @@ def _degrees(sheet: Sheet, sources: Sequence[Source], limit: int) -> dict[int, f
     degrees = {}
     for index, text in source.texts.items():
         if (
-            re.fullmatch(r"[-+]?\d+([.,]\d+)?(e-\d+)?", text, re.IGNORECASE)
+            re.fullmatch(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", text, re.IGNORECASE)
             and abs(number := float(text.replace(",", "."))) <= limit
         ):
             degrees[index] = number

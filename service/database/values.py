@@ -74,7 +74,8 @@ def _plain(text: str) -> str:
 
 def _commonest_spellings(counts: Counts) -> dict[str, str]:
     """Of "Italian" and "italian" one is kept, and the same one whatever the order of the rows."""
-    return {_plain(text): text for text in sorted(counts, key=lambda text: (counts[text], text.swapcase()))}
+    ranked = sorted(counts, key=lambda text: (counts[text], not text.isupper(), text.swapcase()))
+    return {_plain(text): text for text in ranked}
 
 
 def _choices(counts: Counts, role: Role) -> Values:

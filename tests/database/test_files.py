@@ -154,3 +154,9 @@ def test_the_fingerprint_follows_the_files_and_not_a_spreadsheets_lock(folder_of
     assert fingerprint(folder) == before
     (folder / "inns.csv").write_text("name\nAB\n")
     assert fingerprint(folder) != before
+
+
+def test_a_value_in_capitals_and_degrees_with_an_exponent(town_of):
+    town = town_of({"cafes.csv": "name,area,lat,lon\nAsh,HARBOUR,5.2E+01,0.1\nElm,Harbour,52.5,0.1\n"})
+    assert list(town.values("cafe", "area")) == ["Harbour"]
+    assert town.rows("cafe")[0].position == (52, 0.1)
