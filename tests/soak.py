@@ -244,12 +244,15 @@ def audit_system(system: ExampleSystem, turns: list[Turn], bookings: dict[str, d
     told = [booking for answer in answers for booking in answer["bookings"]]
     unmade = [each for each in answers if not any(b["status"] in truths for b in each["bookings"])]
     results = Counter(f"{kind} {'refused' if status == 409 else 'accepted'}" for kind, _, status in calls)
+    disputed = [reference for reference in {*ours, *theirs} if ours.get(reference) != theirs.get(reference)]
+    for reference in disputed:
+        print(f"ours: {ours.get(reference)}\ntheirs: {theirs.get(reference)}", file=sys.stderr)
     return {
         "bookings": dict(sorted(Counter(each["status"] for each in bookings.values()).items())),
         "calls": dict(sorted(results.items())),
         "told": dict(sorted(Counter(each["status"] for each in told).items())),
         "unsettled": sum(each["status"] == "requested" for each in bookings.values()),
-        "disagreements": sum(ours.get(reference) != theirs.get(reference) for reference in {*ours, *theirs}),
+        "disagreements": len(disputed),
         "made_twice": makes.total() - len(makes),
         "falsely_told": sum(terms(b) not in truths[b["status"]] for b in told if b["status"] in truths),
         "falsely_worded": sum("booked" in answer["text"] for answer in unmade),

@@ -37,6 +37,8 @@ def refuse(booking: Booking, alternatives: Iterable[dict[str, str]] = ()) -> Boo
     """Settles the oldest request. If that was to make the booking, the later ones fall with it."""
     request, *later = booking.unsettled
     is_unmade = request.action is Action.MAKE
+    if later and later[0].action is Action.CANCEL:  # it is of the booking as it stands, without this change
+        later[0] = replace(later[0], name=booking.name, row=booking.row, details=booking.details)
     return replace(
         booking,
         status="refused" if is_unmade else "requested" if later else "confirmed",
