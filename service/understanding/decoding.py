@@ -11,6 +11,7 @@ from service.understanding.decisions import Verdict
 from service.understanding.doubts import COURTESIES, admissions, is_close, unread_marks
 from service.understanding.findings import TAGS, Finding
 from service.understanding.leftovers import COUNTED, leftovers
+from service.understanding.lists import as_listed, with_sides
 from service.understanding.marks import Fit, Mark, Number, Term
 from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.orders import order_commands
@@ -26,9 +27,9 @@ _NO_WISH = (*_EMPTY, Signal.DECLINE, Signal.NEVER_MIND, Signal.BYE, Signal.EMERG
 
 def decode(scene: Scene, leanings: Sequence[Finding]) -> list[Command]:
     """Never empty."""
-    found = sorted(leanings, key=lambda each: -each.chance)
+    found = sorted(with_sides(scene, leanings), key=lambda each: -each.chance)
     domains = raised(scene, found)
-    taken = take(scene, found, domains)
+    taken = as_listed(scene, take(scene, found, domains))
     signals = {each.decision: each.chance for each in taken if isinstance(each.decision, Signal)}
     if Signal.FOREIGN in signals and Signal.EMERGENCY not in signals:
         return [Signal.FOREIGN]

@@ -8,7 +8,7 @@ from service.schema.constraints import exactly
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
 from service.understanding.findings import Finding
-from service.understanding.marks import Duration, Fit, Meaning, Number, Reference, Term
+from service.understanding.marks import Day, Duration, Fit, Mark, Meaning, Number, Reference, Term
 from service.understanding.scene import Scene, Span, overlap
 
 _FEWEST_DETAILS = 2  # of an order that could be carried out at once
@@ -49,7 +49,7 @@ def leftovers(
 
 def _amounts(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
     """That a booking has no detail for: "two rooms", or a bike "for three days"."""
-    spans = list(used)
+    spans = [*used, *((mark.start, mark.end) for mark in scene.marks if _is_day_ahead(scene, mark))]
     for mark in scene.marks:
         counted = isinstance(mark, Number) and mark.value > 1 and COUNTED.match(scene.text, mark.end)
         span = (mark.start, counted.end() if counted else mark.end)
@@ -57,6 +57,11 @@ def _amounts(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
             spans.append(span)
             if not scene.is_negated(mark.start) and not _REPLACED.search(scene.clause_before(mark.start)):
                 yield scene.words(span)
+
+
+def _is_day_ahead(scene: Scene, mark: Mark) -> bool:
+    """As "three days from now", whose three days are no length of hire."""
+    return isinstance(mark, Day) and scene.words((mark.start, mark.end)).lower().endswith(" from now")
 
 
 def _limits(scene: Scene, used: Sequence[Span]) -> Iterator[str]:

@@ -13,10 +13,11 @@ from service.schema.calendar import weekday
 from service.understanding.commands import Cancel, Change, Show, Which
 from service.understanding.decisions import ORDERS, PICKS_BOOKING, Verdict
 from service.understanding.findings import Finding
-from service.understanding.marks import Day, Position, Reference, Time, choose_time
+from service.understanding.marks import Day, Position, Reference, Term, Time, choose_time
 from service.understanding.scene import Scene, overlap
 
 _AND = re.compile(r"\band\b|&", re.IGNORECASE)
+_OWNED = re.compile(r"(?<!\bto )(?<!\bat )(?<!\bfrom )(?<!\bnear )(?<!\bnot )(?<!\bkeep )\b(?:my|our|the) $")
 
 
 def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | Cancel | Show]:
@@ -33,13 +34,26 @@ def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | 
         for each in taken:
             if each.decision is picks:
                 clauses[bisect(joints, _start(scene, each))].append(each)
-        named = [which for _, own in sorted(clauses.items()) for which in _which(scene, own)] or [Which()]
+        named = [which for _, own in sorted(clauses.items()) for which in _which(scene, own)]
+        named = named or [Which(domain=_owned_kind(scene))]
         is_all = (
             Verdict.ALL in decisions
             and len(named) == 1
             and not (command is Change and Verdict.CANCEL in decisions)
         )
         yield from (command(replace(which, is_all=is_all)) for which in named)
+
+
+def _owned_kind(scene: Scene) -> str | None:
+    """The domain of "my hotel booking". Without it, the order could fall on another kind."""
+    kinds = {
+        meaning.domain
+        for term in scene.marks
+        if isinstance(term, Term) and _OWNED.search(scene.clause_before(term.start))
+        for meaning in term.meanings
+        if meaning.field is None
+    }
+    return kinds.pop() if len(kinds) == 1 else None
 
 
 def _start(scene: Scene, finding: Finding) -> int:

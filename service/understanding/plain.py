@@ -18,7 +18,7 @@ _NEXT = re.compile(
 # A "now" that opens a sentence only changes the subject.
 _AT_ONCE = re.compile(
     r"(?<!not )\b(?:asap\b|as soon as (?:possible|\w+ can)|(?:right|straight) ?(?:away|now)|immediately"
-    r"|(?<!for )(?<!by )(?<!right )now(?=,? please|[.!?]|$))",
+    r"|(?<!for )(?<!by )(?<!from )(?<!right )now(?=,? please|[.!?]|$))",
     re.IGNORECASE,
 )
 _SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|as \w+ as)\b", re.IGNORECASE)

@@ -13,6 +13,7 @@ from service.understanding.commands import Command, DomainCommand, Signal, Unhel
 from service.understanding.context import Context
 from service.understanding.decisions import DECISIONS, ORDERS, Verdict
 from service.understanding.decoding import decode
+from service.understanding.evidence import overlooked, rehomed
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
 from service.understanding.likeness import Likeness
@@ -85,7 +86,7 @@ class Reader:
         encoded = network.encode(scene)
         probes = first_probes(scene, topics)
         scores = network.score(encoded, probes, self._keys)
-        found = sorted(findings(scene, probes, scores), key=lambda each: -each.chance)
+        found = rehomed(scene, probes, sorted(findings(scene, probes, scores), key=lambda each: -each.chance))
         possible = [each for each in found if each.chance > POSSIBLE]
         domains = [each.probe.domain for each in possible if each.decision is Verdict.RAISED][:MOST_DOMAINS]
         is_change = any(each.decision is Verdict.CHANGE and each.chance > ORDERED for each in found)
@@ -99,7 +100,8 @@ class Reader:
         slots = {key: self._slots(scene, encoded, topics[key]) for key in domains if key}
         probes = second_probes(scene, topics, slots, has_order=any(f.decision in _ORDERS for f in possible))
         further = findings(scene, probes, network.score(encoded, probes, self._keys))
-        return [*found, *self._likeness.reviewed(scene, encoded, probes, further)]
+        found += self._likeness.reviewed(scene, encoded, probes, further)
+        return [*found, *overlooked(scene, probes, found)]
 
     def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
         """A reference does not say what was booked, so new details go to a domain that has them."""

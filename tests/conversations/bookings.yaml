@@ -112,3 +112,13 @@ conversations:
     - {say: "where can I rent an electric bike?", constraints: {bike_hire: [{field: bikes, one_of: [electric]}]}}
     - say: Book Towpath Pedals for 2 people tomorrow at 10am
       booking: {domain: bike_hire, details: {date: 2027-05-04, time: "10:00"}}
+
+  An order that names nothing is for the row in hand:
+    - a train from cambridge to ely on friday after 9
+    - how much is it
+    - {say: I want to make a reservation for a party of 3., says: from Cambridge to Ely for 3 people}
+
+  A table is never booked on a train:
+    - a train from cambridge to ely on friday after 9
+    - how much is it
+    - {say: can you book a table for 3, state: {restaurant: {people: "3"}}}

@@ -112,3 +112,30 @@ conversations:
   The operator's own answer:
     - {say: "do they have highchairs at Forno Rosso?", says: Forno Rosso has four high chairs.}
     - {say: "where can I store my bags?", says: There are lockers at the railway station}
+
+  A kind that is excluded:
+    - {say: not a museum, constraints: {attraction: [{field: type, none_of: [museum]}]}}
+
+  An exclusion runs on through a list:
+    - say: "I don't want a theatre, or a museum either"
+      constraints: {attraction: [{field: type, none_of: [theatre, museum]}]}
+
+  Alternatives are of one field:
+    - say: an attraction that's cheap or free
+      constraints: {attraction: [{field: pricerange, one_of: [cheap, free]}]}
+
+  No earlier than an hour in words:
+    - say: a train from ely to cambridge on friday no earlier than nine in the morning
+      says: "at or after 09:00"
+
+  When it should be open:
+    - a museum
+    - {say: it should be open four days from now at 3pm, says: Friday 7 May 2027 at 15:00}
+
+  A dislike is an exclusion:
+    - something to see
+    - {say: "I'm not keen on a theatre", constraints: {attraction: [{field: type, none_of: [theatre]}]}}
+
+  To fancy something is not to want it fancy:
+    - {say: we fancy Indian, constraints: {restaurant: [{field: food, one_of: [indian]}]}}
+    - {say: somewhere fancy, state: {restaurant: {pricerange: expensive}}}

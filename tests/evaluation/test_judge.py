@@ -7,7 +7,17 @@ import pytest
 
 from service.schema import Between, NoneOf, OpenAt
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Book, Browse, Browsing, Cancel, Constrain, Give, Signal
+from service.understanding.commands import (
+    Ask,
+    Book,
+    Browse,
+    Browsing,
+    Cancel,
+    Constrain,
+    Give,
+    Signal,
+    WrongWeekday,
+)
 from training.evaluation.session import Session
 from training.evaluation.simulation.judge import Judge
 from training.evaluation.simulation.mentions import Lexicon
@@ -120,6 +130,11 @@ def test_a_journeys_times_and_ends_keep_their_places(judged):
         "value"
     }
     assert "count" in faults(planted(text, "Friday", "Monday"))
+
+
+def test_a_date_is_held_to_its_weekday(judged):
+    true, faults = judged([INN, WrongWeekday("hotel", "2027-03-14")])
+    assert faults(planted(true, "Sunday", "Monday")) == {"value"}
 
 
 def test_open_and_closed_are_held_to_the_hours(judged):

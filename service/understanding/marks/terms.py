@@ -39,6 +39,9 @@ _INDEFINITE = frozenset(("a", "an", "any", "another", "some"))
 
 _ELSEWHERE = re.compile(r" (?:at|in|of) (?!\d|the |an? |noon|mid|half|quarter|about|around|time)[^\W\d]")
 _REGION = re.compile(r"(?:north|south|east|west)ern |(?<!the )(?:north|south|east|west) ", re.IGNORECASE)
+_FANCY_AS_VERB = re.compile(
+    r"(?:\b(?:i|we|you|they|do|dont|might|would)|['\u2019][td]) (?:\w+ly |quite )?fancy$", re.I
+)
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]")  # and not first in its sentence
 
 _Found = tuple[int, int, Fit, Meaning]  # from one word to before another
@@ -128,6 +131,8 @@ class Terms:
                 is_meant = is_called or _CAPITALISED.match(text, words[start].start) or len(typed) == 1
                 if not is_meant and (word not in known.words or typed[start - 1] in _INDEFINITE):
                     continue
+            if word == stem("fancy") and _FANCY_AS_VERB.search(text[: words[start].end]):
+                continue
             is_station = fit is Fit.ALIAS and (word, typed[end - 1]) == ("the", "station")
             if not (is_station and _ELSEWHERE.match(text, words[end - 1].end)):
                 yield start, end, fit, meaning

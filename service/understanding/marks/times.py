@@ -164,6 +164,7 @@ _TIMES = Family(
     (Hold.NONE, "SHORT later", lambda hit: None if hit.message.has_history else _from_now(hit)),
     (Hold.SPAN, '(?<![in within]) (hour: LATE_HOUR | ["#4" "#year"]) [hour h]', _clock),
     (Hold.SPAN, "end of [the this]? (day | [today tomorrow] | WEEKDAY) | eod", lambda hit: _time(hit, [-1])),
+    (Hold.SPAN, "FIRST (?<=[earlier later sooner] than) (hour: LONE_HOUR) ALONE TAIL", _clock),
     (
         Hold.SPAN,
         'FIRST (?<![under over than]) (hour: LONE_HOUR | ["#3" "#4" "#year"]) ALONE (?!ish COUNTED) TAIL',

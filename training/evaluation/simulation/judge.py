@@ -8,10 +8,11 @@ from service.agent.turn import Reply
 from service.booking.record import Booking
 from service.dialogue.acts import Act, Move
 from service.schema import NO, YES, Between, Constraint, Domain, Kind, NoneOf, OneOf, OpenAt, Shape, Value
+from service.schema.calendar import WEEKDAYS
 from training.evaluation.simulation import claims
 from training.evaluation.simulation.claims import Subject
 from training.evaluation.simulation.goal import matching
-from training.evaluation.simulation.mentions import Lexicon, Mention, Sentence, comparable, is_name
+from training.evaluation.simulation.mentions import Lexicon, Mention, Reading, Sentence, comparable, is_name
 
 _QUOTED = re.compile("“(.*?)”")
 _NO_ROWS = re.compile(
@@ -79,6 +80,8 @@ class Judge:
                 self._subjects = [claims.of_booking(self._town, each) for each in bookings.values()]
             elif _is_about_search(sentence):
                 faults += self._search_faults(sentence, searches.pop(0) if searches else None)
+            elif _is_about_calendar(sentence):
+                faults += _calendar_faults(sentence)
             elif not _NO_FACT.search(sentence.words):
                 faults += self._row_faults(sentence, reply.acts)
         if written and not any(
@@ -131,6 +134,8 @@ class Judge:
             0 if is_denial else float(number.text.replace(",", "")) if number and _is_number(number) else 1
         )
         described = {part for key, wish in act.wanted.items() for part in _parts(domain, key, wish)}
+        # "Vegetarian food" may be a flag's label, and is also how a cuisine is said.
+        stated |= {each.removesuffix(" food") for each in stated if isinstance(each, str)}
         if unsaid := described - stated:
             yield Fault(kind, f"it is true only of {unsaid}, which goes unsaid")
         if any(isinstance(wish, NoneOf) for wish in act.wanted.values()) != bool(
@@ -221,6 +226,16 @@ def _is_about_search(sentence: Sentence) -> bool:
         return not _FURTHER.search(sentence.words)
     is_counted = any(_COUNTED.search(each.before) and _is_number(each) for each in sentence.mentions)
     return is_counted or bool(re.search(r"\b(?:there is|have|found) one\b", sentence.words))
+
+
+def _is_about_calendar(sentence: Sentence) -> bool:
+    return sentence.words == "@ is a @ ." and sentence.mentions[1].text.casefold() in WEEKDAYS
+
+
+def _calendar_faults(sentence: Sentence) -> Iterator[Fault]:
+    date, weekday = sentence.mentions
+    if Reading(weekday.text.casefold()) not in date.readings:
+        yield Fault("value", _said(sentence))
 
 
 def _stated(sentence: Sentence) -> set[Value]:
