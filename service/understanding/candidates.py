@@ -1,5 +1,6 @@
 """Which marks could go in a slot, and the value that each would give it."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
@@ -32,6 +33,9 @@ _NAMED = bits([Verdict.IS, Verdict.NOT, Verdict.COMPARED])
 _TIMED = bits([Verdict.IS, Verdict.FROM, Verdict.UP_TO])
 _MEASURED = CHOSEN | bits(BOUNDS)
 
+_UNITS = re.compile(
+    r" (?:single |double |twin |hotel )?(?:rooms|tables)\b", re.IGNORECASE
+)  # each may be for several people
 _SYMBOLS = {"GBP": "£", "EUR": "€", "JPY": "¥", "INR": "₹"}
 _STEPPED = {
     Unit.MINUTES: (Role.TIME, Role.DEPARTS, Role.ARRIVES),
@@ -71,6 +75,8 @@ def _candidate(scene: Scene, slot: Slot, mark: Mark) -> Iterator[Candidate]:
         case Term():
             if values := _meant(scene, slot, mark):
                 yield Candidate(mark, values, _NAMED if kind is Kind.NAME else CHOSEN if is_field else _IS)
+        case Number(value=value) if role is Role.PARTY and value > 1 and _UNITS.match(scene.text, mark.end):
+            pass
         case Number(value=value) if kind is Kind.NUMBER:
             yield Candidate(mark, (value,), _MEASURED if is_field else _IS | _MOVES)
         case Money(amount=amount) if kind is Kind.NUMBER and is_field and _is_priced_in(slot, mark.currency):

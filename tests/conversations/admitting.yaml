@@ -40,3 +40,12 @@ conversations:
   A question that comes again says what it needs:
     - Book Jade Lantern for 4 on Friday
     - {say: asdf ghjk, does: hint, state: {restaurant: {people: 4}}}
+
+  Rooms are not people:
+    - book the Milestone Inn
+    - {say: I need 3 rooms on Tuesday for 2 nights, ignored: [3 rooms], state: {hotel: {people: null}}}
+
+  A hint is for the detail that is still missing:
+    - book the Milestone Inn
+    - hmm
+    - {say: "2 people, 2 nights", never_says: number of people}

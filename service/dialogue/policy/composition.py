@@ -67,7 +67,8 @@ def _with_hint(plan: Plan, update: Update, situation: Situation) -> Plan:
     if not asked or not (update.before.repeats or update.commands.is_missed):
         return plan
     again = next((ending for ending in plan.endings if ending and ending[-1].is_like(asked)), None)
-    act = hint(asked, situation) if all(each.move is not Move.HINT for each in plan.owed) else None
+    is_hinted = any(each.move is Move.HINT for each in plan.owed)
+    act = hint(again[-1], situation) if again and not is_hinted else None
     return replace(plan, endings=((*again[:-1], act, again[-1]),)) if again and act else plan
 
 
