@@ -23,6 +23,7 @@ _THRESHOLDS = {
     **dict.fromkeys((Signal.EMERGENCY, Verdict.ASK, *TAGS), CAUTIOUS),
     **dict.fromkeys((Verdict.BOOK, Verdict.CHANGE, Verdict.CANCEL, Signal.YES, Signal.START_OVER), ORDERED),
 }
+_WHOLE = (Fit.EXACT, Fit.ALIAS)
 _CLAIMS = (*USES, *PICKS_BOOKING, Verdict.WORDS, Verdict.NOT_WORDS, Verdict.COMPARED)
 
 
@@ -69,6 +70,8 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
         return CLEAR if _may_be_kind(scene, finding) else 1  # "a hotel" is seldom the type
     if decision is Verdict.IS and _is_plain_choice(finding, found):
         return CAUTIOUS  # the reply shows what was searched for
+    if decision is Verdict.IS and _is_only_use_of_day(finding, found):
+        return CAUTIOUS  # it will be read back
     if decision is Verdict.NOW and any(_is_another_day(scene, each) for each in scene.marks):
         return 1  # "four days from now"
     if decision is Verdict.CHANGE and any(_amends(scene, each) for each in taken):
@@ -88,9 +91,16 @@ def _may_be_kind(scene: Scene, finding: Finding) -> bool:
 def _is_plain_choice(finding: Finding, found: Sequence[Finding]) -> bool:
     """Whether the words are just one of a field's values, and the network sees no other use for them."""
     mark, slot = finding.probe.mark, finding.probe.slot
-    if not (isinstance(mark, Term) and mark.fit is Fit.EXACT and slot and slot.field.kind is Kind.CHOICE):
+    if not (isinstance(mark, Term) and mark.fit in _WHOLE and slot and slot.field.kind is Kind.CHOICE):
         return False
     return all(each is finding or each.chance < POSSIBLE for each in found if each.probe is finding.probe)
+
+
+def _is_only_use_of_day(finding: Finding, found: Sequence[Finding]) -> bool:
+    mark, slot = finding.probe.mark, finding.probe.slot
+    others = (each for each in found if each is not finding and each.probe.mark is mark)
+    is_date = isinstance(mark, Day) and slot is not None and slot.field.kind is Kind.DATE
+    return is_date and all(each.chance < POSSIBLE for each in others)
 
 
 def _is_another_day(scene: Scene, mark: Mark) -> bool:

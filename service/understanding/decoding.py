@@ -11,8 +11,9 @@ from service.understanding.decisions import Verdict
 from service.understanding.doubts import COURTESIES, admissions, is_close, unread_marks
 from service.understanding.findings import TAGS, Finding
 from service.understanding.leftovers import COUNTED, leftovers
-from service.understanding.lists import as_listed, with_sides
+from service.understanding.lists import as_listed
 from service.understanding.marks import Fit, Mark, Number, Term
+from service.understanding.marks.index import JOINING
 from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.orders import order_commands
 from service.understanding.scene import Scene, Span, overlap
@@ -27,7 +28,7 @@ _NO_WISH = (*_EMPTY, Signal.DECLINE, Signal.NEVER_MIND, Signal.BYE, Signal.EMERG
 
 def decode(scene: Scene, leanings: Sequence[Finding]) -> list[Command]:
     """Never empty."""
-    found = sorted(with_sides(scene, leanings), key=lambda each: -each.chance)
+    found = sorted(leanings, key=lambda each: -each.chance)
     domains = raised(scene, found)
     taken = as_listed(scene, take(scene, found, domains))
     signals = {each.decision: each.chance for each in taken if isinstance(each.decision, Signal)}
@@ -58,6 +59,7 @@ def _commands(
     for domain in sorted(domains, key=lambda domain: _first_token(scene, domain, taken)):
         commands += _domain_commands(scene, domain, [each for each in taken if each.probe.domain == domain])
     unheld = [*_unheld(scene, taken, domains), *admissions(scene, found, taken, domains)]
+    unheld = [each for each in unheld if each.words.lower() not in JOINING]
     unheld = [a for a in unheld if not any(a.words != b.words and a.words in b.words for b in unheld)]
     if not domains and any(each.decision is Signal.OFF_TOPIC for each in taken):
         # With a row under discussion, an odd question is likelier to be about it.

@@ -18,6 +18,8 @@ _LIMIT = re.compile(
     r" \d[\d:]*(?:[ap]m)?\b",
     re.IGNORECASE,
 )
+_HOURS = re.compile(r"\bopens? (?:late|early|all night|24 hours)\b|\bfor the (?:whole|full) day\b", re.I)
+_NEARNESS = re.compile(r"\b(?:near|close to|next to|opposite|walking distance (?:of|from)) the \w+", re.I)
 _REPLACED = re.compile(r"\b(?:rather than|was|said|from) (?:for )?$")
 _CLAUSE = re.compile(r"(?:[^,;.!?]|(?<=\w)[,.](?=\w))+")
 _COURTESY = re.compile(
@@ -42,7 +44,9 @@ def leftovers(
     if len(domains) == 1 and kinds & {c.Book, c.Give}:
         yield from (c.Unheld(domains[0], words, is_question=False) for words in _amounts(scene, spans))
     if len(domains) == 1 and c.Ask not in kinds:
-        yield from (c.Unheld(domains[0], words, is_question=False) for words in _limits(scene, spans))
+        is_placed = kinds & {c.Near, c.Refer}
+        phrases = _phrases(scene, (_LIMIT, _HOURS) if is_placed else (_LIMIT, _HOURS, _NEARNESS), spans)
+        yield from (c.Unheld(domains[0], words, is_question=False) for words in phrases)
         spoken_of = {each.probe.slot.field.key for each in taken if each.probe.slot}
         yield from _wishes(scene, scene.town.schema[domains[0]], spans, spoken_of)
 
@@ -64,11 +68,11 @@ def _is_day_ahead(scene: Scene, mark: Mark) -> bool:
     return isinstance(mark, Day) and scene.words((mark.start, mark.end)).lower().endswith(" from now")
 
 
-def _limits(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
-    """As "after 11" or "between 100 and 150", where no field has taken the numbers."""
-    for limit in _LIMIT.finditer(scene.text):
-        if not any(overlap(limit.span(), span) for span in used) and not scene.is_negated(limit.start()):
-            yield limit[0]
+def _phrases(scene: Scene, patterns: Sequence[re.Pattern[str]], used: Sequence[Span]) -> Iterator[str]:
+    """As "after 11", "open late" or "near the station", where no field has taken the words."""
+    for phrase in (found for pattern in patterns for found in pattern.finditer(scene.text)):
+        if not any(overlap(phrase.span(), span) for span in used) and not scene.is_negated(phrase.start()):
+            yield phrase[0]
 
 
 def _wishes(scene: Scene, domain: Domain, used: Sequence[Span], fields: Set[str]) -> Iterator[Command]:

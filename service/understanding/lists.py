@@ -1,40 +1,15 @@
 """Values that are said together: "cheap or free", "not a theatre or a pool"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from service.schema import Kind
 from service.understanding.decisions import Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Fit, Term
-from service.understanding.scene import Scene, Span, overlap
+from service.understanding.scene import Scene, overlap
 
 _OR = re.compile(r",? (?:or|nor) (?:else |maybe |possibly |perhaps )?(?:an? |the )?", re.IGNORECASE)
-_EXCLUDING = re.compile(
-    r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid) "
-    r"(?:really )?(?:(?:want|like|fancy|stand|keen on|into|a fan of|interested in|be) )?"
-    r"(?:(?:in|on|an?|the|any) ){0,2}$"
-)
-_SUGGESTING = re.compile(r"\W*(?:not|\w+n['\u2019]t) ")  # as a question: "isn't a museum open?"
-_WANTING = re.compile(r"\b(?:that|which) (?:does|serves|is|has) (?:either )?(?:an? )?$")
-
-
-def with_sides(scene: Scene, found: Sequence[Finding]) -> Iterator[Finding]:
-    """Straight after "not keen on" or "that serves", doubt between wanted and unwanted is no doubt."""
-    for each in found:
-        if _is_choice(each) and each.span and (side := _side(scene, each.span)):
-            chance = sum(other.chance for other in found if other.probe is each.probe and _is_choice(other))
-            yield each._replace(decision=side, chance=chance)
-        else:
-            yield each
-
-
-def _side(scene: Scene, span: Span) -> Verdict | None:
-    before = scene.clause_before(span[0])
-    is_question = scene.text[: scene.sentence(span)[1]].endswith("?")
-    if _EXCLUDING.search(before) and not (is_question and _SUGGESTING.match(before)):
-        return Verdict.NOT
-    return Verdict.IS if _WANTING.search(before) and not scene.is_negated(span[0]) else None
 
 
 def as_listed(scene: Scene, taken: Sequence[Finding]) -> list[Finding]:

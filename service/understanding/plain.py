@@ -23,6 +23,17 @@ _AT_ONCE = re.compile(
 )
 _SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|as \w+ as)\b", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"\b(?:\w+where|one|ones|other|another|else|instead|any|anything)\b", re.IGNORECASE)
+_CONNECTION = re.compile(
+    r"\b(?:my|our|the|their|his|her) (?:train|flight|plane|bus|coach|ferry) "
+    r"(?:(?P<arrives>gets in|arrives|lands|comes in)|leaves|departs|goes) at ",
+    re.IGNORECASE,
+)
+_TAKING = re.compile(
+    r"\W*(?:i|we)(?:['\u2019]ll| will) (?:take|have|go with|go for) (?:it|(?:that|this)(?: one)?)"
+    r"(?:,? (?:anyway|then|please|thanks))*\W*",
+    re.IGNORECASE,
+)
+_OTHERS = re.compile(r"\bthe (?:other (?:two|three|[23]|ones)|others|rest)\b", re.IGNORECASE)
 _INDEFINITE = re.compile(r"\ban? $")
 _POINTING = frozenset(
     ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
@@ -32,18 +43,34 @@ _POINTING = frozenset(
 def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Command]:
     if reading := _reading_chosen(scene):
         return [reading]
+    is_offered = any(act.move in (Move.ASK_BOOK, Move.ASK_SUITS) for act in scene.context.said)
+    if is_offered and Signal.YES not in commands and _TAKING.fullmatch(scene.text):
+        return [Signal.YES]
     is_missed = all(each in _MISSES for each in commands)
     added = [*_at_once(scene, commands, is_missed), *_day_of_moment(scene, commands)]
-    added += [*_own_kind(scene, commands), *(_row_chosen(scene) if is_missed else ())]
+    added += [
+        *_all_others(scene, commands),
+        *_own_kind(scene, commands),
+        *(_row_chosen(scene) if is_missed else ()),
+    ]
     if added and is_missed:
         return added
-    return _with_whole_stay(scene, list(dict.fromkeys(_meant(scene, each) for each in (*commands, *added))))
+    kept = (each for each in (*commands, *added) if not _is_day_given_up(scene, each, commands))
+    return _with_whole_stay(scene, list(dict.fromkeys(_meant(scene, each) for each in kept)))
 
 
 def _meant(scene: Scene, command: Command) -> Command:
     match command:
         case c.Sort(domain, key, is_relative=False) if not _SUPERLATIVE.search(scene.text):
             return _price_range(scene, scene.town.schema[domain], key) or command
+        case c.Give(domain, key, value) if connection := _CONNECTION.search(scene.text):
+            # A ride leaves when the train gets in, and must arrive before it goes.
+            own, role = scene.town.schema[domain], Role.DEPARTS if connection["arrives"] else Role.ARRIVES
+            is_only_time = sum(isinstance(mark, Time) for mark in scene.marks) == 1
+            is_its_time = is_only_time and own.details[key].role in (Role.DEPARTS, Role.ARRIVES)
+            return (
+                c.Give(domain, end.key, value) if is_its_time and (end := own.detail_for(role)) else command
+            )
         case c.Constrain(domain, key) if domain == scene.context.filling and scene.text.rstrip().endswith(
             "?"
         ):
@@ -125,6 +152,21 @@ def _day_of_moment(scene: Scene, commands: Sequence[Command]) -> Iterator[Comman
             day = scene.town.schema[give.domain].detail_for(Role.DATE)
             if day and not day.is_optional and all(each.detail != day.key for each in gives):
                 yield c.Give(give.domain, day.key, days[time.start, time.end])
+
+
+def _all_others(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    for each in commands if _OTHERS.search(scene.text) else ():
+        if isinstance(each, c.Browse) and each.how is c.Browsing.MORE:
+            yield c.Browse(each.domain, c.Browsing.LIST)
+
+
+def _is_day_given_up(scene: Scene, command: Command, commands: Sequence[Command]) -> bool:
+    """ "I can't make Monday" gives no new date, so the agent must ask for one."""
+    if not isinstance(command, c.Give) or not any(isinstance(each, c.Change) for each in commands):
+        return False
+    is_booked = any(command.value in each.details.values() for each in scene.context.bookings)
+    days = (mark for mark in scene.marks if isinstance(mark, Day) and mark.date == command.value)
+    return is_booked and any(scene.is_negated(day.start) for day in days)
 
 
 def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:

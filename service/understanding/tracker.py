@@ -16,6 +16,7 @@ from service.understanding.decoding import decode
 from service.understanding.evidence import overlooked, rehomed
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
+from service.understanding.halves import read_in_halves
 from service.understanding.likeness import Likeness
 from service.understanding.marks import Marker
 from service.understanding.network import Encoded, Keys, Network
@@ -23,6 +24,7 @@ from service.understanding.passages import passages
 from service.understanding.plain import with_plain_meanings
 from service.understanding.probes import Probe, first_probes, second_probes
 from service.understanding.scene import MOST_TOKENS, Scene
+from service.understanding.sides import with_sides
 from service.understanding.slots import Part, Slot, Topic, keys_of, topics_of
 
 MOST_DOMAINS = 3  # that one passage is searched for
@@ -55,9 +57,14 @@ class Reader:
     def read(self, text: str, context: Context) -> list[Command]:
         """Never empty."""
         encoding = self._network.tokenizer.encode(text)
-        if len(encoding) <= MOST_TOKENS:
-            return self._read(text, encoding, context)
-        return self._read_long(text, encoding, context)
+        if len(encoding) > MOST_TOKENS:
+            return self._read_long(text, encoding, context)
+
+        def read_half(half: str) -> list[Command]:
+            return self._read(half, self._network.tokenizer.encode(half), context)
+
+        halved = read_in_halves(text, self._town.schema, context, read_half)
+        return halved or self._read(text, encoding, context)
 
     def _read(self, text: str, encoding: Encoding, context: Context) -> list[Command]:
         if not any(map(str.isalnum, text)) or len(encoding) <= 2:
@@ -101,7 +108,7 @@ class Reader:
         probes = second_probes(scene, topics, slots, has_order=any(f.decision in _ORDERS for f in possible))
         further = findings(scene, probes, network.score(encoded, probes, self._keys))
         found += self._likeness.reviewed(scene, encoded, probes, further)
-        return [*found, *overlooked(scene, probes, found)]
+        return [*with_sides(scene, probes, found), *overlooked(scene, probes, found)]
 
     def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
         """A reference does not say what was booked, so new details go to a domain that has them."""

@@ -49,3 +49,16 @@ conversations:
     - book the Milestone Inn
     - hmm
     - {say: "2 people, 2 nights", never_says: number of people}
+
+  Nearness to what is no venue is admitted:
+    - {say: a cheap hotel near the station if poss, ignored: [near the station]}
+
+  Hours that are no time are admitted:
+    - {say: "italian food, somewhere open late", ignored: [open late]}
+
+  A way back does not turn the outward journey round:
+    - trains from Ely to Cambridge on Tuesday arriving by 9am
+    - say: yes one ticket, and a return after 5pm
+      ignored: [a return after 5pm]
+      pending: {action: make, details: {departure: ely, destination: cambridge}}
+      never_says: "17:"

@@ -122,3 +122,19 @@ conversations:
     - a train from cambridge to ely on friday after 9
     - how much is it
     - {say: can you book a table for 3, state: {restaurant: {people: "3"}}}
+
+  A taxi leaves when the train gets in:
+    - say: taxi from the station to Damson Court Hotel tonight, my train gets in at 9.40
+      pending: {details: {leaveat: "21:40", arriveby: null}}
+
+  A day that cannot be made is no new date:
+    - *first
+    - {say: I can't make Friday after all, does: ask_change}
+
+  Never mind may give up a wish and not the booking:
+    - tell me about the Wayfarer Inn
+    - {say: "never mind, book it anyway", does: ask_detail}
+
+  To take it is to accept it:
+    - tell me about the Wayfarer Inn
+    - {say: "never mind, we'll take it anyway", does: ask_detail}

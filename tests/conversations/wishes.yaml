@@ -139,3 +139,12 @@ conversations:
   To fancy something is not to want it fancy:
     - {say: we fancy Indian, constraints: {restaurant: [{field: food, one_of: [indian]}]}}
     - {say: somewhere fancy, state: {restaurant: {pricerange: expensive}}}
+
+  An excluded venue is not offered:
+    - say: a cheap hotel in the north. And not the Wayfarer, we hated it
+      constraints:
+        hotel: [{field: pricerange, one_of: [cheap]}, {field: area, one_of: [north]}, {field: name, none_of: [wayfarer inn]}]
+
+  The others are listed:
+    - museums in the centre
+    - {say: what are the other two, does: list}

@@ -5,7 +5,7 @@ from datetime import date
 
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.schema import Between, Domain, Field, Kind, Role, Shape
+from service.schema import Between, Domain, Field, Kind, OpenAt, Role, Shape
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes
 from service.schema.slots import TIMES, counterparts, slot
 from service.understanding.carrying import setting
@@ -54,5 +54,9 @@ def _present(domain: Domain, field: Field, state: State, situation: Situation) -
     frame, draft = state.frame(domain.key), state.draft(domain.key)
     if draft and field.key in draft.details:
         return draft.details[field.key]
+    refused = (each for act in state.said if act.domain == domain.key for each in act.wanted.values())
+    closed = next((each for each in refused if isinstance(each, OpenAt)), None)
+    if closed and field.kind is Kind.DATE and not frame.held(domain, field):
+        return closed.date  # "what about the day after?"
     journey = situation.row(frame.focus) if domain.shape is Shape.TIMETABLE and field.role in TIMES else None
     return str((journey.value(field) if journey else frame.held(domain, field)) or "")

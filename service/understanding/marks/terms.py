@@ -131,7 +131,7 @@ class Terms:
                 is_meant = is_called or _CAPITALISED.match(text, words[start].start) or len(typed) == 1
                 if not is_meant and (word not in known.words or typed[start - 1] in _INDEFINITE):
                     continue
-            if word == stem("fancy") and _FANCY_AS_VERB.search(text[: words[start].end]):
+            if word == stem("fancy") and _is_verb(text, words[start]):
                 continue
             is_station = fit is Fit.ALIAS and (word, typed[end - 1]) == ("the", "station")
             if not (is_station and _ELSEWHERE.match(text, words[end - 1].end)):
@@ -202,6 +202,11 @@ class Terms:
         share = sum(word in run for word in telling) / len(telling)
         is_where = not _LOCATING.isdisjoint(whole[: whole.index(run[0])])  # "Isidoro al Colosseo"
         return share > 0.5 if is_where else share >= 0.5 or len(run) > 1
+
+
+def _is_verb(text: str, fancy: Word) -> bool:
+    has_object = text[fancy.end :].lower().startswith((" a ", " an ", " some "))
+    return has_object or _FANCY_AS_VERB.search(text[: fancy.end]) is not None
 
 
 def _fewest(meanings: Sequence[Meaning]) -> tuple[Meaning, ...]:

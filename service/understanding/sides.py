@@ -1,0 +1,48 @@
+"""Whether a value is wanted or unwanted, where the words just before it can mean only one."""
+
+import re
+from collections.abc import Sequence
+
+from service.schema import Kind
+from service.understanding.choosing import LIKELY, ORDERED
+from service.understanding.decisions import PICKS_BOOKING, Verdict
+from service.understanding.findings import Finding
+from service.understanding.marks import Term
+from service.understanding.probes import Probe
+from service.understanding.scene import Scene, Span, overlap
+from service.understanding.slots import Part
+
+_EXCLUDING = re.compile(
+    r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid) "
+    r"(?:really )?(?:(?:want|like|fancy|stand|keen on|into|a fan of|interested in|be) )?"
+    r"(?:(?:in|on|an?|the|any) ){0,2}$"
+)
+_SUGGESTING = re.compile(r"\W*(?:not|\w+n['\u2019]t) ")  # as a question: "isn't a museum open?"
+_WANTING = re.compile(r"\b(?:that|which) (?:does|serves|is|has) (?:either )?(?:an? )?$")
+_OTHER_USES = (Verdict.WHETHER, Verdict.COMPARED, *PICKS_BOOKING)
+
+
+def with_sides(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> list[Finding]:
+    settled = list(found)
+    other_uses = [f.span for f in found if f.span and f.decision in _OTHER_USES and f.chance > LIKELY]
+    for probe in probes:
+        mark, slot = probe.mark, probe.slot
+        is_searched = slot and slot.part is Part.FIELD and slot.field.kind in (Kind.CHOICE, Kind.NAME)
+        if not (is_searched and isinstance(mark, Term) and (side := _side(scene, (mark.start, mark.end)))):
+            continue
+        span = (mark.start, mark.end)
+        own = [each for each in found if each.probe is probe and each.decision in (Verdict.IS, Verdict.NOT)]
+        # "I don't want a hotel" names a domain, and only the network can tell whether it excludes a type.
+        is_plain = side is Verdict.NOT and all(each.value is not None for each in mark.meanings)
+        chance = max(sum(each.chance for each in own), ORDERED * is_plain)
+        if chance and not any(overlap(span, other) for other in other_uses):
+            settled = [each for each in settled if each not in own] + [Finding(side, chance, probe, span)]
+    return settled
+
+
+def _side(scene: Scene, span: Span) -> Verdict | None:
+    before = scene.clause_before(span[0])
+    is_question = scene.text[: scene.sentence(span)[1]].endswith("?")
+    if _EXCLUDING.search(before) and not (is_question and _SUGGESTING.match(before)):
+        return Verdict.NOT
+    return Verdict.IS if _WANTING.search(before) and not scene.is_negated(span[0]) else None
