@@ -1,12 +1,17 @@
 """Keys in web pages: which origins may call, and with what."""
 
+import asyncio
+import re
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from service.api.access import Access
 from service.api.keys import Keyring
 from service.errors import ConciergeError
 from service.settings import Settings
-from tests.api.calls import bearer, problem, say
+from tests.api.calls import bearer, converse, problem, said, say
 from tests.api.website import OWNER, SITE, new_visitor, through_rasa
 
 SHOP = {"Origin": "https://shop.example"}
@@ -87,3 +92,19 @@ def test_a_mistaken_site_key_stops_the_start(site_keys, complaint):
 )
 def test_a_site_key_whose_visitors_no_secret_key_can_see_is_noticed(api_keys, stray):
     assert Access(Settings(api_keys=api_keys, site_keys="acme:public")).stray_owners == stray
+
+
+async def test_the_documented_step_keeps_a_bare_key_s_data(publish):
+    before = await publish(api_keys="barekey", site_keys="")
+    booking = (await converse(before, "book", headers=bearer("barekey")))["booking"]
+    manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text("utf-8")
+    (step,) = re.findall(r"```sh\n(OWNER=.*?)```", manual, re.DOTALL)
+    script = f'OLD_KEY=barekey\n{step}printf %s "$CONCIERGE_API_KEYS"'
+    keys = (await asyncio.to_thread(subprocess.check_output, ["sh", "-c", script])).decode()
+    owner, key = keys.split(":")
+
+    after = await publish(api_keys=keys, site_keys=f"{owner}:public")
+    assert (await after.get("/bookings", headers=bearer(key))).json()["bookings"] == [booking]
+    assert said(await after.get("/dialog/a1", headers=bearer(key))) == ["book"]
+    assert (await after.get("/bookings", headers=await new_visitor(after))).json()["bookings"] == []
+    assert (await after.get("/bookings", headers=bearer("barekey"))).status_code == 401
