@@ -34,7 +34,7 @@ spec:
               app.kubernetes.io/name: concierge
       containers:
         - name: concierge
-          image: concierge:0.1.0
+          image: concierge:0.2.0
           ports:
             - {name: http, containerPort: 8000}
           envFrom:

@@ -4,7 +4,7 @@ kind: Kustomization
 resources:
   - ../base
 images:
-  - {name: concierge, newTag: 0.1.0-cuda}
+  - {name: concierge, newTag: 0.2.0-cuda}
 patches:
   - patch: |
       apiVersion: apps/v1
