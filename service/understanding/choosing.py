@@ -1,5 +1,6 @@
 """Which of the decisions that the network leans to are taken."""
 
+import re
 from collections.abc import Sequence
 
 from service.schema import Kind, Role
@@ -23,6 +24,7 @@ _THRESHOLDS = {
     **dict.fromkeys((Signal.EMERGENCY, Verdict.ASK, *TAGS), CAUTIOUS),
     **dict.fromkeys((Verdict.BOOK, Verdict.CHANGE, Verdict.CANCEL, Signal.YES, Signal.START_OVER), ORDERED),
 }
+_ASKS = re.compile(r"\W*(?:what time|when) (?:do|does|is|are)\b", re.IGNORECASE)
 _WHOLE = (Fit.EXACT, Fit.ALIAS)
 _CLAIMS = (*USES, *PICKS_BOOKING, Verdict.WORDS, Verdict.NOT_WORDS, Verdict.COMPARED)
 
@@ -72,6 +74,8 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
         return CAUTIOUS  # the reply shows what was searched for
     if decision is Verdict.IS and _is_only_use_of_day(finding, found):
         return CAUTIOUS  # it will be read back
+    if decision is Verdict.ASK and finding.probe.flags & PROBE("field_named") and _ASKS.match(scene.text):
+        return POSSIBLE
     if decision is Verdict.NOW and any(_is_another_day(scene, each) for each in scene.marks):
         return 1  # "four days from now"
     if decision is Verdict.CHANGE and any(_amends(scene, each) for each in taken):

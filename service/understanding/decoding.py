@@ -7,12 +7,13 @@ from service.schema import Kind
 from service.understanding import commands as c
 from service.understanding.choosing import CLEAR, LIKELY, POSSIBLE, raised, take
 from service.understanding.commands import Browsing, Command, Signal
-from service.understanding.decisions import Verdict
+from service.understanding.decisions import HALVES, Verdict
 from service.understanding.doubts import COURTESIES, admissions, is_close, unread_marks
 from service.understanding.findings import TAGS, Finding
+from service.understanding.hedges import is_hedged
 from service.understanding.leftovers import COUNTED, leftovers
 from service.understanding.lists import as_listed
-from service.understanding.marks import Fit, Mark, Number, Term
+from service.understanding.marks import Fit, Mark, Money, Number, Term
 from service.understanding.marks.index import JOINING
 from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.orders import order_commands
@@ -45,7 +46,9 @@ def decode(scene: Scene, leanings: Sequence[Finding]) -> list[Command]:
         is_also_off_topic = signals.get(Signal.OFF_TOPIC, 0) > CLEAR and bool(domains)
         said = [each for each in said if each not in _EMPTY] + [Signal.OFF_TOPIC] * is_also_off_topic
     if commands or Signal.YES in said:
-        said += [Signal.UNSURE] * bool(unread_marks(scene, taken) or is_close(found, taken, domains))
+        used = [each.span for each in taken if each.span and each.decision not in HALVES]
+        is_doubtful = is_close(found, taken, domains) or is_hedged(scene, used, [*said, *commands])
+        said += [Signal.UNSURE] * bool(unread_marks(scene, taken) or is_doubtful)
     elif not set(said) - {Signal.UNSURE} or _hides_more(found, said):
         said.append(Signal.UNCLEAR)
     opening = [each for each in said if each not in _CLOSING]
@@ -64,7 +67,7 @@ def _commands(
     if not domains and any(each.decision is Signal.OFF_TOPIC for each in taken):
         # With a row under discussion, an odd question is likelier to be about it.
         unheld = [each for each in unheld if each.is_question and scene.context.focus]
-    return [*commands, *_seeks(commands, found, domains), *unheld]
+    return [*commands, *_seeks(scene, commands, found, domains), *unheld]
 
 
 def _first_token(scene: Scene, domain: str, taken: Sequence[Finding]) -> int:
@@ -96,7 +99,7 @@ def _domain_commands(scene: Scene, domain: str, taken: Sequence[Finding]) -> Ite
     yield from (c.Browse(domain, how) for how in Browsing if how in decisions)
     if Verdict.DESCRIBE in decisions:
         yield c.Ask(domain)
-    if Verdict.BOOK in decisions:
+    if decisions & {Verdict.BOOK, Verdict.RETURN}:
         yield c.Book(domain, Verdict.INSTEAD in decisions, Verdict.RETURN in decisions)
 
 
@@ -136,13 +139,22 @@ def _is_name(finding: Finding) -> bool:
     return bool(finding.probe.slot and finding.probe.slot.field.kind is Kind.NAME)
 
 
-def _seeks(commands: Sequence[Command], found: Sequence[Finding], domains: Sequence[str]) -> Iterator[c.Seek]:
+def _seeks(
+    scene: Scene, commands: Sequence[Command], found: Sequence[Finding], domains: Sequence[str]
+) -> Iterator[c.Seek]:
     """For the domains that nothing else raises."""
     wanting = set(domains) - {each.domain for each in commands if isinstance(each, c.DomainCommand)}
     least = LIKELY if commands else POSSIBLE
     for each in found:
-        if each.decision is Verdict.SEEK and each.chance > least and each.probe.domain in wanting:
+        is_sought = each.decision is Verdict.SEEK and each.chance > least
+        if (is_sought or _is_priced(scene, each)) and each.probe.domain in wanting:
             yield c.Seek(each.probe.domain)
+
+
+def _is_priced(scene: Scene, raising: Finding) -> bool:
+    """As "a hotel under $200" is, where prices are in pounds."""
+    is_named = raising.decision is Verdict.RAISED and scene.named[raising.probe.domain or "", None]
+    return bool(is_named) and any(isinstance(mark, Money) for mark in scene.marks)
 
 
 def _either(found: Sequence[Finding]) -> Iterator[c.Ambiguous]:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from service.schema import Kind
+from service.schema import Kind, Role
 from service.understanding.choosing import CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.features import PROBE
-from service.understanding.findings import Finding
-from service.understanding.marks import Day, Number, Reference, Time
+from service.understanding.findings import TAGS, Finding
+from service.understanding.marks import Day, Number, Reference, Term, Time
 from service.understanding.probes import Probe
 from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Part
+
+_AT_FIGURES = re.compile(r"\bat \d{4}$")  # "at 1930" is no year
 
 
 def rehomed(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> list[Finding]:
@@ -57,18 +59,42 @@ def overlooked(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) 
     numbers = {(mark.start, mark.end) for mark in scene.marks if isinstance(mark, Number)}
     for probe in probes:
         mark, slot = probe.mark, probe.slot
-        if not (slot and isinstance(mark, Day | Time)) or (span := (mark.start, mark.end)) in numbers:
+        if not (slot and isinstance(mark, Day | Time)):
+            continue
+        span = (mark.start, mark.end)
+        is_clock = span not in numbers or _AT_FIGURES.search(scene.text[: mark.end])
+        if not is_clock:
             continue
         own = [each for each in leanings if each.probe.slot is slot]
         if slot.field.kind is Kind.HOURS:
             is_meant = probe.flags & PROBE("field_named") and all(each.decision is Verdict.IS for each in own)
-            is_meant = is_meant and (bool(own) or "?" not in scene.text)
+            is_meant = is_meant and (bool(own) or "?" not in scene.text) and probe.domain not in ordered
         else:
-            is_date = slot.part is Part.DETAIL and slot.field.kind is Kind.DATE
-            is_meant = is_date and probe.domain in ordered and not own and _is_only_day(scene)
-        is_spoken_for = any(each.span and overlap(each.span, span) for each in leanings)
+            is_lone = _is_only_day(scene) if isinstance(mark, Day) else span in numbers
+            is_moment = slot.part is Part.DETAIL and slot.field.role in (Role.DATE, Role.TIME)
+            is_meant = is_moment and probe.domain in ordered and not own and is_lone
+        claims = (each.span for each in leanings if each.decision not in TAGS or each.span != span)
+        is_spoken_for = any(claim and overlap(claim, span) for claim in claims)
         if is_meant and not is_spoken_for and not scene.is_negated(mark.start):
             yield Finding(Verdict.IS, ORDERED, probe, span)  # short of clear, so a booking is read back
+
+
+def with_known_places(found: Sequence[Finding]) -> list[Finding]:
+    """ "London" is part of two stations' names, and so is not a station that the town lacks."""
+    marked = [f for f in found if f.decision is Verdict.IS and isinstance(f.probe.mark, Term) and f.span]
+
+    def known(strange: Finding) -> Finding:
+        slot, span = strange.probe.slot, strange.span
+        if strange.decision is Verdict.WORDS and slot and span and slot.field.kind is Kind.PLACE:
+            for each in marked:
+                is_whole = (
+                    each.span and each.span[1] == span[1] and each.span[0] - span[0] in (0, len("the "))
+                )
+                if each.probe.slot is slot and slot.part is Part.FIELD and is_whole:
+                    return each._replace(chance=min(each.chance + strange.chance, 1))
+        return strange
+
+    return [known(each) for each in found]
 
 
 def _is_only_day(scene: Scene) -> bool:

@@ -9,9 +9,9 @@ from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Duration, Fit, Mark, Meaning, Number, Reference, Term
+from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.scene import Scene, Span, overlap
 
-_FEWEST_DETAILS = 2  # of an order that could be carried out at once
 COUNTED = re.compile(r" (?!is\b|was\b|as\b|us\b|this\b|thanks\b|works\b|sounds\b)[a-z]+s\b")
 _LIMIT = re.compile(
     r"\b(?:between \d[\d:]* and|under|below|over|at least|at most|up to|after|before|(?:more|less) than)"
@@ -20,14 +20,9 @@ _LIMIT = re.compile(
 )
 _HOURS = re.compile(r"\bopens? (?:late|early|all night|24 hours)\b|\bfor the (?:whole|full) day\b", re.I)
 _NEARNESS = re.compile(r"\b(?:near|close to|next to|opposite|walking distance (?:of|from)) the \w+", re.I)
+_GRADED = re.compile(r"\b(?:\w+est|(?:most|least) \w+)\b", re.IGNORECASE)
 _REPLACED = re.compile(r"\b(?:rather than|was|said|from) (?:for )?$")
-_CLAUSE = re.compile(r"(?:[^,;.!?]|(?<=\w)[,.](?=\w))+")
-_COURTESY = re.compile(
-    r"\W*(?:(?:hi|hello|hey|there|good \w+|yes|yeah|ok|okay|sure|fine|great|perfect|actually|and|so|then|also"
-    r"|please|thanks|thank you|cheers|that|sounds good|works)\b\W*)*"
-    r"|.*\b(?:book|reserv|reference|confirmation|like|need|want).*",
-    re.IGNORECASE,
-)
+_PLACE = re.compile(r"\b(?:in|near|around) (?:the )?(?P<name>[^\W\d_]{3,})\b", re.IGNORECASE)
 
 
 def leftovers(
@@ -36,17 +31,21 @@ def leftovers(
     kinds, spans = set(map(type, commands)), [each.span for each in taken if each.span]
     for words in (each.words for each in commands if isinstance(each, c.Unheld)):
         spans.append((start := scene.text.find(words), start + len(words)))
+    if c.Sort in kinds:  # "cheapest" is also a word for a price range
+        spans += [each.span() for each in _GRADED.finditer(scene.text)]
     if kinds & {c.Change, c.Cancel, c.Show}:
         return
-    yield from (c.Show(c.Which(reference=each.text)) for each in scene.marks if isinstance(each, Reference))
-    if c.Book in kinds and _has_unread_clause(scene, spans, commands):
-        yield Signal.UNSURE
+    for mark in scene.marks:
+        if isinstance(mark, Reference) and not any(overlap((mark.start, mark.end), span) for span in spans):
+            yield c.Show(c.Which(reference=mark.text))
     if len(domains) == 1 and kinds & {c.Book, c.Give}:
         yield from (c.Unheld(domains[0], words, is_question=False) for words in _amounts(scene, spans))
     if len(domains) == 1 and c.Ask not in kinds:
         is_placed = kinds & {c.Near, c.Refer}
         phrases = _phrases(scene, (_LIMIT, _HOURS) if is_placed else (_LIMIT, _HOURS, _NEARNESS), spans)
-        yield from (c.Unheld(domains[0], words, is_question=False) for words in phrases)
+        yield from (
+            c.Unheld(domains[0], words, is_question=False) for words in (*phrases, *_places(scene, spans))
+        )
         spoken_of = {each.probe.slot.field.key for each in taken if each.probe.slot}
         yield from _wishes(scene, scene.town.schema[domains[0]], spans, spoken_of)
 
@@ -75,6 +74,16 @@ def _phrases(scene: Scene, patterns: Sequence[re.Pattern[str]], used: Sequence[S
             yield phrase[0]
 
 
+def _places(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
+    """As "in Soho", which is no English word, and nothing that the town knows."""
+    spans = [*used, *((mark.start, mark.end) for mark in scene.marks)]
+    for place in _PLACE.finditer(scene.text):
+        name = place["name"].lower()
+        is_strange = not {name, stem(name)} & EVERYDAY and name not in scene.town.name.lower()
+        if is_strange and not any(overlap(place.span("name"), span) for span in spans):
+            yield place[0]
+
+
 def _wishes(scene: Scene, domain: Domain, used: Sequence[Span], fields: Set[str]) -> Iterator[Command]:
     """A value or a flag is searched by, which the reply will show. After a negation it is only admitted."""
     spans, spoken_of = list(used), set(fields)
@@ -101,14 +110,3 @@ def _wished_value(field: Field, meaning: Meaning) -> str | None:
     if field.kind is Kind.CHOICE and isinstance(meaning.value, str):
         return meaning.value
     return YES if field.kind is Kind.FLAG and meaning.value is None else None
-
-
-def _has_unread_clause(scene: Scene, used: Sequence[Span], commands: Sequence[Command]) -> bool:
-    """As "window seat" is in "Nandos at 7 for two, window seat"."""
-    if sum(isinstance(each, c.Give) for each in commands) < _FEWEST_DETAILS:
-        return False
-    spans = [*used, *((each.start, each.end) for each in scene.marks)]
-    return any(
-        not _COURTESY.fullmatch(clause[0]) and not any(overlap(clause.span(), span) for span in spans)
-        for clause in _CLAUSE.finditer(scene.text)
-    )

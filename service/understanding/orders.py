@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from service.booking.record import Booking
 from service.schema import Role
 from service.schema.calendar import weekday
 from service.understanding.commands import Cancel, Change, Show, Which
@@ -17,6 +18,11 @@ from service.understanding.marks import Day, Position, Reference, Term, Time, ch
 from service.understanding.scene import Scene, overlap
 
 _AND = re.compile(r"\band\b|&", re.IGNORECASE)
+_SPARING = re.compile(
+    r"(?:\b(?:except|apart from|other than|not|keep|leave|(?:all|every\w+) but)|n['\u2019]t)"
+    r"(?: (?:for|the|my|our|one|booking|table|room|at|on))* $",
+    re.IGNORECASE,
+)
 _OWNED = re.compile(r"(?<!\bto )(?<!\bat )(?<!\bfrom )(?<!\bnear )(?<!\bnot )(?<!\bkeep )\b(?:my|our|the) $")
 
 
@@ -31,10 +37,16 @@ def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | 
             continue
         # "Nandos and the Friday one" are two bookings, and "Nandos on Friday" is one.
         clauses: defaultdict[int, list[Finding]] = defaultdict(list)
-        for each in taken:
-            if each.decision is picks:
+        own = [each for each in taken if each.decision is picks]
+        spared = [each for each in own if _SPARING.search(scene.text[: _start(scene, each)])]
+        if spared and spared == own:
+            others = _others(scene, spared, Verdict.ALL in decisions)
+            yield from map(command, others) if others else [Show()]
+            continue
+        for each in own:
+            if each not in spared:
                 clauses[bisect(joints, _start(scene, each))].append(each)
-        named = [which for _, own in sorted(clauses.items()) for which in _which(scene, own)]
+        named = [which for _, clause in sorted(clauses.items()) for which in _which(scene, clause)]
         named = named or [Which(domain=_owned_kind(scene))]
         is_all = (
             Verdict.ALL in decisions
@@ -42,6 +54,20 @@ def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | 
             and not (command is Change and Verdict.CANCEL in decisions)
         )
         yield from (command(replace(which, is_all=is_all)) for which in named)
+
+
+def _others(scene: Scene, spared: Sequence[Finding], is_all: bool) -> list[Which]:
+    """As for "everything except Nandos". There are none unless it is plain which are left."""
+    parts = [_part(scene, each) for each in spared]
+    words = {str(value).casefold() for name, values in parts if name != "position" for value in values}
+
+    def is_spared(booking: Booking) -> bool:
+        own = (booking.domain, booking.reference, booking.name or "", *booking.details.values())
+        return not words.isdisjoint(map(str.casefold, own))
+
+    left = [each for each in scene.context.bookings if not is_spared(each)]
+    is_plain = 0 < len(left) < len(scene.context.bookings) and (is_all or len(left) == 1)
+    return [Which(reference=each.reference) for each in left] if is_plain else []
 
 
 def _owned_kind(scene: Scene) -> str | None:

@@ -13,17 +13,23 @@ from service.understanding.scene import Scene, Span, overlap
 from service.understanding.slots import Part
 
 _EXCLUDING = re.compile(
-    r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid) "
+    r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid"
+    r"|\b(?:sick|tired|bored|had enough) of) "
     r"(?:really )?(?:(?:want|like|fancy|stand|keen on|into|a fan of|interested in|be) )?"
     r"(?:(?:in|on|an?|the|any) ){0,2}$"
 )
 _SUGGESTING = re.compile(r"\W*(?:not|\w+n['\u2019]t) ")  # as a question: "isn't a museum open?"
 _WANTING = re.compile(r"\b(?:that|which) (?:does|serves|is|has) (?:either )?(?:an? )?$")
+_LACK = re.compile(r"\bnon[- ]?[a-z]{4}|\w-free\b|\b(?:smoke|dog|pet|child|gluten|alcohol) free\b", re.I)
+_NOT_ONE = re.compile(r"(?:i|we)(?:['\u2019]m|['\u2019]re| am| are) not (?:an? )?\w+$", re.IGNORECASE)
+_PAST = re.compile(r"\b(?:i|we)(?:['\u2019]ve)? (?:just |already )?(?:had|ate|tried) (?:an? )?$")
+_WHEREABOUTS = re.compile(r"\b(?:(?:my|our) \w+ is|(?:i|we) live|staying) (?:in|on) (?:the )?$")
+_CHANGE = re.compile(r"\b(?:different|else|change|other|not again)\b", re.IGNORECASE)
 _OTHER_USES = (Verdict.WHETHER, Verdict.COMPARED, *PICKS_BOOKING)
 
 
 def with_sides(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> list[Finding]:
-    settled = list(found)
+    settled = [_flag(scene, each) for each in found if not _is_aside(scene, each, found)]
     other_uses = [f.span for f in found if f.span and f.decision in _OTHER_USES and f.chance > LIKELY]
     for probe in probes:
         mark, slot = probe.mark, probe.slot
@@ -40,9 +46,31 @@ def with_sides(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) 
     return settled
 
 
+def _flag(scene: Scene, finding: Finding) -> Finding:
+    """ "Non-smoking" and "dog-free" are without, though "gluten-free" is with a flag of that name."""
+    slot = finding.probe.slot
+    if finding.decision is not Verdict.WITH or not slot or _LACK.search(" ".join(slot.keys[0])):
+        return finding
+    is_lacking = finding.span and _LACK.search(scene.words(finding.span))
+    return finding._replace(decision=Verdict.WITHOUT) if is_lacking else finding
+
+
+def _is_aside(scene: Scene, finding: Finding, found: Sequence[Finding]) -> bool:
+    """What the user is not, or where they are staying, when they go on to say what they want."""
+    if finding.decision is Verdict.WITH and finding.span:
+        return _NOT_ONE.match(scene.words(finding.span)) is not None
+    if finding.decision is not Verdict.IS or not finding.span:
+        return False
+    later = (each for each in found if each.span and each.span[0] > finding.span[0] and each.chance > LIKELY)
+    is_followed = any(each.probe.slot is finding.probe.slot and each.decision is Verdict.IS for each in later)
+    return is_followed and _WHEREABOUTS.search(scene.clause_before(finding.span[0])) is not None
+
+
 def _side(scene: Scene, span: Span) -> Verdict | None:
     before = scene.clause_before(span[0])
     is_question = scene.text[: scene.sentence(span)[1]].endswith("?")
     if _EXCLUDING.search(before) and not (is_question and _SUGGESTING.match(before)):
+        return Verdict.NOT
+    if _PAST.search(before) and _CHANGE.search(scene.text):
         return Verdict.NOT
     return Verdict.IS if _WANTING.search(before) and not scene.is_negated(span[0]) else None

@@ -90,6 +90,11 @@ def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterato
         yield c.Give(domain, key, given[0])
         if len(given) > 1:
             yield c.Signal.UNSURE
+        mark = wished[0].probe.mark
+        if isinstance(mark, Day) and not slot.domain.detail_for(Role.NIGHTS):  # "Friday and Saturday"
+            others = (each for each in scene.marks if isinstance(each, Day) and each.date != mark.date)
+            spans = [(each.start, each.end) for each in others if mark.start < each.start < mark.end]
+            yield from (c.Unheld(domain, scene.words(span), is_question=False) for span in spans[:1])
     elif wished:
         yield c.Constrain(domain, key, _constraint(scene, slot, wished))
     elif Verdict.REFER in decisions and len(uses) == len(shifts):

@@ -66,6 +66,8 @@ class Progress(NamedTuple):
             return self._opened(token)
         if NOUN in part.options and not self._keeps_noun_phrase(token):
             return None
+        if token.endswith(":verb]") and self._has_lost_subject():
+            return None
         if options := self.options(token):
             option = option or options[0]
             return Progress(
@@ -111,6 +113,11 @@ class Progress(NamedTuple):
             return bool(last.part.topics[last.option.topic].fields)
         opener = next(step.token for step in reversed(self.steps) if not step.token.endswith(":adj]"))
         return opener != "a" or token == NOUN or token.endswith(":adj]")
+
+    def _has_lost_subject(self) -> bool:
+        """For fluency alone: "the phone number is 123 and" cannot go on with what the venue has."""
+        words = (step.token for step in reversed(self.steps) if step.token not in (",", "and", "also"))
+        return next(words).endswith((":is]", ":of]"))
 
     def _can_stop(self, part: Part) -> bool:
         substance = part.owed | part.extras

@@ -62,3 +62,18 @@ conversations:
       ignored: [a return after 5pm]
       pending: {action: make, details: {departure: ely, destination: cambridge}}
       never_says: "17:"
+
+  A place that the town does not know is admitted:
+    - {say: pizza in Soho, ignored: [in Soho]}
+
+  Far from is not near:
+    - {say: a restaurant far from the Grand Meridian, ignored: ["far from*"], never_says: nearest}
+
+  A second day is admitted:
+    - {say: Book Forno Rosso for 2 on Friday and Saturday at 7pm, ignored: [Saturday]}
+
+  A price in another currency keeps its domain:
+    - {say: a hotel under $200 a night, ignored: [$200], does: ask_field}
+
+  Part of several stations' names is asked about:
+    - {say: I need to get from Cambridge to London on Friday, does: ask_meant}

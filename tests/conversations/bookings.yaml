@@ -138,3 +138,17 @@ conversations:
   To take it is to accept it:
     - tell me about the Wayfarer Inn
     - {say: "never mind, we'll take it anyway", does: ask_detail}
+
+  The booking that is to be spared is spared:
+    - *first
+    - *second
+    - {say: cancel everything except Forno Rosso, pending: {action: cancel, name: jade lantern}}
+    - "no"
+    - {say: cancel all but the Saturday one, pending: {action: cancel, name: forno rosso}}
+
+  To spare the only booking is to cancel none:
+    - *first
+    - {say: cancel everything except Forno Rosso, pending: null}
+
+  A time with no colon:
+    - {say: Book Forno Rosso for 2 on Friday at 1930, pending: {details: {time: "19:30"}}}

@@ -103,3 +103,29 @@ conversations:
     - *table
     - {say: Please cancel my booking, pending: {action: cancel, reference: "*"}}
     - {say: yes, booking: {status: cancelled}, standing: []}
+
+  A yes that is taken back is no yes:
+    - *table
+    - cancel it
+    - {say: "yeah, on second thoughts no", standing: [{name: forno rosso}]}
+    - {say: "sure, wait, actually no", standing: [{name: forno rosso}]}
+
+  A yes with an idle no is a yes:
+    - Book Forno Rosso for 2 on Friday
+    - 7pm
+    - {say: "yes, no problem", booking: {status: confirmed}}
+
+  Words that are no part of an order stop it from being carried out at once:
+    - {say: I'll book Forno Rosso for 2 on Friday at 7pm myself, standing: []}
+    - {say: Remind me to book Forno Rosso for 2 on Friday at 7pm, new_session: true, standing: []}
+    - {say: "How do I book Forno Rosso for 2 on Friday at 7pm?", new_session: true, standing: []}
+    - {say: Book somewhere like Forno Rosso for 2 on Friday at 7pm, new_session: true, standing: []}
+    - {say: Book Forno Rosso for 2 every Friday at 7pm, new_session: true, standing: []}
+    - {say: "Is there a taxi from Forno Rosso to Milestone Inn at 7pm?", new_session: true, standing: []}
+
+  A courteous order is carried out at once:
+    - say: "Hi! I'd like to reserve a room at the Milestone Inn for 2 people for 3 nights starting Friday, please"
+      booking: {status: confirmed}
+
+  A date that has just gone by is read back as next year's:
+    - {say: Book Forno Rosso for 2 on 1 May at 7pm, pending: {details: {date: 2028-05-01}}}

@@ -148,3 +148,35 @@ conversations:
   The others are listed:
     - museums in the centre
     - {say: what are the other two, does: list}
+
+  Free of something is without it:
+    - {say: a dog-free hotel, constraints: {hotel: [{field: dogs, one_of: ["no"]}]}}
+    - {say: a gluten-free restaurant, constraints: {restaurant: [{field: gluten_free, one_of: ["yes"]}]}}
+
+  What the user is not, has had, or where they stay, is no wish:
+    - {say: "I'm not vegetarian, find me an Italian", constraints: {restaurant: [{field: food, one_of: [italian]}]}}
+    - say: I had Indian yesterday, so something different tonight
+      new_session: true
+      constraints: {restaurant: [{field: food, none_of: [indian]}]}
+    - say: My hotel is in the north but I want to eat in the south
+      new_session: true
+      constraints: {restaurant: [{field: area, one_of: [south]}]}
+
+  A superlative leaves no filter behind:
+    - what's the cheapest hotel
+    - {say: "and the most expensive?", entities: [{name: damson court hotel}]}
+
+  To have no type in mind takes nothing back:
+    - a guesthouse in the north
+    - {say: I do not have a type in mind, state: {hotel: {type: guesthouse}}}
+
+  The last train of a search:
+    - train from cambridge to ely friday evening
+    - {say: the last train, says: "23:35"}
+
+  The nearest to the venue in hand:
+    - Tell me about Forno Rosso
+    - {say: what's the nearest hotel, does: distance}
+
+  Hours are given when they are asked for, and nothing else:
+    - {say: what time does Amber Palace open, says: "22:00", never_says: [phone, vegan]}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from service.database import Row
 from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.policy.topic import Topic
-from service.schema import OpenAt, Order, Role
+from service.schema import Kind, OpenAt, Order, Role
 from service.schema.constraints import only_value
 from service.schema.slots import TIMES
 from service.understanding import commands as c
@@ -151,9 +151,10 @@ def _describing(row: Row, topic: Topic) -> tuple[str, ...]:
 
 
 def _extras(row: Row, topic: Topic, fields: Iterable[str]) -> tuple[str, ...]:
-    """Codes and notes, like a website, are told only to those who ask."""
+    """Codes and notes, like a website, are told only to those who ask. Hours fill a reply by themselves."""
     left_out = {*fields, *topic.domain.keys(*_ON_REQUEST)}
     telling = (
         each for each in topic.domain.fields.values() if each.is_searchable or each.role is not Role.OTHER
     )
-    return known(row, topic, (each.key for each in telling if each.key not in left_out))[:MAX_EXTRAS]
+    is_full = any(topic.domain.fields[key].kind is Kind.HOURS for key in topic.frame.questions)
+    return known(row, topic, (e.key for e in telling if e.key not in left_out and not is_full))[:MAX_EXTRAS]

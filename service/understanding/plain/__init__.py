@@ -1,0 +1,31 @@
+"""What some words can only mean, added where the network has passed over them."""
+
+from collections.abc import Sequence
+
+from service.understanding.commands import Command, Give, Signal
+from service.understanding.plain import answers, moments, searches
+from service.understanding.scene import Scene
+
+_MISSES = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.UNSURE)
+
+
+def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Command]:
+    if reading := answers.reading_chosen(scene) or searches.first_or_last(scene):
+        return [reading]
+    if Signal.YES not in commands and answers.is_acceptance(scene):
+        return [Signal.YES]
+    is_missed = all(each in _MISSES for each in commands)
+    added = [*moments.at_once(scene, commands, is_missed), *moments.day_of_moment(scene, commands)]
+    added += [
+        *searches.implied(scene, commands),
+        *(answers.row_chosen(scene) if is_missed else ()),
+    ]
+    if added and is_missed:
+        return added
+    meant: list[Command] = []
+    for each in (*commands, *added):
+        if not isinstance(each, Give):
+            meant += searches.meant(scene, each)
+        elif not moments.is_day_given_up(scene, each, commands):
+            meant.append(moments.connected(scene, each))
+    return moments.with_whole_stay(scene, list(dict.fromkeys(meant)))

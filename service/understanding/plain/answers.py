@@ -1,0 +1,53 @@
+"""Answers that only take up what the last reply offered."""
+
+import re
+from collections.abc import Iterator
+
+from service.dialogue.acts import Move
+from service.schema.constraints import exactly
+from service.understanding import commands as c
+from service.understanding.commands import Command
+from service.understanding.marks import Term
+from service.understanding.scene import Scene
+
+_TAKING = re.compile(
+    r"\W*(?:i|we)(?:['\u2019]ll| will) (?:take|have|go with|go for) (?:it|(?:that|this)(?: one)?)"
+    r"(?:,? (?:anyway|then|please|thanks))*\W*",
+    re.IGNORECASE,
+)
+_POINTING = frozenset(
+    ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
+)
+
+
+def is_acceptance(scene: Scene) -> bool:
+    is_offered = any(act.move in (Move.ASK_BOOK, Move.ASK_SUITS) for act in scene.context.said)
+    return is_offered and _TAKING.fullmatch(scene.text) is not None
+
+
+def reading_chosen(scene: Scene) -> Command | None:
+    """After "do you mean King's College or Kings Hedges Pool?", a message of just one's words is that one."""
+    words = set(_words(scene.text)) - _POINTING
+    for act in scene.context.said:
+        if words and act.move is Move.ASK_MEANT and act.domain and act.fields:
+            named = [option for option in act.texts if words.issubset(_words(option))]
+            if len(named) == 1 and act.fields[0] in scene.town.schema[act.domain].fields:
+                return c.Constrain(act.domain, act.fields[0], exactly(named[0]))
+            if len(named) == 1:
+                return c.Give(act.domain, act.fields[0], named[0])
+    return None
+
+
+def row_chosen(scene: Scene) -> Iterator[Command]:
+    """A message that does nothing but name one of the rows that were listed."""
+    for term in scene.marks:
+        rest = _words(f"{scene.text[: term.start]} {scene.text[term.end :]}")
+        if isinstance(term, Term) and _POINTING.issuperset(rest):
+            rows = {each.row for each in term.meanings}
+            if len(listed := [row for row in scene.context.listed if row.key in rows]) == 1:
+                yield c.Pick(listed[0].domain, listed[0].key)
+                return
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())

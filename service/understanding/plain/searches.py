@@ -1,0 +1,105 @@
+"""Ways to search and to browse that the words make plain."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from service.dialogue.acts import Move
+from service.schema import Anything, Domain, Kind, Role, Shape
+from service.schema.constraints import exactly
+from service.understanding import commands as c
+from service.understanding.commands import Command, Signal
+from service.understanding.marks import Term
+from service.understanding.scene import Scene
+
+_SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|as \w+ as)\b", re.IGNORECASE)
+_ELSEWHERE = re.compile(r"\b(?:\w+where|one|ones|other|another|else|instead|any|anything)\b", re.IGNORECASE)
+_OTHERS = re.compile(r"\bthe (?:other (?:two|three|[23]|ones)|others|rest)\b", re.IGNORECASE)
+_NEAREST = re.compile(r"\b(?:nearest|closest)\b", re.IGNORECASE)
+_FAR = re.compile(
+    r"(?<!not )(?<!too )(?<!how )(?<!n't )\b(?:far|away|furthest|farthest) from [^,.;?!]+", re.I
+)
+_UNDECIDED = re.compile(r"\b(?:not|n['\u2019]t|no) .{0,30}\bin mind\b", re.IGNORECASE)
+_INDEFINITE = re.compile(r"\ban? (?:proper |real |normal |regular )?$")
+_END_OF_DAY = re.compile(
+    r"\W*(?:and |what about |how about )?the (?:(?P<last>last|latest)|first|earliest) (?P<noun>\w+)\W*",
+    re.IGNORECASE,
+)
+
+
+def implied(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    yield from (*_nearest(scene, commands), *_all_others(scene, commands), *_own_kind(scene, commands))
+
+
+def meant(scene: Scene, command: Command) -> list[Command]:
+    context, text = scene.context, scene.text
+    match command:
+        case c.Sort(domain, key, is_relative=False) if not _SUPERLATIVE.search(text):
+            return [_price_range(scene, scene.town.schema[domain], key) or command]
+        case c.Near(domain, is_question=False) if (far := _FAR.search(text)) and not scene.is_negated(
+            far.start()
+        ):
+            return [c.Seek(domain), c.Unheld(domain, far[0], is_question=False)]
+        case c.Constrain(domain, key, Anything()) if _UNDECIDED.search(text):
+            # Said of a field that has its value, it takes nothing back.
+            is_asked = any(key in act.fields and act.move.is_question for act in context.said)
+            return [
+                c.Seek(domain) if key in context.constraints.get(domain, ()) and not is_asked else command
+            ]
+        case c.Constrain(domain, key) if domain == context.filling and text.rstrip().endswith("?"):
+            # "Can we sit outside?" is asked of the venue that is being booked.
+            is_flag = scene.town.schema[domain].fields[key].kind is Kind.FLAG
+            return [c.Ask(domain, key) if is_flag and not _ELSEWHERE.search(text) else command]
+    return [command]
+
+
+def _price_range(scene: Scene, domain: Domain, sorted_by: str) -> Command | None:
+    """Where there are price ranges as well as amounts, "cheap" is the range, and not the cheapest."""
+    ranges = [key for key in domain.keys(Role.PRICE) if domain.fields[key].ranks]
+    for term in scene.marks if domain.fields[sorted_by].role is Role.PRICE else ():
+        for each in term.meanings if isinstance(term, Term) and not scene.is_negated(term.start) else ():
+            if each.domain == domain.key and each.field in ranges and each.value is not None:
+                return c.Constrain(domain.key, each.field, exactly(each.value))
+    return None
+
+
+def _nearest(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """ "The nearest hotel" is to whatever was last spoken of."""
+    nearest = _NEAREST.search(scene.text)
+    if nearest and scene.context.focus and not any(isinstance(each, c.Near | c.Unheld) for each in commands):
+        for term in (
+            each for each in scene.marks if isinstance(each, Term) and each.start == nearest.end() + 1
+        ):
+            own = (scene.town.schema[each.domain] for each in term.meanings if each.field is None)
+            yield from (c.Near(domain.key) for domain in own if domain.shape is Shape.VENUES)
+
+
+def _all_others(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    for each in commands if _OTHERS.search(scene.text) else ():
+        if isinstance(each, c.Browse) and each.how is c.Browsing.MORE:
+            yield c.Browse(each.domain, c.Browsing.LIST)
+
+
+def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """To ask for "a hotel" and no more, during a search for guesthouses, is to ask for that type."""
+    key = scene.context.domain or ""
+    if any(
+        each not in (c.Seek(key), Signal.UNCLEAR, Signal.UNSURE, Signal.YES, Signal.NO) for each in commands
+    ):
+        return
+    searched = scene.context.constraints.get(key, {})
+    for term in (mark for mark in scene.marks if isinstance(mark, Term)):
+        for each in term.meanings if _INDEFINITE.search(scene.clause_before(term.start)) else ():
+            is_own = each.domain == key and each.value == (noun := scene.town.schema[key].noun)
+            if is_own and each.field and each.field in searched and not scene.is_negated(term.start):
+                yield c.Constrain(key, each.field, exactly(noun))
+
+
+def first_or_last(scene: Scene) -> Command | None:
+    """ "The last train" is of the day, unless there is a list to be the last of."""
+    domain, end = scene.town.schema.get(scene.context.domain or ""), _END_OF_DAY.fullmatch(scene.text)
+    if not (end and domain and domain.shape is Shape.TIMETABLE) or len(scene.context.listed) > 1:
+        return None
+    if any(act.move is Move.ASK_WHICH for act in scene.context.said):
+        return None
+    departs, is_its_noun = domain.field_for(Role.DEPARTS), end["noun"].lower() in (domain.noun, "one")
+    return c.Sort(domain.key, departs.key, bool(end["last"])) if departs and is_its_noun else None
