@@ -35,13 +35,13 @@ class Arrival:
 
     def message(self, base: Snapshot, town: Town, max_guesses: int) -> Message:
         """A caller who has guessed too often learns nothing of a reference, right or wrong."""
-        may_quote = base.guesses < max_guesses
+        may_quote, state = base.guesses < max_guesses, base.state.with_references(base.upcoming)
         bookings = {
             reference: with_row(entry.booking, town)
             for reference, entry in base.entries.items()
-            if may_quote or reference in base.state.references
+            if may_quote or reference in state.references
         }
-        return obeying_restart(Message(base.state, self.request.text, self.model, bookings, may_quote))
+        return obeying_restart(Message(state, self.request.text, self.model, bookings, may_quote))
 
 
 @dataclass(frozen=True, slots=True)

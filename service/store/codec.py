@@ -99,15 +99,21 @@ class Head:
     def references(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.state.references, *self.lookup.quoted)))
 
-    def snapshot(self, stored: Mapping[str, bytes], guesses: int = 0) -> Snapshot:
-        """`stored` holds the record of each of `references`, where there is one."""
+    def snapshot(
+        self, stored: Mapping[str, bytes], guesses: int = 0, visitors: Iterable[bytes] = ()
+    ) -> Snapshot:
+        """`stored` holds the record of each of `references` that has one, and `visitors` a visitor's own."""
         caller = self.lookup.session.caller
+        own = sorted(
+            readable_entries((caller.owner, data) for data in visitors), key=lambda each: each.position
+        )
+        upcoming = {each.booking.reference: each for each in own if each.is_upcoming and caller.may_see(each)}
         entries = {
             reference: entry
             for reference in self.references
             if (entry := self._entry(reference, stored.get(reference))) and caller.may_see(entry)
         }
-        return Snapshot(self.revision, self.state, self.receipt, entries, guesses)
+        return Snapshot(self.revision, self.state, self.receipt, upcoming | entries, guesses, tuple(upcoming))
 
     def transcript(self, stored: Mapping[str, bytes], exchanges: list[bytes]) -> Transcript:
         lines = sorted((decode(data, Exchange) for data in exchanges), key=lambda exchange: exchange.turn)

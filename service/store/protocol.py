@@ -21,6 +21,7 @@ from service.store.records import (
 )
 
 GUESS_WINDOW_SECONDS = 15 * 60  # from a caller's first wrong guess, after which all are forgotten
+VISITOR_BOOKINGS = 20  # the last by date, which are read with each of the visitor's turns
 MAX_INCIDENTS = 5000  # of an owner's latest, that a review counts
 
 # An unsettled booking is sent again after the first wait plus a share of its age, so the waits grow.
@@ -81,7 +82,10 @@ class Store(Protocol):
         """Read the store's own settings."""
 
     async def load(self, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
-        """Each session's latest state and its bookings as they now stand, without its transcript."""
+        """Each session's latest state and its bookings as they now stand, without its transcript.
+
+        A visitor is one person, so its bookings from other sessions come too. An owner's callers are many.
+        """
 
     async def commit(self, commits: Sequence[Commit]) -> list[bool]:
         """Write each commit whole or not at all, and say which were written.

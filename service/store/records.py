@@ -1,5 +1,6 @@
 """What a store holds, what a turn reads of it, and what a turn writes."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from secrets import token_bytes
@@ -82,6 +83,11 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
         """Its place in a list. Those with no date come first."""
         return f"{self.starts} {self.booking.reference}"
 
+    @property
+    def is_upcoming(self) -> bool:
+        """It stands, and its last day has not ended."""
+        return self.booking.stands and (not self.starts or self.kept_from > time.time())
+
 
 class Incident(msgspec.Struct, frozen=True):
     """One reason for the owner to review a turn."""
@@ -114,6 +120,7 @@ class Snapshot:
     receipt: Receipt | None = None
     entries: Mapping[str, Entry] = field(default_factory=dict)  # those that the caller may see, by reference
     guesses: int = 0  # the caller's recent wrong ones; read only if a reference is quoted
+    upcoming: tuple[str, ...] = ()  # the references of a visitor's, from any of its sessions, by date
 
 
 @dataclass(frozen=True, slots=True)

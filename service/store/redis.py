@@ -189,7 +189,12 @@ class RedisStore:
         return [await self._snapshot(lookup, *row) for lookup, row in zip(lookups, rows, strict=True)]
 
     async def _snapshot(
-        self, lookup: Lookup, session: list[bytes | None], guesses: bytes | None, bookings: list[list[bytes]]
+        self,
+        lookup: Lookup,
+        session: list[bytes | None],
+        guesses: bytes | None,
+        bookings: list[list[bytes]],
+        visitors: list[bytes],
     ) -> Snapshot | UnreadableRecordError:
         """The error is returned, so that one session's record cannot fail the rest of a batch."""
         try:
@@ -197,7 +202,7 @@ class RedisStore:
             stored = {reference.decode(): data for reference, data in bookings}
             # A session of format 1 does not list its references for the script.
             stored |= await self._read(lookup.session.owner, list(head.copies))
-            return head.snapshot(stored, int(guesses or 0))
+            return head.snapshot(stored, int(guesses or 0), visitors)
         except UnreadableRecordError as error:
             return error
 

@@ -15,7 +15,13 @@ import hashlib
 from collections.abc import Sequence
 
 from service.store.codec import encode
-from service.store.protocol import FIRST_WAIT_SECONDS, GUESS_WINDOW_SECONDS, MAX_INCIDENTS, Retention
+from service.store.protocol import (
+    FIRST_WAIT_SECONDS,
+    GUESS_WINDOW_SECONDS,
+    MAX_INCIDENTS,
+    VISITOR_BOOKINGS,
+    Retention,
+)
 from service.store.records import Caller, Commit, Entry, Incident, Lookup, SessionKey
 
 BOOKING_PREFIX = "concierge:booking:"
@@ -68,10 +74,13 @@ def turn_keys(commit: Commit) -> list[str]:
 
 def load_arguments(lookups: Sequence[Lookup]) -> Arguments:
     """In the order that `load.lua` takes them."""
+    keys: list[str] = []
     values: list[bytes | str | float] = []
     for lookup in lookups:
+        keys += (*_session_keys(lookup), index_key(lookup.session.caller))
         values += (_receipt_field(lookup), booking_key(lookup.session.owner, ""), " ".join(lookup.quoted))
-    return [key for lookup in lookups for key in _session_keys(lookup)], values
+        values.append(VISITOR_BOOKINGS if lookup.session.visitor else 0)
+    return keys, values
 
 
 def commit_arguments(commits: Sequence[Commit], entries: Sequence[Entry], retention: Retention) -> Arguments:

@@ -168,7 +168,8 @@ class SqliteStore:
         try:
             head = Head.decode(lookup, *row or ())
             guesses = self._guesses(session.caller)[0] if lookup.quoted else 0
-            return head.snapshot(self._bookings.read(session.owner, head.references), guesses)
+            visitors = self._bookings.of_visitor(session.caller) if session.visitor else []
+            return head.snapshot(self._bookings.read(session.owner, head.references), guesses, visitors)
         except UnreadableRecordError as error:
             return error
 

@@ -5,7 +5,13 @@ import time
 from collections.abc import Iterable
 
 from service.store.codec import encode, readable_entries
-from service.store.protocol import FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS, WAIT_PER_SECOND_OF_AGE, Retention
+from service.store.protocol import (
+    FIRST_WAIT_SECONDS,
+    LONGEST_WAIT_SECONDS,
+    VISITOR_BOOKINGS,
+    WAIT_PER_SECOND_OF_AGE,
+    Retention,
+)
 from service.store.records import Backlog, Caller, Entry
 
 
@@ -17,6 +23,14 @@ class Bookings:
         query = "SELECT reference, booking FROM bookings WHERE owner = ? AND reference = ? AND expires > ?"
         now = time.time()
         return dict(row for each in references for row in self._db.execute(query, (owner, each, now)))
+
+    def of_visitor(self, caller: Caller) -> list[bytes]:
+        rows = self._db.execute(
+            "SELECT booking FROM bookings WHERE owner = ? AND visitor = ? AND expires > ?"
+            " ORDER BY position DESC LIMIT ?",
+            (*caller, time.time(), VISITOR_BOOKINGS),
+        )
+        return [data for (data,) in rows]
 
     def page(self, caller: Caller, after: str, limit: int) -> list[Entry]:
         whose = "owner = :owner AND visitor = :visitor" if caller.visitor else "owner = :owner"

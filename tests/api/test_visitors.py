@@ -1,12 +1,17 @@
 """Who sees what on a public server, in both stores."""
 
 import asyncio
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from service.api import tokens
+from service.store import records, redis_layout, sqlite_bookings
 from tests.api.calls import bearer, converse, metric, problem, said, say
+from tests.api.fakes import ScriptedAgent
 from tests.api.website import OWNER, RIVAL, SENDER, SITE, new_visitor, rate, through_rasa
+from tests.dialogue.talk import OTHER_TABLE
 
 
 @pytest.fixture
@@ -43,6 +48,49 @@ async def test_visitors_with_one_session_name_see_only_their_own(publish):
     kept = [(await client.get("/dialog/a1", headers=who)).status_code for who in (ann, bob, OWNER)]
     assert kept == [200, 404, 200]
     assert metric(await client.get("/metrics"), "visitors_total") == 2
+
+
+class TestAnotherChat:
+    @pytest.fixture
+    def agent(self):
+        return ScriptedAgent.of(phrases={"saturday": OTHER_TABLE})
+
+    async def test_it_knows_the_visitor_s_bookings_whenever_it_began(self, publish):
+        client = await publish()
+        ann = await new_visitor(client)
+        await converse(client, "hello", session="older", headers=ann)
+        reference = await book(client, ann)
+        await client.delete("/dialog/a1", headers=ann)
+        for session in ("older", "newer"):
+            assert reference in (await converse(client, "show", session=session, headers=ann))["text"]
+        assert (await converse(client, "book", session="again", headers=ann))["bookings"] == []
+        await converse(client, "cancel", "yes", session="last", headers=ann)
+        assert await listed(client, ann) == {reference: "cancelled"}
+        assert reference not in (await converse(client, "show", session="after", headers=ann))["text"]
+
+    async def test_it_knows_nobody_else_s_and_a_secret_key_s_knows_none(self, publish):
+        client = await publish()
+        await book(client, await new_visitor(client))
+        await book(client, OWNER)
+        for who in (await new_visitor(client), OWNER):
+            assert (await converse(client, "cancel", session="b2", headers=who))["pending"] is None
+            assert (await client.get("/dialog/b2", headers=who)).json()["bookings"] == []
+
+    async def test_it_knows_only_so_many(self, publish, monkeypatch):
+        for module in (redis_layout, sqlite_bookings):
+            monkeypatch.setattr(module, "VISITOR_BOOKINGS", 1)
+        client = await publish()
+        ann = await new_visitor(client)
+        await converse(client, "saturday", "book", headers=ann)
+        asked = await converse(client, "cancel", session="b2", headers=ann)
+        assert (len(await listed(client, ann)), asked["pending"]["details"]["day"]) == (2, "saturday")
+
+    async def test_it_leaves_out_one_that_is_over(self, publish, monkeypatch):
+        client = await publish()
+        ann = await new_visitor(client)
+        await book(client, ann)
+        monkeypatch.setattr(records, "time", SimpleNamespace(time=lambda: time.time() + 6 * 24 * 60 * 60))
+        assert (await converse(client, "cancel", session="b2", headers=ann))["pending"] is None
 
 
 async def test_only_the_owner_can_name_a_visitor(publish):
