@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from service.database.text import fold
@@ -50,8 +50,10 @@ BITS = {"1": YES, "1.0": YES, "0": NO, "0.0": NO}
 _CURRENCY = r"(?:[A-Z]{0,2}[$£€¥₹₩]|GBP|USD|EUR|CHF|CAD|AUD)"
 _QUANTITY = re.compile(
     rf"(?P<before>{_CURRENCY} ?)?(?P<digits>-?(?:\d[\d.,]{{0,20}}| ?\.\d+)(?<![.,])(?: \d{{3}}(?:[.,]\d+)?)*)"
-    rf"(?P<after> ?(?:{_CURRENCY}|[%*★])?(?: ?/ ?(?:5|10|100)|[ /-]*[^\W\d]+\.?){{0,3}})"
+    rf"(?P<after> ?(?:{_CURRENCY}|[%*★¢])?(?: ?/ ?(?:5|10|100)|[ /-]*[^\W\d]+\.?){{0,3}})"
 )
+_SMALL_CHANGE = re.compile(r"\{\} ?(?:(?P<pence>p|pence)|c|¢|cents?)(?P<rest>[ /].*|)")
+_STERLING = re.compile(r"£|GBP|pounds?\b")
 _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]0?\d")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _CONTINENTAL = re.compile(r"-?\d+,\d+|-?[1-9]\d{0,2}(\.\d{3})+,\d+")
@@ -119,6 +121,24 @@ def quantity(text: str) -> Quantity | None:
     before = re.sub(r"(?<=\W) ", "", match["before"] or "")
     unit = f"{before}{{}}{match['after']}"
     return Quantity(float(digits), None if unit == "{}" else unit, is_continental)
+
+
+def quantities(texts: Iterable[str], is_price: bool) -> dict[str, Quantity]:
+    """Of a column's cells that hold one. Beside "£1.50", "80p" is £0.80."""
+    found = {text: each for text in texts if (each := quantity(text))}
+    units = sorted({each.unit for each in found.values() if each.unit})
+    money = [unit for unit in units if is_currency(unit) or _STERLING.search(unit)]
+    has_bare_decimals = any(not each.unit and each.amount % 1 for each in found.values())
+    for text, each in found.items():
+        if not (change := _SMALL_CHANGE.fullmatch(each.unit or "")):
+            continue
+        is_pence, amount = bool(change["pence"]), round(each.amount / 100, 6)
+        larger = [u for u in money if bool(_STERLING.search(u)) == is_pence and u.endswith(change["rest"])]
+        if larger:
+            found[text] = Quantity(amount, larger[0])
+        elif is_price and has_bare_decimals and not money:
+            found[text] = Quantity(amount, "£{}" if is_pence else None)
+    return found
 
 
 def is_currency(unit: str) -> bool:

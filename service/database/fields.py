@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from service.database import cells
 from service.database.column import Cell
-from service.database.kinds import infer_kind, infer_role, is_money
+from service.database.kinds import infer_kind, infer_role, is_money, odd_among_numbers, same_unit
 from service.database.locales import local_currency_unit
 from service.database.sheet import Sheet
-from service.database.spelling import spell
+from service.database.spelling import as_headed, spell
 from service.database.text import fold, quote, words_of
 from service.database.values import AMBIGUOUS, price_ranks, read_values
 from service.schema import Field, Kind, Role
@@ -57,7 +58,7 @@ class ReadField:
         return self.readings.get(self.source.texts.get(position, ""), ())
 
 
-def read_heading(column: str, noun: str = "", is_journey: bool = False) -> Heading:
+def read_heading(column: str, noun: str = "", is_journey: bool = False, is_map: bool = False) -> Heading:
     unit = None
     if (match := _BRACKETS.search(column)) and match.start():
         inside = next(filter(None, match.groups()))
@@ -65,7 +66,7 @@ def read_heading(column: str, noun: str = "", is_journey: bool = False) -> Headi
         unit = f"{inside}{{}}" if inside in _SIGNS.values() else f"{{}} {inside}"
         column = column.replace(match[0], "")
     words = _VERBS.sub("", " ".join(words_of(column))) or column
-    usual = usual_column(words, is_journey)
+    usual = usual_column(words, is_journey, is_tag=is_map or bool(re.search(r"\w:\w", column)))
     if not usual.pattern and noun and words.startswith(f"{noun} "):  # "Library name", in libraries.csv
         usual = usual_column(words.removeprefix(f"{noun} "))
     return Heading(words, unit, usual)
@@ -89,6 +90,8 @@ def read_field(
         if not sheet.is_from_a_map and not (is_guess and AMBIGUOUS not in values.faults.values()):
             raise fault
         note = f"{fault}; it is taken as unknown" + f", as are {len(faulty) - 1} more" * (len(faulty) > 1)
+    elif kind in (Kind.TEXT, Kind.CHOICE) and not (config.kind or is_multiwoz):
+        note = _why_not_numbers(sheet, source, odd_among_numbers(counts, usual))
 
     of = values.of
     written = dict.fromkeys(value for cell in of.values() for value in cell if isinstance(value, str))
@@ -111,8 +114,10 @@ def read_field(
     unit = config.unit or values.unit or heading_unit or usual.unit
     if kind is Kind.NUMBER and role is Role.PRICE and not unit and locale:
         unit = local_currency_unit(locale)
-    default = usual.label or ("name" if is_name else usual_label(words, kind, role))
+    default = as_headed(usual.label or ("name" if is_name else usual_label(words, kind, role)), source.column)
     label = config.label or default
+    if unit and role is not Role.RATING and _repeats(unit, label):
+        unit = None
     is_reworded = label != default or kind is Kind.FLAG or not (usual.label or is_name)
     others = (*config.words, *usual.words, *([words] if is_reworded else []))
     field = Field(
@@ -130,6 +135,23 @@ def read_field(
     return ReadField(field, source, readings, sum(map(counts.__getitem__, readings)), note, is_guess)
 
 
+def _why_not_numbers(sheet: Sheet, source: Source, odd: Collection[str]) -> str | None:
+    rows = [index for index, text in source.texts.items() if text in odd]
+    if not rows:
+        return None
+    return (
+        f"{sheet.place(rows[0], source.column)}: {quote(source.texts[rows[0]])} is not a number"
+        + " like the others"
+        + f" (nor are {len(rows) - 1} more)" * (len(rows) > 1)
+        + ", so the column cannot be searched by amount"
+    )
+
+
+def _repeats(unit: str, label: str) -> bool:
+    """As "{} spaces" does "number of spaces" and "disabled spaces"."""
+    return label.endswith("s") and " per " not in label and same_unit(unit) == same_unit(label.split()[-1])
+
+
 def _role(kind: Kind, usual: UsualColumn, counts: Counter[str]) -> Role:
     if kind in (Kind.NAME, Kind.FLAG):
         return Role.OTHER
@@ -137,7 +159,9 @@ def _role(kind: Kind, usual: UsualColumn, counts: Counter[str]) -> Role:
 
 
 def _usual_of(heading: Heading, counts: Counter[str]) -> UsualColumn:
-    """A column of money is a price, whatever its name."""
+    """A column of money is a price, whatever its name. "Pay by phone", over yes and no, is no number."""
+    if heading.usual.kinds == ("text",) and not heading.usual.use and counts and all(map(cells.flag, counts)):
+        return UsualColumn()
     if heading.usual.pattern or not is_money(counts, heading.unit):
         return heading.usual
     price, bought = usual_column("price"), re.sub(r" (from|per .+)$", "", heading.words)

@@ -23,6 +23,9 @@ _UNKNOWABLE = re.compile(r"dawn|dusk|sunrise|sunset|\d\+|\bSH\b")
 # By the letter, days with no times are open all night. Those who write them mean only the days.
 _BARE_DAYS = re.compile(r"\b(?:Mo|Tu|We|Th|Fr|Sa|Su|PH)(?= ?(?:;|\|\||$))")
 _BARE_TIMES = re.compile(r"(?:^|; ?)\d\d?:")
+# Times with no days, as columns of opening and closing times give them. Outside them a venue is closed.
+# Within them it meets a search for a time, but is never said to be open on a day.
+NO_DAYS = re.compile(r"(\d\d:\d\d) to (\d\d:\d\d)")
 
 
 class Span(NamedTuple):
@@ -74,21 +77,24 @@ class Openings:
     def __init__(self, texts: Sequence[str], date: str, country: str | None) -> None:
         self._length = len(texts)
         found = [
-            (index, span.start, span.end, span.is_last_nights)
+            (index, span.start, span.end, span.is_last_nights or not span.is_certain)
             for index, text in enumerate(texts)
             for span in spans_on(text, date, country) or ()
-            if span.is_certain
+            if span.is_certain or NO_DAYS.fullmatch(text)
         ]
-        self._indices, self._starts, self._ends, self._last_nights = np.array(found, np.intp).reshape(-1, 4).T
+        self._indices, self._starts, self._ends, self._need_times = np.array(found, np.intp).reshape(-1, 4).T
 
     @staticmethod
     def can_read(texts: Iterable[str], country: str | None) -> bool:
-        return all(_parse(text, country) is not None and not _BARE_DAYS.search(text) for text in texts)
+        return all(
+            _parse(text, country) is not None and not (_BARE_DAYS.search(text) or NO_DAYS.fullmatch(text))
+            for text in texts
+        )
 
     def open_at(self, time: str | None) -> NDArray[np.bool_]:
         """For each text, whether it is known to be open."""
         if time is None:
-            found = self._last_nights == 0
+            found = self._need_times == 0
         else:
             found = (self._starts <= minutes(time)) & (minutes(time) < self._ends)
         opened = np.zeros(self._length, bool)
@@ -101,7 +107,8 @@ def _parse(text: str, country: str | None) -> "OpeningHours | None":
     # The library's stubs leave out its errors.
     from opening_hours import OpeningHours, ParserError, UnknownCountryError  # type: ignore[attr-defined]
 
-    notation = to_notation(text) or text.rstrip("; ")
+    times = NO_DAYS.fullmatch(text)
+    notation = times.expand(r"\1-\2 unknown") if times else to_notation(text) or text.rstrip("; ")
     if not re.search(r"\d:\d|24/7", notation) or _UNKNOWABLE.search(notation):
         return None
     notation, bare_days = _BARE_DAYS.subn(r"\g<0> unknown", notation)

@@ -56,11 +56,27 @@ def infer_role(counts: Counts) -> Role:
 
 
 def is_money(counts: Counts, heading_unit: str | None) -> bool:
+    amounts = cells.quantities(dict(counts.most_common(_SAMPLE)), is_price=False)
+
     def is_amount(text: str) -> bool:
-        found = cells.quantity(text)
+        found = amounts.get(text)
         return bool(found and cells.is_currency(found.unit or heading_unit or ""))
 
     return _share(counts, is_amount) > _share(counts, lambda text: text.lower() != "free") / 2
+
+
+def odd_among_numbers(counts: Counts, usual: UsualColumn) -> set[str]:
+    """The cells that keep a column from being one of numbers, if most of it is."""
+    if "number" not in (usual.kinds or _ANY_KIND):
+        return set()
+    is_price, common = usual.role is Role.PRICE, dict(counts.most_common(_SAMPLE))
+    units = {text: same_unit(each.unit or "") for text, each in cells.quantities(common, is_price).items()}
+    commonest = Counter(
+        unit for text, unit in units.items() if unit for _ in range(common[text])
+    ).most_common(1)
+    fitting = {"", *dict(commonest)}
+    odd = {t for t in common if units.get(t) not in fitting and not (is_price and t.lower() == "free")}
+    return odd if units and _share(counts, odd.__contains__) < 0.5 else set()
 
 
 def _share(counts: Counts, fits: Callable[[str], object]) -> float:
@@ -77,10 +93,10 @@ def _is_flag(counts: Counts, usual: UsualColumn) -> bool:
 
 def _is_number(counts: Counts, usual: UsualColumn, least: float) -> bool:
     """Not so "12 High Street" and "3 Mill Lane", whose words differ from cell to cell."""
-    found = [each for text, _ in counts.most_common(_SAMPLE) if (each := cells.quantity(text))]
+    is_price = usual.role is Role.PRICE
+    found = cells.quantities(dict(counts.most_common(_SAMPLE)), is_price).values()
     if len({same_unit(each.unit) for each in found if each.unit}) > 1:
         return False
-    is_price = usual.role is Role.PRICE
     share = _share(counts, lambda text: cells.quantity(text) or (is_price and text.lower() == "free"))
     return share >= least and (bool(found) or is_price)
 

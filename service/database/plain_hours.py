@@ -4,6 +4,7 @@ English is read only if every word of it is accounted for. "Except in term time"
 """
 
 import re
+from itertools import groupby
 
 from service.database.text import fold
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock
@@ -85,6 +86,24 @@ def to_notation(english: str) -> str | None:
     rules = [f"{_CODES[day]} {','.join(week[day])}" for day in sorted(week) if week[day] != ["off"]]
     # A comma adds to the rule before, so that a late night runs on into a day with hours of its own.
     return ", ".join(rules) or None
+
+
+def day_ranges(text: str) -> str | None:
+    """Days alone, in the notation: "Mon-Wed, Sat" is `Mo-We,Sa`."""
+    week = to_notation(f"{to_english(text.replace('/', ','))} 9am-5pm") or ""
+    if set(re.findall(r"\d\S+\d", week)) != {"09:00-17:00"}:
+        return None
+    runs = (list(run) for is_open, run in groupby(_CODES, week.__contains__) if is_open)
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(run) for run in runs)
+
+
+def time_range(opens: str, closes: str) -> str | None:
+    """As in "07:00-22:00", if the two leave no doubt."""
+    times = re.sub(r"(:\d\d):00", r"\1", f"{opens}-{closes}")
+    if notation := to_notation(f"Monday {times}"):
+        return notation.removeprefix("Mo ")
+    is_morning = re.fullmatch(r"\d\d:\d\d-\d\d:\d\d", times) and times[:5] < times[6:] < "13"
+    return times if is_morning else None
 
 
 def _runs(text: str) -> list[list[re.Match[str]]] | None:

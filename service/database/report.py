@@ -12,7 +12,7 @@ import msgspec
 
 from service.database.domains import ReadDomain
 from service.database.folder import ReadTown
-from service.database.hours import Openings
+from service.database.hours import NO_DAYS, Openings
 from service.database.layout import CONFIG
 from service.database.locales import country_of
 from service.database.text import quote
@@ -106,7 +106,8 @@ def _hours(town: Town, domain: Domain, field: Field) -> Iterator[str]:
     unread = [text for text in counts if not Openings.can_read([text], country_of(town.locale))]
     understood = counts.total() - sum(counts[text] for text in unread)
     yield f"  Hours understood in full: {understood:,} of {counts.total():,}"
-    yield from (f"    not {quote(text)}" for text in unread[:_EXAMPLES])
+    for text in unread[:_EXAMPLES]:
+        yield f"    not {quote(text)}" + ", which has no days" * bool(NO_DAYS.fullmatch(text))
 
 
 def _written(field: Field, value: Value) -> str:

@@ -12,6 +12,7 @@ from service.database.text import quote, squash
 from service.errors import ConciergeError
 
 _LISTED_COLUMNS = 12
+_MAP_COLUMNS = ("amenity", "tourism", "leisure", "element_type", "other_tags")
 
 
 class Entry(NamedTuple):
@@ -41,9 +42,7 @@ class Sheet:
     @property
     def is_from_a_map(self) -> bool:
         """Thousands of people write OpenStreetMap, so one odd cell is no reason to refuse an export."""
-        return any(
-            each.startswith(("addr:", "osm", "@")) or each in ("amenity", "tourism") for each in self.columns
-        )
+        return any(each.startswith(("addr:", "osm", "@")) or each in _MAP_COLUMNS for each in self.columns)
 
     def alike(self, name: str) -> list[str]:
         """The columns that a name may mean, whatever its case and its spacing. The very one comes first."""

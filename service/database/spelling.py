@@ -4,6 +4,7 @@ import re
 
 from service.database.plain_hours import to_english, with_days_joined
 from service.schema import Kind, Role
+from service.schema.calendar import WEEKDAYS
 
 _MINOR_WORDS = frozenset(("a", "and", "at", "by", "de", "du", "for", "in", "of", "off", "on", "s", "the"))
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
@@ -12,6 +13,25 @@ _NATIONALITY = re.compile(
     r"\b(?!(?:veg|fish|sandwich|brunch|lunch|cheese|fresh|dish|bean|pescetarian|artisan|urban|chai)\w*)"
     r"\w{2,}(?:an|ese|sh|ch|ai|ek|iss|ani|ali)\b"
 )
+_ACRONYM = re.compile(r"nhs|ev|cctv|tv|bbq|aed|mot|lpg|gp|usb|wc|atm|hgv|anpr|av|pa|lta")
+_CAPITALS = re.compile(r"[A-Z\d]{2,5}s?")
+
+
+def as_headed(label: str, column: str) -> str:
+    """A label with its heading's acronyms and hyphens, and with capitals for days."""
+    own: dict[str, str] = {word.lower(): word for word in _WORD.findall(column) if _CAPITALS.fullmatch(word)}
+
+    def capitalise(match: re.Match[str]) -> str:
+        word = match[0]
+        if word in own and not column.isupper():
+            return own[word]
+        if _ACRONYM.fullmatch(word):
+            return word.upper()
+        return word.title() if word.removesuffix("s") in WEEKDAYS else word
+
+    for compound in re.findall(r"[^\W_]+(?:-[^\W_]+)+", column.lower()):
+        label = label.replace(compound.replace("-", " "), compound)
+    return _WORD.sub(capitalise, label)
 
 
 def spell(value: str, kind: Kind, role: Role, has_capitals: bool) -> str:

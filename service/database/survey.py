@@ -61,8 +61,11 @@ def survey(
 
     texts = _texts(sheet)
     texts[name] = dict(enumerate(filter(None, names)))
+    is_map = sheet.is_from_a_map
     found = {
-        column: Source(column, column, read_heading(column, noun, is_timetable), texts[column], FieldConfig())
+        column: Source(
+            column, column, read_heading(column, noun, is_timetable, is_map), texts[column], FieldConfig()
+        )
         for column in dict.fromkeys([name, *sheet.columns])
     }
     uses: dict[Use | None, list[Source]] = defaultdict(list)
@@ -71,7 +74,7 @@ def survey(
             uses[source.heading.usual.use].append(source)
     if not is_multiwoz:
         _compose(found, uses, locale)
-        if sheet.is_from_a_map:
+        if is_map:
             repeats.join_tags(found)
         repeats.join_diets(found)
         repeats.drop_truisms(found, noun)
@@ -131,7 +134,8 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
     def fill(column: str, texts: Texts) -> None:
         heading = read_heading(column)
         same = (each for each in found.values() if each.heading.usual.rank == heading.usual.rank)
-        source = next(same, Source(column, column, heading, {}, FieldConfig()))
+        used = (each for each in same if each.config.kind != "unused")
+        source = next(used, Source(column, column, heading, {}, FieldConfig()))
         if texts:
             found[source.column] = replace(source, texts=texts | source.texts)
 
@@ -140,6 +144,9 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
         fill("hours", hours)
         for source in uses["weekday"]:
             found[source.column] = repeats.unused(source)
+    hours, parts = composed.daily_hours(uses.get(None, ()))
+    found |= {source.column: repeats.unused(source) for source in parts}
+    fill("hours", hours)
     for source in uses.get("position", ()):
         if any(map(composed.point, source.texts.values())):
             found[source.column] = repeats.unused(source)

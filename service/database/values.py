@@ -97,8 +97,9 @@ def _numbers(counts: Counts, role: Role, usual_unit: str | None) -> Values:
     def read(text: str) -> cells.Quantity | None:
         if role is Role.PRICE and text.lower() == "free":
             return cells.Quantity(0, None)
-        return cells.Quantity(len(text), "{} stars") if re.fullmatch(r"[*★]+", text) else cells.quantity(text)
+        return cells.Quantity(len(text), "{} stars") if re.fullmatch(r"[*★]+", text) else amounts.get(text)
 
+    amounts = cells.quantities(counts, role is Role.PRICE)
     found = {text: each for text in counts if (each := read(text))}
     units: Counts = Counter()
     for text, each in found.items():

@@ -29,6 +29,7 @@ class UsualColumn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unit: str | None = None
     yes: tuple[str, ...] = ()  # what else a flag's cell may say for yes
     spellings: dict[str, str] = {}
+    is_tag: bool = False  # it means this only on a map
     rank: int = 1_000  # the most telling come first
 
 
@@ -60,11 +61,11 @@ def _usual() -> _Usual:
     return msgspec.toml.decode(files(__package__).joinpath("usual.toml").read_bytes(), type=_Usual)
 
 
-def usual_column(words: str, is_journey: bool = False) -> UsualColumn:
+def usual_column(words: str, is_journey: bool = False, is_tag: bool = False) -> UsualColumn:
     """With its label and words filled in from the column's name."""
     usual = _usual()
     for rank, each in enumerate([*(usual.journeys if is_journey else ()), *usual.columns]):
-        if match := re.fullmatch(each.pattern, words):
+        if (is_tag or not each.is_tag) and (match := re.fullmatch(each.pattern, words)):
             label = each.label and match.expand(each.label)
             unit, others = each.unit and match.expand(each.unit), tuple(map(match.expand, each.words))
             return msgspec.structs.replace(each, label=label, words=others, unit=unit, rank=rank)

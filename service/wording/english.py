@@ -7,7 +7,7 @@ from functools import lru_cache
 import inflection
 
 _VOWEL_SOUND = re.compile(
-    r"(?i:(?!eu|uni|uk|ur[ua]|us[eu]|ut|ug|one\b)[aeiou]|hour|hono|heir)"
+    r"(?i:(?!eu|uni|uk|ur[ua]|us[beu]|ut|ug|one\b)[aeiou]|hour|hono|heir|x[ -])"
     r"|[FHLMNRSX][A-Z]{0,2}\b|[£$€]?(?:8|1[18](?!\d))"
 )
 _ADJECTIVE = re.compile(
@@ -16,10 +16,11 @@ _ADJECTIVE = re.compile(
 
 
 _UNCOUNTED = re.compile(
-    r".*(?:ing|ion|ity|ment|ance|ware|less|free|-in)|(?:wi-?)?fi|internet|access|food|service|breakfast|lunch"
+    r".*(?:ing|ion|ity|(?<!require)ment|ance|ware|less|free|-in)|(?:wi-?)?fi|internet|access|food|service|breakfast|lunch"
     r"|dinner|hire|rental|delivery|take-?(?:away|out)|entry|space|status|staff|music|sport|water|coffee|tea"
     r"|beer|wine|ale|alcohol|cash|power|storage|support|help|advice|care|repair|tuition|transport|laundry"
     r"|room|luggage|insurance|television|tv|air|bread|meat|fish|fuel|ice|shade|karaoke|golf|tennis|yoga|cream"
+    r"|cctv|lpg|anpr|gas|electric|hygiene|dentistry|\w+therapy|firewood|wood|childcare|assistance|waste|disposal"
 )
 
 
@@ -52,6 +53,12 @@ def plural(noun: str) -> str:
 def singular(noun: str) -> str:
     head, of, rest = noun.partition(" of ")
     return f"{inflection.singularize(head)}{of}{rest}" if is_plural(head) and len(head) > 2 else noun
+
+
+def counted(label: str) -> str | None:
+    """What a bare number counts: the "courts" of "courts" and of "number of courts"."""
+    noun = label.removeprefix("number of ")
+    return noun if is_plural(noun) else None
 
 
 def is_adjective(text: str) -> bool:

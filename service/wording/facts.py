@@ -24,13 +24,14 @@ MOTIONS = {Role.DEPARTS: ("leaves", "leaving"), Role.ARRIVES: ("arrives", "arriv
 CONTACTS = (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.WEBSITE)
 # Labels that go without saying.
 _STARS = ("star rating", "stars", "rating")
-_WHOLE_PRICES = ("price", "cost", "fare", "ticket price")
+_WHOLE_PRICES = ("price", "cost", "fare", "ticket price", "price per ticket")
 _EATEN = ("food", "cuisine")
 _STREETS = ("street", "road")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
 _CODE = re.compile(r"[^\W\d]+ ?\d+")  # names one journey, as in "TR1234", and not a line
 _FEE = re.compile(r"(.+) (?:fee|charge)")
 _HOURS = re.compile(r"from |\d|\w+day\b")  # that read on from "the opening hours are"
+_ONE = re.compile(r"(at \w+ )?1")
 _MOST_UNASKED_FLAGS = 2
 _BARE_WORDS = 3  # a longer text is put in quotation marks
 
@@ -134,12 +135,12 @@ def measure(field: Field, amount: Phrase) -> Phrase:
     """What follows "has": "4 stars", "40 seats", "an entrance fee of £5"."""
     if is_in_stars(field):
         return amount
-    if english.is_plural(field.label):
-        return (
-            say("{} {}", amount, label(field))
-            if field.unit == "{}"
-            else say("{} of {}", label(field), amount)
+    if field.unit == "{}" and (things := english.counted(field.label)):
+        return say(
+            "{} {}", amount, literal(english.singular(things) if _ONE.fullmatch(amount.text) else things)
         )
+    if english.is_plural(field.label):
+        return say("{} of {}", label(field), amount)
     return say("{} of {}", indefinite(label(field)), amount)
 
 
@@ -205,7 +206,8 @@ def _price_forms(
         forms = {"with": say("in the {} price range", value)}  # "££" is no adjective
         return "band", {"adj": adjective} | forms if value.text[0].isalpha() else forms
     if domain.shape is Shape.TIMETABLE and is_whole_price(field):
-        return "fare", {"verb": say("costs {}", value), "with": say("costing {}", value)}
+        fare = say("{} per ticket", value) if field.label.endswith(" per ticket") else value
+        return "fare", {"verb": say("costs {}", fare), "with": say("costing {}", fare)}
     return "amount", {
         "verb": say("has {}", measure(field, value)),
         "with": say("with {}", measure(field, value)),

@@ -45,6 +45,16 @@ def read(town_of):
         ("Sells stamps", ["Y"], Kind.FLAG, Role.OTHER, "stamps"),
         ("Open late", ["Y"], Kind.FLAG, Role.OTHER, "open-late status"),
         ("Licensed", ["Y"], Kind.FLAG, Role.OTHER, "licensed status"),
+        ("Indoor", ["Y"], Kind.FLAG, Role.OTHER, "indoor facilities"),
+        ("level", ["beginner"], Kind.CHOICE, Role.OTHER, "level"),
+        ("height", ["2m"], Kind.NUMBER, Role.OTHER, "height"),
+        ("Building", ["Annexe"], Kind.CHOICE, Role.OTHER, "building"),
+        ("Roof terrace", ["Y"], Kind.FLAG, Role.OTHER, "roof terrace"),
+        ("Pay by phone", ["Y", "N"], Kind.FLAG, Role.OTHER, "pay-by-phone status"),
+        ("Check-up fee", ["£25"], Kind.NUMBER, Role.PRICE, "check-up fee"),
+        ("Locker", ["£1", "80p", "50p"], Kind.NUMBER, Role.PRICE, "locker price"),
+        ("Price", ["£5", "80c"], Kind.TEXT, Role.PRICE, "price"),
+        ("Pool heat", ["28c", "30c"], Kind.NUMBER, Role.OTHER, "pool heat"),
         ("Double bed", ["Y"], Kind.FLAG, Role.OTHER, "double bed"),
         ("Pool table", ["Y"], Kind.FLAG, Role.OTHER, "pool table"),
         ("addr:city", ["Fenton", "Hale"], Kind.CHOICE, Role.AREA, "city"),
@@ -66,6 +76,34 @@ def test_ids_and_a_maps_own_tags_make_no_field(read, column):
     assert read(column, "12")[0] is None
 
 
+@pytest.mark.parametrize("column", ["indoor", "level", "height", "building", "roof_shape"])
+def test_a_map_has_more_tags_of_its_own(town_of, column):
+    assert list(town_of({"inns.csv": f"osm_id,name,{column}\n1,Oak,yes\n"}).schema["inn"].fields) == ["name"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "odd"),
+    [
+        ("rate", ["£1", "£2", "ask"], "ask"),
+        ("rate", ["£1", "£2", "€3"], "€3"),
+        ("walk", ["1 km", "2 km", "500 m"], "500 m"),
+    ],
+)
+def test_the_cell_that_keeps_a_column_from_being_numbers_is_named(read, caplog, column, cells, odd):
+    assert read(column, *cells)[0].kind is not Kind.NUMBER
+    assert f'row 3, column "{column}": "{odd}" is not a number like the others' in caplog.text
+
+
+def test_a_number_among_words_is_no_cause_for_a_warning(read, caplog):
+    read("surface", "clay", "grass", "3G")
+    assert not caplog.text
+
+
+def test_a_price_is_per_ticket_but_not_in_multiwoz(sample, cambridge):
+    labels = [town.schema["train"].fields["price"].label for town in (sample, cambridge)]
+    assert labels == ["price per ticket", "price"]
+
+
 def test_flags(read):
     cells = ["TRUE", "only", "designated", "No", "limited", "NA", None]
     assert read("wheelchair", *cells)[1] == [("yes",)] * 3 + [("no",), ("limited",), None, None]
@@ -77,6 +115,11 @@ def test_flags(read):
         ("price", ["£1,200", "£ 3.50"], "", "£{}", [1200, 3.5]),
         ("price", ["12,50 €"], "", "{} €", [12.5]),
         ("price", [12], 'locale = "en_US"', "${}", [12]),
+        ("hourly rate", ["£1.50", "£2.20", "80p"], "", "£{}", [1.5, 2.2, 0.8]),
+        ("price", ["$2", "80c", "75¢"], "", "${}", [2, 0.8, 0.75]),
+        ("price", ["1,50 €", "80 cents"], "", "{} €", [1.5, 0.8]),
+        ("price", ["£1/hr", "80p/hr"], "", "£{}/hr", [1, 0.8]),
+        ("Price (€)", ["1.50", "80c"], "", "€{}", [1.5, 0.8]),
         ("price", [12], "", "{}", [12]),
         ("Price (£)", [12], "", "£{}", [12]),
         ("Length (km)", ["2.5"], "", "{} km", [2.5]),

@@ -1,0 +1,62 @@
+"""Opening hours from a column of opening times and one of closing times."""
+
+import pytest
+
+from service.schema import Kind, OpenAt
+
+MONDAY, SUNDAY = "2027-05-03", "2027-05-09"
+
+
+@pytest.fixture
+def court(town_of):
+    """The town and its one row."""
+
+    def court(headings, cells):
+        town = town_of({"courts.csv": f"name,{headings}\nOak,{cells}\n"})
+        return town, town.rows("court")[0]
+
+    return court
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "said"),
+    [
+        ("Opens,Closes", "07:00,22:00", "07:00 to 22:00"),
+        ("Opening time,Closing time", "7am,10.30pm", "07:00 to 22:30"),
+        ("Opening times,Closing times", "09:00:00,17:00:00", "09:00 to 17:00"),
+        ("open,close", "18:00,midnight", "18:00 to 24:00"),
+        ("From,To", "10:00,12:00", "10:00 to 12:00"),
+        ("Opens,Closes", "9:00,5:00", "from 9:00 until 5:00"),
+        ("Opens,Closes,Days", "10:00,12:00,Mon-Fri", "Monday to Friday 10:00 to 12:00"),
+        ("Opens,Closes,Open days", "9am,5pm,Tue/Sat", "Tuesday, Saturday 09:00 to 17:00"),
+    ],
+)
+def test_they_make_one_field(court, headings, cells, said):
+    town, row = court(headings, cells)
+    _, field = town.schema["court"].fields.values()
+    assert (field.kind, field.spellings.get(row.value(field), row.value(field))) == (Kind.HOURS, said)
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [("Opens,Closes", "March,October"), ("From,To", "4.50,9.30"), ("Open,Close", "y,n")],
+)
+def test_other_cells_make_no_hours(court, headings, cells):
+    assert court(headings, cells)[1].facts.keys() == {"name", *headings.split(",")}
+
+
+def test_without_days_no_day_is_vouched_for(court):
+    town, row = court("Opens,Closes", "07:00,22:00")
+    assert [town.is_open(row, OpenAt(SUNDAY, time)) for time in (None, "10:00", "23:00")] == [
+        None,
+        None,
+        False,
+    ]
+    found = [len(town.find("court", {"hours": OpenAt(SUNDAY, time)})) for time in (None, "10:00", "23:00")]
+    assert found == [0, 1, 0]
+
+
+def test_a_column_of_days_settles_them(court):
+    town, row = court("Opens,Closes,Days", "18:00,02:00,weekdays")
+    asked = [(MONDAY, "19:00"), (MONDAY, "17:00"), ("2027-05-08", "01:00"), (SUNDAY, "19:00")]
+    assert [town.is_open(row, OpenAt(*each)) for each in asked] == [True, False, True, False]
