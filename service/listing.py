@@ -48,7 +48,7 @@ async def from_store(
 ) -> AsyncIterator[schemas.Booking]:
     async with owners_store(settings, owner) as (store, caller):
         async for entry in ledger.listed(store, caller, wanted):
-            yield views.booking(entry)
+            yield views.booking(ledger.served(entry, settings.booking_url is not None))
 
 
 @asynccontextmanager

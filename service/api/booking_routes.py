@@ -27,6 +27,11 @@ _CALENDAR = "text/calendar"
 def add_booking_routes(
     router: APIRouter, access: Access, live: LiveAgent, store: Store, outbox: Outbox | None, metrics: Metrics
 ) -> None:
+    def found(entry: Entry | None) -> Entry:
+        if entry is None:
+            raise ProblemError(Problem.NOT_FOUND, "There is no booking with that reference.")
+        return ledger.served(entry, bool(outbox))
+
     @route(router, "GET", "/bookings", openapi.LIST_BOOKINGS)
     async def list_bookings(request: Request) -> Response:
         """List bookings by date and time, a page at a time."""
@@ -41,7 +46,7 @@ def add_booking_routes(
                 if len(page) == query.limit:
                     after = page[-1].position.replace(" ", "_")
                     break
-                page.append(entry)
+                page.append(found(entry))
         bookings = schemas.Bookings(bookings=[views.booking(entry) for entry in page], next=after)
         return json_response(bookings.model_dump_json())
 
@@ -53,7 +58,7 @@ def add_booking_routes(
         """
         caller, name = access.admit(request), _reference(request)
         entry = await store.booking(caller.owner, name.removesuffix(".ICS"))
-        entry = _found(entry if entry and caller.may_see(entry) else None)
+        entry = found(entry if entry and caller.may_see(entry) else None)
         if name.endswith(".ICS") or request.headers.get("accept", "").startswith(_CALENDAR):
             return _as_calendar(entry, live.agent.town)
         return _as_json(entry)
@@ -70,11 +75,12 @@ def add_booking_routes(
             nonlocal is_ours
             if not (is_ours := entry.booking.stands):
                 return entry
-            booking, order = entry.booking, entry.booking.request(Action.CANCEL)
+            booking = found(entry).booking
+            order = booking.request(Action.CANCEL)
             booking = lifecycle.submit(order, booking) if outbox else lifecycle.record(order, booking, {})
             return ledger.filed(entry, booking, live.agent)
 
-        entry = _found(await ledger.revise(store, access.admit_owner(request), _reference(request), cancel))
+        entry = found(await ledger.revise(store, access.admit_owner(request), _reference(request), cancel))
         if is_ours and outbox:
             entry = await outbox.send_new(entry)
         elif is_ours:
@@ -85,17 +91,11 @@ def add_booking_routes(
     async def erase_personal_details(request: Request) -> Response:
         """Erase a booking's name, phone number and email address, and the sessions that spoke of it."""
         owner = access.admit_owner(request)
-        return _as_json(_found(await ledger.erase_personal_details(store, owner, _reference(request))))
+        return _as_json(found(await ledger.erase_personal_details(store, owner, _reference(request))))
 
 
 def _reference(request: Request) -> str:
     return str(request.path_params["reference"]).upper()
-
-
-def _found(entry: Entry | None) -> Entry:
-    if entry is None:
-        raise ProblemError(Problem.NOT_FOUND, "There is no booking with that reference.")
-    return entry
 
 
 def _as_json(entry: Entry) -> Response:

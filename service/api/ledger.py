@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from service.agent.agent import Agent
 from service.api.batching import MAX_ATTEMPTS
 from service.api.problems import Problem, ProblemError
+from service.booking.lifecycle import without_inventions
 from service.booking.personal import erased, personal_keys
 from service.booking.record import Booking, Status
 from service.booking.span import span_of
@@ -39,6 +40,12 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
         unsettled_since=(entry.unsettled_since or now) if booking.unsettled else None,
         personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(domain)))),
     )
+
+
+def served(entry: Entry, has_operator: bool) -> Entry:
+    """As it may be shown or sent. It may have been made before there was an operator."""
+    is_untrue = has_operator and entry.booking.invented
+    return replace(entry, booking=without_inventions(entry.booking)) if is_untrue else entry
 
 
 def linked(entry: Entry, session: SessionKey) -> Entry:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import msgspec
 from fastapi import APIRouter
@@ -11,6 +12,7 @@ from starlette.responses import Response
 
 from service.api import inputs, openapi, schemas, views
 from service.api.access import Access
+from service.api.ledger import served
 from service.api.limits import ERASURE, TURN
 from service.api.live import LiveAgent
 from service.api.metrics import Metrics
@@ -51,9 +53,9 @@ def add_dialogue_routes(
         transcript = await store.transcript(session)
         if transcript is None:
             raise ProblemError(Problem.NOT_FOUND, "There is no such session. It may have expired.")
-        return json_response(
-            views.session(session.name, transcript, live.agent.town.schema).model_dump_json()
-        )
+        entries = [served(entry, live.agent.has_operator) for entry in transcript.entries]
+        view = views.session(session.name, replace(transcript, entries=entries), live.agent.town.schema)
+        return json_response(view.model_dump_json())
 
     @route(router, "DELETE", "/dialog/{session}", openapi.DELETE_SESSION)
     async def delete_session(request: Request) -> Response:

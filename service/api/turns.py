@@ -7,11 +7,12 @@ import asyncio
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from service.api import schemas
 from service.api.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
 from service.api.drafts import OPEN_SECONDS, Arrival, Draft
+from service.api.ledger import served
 from service.api.live import LiveAgent
 from service.api.logs import describe, log
 from service.api.metrics import Metrics
@@ -123,7 +124,8 @@ class Turns:
             elif result := self._replay_or_refuse(arrival, snapshot):
                 results[arrival] = result
             else:
-                admitted[arrival] = snapshot
+                entries = {key: served(each, bool(self._outbox)) for key, each in snapshot.entries.items()}
+                admitted[arrival] = replace(snapshot, entries=entries)
         return admitted
 
     def _replay_or_refuse(self, arrival: Arrival, snapshot: Snapshot) -> Answer | ProblemError | None:

@@ -49,8 +49,14 @@ def refuse(booking: Booking, alternatives: Iterable[dict[str, str]] = ()) -> Boo
 
 
 def record(request: Request, booking: Booking | None, added: Mapping[str, str]) -> Booking:
-    """With no operator to ask, a request is submitted and accepted in one revision."""
+    """With no operator to ask, a request is submitted and accepted in one revision. `added` are made up."""
     settled = submitted = submit(request, booking)
     while settled.unsettled:
         settled = accept(settled, added)
-    return replace(settled, revision=submitted.revision)
+    return replace(settled, revision=submitted.revision, invented=(*settled.invented, *added))
+
+
+def without_inventions(booking: Booking) -> Booking:
+    """Once there is an operator, a car and a phone number are its own or there are none."""
+    details = {key: value for key, value in booking.details.items() if key not in booking.invented}
+    return replace(booking, details=details, invented=())

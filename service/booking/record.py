@@ -42,6 +42,7 @@ class Booking(msgspec.Struct, frozen=True, omit_defaults=True):
     revision: int = 0  # every write adds one, and succeeds only on top of the one before
     unsettled: tuple[Request, ...] = ()  # agreed by the user and not yet by the operator, oldest first
     refusal: Refusal | None = None  # if the last request to be settled was refused
+    invented: tuple[str, ...] = ()  # the keys of details that were made up for want of an operator: a car
 
     @property
     def stands(self) -> bool:

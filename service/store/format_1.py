@@ -33,7 +33,17 @@ class StoredBooking(msgspec.Struct, frozen=True):
     status: Literal["confirmed", "cancelled"] = "confirmed"
 
     def upgraded(self, row: str | None = None) -> Booking:
-        return Booking(self.reference, self.domain, self.name, self.details, self.status, row, revision=1)
+        invented = ("car", "phone") if self.domain == "taxi" else ()
+        return Booking(
+            self.reference,
+            self.domain,
+            self.name,
+            self.details,
+            self.status,
+            row,
+            revision=1,
+            invented=invented,
+        )
 
 
 class Conversation(msgspec.Struct, frozen=True):

@@ -10,6 +10,7 @@ import pytest
 from service.api import outbox
 from service.booking import webhook
 from service.store import redis, redis_layout, sqlite_bookings
+from service.understanding.commands import Change
 from tests.api.calls import converse, metric, said, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, give
@@ -19,7 +20,11 @@ DETAILS = {"people": "2", "day": "friday", "date": FRIDAY, "time": "18:30"}
 
 @pytest.fixture
 def agent():
-    return ScriptedAgent.of(phrases={"at seven": give("restaurant", time="19:00")})
+    phrases = {
+        "at seven": give("restaurant", time="19:00"),
+        "a later taxi": [Change(), *give("taxi", leaveat="22:00")],
+    }
+    return ScriptedAgent.of(phrases=phrases)
 
 
 @pytest.fixture
@@ -104,6 +109,27 @@ async def test_a_taxi_s_car_is_the_operator_s_or_none(client, system):
         False,
     )
     assert details["car"] in answer["text"]
+
+
+@pytest.mark.parametrize("is_cancelled", [False, True])
+async def test_a_car_that_was_made_up_is_neither_sent_nor_shown(client, connect, system, is_cancelled):
+    made = (await converse(await connect(), "book a taxi"))["booking"]
+    path = f"/bookings/{made['reference']}"
+    answers = [await client.get(each) for each in (path, f"{path}.ics", "/bookings", "/dialog/a1")]
+    shown = [
+        *(each.text for each in answers[:3]),
+        answers[3].json()["bookings"],
+        await converse(client, "show"),
+    ]
+    if is_cancelled:
+        shown.append((await client.post(f"{path}/cancel")).text)
+    else:
+        system.answers(200, {"details": {"car": "Tuk-tuk"}})
+        shown += [await converse(client, text) for text in ("a later taxi", "yes")]
+        assert (await client.get(path)).json()["details"]["car"] == "Tuk-tuk"
+    assert len(system.calls) == 1
+    for key in ("car", "phone"):
+        assert made["details"][key] not in str([shown, system.calls]).lower()
 
 
 @pytest.mark.parametrize("failure", ["error", "redirect", "page", "huge", "silence"])

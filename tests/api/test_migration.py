@@ -129,3 +129,11 @@ async def test_a_new_session_changes_an_old_booking_by_its_reference(client, old
     if session in KEPT:  # whose own copy is now out of date
         assert (await client.get(f"/dialog/{session}")).json()["bookings"] == [changed]
         assert (await converse(client, "cancel", session=session))["pending"]["details"] == changed["details"]
+
+
+async def test_an_old_taxi_s_made_up_car_does_not_reach_a_booking_system(connect, system, old):
+    client = await connect(**system.settings)
+    cancelled = (await converse(client, "cancel", "yes", session="taxi"))["booking"]
+    assert cancelled["reference"] == booking_of(old, "taxi")["reference"]
+    for booking in (cancelled, system.calls[0][1]["data"]):
+        assert booking["details"].keys() == {"departure", "destination", "leaveat"}
