@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import chain
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from service.agent.agent import Agent
 from service.api.batching import MAX_ATTEMPTS
 from service.api.problems import Problem, ProblemError
-from service.booking.lifecycle import without_inventions
+from service.booking.lifecycle import accept, without_inventions
 from service.booking.personal import erased, personal_keys
 from service.booking.record import Booking, Status
 from service.booking.span import span_of
@@ -40,6 +40,14 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
         unsettled_since=(entry.unsettled_since or now) if booking.unsettled else None,
         personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(domain)))),
     )
+
+
+def accepted(entry: Entry, added: Mapping[str, str], agent: Agent) -> Entry:
+    """Where a booking has personal details, any of the operator's may repeat one, in any spelling."""
+    added = {} if entry.is_erased else added
+    if entry.personal:
+        entry = replace(entry, personal=(*entry.personal, *added))
+    return filed(entry, accept(entry.booking, added), agent)
 
 
 def served(entry: Entry, has_operator: bool) -> Entry:
@@ -72,7 +80,7 @@ async def erase_personal_details(store: Store, owner: str, reference: str) -> En
     """
 
     def erase(entry: Entry) -> Entry:
-        return replace(entry, booking=erased(entry.booking, entry.personal))
+        return replace(entry, booking=erased(entry.booking, entry.personal), is_erased=bool(entry.personal))
 
     if not (entry := await revise(store, owner, reference, erase)):
         return None

@@ -9,17 +9,14 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from msgspec.structs import replace
-
 from service.api import views
 from service.api.background import in_background
-from service.api.ledger import filed, revise
+from service.api.ledger import accepted, filed, revise
 from service.api.live import LiveAgent
 from service.api.logs import describe, log
 from service.api.metrics import Metrics
 from service.booking import lifecycle
 from service.booking.answers import Accepted, NoAnswerError, Refused, read_answer
-from service.booking.personal import repeating
 from service.booking.record import Request
 from service.booking.webhook import Webhook, webhook_id
 from service.settings import Settings
@@ -102,10 +99,7 @@ class Outbox:
                 return entry
             if isinstance(answer, Refused):
                 return filed(entry, lifecycle.refuse(entry.booking, answer.alternatives), self._live.agent)
-            entry = replace(
-                entry, personal=(*entry.personal, *repeating(answer.added, request, entry.personal))
-            )
-            return filed(entry, lifecycle.accept(entry.booking, answer.added), self._live.agent)
+            return accepted(entry, answer.added, self._live.agent)
 
         entry = await revise(self._store, sent.owner, sent.booking.reference, settle) or sent
         if is_ours and isinstance(answer, Accepted):

@@ -1,6 +1,6 @@
 """The details that tell who a booking is for, and their erasure."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -13,12 +13,6 @@ _PERSONAL = (Role.PERSON, Role.PHONE, Role.EMAIL)
 def personal_keys(domain: Domain | None) -> tuple[str, ...]:
     """A driver's phone is a field of its domain, not a detail, and so is not one of them."""
     return tuple(key for key, field in domain.details.items() if field.role in _PERSONAL) if domain else ()
-
-
-def repeating(added: Mapping[str, str], request: Request, keys: Collection[str]) -> list[str]:
-    """The keys of those of the operator's details that repeat a personal one: "Table for Ann Lee"."""
-    personal = [request.details[key].casefold() for key in keys if key in request.details]
-    return [key for key, value in added.items() if any(each in value.casefold() for each in personal)]
 
 
 def erased(booking: Booking, keys: Collection[str]) -> Booking:

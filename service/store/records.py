@@ -73,7 +73,8 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     starts: str = ""  # its ISO date and its time, as far as it has them
     kept_from: float = 0.0  # when its retention starts to run; not known of one of format 1
     unsettled_since: float | None = None  # for as long as this is set, it is in the outbox
-    personal: tuple[str, ...] = ()  # the keys of the details that tell who it is for
+    personal: tuple[str, ...] = ()  # the keys of the details that may tell who it is for
+    is_erased: bool = False  # those were erased, so the operator may add no more
     sessions: tuple[str, ...] = ()  # the paths of those that may hold its details
     # Not stored: the bytes that it was read from. It is written only over those, or with none, only if new.
     base: bytes = b""

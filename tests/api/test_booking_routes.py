@@ -112,6 +112,14 @@ async def test_the_notice_is_for_a_demonstration_without_a_booking_system(connec
     assert (await (await connect(**system.settings)).get("/models")).json()["notice"] is None
 
 
+async def test_erasure_leaves_the_car_of_a_taxi_that_names_nobody(connect, system):
+    client = await connect(**system.settings)
+    system.answers(200, {"details": {"car": "Tuk-tuk"}})
+    made = (await converse(client, "book a taxi"))["booking"]
+    erased = (await client.delete(f"/bookings/{made['reference']}/personal-details")).json()
+    assert erased["details"]["car"] == "Tuk-tuk"
+
+
 class TestWithPersonalDetails:
     @pytest.fixture
     def agent(self, tmp_path_factory):
@@ -151,7 +159,7 @@ class TestWithPersonalDetails:
         calendar = (await client.get(f"/bookings/{made['reference']}.ics")).text
         assert b"quirk" in stored()
 
-        kept = {key: made["details"][key] for key in ("day", "date", "time", "chair")}
+        kept = {key: made["details"][key] for key in ("day", "date", "time")}
         for _ in range(2):
             erased = await client.delete(f"/bookings/{made['reference']}/personal-details")
             assert erased.json() == made | {"details": kept}
@@ -159,6 +167,26 @@ class TestWithPersonalDetails:
         for place in (stored(), published.lower().encode()):
             assert [word for word in (b"quirk", b"900555", b"zq@") if word in place] == []
         assert (await client.get("/dialog/bystander")).status_code == 200
+
+    @pytest.mark.parametrize("is_settled", [True, False])
+    async def test_no_echo_of_the_operator_s_outlasts_erasure(self, connect, system, stored, is_settled):
+        client = await connect(**system.settings)
+        system.answers(200, {"details": {"note": "Chair for Quirk, Z.", "call": 447700900555}})
+        if not is_settled:
+            system.may_answer.clear()
+        turn = asyncio.create_task(converse(client, ORDER))
+        await system.has_had(1)
+        path = f"/bookings/{system.calls[0][1]['data']['reference']}"
+        if is_settled:
+            assert "note" in (await turn)["booking"]["details"]
+            assert "900555" not in (await client.get(f"{path}.ics")).text.replace("\r\n ", "")
+        await client.delete(f"{path}/personal-details")
+        system.may_answer.set()
+        await turn
+
+        booking = (await client.get(path)).json()
+        assert (booking["status"], booking["details"].keys()) == ("confirmed", {"day", "date", "time"})
+        assert [word for word in (b"quirk", b"900555") if word in stored()] == []
 
     async def test_erasure_spares_a_later_session_of_the_same_name(self, client):
         reference = (await converse(client, ORDER))["booking"]["reference"]
