@@ -18,8 +18,11 @@ from service.store.records import Entry, Transcript
 
 def turn(name: str, model: str, outcome: Outcome, entries: Mapping[str, Entry], town: Town) -> schemas.Turn:
     reply, state, schema = outcome.reply, outcome.state, town.schema
-    references = dict.fromkeys(each.reference for each in (*reply.bookings, *outcome.written))
-    bookings = [booking(entries[reference]) for reference in references]
+    # A late outcome may be told as a mere status, if something else has befallen the booking.
+    late = [each for each in outcome.update.before.awaited if each not in state.awaited]
+    references = [each.reference for each in (*reply.bookings, *outcome.written)]
+    references += [each.reference for each in late if each.reference and each.reference in entries]
+    bookings = [booking(entries[reference]) for reference in dict.fromkeys(references)]
     return schemas.Turn(
         session=name,
         turn=state.turn,

@@ -174,6 +174,32 @@ async def test_it_is_retried_under_one_id_and_the_next_turn_tells_once(client, s
 
 
 @pytest.mark.usefixtures("_quick_retries")
+@pytest.mark.parametrize("order", ["move", "cancel"])
+async def test_a_late_refusal_is_told_though_an_order_waited_behind_it(client, system, order):
+    system.answers(500)
+    reference = (await converse(client, "book", order, "yes"))["booking"]["reference"]
+    system.answers(409, {"alternatives": [{"time": "21:00"}]})
+    refused = await settled(client, reference)
+    told = await converse(client, "hello")
+    assert (told["bookings"], "21:00" in told["text"]) == ([refused], order == "move")
+    after = await converse(client, "yes")
+    assert after["bookings"] == []
+    assert (after["pending"] and after["pending"]["details"]["time"]) == (
+        "21:00" if order == "move" else None
+    )
+
+
+@pytest.mark.usefixtures("_quick_retries")
+async def test_a_late_outcome_that_was_overtaken_is_in_the_turn_s_bookings(client, system):
+    system.answers(500)
+    reference = (await converse(client, "book"))["booking"]["reference"]
+    await client.post(f"/bookings/{reference}/cancel")
+    system.answers(200)
+    cancelled = await settled(client, reference)
+    assert (await converse(client, "hello"))["bookings"] == [cancelled]
+
+
+@pytest.mark.usefixtures("_quick_retries")
 async def test_a_booking_s_actions_arrive_in_order_from_any_replica(client, connect, system):
     other = await connect(**system.settings)
     system.answers(503)

@@ -29,7 +29,8 @@ def plan_outcome(request: Request, booking: Booking, situation: Situation) -> Pl
     """Of a request that the user agreed to, now or in an earlier turn."""
     if booking.unsettled:
         return Plan.telling(Act(Move.REQUESTED, request.domain, request=request))
-    if booking.refusal and booking.refusal.request.revision == request.revision:
+    fell_with_it = booking.status == "refused" and request.action is Action.CHANGE
+    if booking.refusal and (booking.refusal.request.revision == request.revision or fell_with_it):
         return _plan_refusal(booking.refusal, situation)
     status = "cancelled" if request.action is Action.CANCEL else "confirmed"
     if booking.status != status or not request.details.items() <= booking.details.items():
