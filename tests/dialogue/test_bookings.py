@@ -398,6 +398,14 @@ class TestWithAnOperator:
         talk.say(Show())
         assert talk.act("requested").request.action == "cancel"
 
+    def test_what_the_operator_did_not_give_is_admitted(self):
+        talk = Talk(has_operator=True)
+        talk.say(Book("taxi"), give("taxi", departure="a", destination="b", leaveat="10:00"))
+        talk.answer(lifecycle.accept(talk.decision.written[0], {"car": "green Skoda"}))
+        assert talk.say(Ask("taxi", "car")) == "status ask_more"
+        assert talk.say(Ask("taxi", "phone")) == "status cannot_answer ask_more"
+        assert talk.act("cannot_answer").texts == ("the contact number",)
+
     def test_alternatives_come_in_order(self, sent):
         talk, booking = sent
         talk.answer(lifecycle.refuse(booking, [{"time": "20:00"}, {"time": "17:00"}]))

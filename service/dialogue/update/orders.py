@@ -16,7 +16,7 @@ from service.understanding.heard import Commands
 
 def resolve_orders(commands: Commands, state: State, situation: Situation) -> Commands:
     """Afterwards each `Change`, `Cancel` and `Show` is about a booking that was made, and none is implied."""
-    commands = _with_questions_as_shows(commands, state, situation.town.schema)
+    commands = _with_questions_as_shows(commands, state, situation)
     if state.choosing:
         commands = _with_choice(commands, state.choosing, situation.town.schema)
     commands = _with_named_venue(commands, state, situation)
@@ -38,13 +38,15 @@ def resolve_orders(commands: Commands, state: State, situation: Situation) -> Co
     return commands
 
 
-def _with_questions_as_shows(commands: Commands, state: State, schema: Schema) -> Commands:
+def _with_questions_as_shows(commands: Commands, state: State, situation: Situation) -> Commands:
     """A taxi's car is a question for its booking. A booking that is being ordered will state all it holds."""
     for ask in commands.of(c.Ask):
-        domain = schema[ask.domain]
+        domain, booked = situation.town.schema[ask.domain], situation.standing(state, ask.domain)
         if domain.shape is Shape.SERVICE or (ask.field and ask.field not in domain.fields):
             meaning = c.Seek(domain.key) if state.draft(domain.key) else Show(Which(domain.key))
-            commands = commands.without(ask).plus(meaning)
+            commands, field = commands.without(ask).plus(meaning), domain.fields.get(ask.field or "")
+            if field and booked and field.key not in booked[-1].details and isinstance(meaning, Show):
+                commands = commands.plus(c.Unheld(domain.key, f"the {field.label}", is_question=True))
     if commands.has(c.Book, c.Give) or (state.pending and commands.has(Signal.YES)):
         return commands.without(*(show for show in commands.of(Show) if show.which.is_vague))
     return commands
