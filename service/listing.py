@@ -12,11 +12,13 @@ from urllib.parse import urlencode
 
 from service.api import ledger, schemas, views
 from service.api.access import Access
+from service.api.keys import ANONYMOUS
 from service.api.server import configured_store
 from service.client import call, printable, remote_client
 from service.errors import ConciergeError
 from service.schema.calendar import DATE_KEY
 from service.settings import Settings
+from service.store import sqlite_path
 from service.store.protocol import Store, StoreUnavailableError
 from service.store.records import Caller
 
@@ -56,11 +58,26 @@ async def owners_store(settings: Settings, owner: str | None) -> AsyncIterator[t
     owners = Access(settings).owners
     if owner is None and len(owners) > 1:
         raise ConciergeError(f"Say whose with --owner: {', '.join(owners)}.")
+    if (file := sqlite_path(settings.store.get_secret_value())) and not file.exists():
+        raise ConciergeError(f"There is no store at {file}. Give the server's, with --store.")
+    owner = owners[0] if owner is None else owner
     async with configured_store(settings) as store:
         try:
-            yield store, Caller(owners[0] if owner is None else owner)
+            _check_owner(owner, await store.owners(), has_key=owner != ANONYMOUS and owner in owners)
+            yield store, Caller(owner)
         except StoreUnavailableError as error:
             raise ConciergeError(f"Cannot read {store.location}: {error}") from None
+
+
+def _check_owner(owner: str, in_store: set[str], has_key: bool) -> None:
+    """A short list must not pass for all there is. An owner with a key may just have no data yet."""
+    others = ", ".join(f"'{printable(each)}'" for each in sorted(in_store - {owner}))
+    if not others or (owner in in_store and owner != ANONYMOUS):
+        return
+    whose = f"the owner '{owner}'" if owner else "callers without a key"
+    if owner not in in_store and not has_key:
+        raise ConciergeError(f"The store has no data of {whose}. Say whose with --owner: {others}.")
+    print(f"Only the data of {whose} is read. For another's, use --owner: {others}.", file=sys.stderr)
 
 
 def show(source: AsyncIterator[schemas.Booking], csv_file: Path | None) -> None:

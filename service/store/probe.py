@@ -12,7 +12,7 @@ from service.store.records import Commit, Entry, Exchange, Lookup, Receipt, Sess
 
 TRIAL_RETENTION = Retention(session_seconds=1, booking_seconds=1)  # in case the removal fails
 
-_OWNER = ":probe"  # no real owner holds a colon
+TRIAL_OWNER = ":probe"  # no real owner holds a colon
 _TURN_BYTES = 8 * 1024
 _BATCH_BYTES = 32 * _TURN_BYTES
 
@@ -36,12 +36,12 @@ class Probe:
         name, size = token_hex(8), self._size
         with self.noting_failure():
             yield Commit(
-                Lookup(SessionKey(_OWNER, name), idempotency_key=name, quoted=(name,)),
+                Lookup(SessionKey(TRIAL_OWNER, name), idempotency_key=name, quoted=(name,)),
                 b"",
                 State(turn=1),
                 Exchange(turn=1, user="", text=""),
                 Receipt(request_digest=b"", response=bytes(size)),
-                (Entry(Booking(name, domain="", name="", details={}), _OWNER, kept_from=time.time()),),
+                (Entry(Booking(name, domain="", name="", details={}), TRIAL_OWNER, kept_from=time.time()),),
             )
         if size == _BATCH_BYTES:
             self._size = _TURN_BYTES

@@ -104,6 +104,9 @@ class Store(Protocol):
     async def bookings(self, caller: Caller, after: str, limit: int) -> list[Entry]:
         """The next that the caller may see after a position, in order. Fewer than `limit` are the last."""
 
+    async def owners(self) -> set[str]:
+        """Those with a session, a booking or an incident. It reads through the whole store."""
+
     async def write(self, entry: Entry) -> bool:
         """Write a booking outside a turn, unless it has changed since it was read."""
 

@@ -5,7 +5,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from functools import partial
 from importlib.resources import files
 from typing import Any, Self, TypeVar, cast
@@ -135,6 +135,9 @@ class RedisStore:
             after = positions[-1]
         return entries[:limit]
 
+    async def owners(self) -> set[str]:
+        return {owner async for keys in self._scan("concierge:*") for owner in layout.owners_in(keys)}
+
     async def write(self, entry: Entry) -> bool:
         (is_written,) = await self._commit(self._redis, (), [entry], self._retention)
         return is_written
@@ -206,14 +209,17 @@ class RedisStore:
         except UnreadableRecordError as error:
             return error
 
+    async def _scan(self, pattern: str) -> AsyncIterator[list[bytes]]:
+        cursor = None
+        while cursor != 0:
+            cursor, keys = await _attempt(partial(self._redis.scan, cursor or 0, pattern, _SCAN_KEYS))
+            yield keys
+
     async def _index_format_1(self) -> None:
         """That format had no index. Its bookings are looked for when a list is wanted, once in a day."""
         if await _attempt(lambda: self._redis.exists(layout.INDEXED_KEY)):
             return
-        cursor = None
-        while cursor != 0:
-            step = partial(self._redis.scan, cursor or 0, f"{layout.BOOKING_PREFIX}*", _SCAN_KEYS)
-            cursor, keys = await _attempt(step)
+        async for keys in self._scan(f"{layout.BOOKING_PREFIX}*"):
             await _attempt(partial(self._index_script, keys, [layout.INDEX_PREFIX]))
         await _attempt(lambda: self._redis.set(layout.INDEXED_KEY, 1, ex=_RESCAN_SECONDS))
 

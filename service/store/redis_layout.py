@@ -12,9 +12,11 @@ outbox:due, outbox:since The keys of unsettled bookings, by their next attempt a
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
 
 from service.store.codec import encode
+from service.store.probe import TRIAL_OWNER
 from service.store.protocol import (
     FIRST_WAIT_SECONDS,
     GUESS_WINDOW_SECONDS,
@@ -30,6 +32,7 @@ OUTBOX_KEYS = ("concierge:outbox:due", "concierge:outbox:since")
 INDEXED_KEY = "concierge:indexed"
 SECRET_KEY = "concierge:secret"
 
+_OWNED = re.compile(rf"concierge:(?:session|booking|incidents):(?!{TRIAL_OWNER}:)(?P<owner>[^:]*):")
 _REVIEW_SIZE = 4 * MAX_INCIDENTS  # with room for those that have gone since it was last read
 
 Arguments = tuple[list[str], list[bytes | str | float]]
@@ -45,6 +48,12 @@ def booking_key(owner: str, reference: str) -> str:
 
 def owner_of(key: bytes) -> str:
     return key.decode().removeprefix(BOOKING_PREFIX).partition(":")[0]
+
+
+def owners_in(keys: Sequence[bytes]) -> set[str]:
+    """Of the sessions, bookings and incidents among the keys, less the probe's."""
+    held = (_OWNED.match(key.decode(errors="replace")) for key in keys)
+    return {match["owner"] for match in held if match}
 
 
 def index_key(caller: Caller) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable_incidents
-from service.store.probe import TRIAL_RETENTION, Probe
+from service.store.probe import TRIAL_OWNER, TRIAL_RETENTION, Probe
 from service.store.protocol import GUESS_WINDOW_SECONDS, Retention, Risk, StoreUnavailableError
 from service.store.records import (
     Backlog,
@@ -89,6 +89,12 @@ class SqliteStore:
 
     async def bookings(self, caller: Caller, after: str, limit: int) -> list[Entry]:
         return await self._file.read(lambda: self._bookings.page(caller, after, limit))
+
+    async def owners(self) -> set[str]:
+        tables = ("sessions", "bookings", "reviews")
+        query = " UNION ".join(f"SELECT owner FROM {table} WHERE expires > :now" for table in tables)
+        rows = await self._file.read(lambda: self._db.execute(query, {"now": time.time()}).fetchall())
+        return {owner for (owner,) in rows} - {TRIAL_OWNER}
 
     async def write(self, entry: Entry) -> bool:
         def write() -> bool:

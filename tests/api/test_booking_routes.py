@@ -234,3 +234,29 @@ async def test_the_command_lists_the_same_from_a_server_and_from_its_store(
         == remote.stdout
     )
     assert "--owner: acme, rival" in run_concierge(tmp_path, *wanted, "--store", store_url, **keys).stderr
+
+
+@pytest.mark.parametrize("command", ["bookings", "review"])
+async def test_a_command_says_when_the_data_is_another_owner_s(connect, store_url, command):
+    async def run(*arguments, keys=None):
+        arguments = [command, "--store", store_url, *arguments]
+        return await asyncio.to_thread(CliRunner().invoke, app, arguments, env={"CONCIERGE_API_KEYS": keys})
+
+    client = await connect(api_keys="acme:ours")
+    assert (await run()).exit_code == 0
+    await converse(client, "book", "gibberish", headers=bearer("ours"))
+    for wrong in ((), ("--owner", "acne")):
+        assert str((await run(*wrong)).exception).endswith("Say whose with --owner: 'acme'.")
+    right = await run("--owner", "acme")
+    assert (right.stderr, "jade lantern" in right.stdout or "gibberish" in right.stdout) == ("", True)
+
+    await converse(await connect(), "hello")
+    for partial in (await run(), await run(keys="new:key")):
+        assert (partial.exit_code, "'acme'" in partial.stderr) == (0, True)
+
+
+@pytest.mark.parametrize("command", ["bookings", "review"])
+def test_a_command_makes_no_store(tmp_path, command):
+    result = CliRunner().invoke(app, [command, "--store", f"sqlite:///{tmp_path}/typo/typo.db"])
+    assert str(result.exception).startswith(f"There is no store at {tmp_path}/typo/typo.db")
+    assert list(tmp_path.iterdir()) == []
