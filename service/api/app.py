@@ -53,9 +53,7 @@ async def open_app(
         add_dialogue_routes(app.router, access, live, turns, store)
         add_booking_routes(app.router, access, live, store, outbox, metrics)
         add_visitor_routes(app.router, access, store, metrics)
-        add_operator_routes(
-            app.router, access, store, metrics, lambda: _describe(live.agent, model, settings)
-        )
+        add_operator_routes(app.router, access, store, metrics, lambda: _describe(live, model))
         add_pages(app)
         add_components(app)
         yield app
@@ -86,9 +84,9 @@ def choose_model(agent: Agent, settings: Settings) -> str:
     return model
 
 
-def _describe(agent: Agent, default: str, settings: Settings) -> schemas.Models:
-    town = agent.town
-    is_demonstration = town.is_sample or settings.db in ("multiwoz", "cambridge")
+def _describe(live: LiveAgent, default: str) -> schemas.Models:
+    agent, town = live.agent, live.agent.town
+    is_demonstration = town.is_sample or live.is_demonstration
     return schemas.Models(
         default=default,
         device=agent.device,

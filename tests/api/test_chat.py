@@ -1,10 +1,14 @@
 """`concierge chat` in a pipe."""
 
+import hashlib
 import json
+import shutil
 import socket
 
 import httpx
 
+from service.api.demonstration import is_demonstration
+from service.database.sources import CAMBRIDGE_SHA256, SAMPLE
 from tests.api.calls import BOOK_A_TABLE, bearer, said
 from tests.processes import run_concierge
 
@@ -44,3 +48,18 @@ def test_an_absent_server_is_one_line(tmp_path):
     assert result.returncode == 1
     assert result.stderr.startswith("error: Cannot reach http://127.0.0.1:")
     assert result.stderr.count("\n") == 1
+
+
+def test_a_copy_of_the_sample_town_gives_the_notice(tmp_path):
+    town = shutil.copytree(SAMPLE, tmp_path / "copy")
+    result = run_concierge(tmp_path, "chat", "--db", str(town), text=f"{BOOK_A_TABLE}\nyes\n")
+    assert "no venue hears" in result.stderr
+
+
+def test_cambridge_is_known_by_its_files_and_not_by_their_names(tmp_path, monkeypatch):
+    shutil.copy(SAMPLE / "taxi_db.json", tmp_path)
+    for name in ("restaurant_db.json", "hotels.csv"):
+        (tmp_path / name).write_bytes(b"[]")
+    assert not is_demonstration(tmp_path)
+    monkeypatch.setitem(CAMBRIDGE_SHA256, "restaurant", hashlib.sha256(b"[]").hexdigest())
+    assert is_demonstration(tmp_path)
