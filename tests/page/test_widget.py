@@ -163,6 +163,25 @@ def test_a_token_that_no_longer_works_is_replaced(visit, site):
     expect(page.locator(".answer")).to_have_count(1)
 
 
+def test_a_visitor_outlasts_a_change_of_site_key_and_each_owner_has_its_own(visit, publish, start_scripted):
+    server = start_scripted(CONCIERGE_SITE_KEYS="town:old,town:new,rival:theirs")
+    sites = {key: publish(site_with_widget(server, **{"site-key": key})) for key in ("old", "new", "theirs")}
+    page = open_widget(visit(sites["old"]))
+    reference = say(page, "book")["booking"]["reference"]
+
+    def go_to(key):
+        page.goto(sites[key])
+        return open_widget(page)
+
+    assert reference not in say(go_to("theirs"), "show")["text"]
+    expect(said(page)).to_have_text(["show"])
+    for turn, key in enumerate(("new", "new", "old"), start=2):
+        answer = say(go_to(key), "show")
+        assert (answer["turn"], reference in answer["text"]) == (turn, True)
+    expect(bookings(page)).to_have_count(1)
+    expect(said(go_to("theirs"))).to_have_text(["show"])
+
+
 def test_a_secret_key_in_the_tag_is_refused_in_words(visit, site):
     page = open_widget(visit(site(**{"site-key": SECRET_KEY})))
     type_in(page, "hello")

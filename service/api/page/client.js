@@ -91,15 +91,33 @@ export class Client {
   }
 }
 
-/** Calls with a visitor's token, which it gets with a site key and keeps in this browser. */
+/**
+ * Calls with a visitor's token, which it gets with a site key and keeps in this browser.
+ *
+ * An owner may change its site key, and two owners may share a site. So what the browser keeps goes under
+ * the first key that it met of each owner's.
+ */
 export class VisitorClient extends Client {
+  /** That first key. */
+  scope;
+
   #siteKey;
   #token;
+  #owners = new Memory("localStorage", `owners.${SERVER}`); // each one's site keys, by the tag in its tokens
+
+  /** Only the server can say whether a key that is new here is of an owner that is known. */
+  static async open(siteKey) {
+    const client = new VisitorClient(siteKey);
+    // A failure is met again, and shown, at the first request.
+    if (client.#owners.value && !client.#token.value) await client.#enrol().catch(() => {});
+    return client;
+  }
 
   constructor(siteKey) {
     super();
     this.#siteKey = siteKey;
-    this.#token = new Memory("localStorage", `token.${siteKey}`);
+    const known = Object.values(this.#owners.value ?? {}).find((keys) => keys.includes(siteKey));
+    this.#keepUnder(known?.[0] ?? siteKey);
   }
 
   async bookings() {
@@ -107,6 +125,8 @@ export class VisitorClient extends Client {
   }
 
   forget() {
+    const others = Object.entries(this.#owners.value ?? {}).filter(([, keys]) => !keys.includes(this.#siteKey));
+    this.#owners.value = others.length > 0 ? Object.fromEntries(others) : null;
     this.#token.value = null;
   }
 
@@ -115,11 +135,24 @@ export class VisitorClient extends Client {
       if (this.#token.value) return await exchange(method, path, this.#token.value, options);
     } catch (error) {
       if (error.status !== 401) throw error;
-      this.forget();
+      this.#token.value = null;
     }
-    const { token } = (await exchange("POST", "visitors", this.#siteKey)).body;
-    this.#token.value ??= token; // another tab may have been quicker
+    await this.#enrol();
     return exchange(method, path, this.#token.value, options);
+  }
+
+  async #enrol() {
+    const { token } = (await exchange("POST", "visitors", this.#siteKey)).body;
+    const [, owner] = token.split("_");
+    const keys = [...new Set([...(this.#owners.value?.[owner] ?? [this.scope]), this.#siteKey])];
+    this.#owners.value = { ...this.#owners.value, [owner]: keys };
+    this.#keepUnder(keys[0]);
+    this.#token.value ??= token; // there may be one from an earlier key, or from a quicker tab
+  }
+
+  #keepUnder(scope) {
+    if (scope !== this.scope) this.#token = new Memory("localStorage", `token.${scope}`);
+    this.scope = scope;
   }
 }
 

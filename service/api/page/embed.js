@@ -73,10 +73,8 @@ async function load(shadow, dialog, { siteKey, name, greeting }) {
   ]);
   const [theme, widget] = shadow.adoptedStyleSheets;
   shadow.adoptedStyleSheets = [theme, ...sheets, widget];
-  const conversation = new Conversation(
-    siteKey ? new VisitorClient(siteKey) : new Client(),
-    `site.${siteKey ?? ""}`,
-  );
+  const client = siteKey ? await VisitorClient.open(siteKey) : new Client();
+  const conversation = new Conversation(client, `site.${client.scope ?? ""}`);
   const close = iconButton("", () => dialog.close(), "close", "Close the chat");
   const chat = new Chat(conversation, { name, greeting, after: close });
   dialog.append(chat.node);
