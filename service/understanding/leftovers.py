@@ -80,7 +80,8 @@ def _places(scene: Scene, used: Sequence[Span]) -> Iterator[str]:
     for place in _PLACE.finditer(scene.text):
         name = place["name"].lower()
         is_strange = not {name, stem(name)} & EVERYDAY and name not in scene.town.name.lower()
-        if is_strange and not any(overlap(place.span("name"), span) for span in spans):
+        is_of_search = any(overlap(scene.sentence(place.span()), span) for span in spans)
+        if is_strange and is_of_search and not any(overlap(place.span("name"), span) for span in spans):
             yield place[0]
 
 

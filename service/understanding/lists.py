@@ -9,7 +9,9 @@ from service.understanding.findings import Finding
 from service.understanding.marks import Fit, Term
 from service.understanding.scene import Scene, overlap
 
-_OR = re.compile(r",? (?:or|nor) (?:else |maybe |possibly |perhaps )?(?:an? |the )?", re.IGNORECASE)
+_OR = re.compile(r",? (?:or|nor) (?:else |also |maybe |possibly |perhaps )?(?:an? |the )?", re.IGNORECASE)
+
+_AND = re.compile(r" and (?:an? |the )?", re.IGNORECASE)  # carries on an exclusion, but may begin a new wish
 
 
 def as_listed(scene: Scene, taken: Sequence[Finding]) -> list[Finding]:
@@ -17,8 +19,12 @@ def as_listed(scene: Scene, taken: Sequence[Finding]) -> list[Finding]:
     settled = list(taken)
     terms = [mark for mark in scene.marks if isinstance(mark, Term) and mark.fit in (Fit.EXACT, Fit.ALIAS)]
     pairs = [(a, b) for a in terms for b in terms if _OR.fullmatch(scene.text, a.end, b.start)]
+    excluded = [each.probe.mark for each in taken if each.decision is Verdict.NOT]
+    joined = [
+        (a, b) for a in terms if a in excluded for b in terms if _AND.fullmatch(scene.text, a.end, b.start)
+    ]
     # The first of a list has the "not" beside it, and so leads where it can.
-    for leader, follower in (*pairs, *((b, a) for a, b in reversed(pairs))):
+    for leader, follower in (*pairs, *joined, *((b, a) for a, b in reversed(pairs))):
         lead = next((each for each in settled if each.probe.mark is leader and _is_choice(each)), None)
         if lead and (followed := _following(lead, follower)):
             settled = [each for each in settled if not _is_displaced(each, followed)] + [followed]

@@ -14,7 +14,8 @@ from service.understanding.slots import Part
 
 _EXCLUDING = re.compile(
     r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid"
-    r"|\b(?:sick|tired|bored|had enough) of) "
+    r"|\b(?:sick|tired|bored|had enough|steers? clear) of|\b(?:any|every)\w+ (?:but|bar|barring|save)"
+    r"|\b(?:exclud(?:e|ing)|(?:rule|leave) out|(?:apart|aside) from)) "
     r"(?:really )?(?:(?:want|like|fancy|stand|keen on|into|a fan of|interested in|be) )?"
     r"(?:(?:in|on|an?|the|any) ){0,2}$"
 )

@@ -81,7 +81,20 @@ def _step(hit: Hit) -> Mark:
 
 
 _PEOPLE = {
-    *("person", "people", "guest", "guests", "adult", "adults", "child", "children", "kid", "kids"),
+    *(
+        "person",
+        "persons",
+        "people",
+        "pax",
+        "guest",
+        "guests",
+        "adult",
+        "adults",
+        "child",
+        "children",
+        "kid",
+        "kids",
+    ),
     *("friend", "friends", "seat", "seats", "ticket", "tickets", "passenger", "passengers", "us"),
 }
 _DOWN = {

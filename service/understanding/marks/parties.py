@@ -46,7 +46,8 @@ _NAMES: Names = {
     "KIND": "[other little young small older younger elderly best good close work business lady co grown]",
 }
 _MEMBER = compile_pattern(
-    "[me myself i] | (?<![dot colon]) (OWNER | [a an another])? (COUNT (of OWNER)?)? KIND{0,2} NOUN (in law)?"
+    "[me myself i] | OWNER [other better] half"
+    "| (?<![dot colon]) (OWNER | [a an another])? (COUNT (of OWNER)?)? KIND{0,2} NOUN (in law)?"
     "(?!(?<=couple) (of | COUNTED | hour)) | (?<![dot colon]) the? COUNT (?!COUNTED | [dot colon hour of])",
     _NAMES,
 )
@@ -135,7 +136,7 @@ def _groups(members: Sequence[_Member], message: Message) -> Iterator[list[_Memb
 def _are_joined(group: Sequence[_Member], right: _Member, message: Message) -> bool:
     left, (start, end) = group[-1], right.hit.match.span()
     link = [token.key for token in message.tokens[left.hit.match.end() : start]]
-    if link == ["plus"]:
+    if " ".join(link) in ("plus", "together with", "along with", "as well as"):
         return True
     is_and = link in (["and"], [",", "and"], ["with"], [",", "plus"])
     is_total = len(group) == 1 and left.keys[-1] in _TOTALS

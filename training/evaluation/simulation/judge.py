@@ -183,6 +183,8 @@ class Judge:
             if mention in named:
                 self._subjects = self._called(mention, acts) if mention is not named[0] else self._subjects
                 continue
+            if mention.before.endswith((" none more", " none less")):
+                continue  # "more expensive" is an order, and no price range
             test = claims.is_unknown if is_plea else claims.holds
             if fitting := [each for each in self._subjects if test(mention, each)]:
                 self._subjects = fitting
