@@ -213,7 +213,7 @@ class RedisStore:
         cursor = None
         while cursor != 0:
             cursor, keys = await _attempt(partial(self._redis.scan, cursor or 0, pattern, _SCAN_KEYS))
-            yield keys
+            yield cast(list[bytes], keys)
 
     async def _index_format_1(self) -> None:
         """That format had no index. Its bookings are looked for when a list is wanted, once in a day."""
