@@ -180,3 +180,7 @@ conversations:
 
   Hours are given when they are asked for, and nothing else:
     - {say: what time does Amber Palace open, says: "22:00", never_says: [phone, vegan]}
+
+  Asked back, it says what there is to choose from:
+    - something to see
+    - {say: "what types are there?", does: hint, says: museum}

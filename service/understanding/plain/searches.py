@@ -35,6 +35,8 @@ def meant(scene: Scene, command: Command) -> list[Command]:
     match command:
         case c.Sort(domain, key, is_relative=False) if not _SUPERLATIVE.search(text):
             return [_price_range(scene, scene.town.schema[domain], key) or command]
+        case c.Browse(domain, c.Browsing.LIST) if _asks_for_values(scene, domain):
+            return [c.Seek(domain)]
         case c.Near(domain, is_question=False) if (far := _FAR.search(text)) and not scene.is_negated(
             far.start()
         ):
@@ -50,6 +52,14 @@ def meant(scene: Scene, command: Command) -> list[Command]:
             is_flag = scene.town.schema[domain].fields[key].kind is Kind.FLAG
             return [c.Ask(domain, key) if is_flag and not _ELSEWHERE.search(text) else command]
     return [command]
+
+
+def _asks_for_values(scene: Scene, domain: str) -> bool:
+    """As "what types are there?" does, where "what museums are there?" asks for rows."""
+    terms = (each for each in scene.marks if isinstance(each, Term))
+    opening = (each for each in terms if scene.clause_before(each.start) in ("what ", "which "))
+    labels = (m for term in opening for m in term.meanings if m.domain == domain and m.value is None)
+    return domain not in scene.context.focus and any(scene.kind(each) is Kind.CHOICE for each in labels)
 
 
 def _price_range(scene: Scene, domain: Domain, sorted_by: str) -> Command | None:
