@@ -68,7 +68,8 @@ def _was_passed_over(topic: Topic) -> bool:
     """The user was asked to narrow the search and did not, so asking again would only annoy."""
     is_unchanged = topic.search.wanted.items() <= topic.frame_before.constraints.items()
     is_asked_back = not topic.search.wanted and any(a.field in _narrowing(topic) for a in topic.says.of(Ask))
-    return is_unchanged and topic.update.before.has_asked(Move.ASK_FIELD, topic.key) and not is_asked_back
+    was_asked = topic.update.before.has_asked(Move.ASK_FIELD, about=topic.key)
+    return was_asked and is_unchanged and not is_asked_back
 
 
 def _narrowing(topic: Topic) -> tuple[str, ...]:

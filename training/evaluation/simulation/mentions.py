@@ -89,7 +89,8 @@ class Lexicon:
 
     def read(self, text: str, others: Iterable[str] = ()) -> list[Sentence]:
         """`others` are values that no table holds, such as a reference, and the names to expect."""
-        extra = {words: comparable(other) for other in others if (words := _words(other))}
+        spelt = [(other + ending, other) for other in others for ending in ("s", "") if other]
+        extra = {words: comparable(other) for text, other in spelt if (words := _words(text))}
         tokens = list(_TOKEN.finditer(text := _LIST_NUMBER.sub(";", text.replace("_", " "))))
         folded = tuple(token[0].casefold() for token in tokens)
         dates = {found.start(): found for found in _DATE.finditer(text)}
