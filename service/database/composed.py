@@ -1,18 +1,15 @@
-"""What several columns say together: an address, a week's hours, a position."""
+"""What several columns say together: an address, a locality, a position."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from itertools import filterfalse
 
 from service.database import cells
 from service.database.fields import Source, Texts
 from service.database.geography import Position, is_on_earth
 from service.database.locales import street_address
-from service.database.plain_hours import day_ranges, time_range
 from service.database.sheet import Sheet
 from service.database.text import quote
-from service.schema.calendar import WEEKDAYS
 from service.schema.usual import Use
 
 Uses = Mapping[Use | None, Sequence[Source]]
@@ -20,16 +17,6 @@ Uses = Mapping[Use | None, Sequence[Source]]
 _DEGREES = r"-?\d{1,3}\.\d+"
 _PAIR = re.compile(rf"[(\[]?(?P<latitude>{_DEGREES}) ?[,; ] ?(?P<longitude>{_DEGREES})[)\]]?")
 _POINT = re.compile(rf"(?:POINT ?|c)\((?P<longitude>{_DEGREES}),? (?P<latitude>{_DEGREES})\)", re.IGNORECASE)
-_WORKING_DAYS = 5
-_OPENS = re.compile(r"(time )?open(s|ing)?( (at|from|times?|hours?))?|(hours |time )?from|start time")
-_CLOSES = re.compile(
-    r"(time )?clos(es?|ing)( (at|times?|hours?))?|(open |hours |time )?(to|until|till)|end time"
-)
-_DAYS = re.compile(r"(open(ing)? |trading )?days?( open| of (the )?week)?|open on")
-_CLOCK = re.compile(
-    r"\d\d?([:.]\d\d){0,2} ?[ap]\.?m\.?|\d\d?([:.]\d\d){1,2}|noon|midday|midnight", re.IGNORECASE
-)
-_SUN = ("dawn", "dusk", "sunrise", "sunset")
 _STREET = re.compile(
     r"(\d+\w? )?(via|viale|piazza|rue|calle) .*"
     r"|.+\b(road|rd|street|st|avenue|ave|lane|way|drive|square|place|close|crescent|terrace|boulevard|blvd)\.?",
@@ -60,53 +47,6 @@ def localities(addresses: Texts) -> Texts:
         if locality := next(filterfalse(_NO_LOCALITY.fullmatch, after), None):
             found[index] = locality
     return found if len(found) > 0.8 * len(addresses) and 1 < len(set(found.values())) < len(found) else {}
-
-
-def weekly_hours(uses: Uses) -> Texts:
-    """From a column for each day. A blank is not known to mean closed, so it leaves the week unsearchable."""
-    days = {
-        day: source.texts
-        for day in WEEKDAYS
-        for source in uses.get("weekday", ())
-        if day in map(cells.day_of_week, source.heading.words.split())
-    }
-    has_times = any(re.search(r"\d.+\d", text) for texts in days.values() for text in texts.values())
-    if len(days) < _WORKING_DAYS or not has_times:
-        return {}
-    return {
-        index: "; ".join(f"{day.title()} {texts.get(index, 'not known')}" for day, texts in days.items())
-        for index in {index for texts in days.values() for index in texts}
-    }
-
-
-def daily_hours(sources: Sequence[Source]) -> tuple[Texts, list[Source]]:
-    """From a column of opening times, one of closing times and any of days. Also gives those columns."""
-
-    def find(heading: re.Pattern[str], fits: Callable[[str], object]) -> Source | None:
-        named = (each for each in sources if heading.fullmatch(each.heading.words))
-        return next(
-            (s for s in named if sum(bool(fits(t)) for t in s.texts.values()) >= len(s.texts) / 2), None
-        )
-
-    opens, closes = find(_OPENS, _CLOCK.fullmatch), find(_CLOSES, _CLOCK.fullmatch)
-    if not opens or not closes:
-        return {}, []
-    if opens.heading.words == "from" and all(re.fullmatch(r"[\d.]+", text) for text in opens.texts.values()):
-        return {}, []  # From 4.50 to 9.30 may be prices.
-    parts = [opens, closes, *filter(None, [find(_DAYS, day_ranges)])]
-    rows = {index for each in parts for index in each.texts}
-    return {index: _hours(*(each.texts.get(index, "") for each in parts)) for index in rows}, parts
-
-
-@lru_cache(4096)
-def _hours(opens: str, closes: str, days: str = "") -> str:
-    if times := time_range(opens, closes):
-        return f"{day_ranges(days) or days} {times}" if days else times.replace("-", " to ")
-    ends = (("from", opens), ("until", closes))
-    said = (
-        f"{word} {text}" if _CLOCK.fullmatch(text) or text.lower() in _SUN else text for word, text in ends
-    )
-    return " ".join(dict.fromkeys(filter(None, (days, *said))))
 
 
 def point(text: str) -> Position | None:

@@ -20,6 +20,7 @@ _TOKEN = re.compile(
 )
 _SETS = {"weekdays": range(5), "weekend": range(5, 7), "weekends": range(5, 7)}
 _ALWAYS = ("always", "always open", "24 hours", "open 24 hours")
+_PAST_TWELVE = re.compile(r"\b(?:1[3-9]|2[0-4]):[0-5]\d")
 _CLOCK = re.compile(r"(\d+)(?:[:.](\d+))? ?([ap])?")
 
 _NAMES = dict(zip(_CODES, map(str.title, WEEKDAYS), strict=True)) | {
@@ -74,9 +75,10 @@ def to_notation(english: str) -> str | None:
     if not runs or len(runs) % 2:
         return None
     week: dict[int, list[str]] = {}
+    has_24_hours = _PAST_TWELVE.search(text) is not None
     for pair in zip(runs[::2], runs[1::2], strict=True):
         days, times = pair if pair[0][0]["days"] else pair[::-1]
-        ranges = [span for token in times if (span := _range(token))]
+        ranges = [span for token in times if (span := _range(token, has_24_hours))]
         if len(ranges) < len(times) or ("off" in ranges and len(ranges) > 1):
             return None
         for day in {day for token in days for day in _days(token)}:
@@ -132,11 +134,13 @@ def _days(token: re.Match[str]) -> list[int]:
     return [(first + step) % 7 for step in range((last - first) % 7 + 1)]
 
 
-def _range(token: re.Match[str]) -> str | None:
+def _range(token: re.Match[str], has_24_hours: bool) -> str | None:
     if token["closed"]:
         return "off"
     (opens, is_sure_open), (closes, is_sure_close) = _minutes(token["opens"]), _minutes(token["closes"])
     is_24_hour = not re.search("[a-z]", token["opens"] + token["closes"])
+    # Beside a day that ends at 17:00, one of "10:00-12:00" ends at noon.
+    is_sure_open |= has_24_hours and is_24_hour and ":" in token["closes"] and 6 * 60 <= opens < closes
     # "9 to 5" and "2 to 5 pm" leave the half of the day to the reader. "9:00 to 17:00" does not.
     if not (is_sure_open and is_sure_close) and not (is_24_hour and (is_sure_open or is_sure_close)):
         return None

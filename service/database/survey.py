@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from service.database import cells, composed, repeats
+from service.database import cells, composed, hours_columns, repeats
 from service.database.fields import Heading, Source, Texts, read_heading
 from service.database.naming import NoNamesError, name_column
 from service.database.sheet import Entry, Sheet
@@ -140,13 +140,13 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
             found[source.column] = replace(source, texts=texts | source.texts)
 
     fill("address", composed.addresses(uses, locale))
-    if hours := composed.weekly_hours(uses):
+    # An empty column counts too, or its day would seem to be one of closure.
+    weekdays = [each for each in found.values() if each.heading.usual.use == "weekday"]
+    paired = hours_columns.paired_hours(list(found.values()))
+    weekly = paired if paired[0] else hours_columns.weekly_hours(weekdays)
+    for hours, parts in (weekly, hours_columns.daily_hours(uses.get(None, ()))):
+        found |= {source.column: repeats.unused(source) for source in parts}
         fill("hours", hours)
-        for source in uses["weekday"]:
-            found[source.column] = repeats.unused(source)
-    hours, parts = composed.daily_hours(uses.get(None, ()))
-    found |= {source.column: repeats.unused(source) for source in parts}
-    fill("hours", hours)
     for source in uses.get("position", ()):
         if any(map(composed.point, source.texts.values())):
             found[source.column] = repeats.unused(source)

@@ -51,7 +51,9 @@ def test_a_days_hours_run_past_midnight_and_unreadable_ones_are_gaps(town_of):
     [
         ("Mon-Tue 9am-5:30pm", "Mo 09:00-17:30, Tu 09:00-17:30"),
         ("it opens on sunday from 2:00 p.m. to midnight", "Su 14:00-24:00"),
-        ("weekends 9:00-12:00 and 13:00-17:00", None),
+        ("Sun 9:00-12:00 and 13:00-17:00", "Su 09:00-12:00,13:00-17:00"),
+        ("Sun 10:00-12:00", None),
+        ("Fri 10:00-17:00; Sat 2:00-5:00", None),
         ("Sat 09:00-12:00 and 13:00-17:00; Sun closed", "Sa 09:00-12:00,13:00-17:00"),
         ("Sat 9 to 5", None),
         ("Sat 09:00-5:00", None),

@@ -60,3 +60,28 @@ def test_a_column_of_days_settles_them(court):
     town, row = court("Opens,Closes,Days", "18:00,02:00,weekdays")
     asked = [(MONDAY, "19:00"), (MONDAY, "17:00"), ("2027-05-08", "01:00"), (SUNDAY, "19:00")]
     assert [town.is_open(row, OpenAt(*each)) for each in asked] == [True, False, True, False]
+
+
+WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["{0:.3} Open,{0:.3} Close", "{0} opening,{0} closing", "open_{0:.3},close_{0:.3}", "{0} from,{0} to"],
+)
+def test_a_pair_of_columns_for_each_day(court, pair):
+    town, row = court(",".join(map(pair.format, WEEK)), "9am,5pm," * 5 + "10:00,12:00,Closed,")
+    assert row.facts.keys() == {"name", "hours"}
+    asked = [(MONDAY, "16:00"), (MONDAY, "18:00"), ("2027-05-08", "11:00"), (SUNDAY, "11:00")]
+    assert [town.is_open(row, OpenAt(*each)) for each in asked] == [True, False, True, False]
+
+
+@pytest.mark.parametrize("sunday", [",", "10:00,", ",16:00", "9:00,5:00"])
+def test_a_doubtful_pair_is_not_taken_for_closed(court, sunday):
+    town, row = court(",".join(map("{0} open,{0} close".format, WEEK)), "9am,5pm," * 6 + sunday)
+    assert town.is_open(row, OpenAt(SUNDAY, "18:00")) is None
+
+
+def test_a_day_whose_whole_column_is_blank_is_not_taken_for_closed(court):
+    town, row = court(",".join(WEEK), "9am-5pm," * 6)
+    assert town.is_open(row, OpenAt(SUNDAY, "11:00")) is None
