@@ -13,6 +13,7 @@ from service.wording.usages import STOPS
 MOST_EXTRAS = 2  # that one act speaks of, besides its noun
 NOUN = "[category:noun]"
 _CLAUSE_ENDS = STOPS | {",", "and"}
+_WHEREABOUTS = ("[area:", "[address:")
 _OUTSIDE = -1
 
 
@@ -68,6 +69,8 @@ class Progress(NamedTuple):
             return None
         if token.endswith(":verb]") and self._has_lost_subject():
             return None
+        if "located" in (token, steps[-1].token) and not self._keeps_to_whereabouts(part, token):
+            return None
         if options := self.options(token):
             option = option or options[0]
             return Progress(
@@ -113,6 +116,11 @@ class Progress(NamedTuple):
             return bool(last.part.topics[last.option.topic].fields)
         opener = next(step.token for step in reversed(self.steps) if not step.token.endswith(":adj]"))
         return opener != "a" or token == NOUN or token.endswith(":adj]")
+
+    def _keeps_to_whereabouts(self, part: Part, token: str) -> bool:
+        """For fluency alone: "located" is followed by a place, so one must be left to say."""
+        following = part.options if token == "located" else (token,)
+        return any(each.startswith(_WHEREABOUTS) and self.options(each) for each in following)
 
     def _has_lost_subject(self) -> bool:
         """For fluency alone: "the phone number is 123 and" cannot go on with what the venue has."""

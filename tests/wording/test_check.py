@@ -68,6 +68,11 @@ def test_a_false_or_incomplete_reply_fails(act, true, false):
     assert not checked(f"<{act.move}> {false}", act)
 
 
+def test_only_a_place_is_located():
+    assert checked("<offer> [name] is located [area:with] and [lacks:verb] .", OFFER)
+    assert not checked("<offer> [name] is located [lacks:with] [area:with] .", OFFER)
+
+
 def test_no_act_is_skipped_or_added():
     question = "<ask_more> do you need anything_else ?"
     assert checked(question, endings=((MORE,),))
