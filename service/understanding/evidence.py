@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.schema import Kind, Role
-from service.understanding.choosing import CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
+from service.understanding.choosing import CAUTIOUS, CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import TAGS, Finding
@@ -14,12 +14,15 @@ from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Part
 
 _AT_FIGURES = re.compile(r"\bat \d{4}$")  # "at 1930" is no year
+_BOOKS = re.compile(r"\b(?:book|reserve|make a (?:booking|reservation))\b", re.IGNORECASE)
+_THEY_DO = re.compile(r"\b(?:they|you) (?P<root>[a-z]{4,}?)e?\b", re.IGNORECASE)
 
 
 def rehomed(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> list[Finding]:
     """An order whose words name no domain goes to the one that the conversation points to."""
     likely = [each for each in found if each.chance > LIKELY]
-    order = next((each for each in likely if each.decision is Verdict.BOOK), None)
+    least = CAUTIOUS if _BOOKS.search(scene.text) else LIKELY  # doubt of the domain thins an order's chance
+    order = next((each for each in found if each.decision is Verdict.BOOK and each.chance > least), None)
     if any(each.decision is Verdict.CHANGE for each in likely):
         order, homes = None, _of_references(scene)
     else:
@@ -29,7 +32,7 @@ def rehomed(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> 
     if is_named or len(homes) != 1 or homes == raised:
         return list(found)
     home = next(each for each in probes if each.domain in homes)
-    moved = [order._replace(probe=home, chance=min(order.chance, CLEAR))] if order else []
+    moved = [order._replace(probe=home, chance=CLEAR)] if order else []
     return [Finding(Verdict.RAISED, CLEAR, home), *moved, *(f for f in found if f.probe.domain is None)]
 
 
@@ -65,7 +68,9 @@ def overlooked(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) 
         is_clock = span not in numbers or _AT_FIGURES.search(scene.text[: mark.end])
         if not is_clock:
             continue
-        own = [each for each in leanings if each.probe.slot is slot]
+        # A faint leaning to this very reading is nothing against it.
+        others = [f for f in leanings if (f.probe, f.decision) != (probe, Verdict.IS) or f.chance > LIKELY]
+        own = [each for each in others if each.probe.slot is slot]
         if slot.field.kind is Kind.HOURS:
             is_meant = probe.flags & PROBE("field_named") and all(each.decision is Verdict.IS for each in own)
             is_meant = is_meant and (bool(own) or "?" not in scene.text) and probe.domain not in ordered
@@ -73,7 +78,7 @@ def overlooked(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) 
             is_lone = _is_only_day(scene) if isinstance(mark, Day) else span in numbers
             is_moment = slot.part is Part.DETAIL and slot.field.role in (Role.DATE, Role.TIME)
             is_meant = is_moment and probe.domain in ordered and not own and is_lone
-        claims = (each.span for each in leanings if each.decision not in TAGS or each.span != span)
+        claims = (each.span for each in others if each.decision not in TAGS or each.span != span)
         is_spoken_for = any(claim and overlap(claim, span) for claim in claims)
         if is_meant and not is_spoken_for and not scene.is_negated(mark.start):
             yield Finding(Verdict.IS, ORDERED, probe, span)  # short of clear, so a booking is read back
@@ -95,6 +100,21 @@ def with_known_places(found: Sequence[Finding]) -> list[Finding]:
         return strange
 
     return [known(each) for each in found]
+
+
+def with_services(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> list[Finding]:
+    """ "Do they engrave?" asks after the flag "engraving"."""
+    if not (verb := _THEY_DO.search(scene.text)):
+        return list(found)
+    flags = (each for each in probes if each.slot and each.slot.field.kind is Kind.FLAG and not each.mark)
+    doing = f"{verb['root'].lower()}ing"
+    probe = next((each for each in flags if each.slot and doing in each.slot.field.label.split()), None)
+    return [
+        each._replace(decision=Verdict.ASK, probe=probe)
+        if probe and each.decision is Verdict.QUESTION and each.span and overlap(verb.span(), each.span)
+        else each
+        for each in found
+    ]
 
 
 def _is_only_day(scene: Scene) -> bool:

@@ -10,7 +10,7 @@ from service.understanding.findings import Finding
 from service.understanding.marks import Term
 from service.understanding.probes import Probe
 from service.understanding.scene import Scene, Span, overlap
-from service.understanding.slots import Part
+from service.understanding.slots import Part, Slot
 
 _EXCLUDING = re.compile(
     r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid"
@@ -22,6 +22,7 @@ _EXCLUDING = re.compile(
 _SUGGESTING = re.compile(r"\W*(?:not|\w+n['\u2019]t) ")  # as a question: "isn't a museum open?"
 _WANTING = re.compile(r"\b(?:that|which) (?:does|serves|is|has) (?:either )?(?:an? )?$")
 _LACK = re.compile(r"\bnon[- ]?[a-z]{4}|\w-free\b|\b(?:smoke|dog|pet|child|gluten|alcohol) free\b", re.I)
+_JOINT = re.compile(r",| (?:and|or|but|with|&) ", re.IGNORECASE)
 _NOT_ONE = re.compile(r"(?:i|we)(?:['\u2019]m|['\u2019]re| am| are) not (?:an? )?\w+$", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:i|we)(?:['\u2019]ve)? (?:just |already )?(?:had|ate|tried) (?:an? )?$")
 _WHEREABOUTS = re.compile(r"\b(?:(?:my|our) \w+ is|(?:i|we) live|staying) (?:in|on) (?:the )?$")
@@ -52,8 +53,16 @@ def _flag(scene: Scene, finding: Finding) -> Finding:
     slot = finding.probe.slot
     if finding.decision is not Verdict.WITH or not slot or _LACK.search(" ".join(slot.keys[0])):
         return finding
-    is_lacking = finding.span and _LACK.search(scene.words(finding.span))
-    return finding._replace(decision=Verdict.WITHOUT) if is_lacking else finding
+    own = _own_words(scene, finding.span, slot) if finding.span else []
+    return finding._replace(decision=Verdict.WITHOUT) if own and all(map(_LACK.search, own)) else finding
+
+
+def _own_words(scene: Scene, span: Span, slot: Slot) -> list[str]:
+    """The pointer may run on over a list, as in "vegan and gluten free". These items can mean the flag."""
+    edges = [span[0], *(at for joint in _JOINT.finditer(scene.text, *span) for at in joint.span()), span[1]]
+    items = list(zip(edges[::2], edges[1::2], strict=True))
+    named = [each for each in items if scene.token_set(*each) & scene.named[slot.domain.key, slot.field.key]]
+    return [scene.words(each) for each in named or items]
 
 
 def _is_aside(scene: Scene, finding: Finding, found: Sequence[Finding]) -> bool:

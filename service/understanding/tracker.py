@@ -13,7 +13,7 @@ from service.understanding.commands import Command, DomainCommand, Signal, Unhel
 from service.understanding.context import Context
 from service.understanding.decisions import DECISIONS, ORDERS, Verdict
 from service.understanding.decoding import decode
-from service.understanding.evidence import overlooked, rehomed, with_known_places
+from service.understanding.evidence import overlooked, rehomed, with_known_places, with_services
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
 from service.understanding.halves import read_in_halves
@@ -108,7 +108,8 @@ class Reader:
         probes = second_probes(scene, topics, slots, has_order=any(f.decision in _ORDERS for f in possible))
         further = findings(scene, probes, network.score(encoded, probes, self._keys))
         found += self._likeness.reviewed(scene, encoded, probes, further)
-        return [*with_sides(scene, probes, with_known_places(found)), *overlooked(scene, probes, found)]
+        found = with_services(scene, probes, with_known_places(found))
+        return [*with_sides(scene, probes, found), *overlooked(scene, probes, found)]
 
     def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
         """A reference does not say what was booked, so new details go to a domain that has them."""

@@ -64,7 +64,7 @@ conversations:
       never_says: "17:"
 
   A place that the town does not know is admitted:
-    - {say: pizza in Soho, ignored: [in Soho]}
+    - {say: pizza in Soho, ignored: ["*Soho"]}
 
   Far from is not near:
     - {say: a restaurant far from the Grand Meridian, ignored: ["far from*"], never_says: nearest}

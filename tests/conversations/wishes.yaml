@@ -184,3 +184,7 @@ conversations:
   Asked back, it says what there is to choose from:
     - something to see
     - {say: "what types are there?", does: hint, says: museum}
+
+  One wish's "free" is not its neighbour's:
+    - say: a restaurant that does both vegan and gluten free
+      state: {restaurant: {vegan: "yes", gluten_free: "yes"}}

@@ -18,7 +18,7 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
     added = [*moments.at_once(scene, commands, is_missed), *moments.day_of_moment(scene, commands)]
     added += [
         *searches.implied(scene, commands),
-        *(answers.row_chosen(scene) if is_missed else ()),
+        *((*answers.row_chosen(scene), *answers.row_taken(scene)) if is_missed else ()),
     ]
     if added and is_missed:
         return added

@@ -25,6 +25,13 @@ def is_acceptance(scene: Scene) -> bool:
     return is_offered and _TAKING.fullmatch(scene.text) is not None
 
 
+def row_taken(scene: Scene) -> Iterator[Command]:
+    """ "We'll take it", of a row that was only described."""
+    key = scene.context.domain or ""
+    if key in scene.context.focus and scene.town.schema[key].details and _TAKING.fullmatch(scene.text):
+        yield from (c.Book(key), c.Signal.UNSURE)
+
+
 def reading_chosen(scene: Scene) -> Command | None:
     """After "do you mean King's College or Kings Hedges Pool?", a message of just one's words is that one."""
     words = set(_words(scene.text)) - _POINTING
