@@ -23,6 +23,7 @@ def context(state: State, situation: Situation) -> Context:
         details=details,
         focus={domain: row for domain, frame in frames.items() if (row := situation.row(frame.focus))},
         listed=[row for key in state.listed if (row := situation.row(key))],
+        offered=state.frame(state.domain or "").offered,
         filling=drafts[-1].domain if drafts else None,
         bookings=bookings,
     )

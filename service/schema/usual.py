@@ -5,13 +5,13 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-import inflection
 import msgspec
 
 from service.schema.config import ColumnKind, Detail, DomainConfig
 from service.schema.details import DETAILS, RIDE
 from service.schema.domain import Domain, Shape
 from service.schema.field import Field, Kind, Role
+from service.schema.nouns import pluralise, singularise
 
 Use = Literal[
     "name", "alias", "id", "latitude", "longitude", "position", "number", "street", "line", "weekday"
@@ -103,17 +103,13 @@ def price_word(level: int) -> str:
 
 
 def singular(words: str) -> str:
-    return inflection.singularize(words) if re.search(r"(?<![sui])s$", words) else words
-
-
-def _plural(noun: str) -> str:
-    return f"{noun}es" if noun.endswith("us") else inflection.pluralize(noun)
+    return singularise(words) if re.search(r"(?<![sui])s$", words) else words
 
 
 def make_domain(key: str, config: DomainConfig, shape: Shape, fields: list[Field]) -> Domain:
     usual = _usual().domains.get(key, _UsualDomain())
     noun = config.noun or usual.noun or key.replace("_", " ")
-    plural = config.plural or (None if config.noun else usual.plural) or _plural(noun)
+    plural = config.plural or (None if config.noun else usual.plural) or pluralise(noun)
     booking = usual.booking if config.booking is None else config.booking
     details: dict[str, Field] = {detail: DETAILS[detail] for detail in booking}
     if shape is Shape.SERVICE:

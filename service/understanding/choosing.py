@@ -70,6 +70,10 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
         and decision is Verdict.IS
     ):
         return CLEAR if _may_be_kind(scene, finding) else 1  # "a hotel" is seldom the type
+    if decision is Verdict.IS and mark and finding.probe.slot and finding.probe.slot.part is Part.NEAR:
+        return POSSIBLE  # the reply names the landmark
+    if decision is Verdict.IS and _is_answer(scene, finding, found):
+        return POSSIBLE
     if decision is Verdict.IS and _is_plain_choice(finding, found):
         return CAUTIOUS  # the reply shows what was searched for
     if decision is Verdict.IS and _is_only_use_of_day(finding, found):
@@ -90,6 +94,16 @@ def _may_be_kind(scene: Scene, finding: Finding) -> bool:
     domain, key = finding.probe.domain or "", finding.probe.slot.field.key if finding.probe.slot else None
     others = (scene.named[domain, None] | scene.valued[domain, key]) & ~finding.probe.links[0]
     return bool(others) or scene.context.domain == domain
+
+
+def _is_answer(scene: Scene, finding: Finding, found: Sequence[Finding]) -> bool:
+    """Whether it is a time or a day that was just asked for, and the network sees no other use for it."""
+    mark, slot = finding.probe.mark, finding.probe.slot
+    asked = (key for act in scene.context.said if act.move.is_question for key in (*act.fields, *act.details))
+    if not (isinstance(mark, Day | Time | Period) and slot and slot.field.key in asked):
+        return False
+    rivals = (each for each in found if each is not finding and each.chance > POSSIBLE)
+    return not any(compete(finding, each) for each in rivals) and not scene.is_negated(mark.start)
 
 
 def _is_plain_choice(finding: Finding, found: Sequence[Finding]) -> bool:

@@ -163,6 +163,13 @@ class Book(_Command, frozen=True):
     is_return: bool = False  # the last journey, the other way
 
 
+class Afterwards(_Command, frozen=True):
+    """Beside a yes: a second booking in the same domain, to be begun once the first is made."""
+
+    words: str  # the user's own
+    commands: tuple["Command", ...]
+
+
 class Which(msgspec.Struct, frozen=True, omit_defaults=True):
     """The words that pick out a booking. With none of them set, they were "it" or "my booking"."""
 
@@ -211,4 +218,4 @@ DomainCommand = (
     | WrongWeekday
     | Book
 )
-Command = Signal | DomainCommand | Unheld | Ambiguous | Change | Cancel | Show
+Command = Signal | DomainCommand | Unheld | Ambiguous | Change | Cancel | Show | Afterwards

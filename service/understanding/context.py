@@ -19,5 +19,6 @@ class Context:
     details: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by domain and detail
     focus: Mapping[str, Row] = field(default_factory=dict)  # by domain, least recently discussed first
     listed: Sequence[Row] = ()  # what "the second one" counts through
+    offered: Sequence[str] = ()  # the keys of the rows offered in `domain`, oldest first
     filling: str | None = None  # the domain of the booking that is being filled in
     bookings: Sequence[Booking] = ()  # those that stand, oldest first

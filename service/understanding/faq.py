@@ -8,7 +8,7 @@ import numpy as np
 
 from service.database.faq import FaqEntry
 from service.schema import OneOf
-from service.understanding.commands import Command, Constrain, Seek, Signal, Unheld
+from service.understanding.commands import Ask, Command, Constrain, Seek, Signal, Unheld
 from service.understanding.features import Floats
 from service.understanding.marks import Term
 from service.understanding.network import unit
@@ -16,6 +16,7 @@ from service.understanding.scene import Scene
 
 FITS = 0.43  # cosines, chosen on dev
 FITS_WELL = 0.52  # enough for what the network did not take for a question
+FITS_CLOSELY = 0.75  # enough for what it took, with doubt, for a question about a field
 MOST_ANSWERS = 3
 EMBEDDED_AT_ONCE = 300  # entries, which take about a second
 
@@ -91,6 +92,12 @@ def answered(scene: Scene, commands: Sequence[Command], faq: Faq, embed: Embed) 
     if requests and all(each in (Signal.OFF_TOPIC, Signal.UNCLEAR, repeated) for each in requests):
         whole = answer(Unheld(None, scene.words((0, len(scene.text))), True), scene.text, FITS_WELL)
         return [whole] if whole.answers else list(commands)
+    asks = [each for each in requests if isinstance(each, Ask)]
+    if len(asks) == 1 and Signal.UNSURE in commands and len(requests) == 1 + len(named):
+        whole = answer(
+            Unheld(asks[0].domain, scene.words((0, len(scene.text))), True), scene.text, FITS_CLOSELY
+        )
+        return [whole if whole.answers and each == asks[0] else each for each in commands]
     given: dict[Command, Command] = {}
     for each in [each for each in requests if isinstance(each, Unheld)][:MOST_ANSWERS]:
         # Alone in its message, it has the rest for its context: "We have a dog. Is that a problem?"

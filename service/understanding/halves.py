@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from service.booking.record import Action
 from service.dialogue.acts import Move
 from service.schema import Schema, Shape
 from service.understanding import commands as c
@@ -10,12 +11,28 @@ from service.understanding.commands import Command, Signal
 from service.understanding.context import Context
 
 _WAY_BACK = re.compile(
-    r"\W+(?:and|plus|then) "
-    r"(?=(?:then )?(?:an? |the |one |a \w+ )?(?:return(?:ing)?|(?:com|go)ing back|back)\b)",
+    r"\W+(?:and|plus|then) (?=(?:then )?(?:an? |the |one |a \w+ )?(?:return|come back|back)\b)"
+    r"|(?:\W+(?:and|then) |, )(?=(?:then )?(?:returning|(?:com|go|head)ing back)\b)",
     re.IGNORECASE,
 )
 _BRUSHED_ASIDE = re.compile(
     r"\W*(?:oh\W+)?(?:never ?mind|no matter|no worries)\W+(?=\w+\W+\w)", re.IGNORECASE
+)
+_YES = re.compile(
+    r"\W*(?:yes|yeah|yep|ok|okay|sure)\b\W*"
+    r"(?:(?:please|thanks|great|perfect|go ahead|(?:book|do)(?: it| that)?(?=[.,!;]| and))\b\W*)*",
+    re.IGNORECASE,
+)
+_SECOND_BOOKING = re.compile(
+    r"\b(?:(?P<back>return|way back|(?:one|train|taxi|cab|tickets?) back)|also (?:book|reserve)"
+    r"|(?:book|reserve|need|want) (?:me |us )?(?:a second|another (?:one|table|room|taxi|appointment)))\b",
+    re.IGNORECASE,
+)
+_CORRECTING = re.compile(r"\b(?:but|instead|no|not|only|if|how|what|is|does)\b(?<!name is)|n['\u2019]t", re.I)
+_INSISTING = re.compile(
+    r"(?:\W*(?:no|but|that['\u2019]?s)\b[^.!?]*[.!?]+ |\W*(?:as |like )?)"
+    r"(?:i|we)(?:['\u2019]ve| have)? (?:already |just )?(?:said|told you)(?: already)?[,:]? (?=\w)",
+    re.IGNORECASE,
 )
 _OFFERS_TO_BOOK = (Move.ASK_BOOK, Move.READ_BACK)
 
@@ -23,7 +40,29 @@ Read = Callable[[str], list[Command]]
 
 
 def read_in_halves(text: str, schema: Schema, context: Context, read: Read) -> list[Command] | None:
-    return _outward_journey(text, schema, context, read) or _after_all(text, read)
+    return (
+        _yes_and_another(text, schema, context, read)
+        or _outward_journey(text, schema, context, read)
+        or _after_all(text, read)
+        or _said_before(text, read)
+    )
+
+
+def _yes_and_another(text: str, schema: Schema, context: Context, read: Read) -> list[Command] | None:
+    """Read whole, the second booking's details would be a correction to the first."""
+    requests = [act.request for act in context.said if act.move is Move.READ_BACK and act.request]
+    yes = _YES.match(text) if len(requests) == 1 and requests[0].action is Action.MAKE else None
+    rest = text[yes.end() :] if yes else ""
+    if not (second := _SECOND_BOOKING.search(rest)) or _CORRECTING.search(rest):
+        return None
+    domain = schema[requests[0].domain]
+    commands = [each for each in read(rest) if isinstance(each, c.DomainCommand | c.Unheld)]
+    is_elsewhere = any(each.domain not in (None, domain.key) for each in commands)
+    if is_elsewhere or (second["back"] and domain.shape is Shape.VENUES):
+        return None
+    details = (each for each in commands if not isinstance(each, c.Book))
+    order = c.Book(domain.key, is_return=bool(second["back"]))
+    return [Signal.YES, c.Afterwards(rest.strip(" .?!"), (order, *details))]
 
 
 def _outward_journey(text: str, schema: Schema, context: Context, read: Read) -> list[Command] | None:
@@ -46,3 +85,12 @@ def _after_all(text: str, read: Read) -> list[Command] | None:
     is_going_on = any(each is Signal.YES or isinstance(each, c.Book) for each in commands)
     is_same_row = not any(isinstance(each, c.Seek | c.Constrain | c.Browse) for each in commands)
     return list(dict.fromkeys([*commands, Signal.UNSURE])) if is_going_on and is_same_row else None
+
+
+def _said_before(text: str, read: Read) -> list[Command] | None:
+    """What comes before "I said" is a complaint, and its values are the ones that were wrong."""
+    opening = _INSISTING.match(text)
+    commands = read(text[opening.end() :]) if opening else []
+    is_complaint = opening is not None and opening[0].lower().lstrip().startswith(("no", "but", "that"))
+    is_understood = commands and Signal.UNCLEAR not in commands
+    return list(dict.fromkeys([*commands, *[Signal.UNSURE] * is_complaint])) if is_understood else None

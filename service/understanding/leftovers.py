@@ -22,6 +22,9 @@ _HOURS = re.compile(r"\bopens? (?:late|early|all night|24 hours)\b|\bfor the (?:
 _NEARNESS = re.compile(r"\b(?:near|close to|next to|opposite|walking distance (?:of|from)) the \w+", re.I)
 _GRADED = re.compile(r"\b(?:\w+est|(?:most|least) \w+)\b", re.IGNORECASE)
 _REPLACED = re.compile(r"\b(?:rather than|was|said|from) (?:for )?$")
+_WANTING_AFTER_QUESTION = re.compile(
+    r"\? (?:\w+ ){0,2}(?:need|want|prefer|must be|has to be) (?=[^?]*$)", re.I
+)
 _PLACE = re.compile(r"\b(?:in|near|around) (?:the )?(?P<name>[^\W\d_]{3,})\b", re.IGNORECASE)
 
 
@@ -46,8 +49,13 @@ def leftovers(
         yield from (
             c.Unheld(domains[0], words, is_question=False) for words in (*phrases, *_places(scene, spans))
         )
-        spoken_of = {each.probe.slot.field.key for each in taken if each.probe.slot}
+    spoken_of = {each.probe.slot.field.key for each in taken if each.probe.slot}
+    if len(domains) == 1 and c.Ask not in kinds:
         yield from _wishes(scene, scene.town.schema[domains[0]], spans, spoken_of)
+    elif len(domains) == 1 and (wanting := _WANTING_AFTER_QUESTION.search(scene.text)):
+        spans.append((0, wanting.end()))
+        if wishes := list(_wishes(scene, scene.town.schema[domains[0]], spans, spoken_of)):
+            yield from (*wishes, c.Browse(domains[0], c.Browsing.RECOMMEND))
 
 
 def _amounts(scene: Scene, used: Sequence[Span]) -> Iterator[str]:

@@ -14,13 +14,23 @@ from service.understanding.slots import Part, Slot
 
 _EXCLUDING = re.compile(
     r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid"
-    r"|\b(?:sick|tired|bored|had enough|steers? clear) of|\b(?:any|every)\w+ (?:but|bar|barring|save)"
+    r"|\b(?:sick|tired|bored|had enough|steers? clear) of"
+    r"|\b(?:any|every)(?:\w+| kind| sort| type) (?:but|bar|barring|save)"
     r"|\b(?:exclud(?:e|ing)|(?:rule|leave) out|(?:apart|aside) from)) "
-    r"(?:really )?(?:(?:want|like|fancy|stand|keen on|into|a fan of|interested in|be) )?"
+    r"(?:really )?(?:(?:want(?: to be)?|wanna(?: be)?|like|fancy|feeling|stand|keen on|into|a fan of|be"
+    r"|interested in) )?"
     r"(?:(?:in|on|an?|the|any) ){0,2}$"
+)
+_DISOWNING = re.compile(
+    r"(?: \w+)?(?: (?:is|are)(?: not|n['\u2019]t)) (?:really |quite )?(?:my|our|for (?:me|us))\b"
+)
+_COMPLAINING = re.compile(
+    r"\b(?:that|it|they|those)(?:['\u2019]s| is| are| (?:look|seem|sound)s?) "
+    r"(?:a bit |rather |quite |very )?$"
 )
 _SUGGESTING = re.compile(r"\W*(?:not|\w+n['\u2019]t) ")  # as a question: "isn't a museum open?"
 _WANTING = re.compile(r"\b(?:that|which) (?:does|serves|is|has) (?:either )?(?:an? )?$")
+_DEAR = re.compile(r"expensive|price?y|costly", re.IGNORECASE)
 _LACK = re.compile(r"\bnon[- ]?[a-z]{4}|\w-free\b|\b(?:smoke|dog|pet|child|gluten|alcohol) free\b", re.I)
 _JOINT = re.compile(r",| (?:and|or|but|with|&) ", re.IGNORECASE)
 _NOT_ONE = re.compile(r"(?:i|we)(?:['\u2019]m|['\u2019]re| am| are) not (?:an? )?\w+$", re.IGNORECASE)
@@ -80,6 +90,10 @@ def _side(scene: Scene, span: Span) -> Verdict | None:
     before = scene.clause_before(span[0])
     is_question = scene.text[: scene.sentence(span)[1]].endswith("?")
     if _EXCLUDING.search(before) and not (is_question and _SUGGESTING.match(before)):
+        return Verdict.NOT
+    if _DISOWNING.match(scene.text.lower(), span[1]):
+        return Verdict.NOT
+    if _COMPLAINING.search(before) and not is_question and _DEAR.fullmatch(scene.words(span)):
         return Verdict.NOT
     if _PAST.search(before) and _CHANGE.search(scene.text):
         return Verdict.NOT

@@ -286,7 +286,8 @@ def _is_deadline(slot: Slot, finding: Finding) -> bool:
 
 def _open_at(scene: Scene, slot: Slot, found: Sequence[Finding]) -> OpenAt:
     now, marks = scene.context.now, [each.probe.mark for each in found]
-    day = next((mark for mark in marks if isinstance(mark, Day)), None)
+    is_timed = any(isinstance(mark, Time | Period) for mark in marks)  # and so is of the message's day
+    day = next((mark for mark in (*marks, *(scene.marks if is_timed else ())) if isinstance(mark, Day)), None)
     times = [str(values(scene, slot, each)[0]) for each in found if isinstance(each.probe.mark, Time)]
     if day:  # "midnight tonight" is one phrase, whichever half of it was taken
         joined = (mark for mark in scene.marks if overlap((mark.start, mark.end), (day.start, day.end)))

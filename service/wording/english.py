@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-import inflection
+from service.schema.nouns import pluralise, singularise
 
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!eu|uni|uk|ur[ua]|us[beu]|ut|ug|one\b)[aeiou]|hour|hono|heir|x[ -])"
@@ -46,13 +46,13 @@ def is_countable(noun: str) -> bool:
 @lru_cache(4096)
 def plural(noun: str) -> str:
     head, of, rest = noun.partition(" of ")
-    return noun if is_plural(head) else f"{inflection.pluralize(head)}{of}{rest}"
+    return noun if is_plural(head) else f"{pluralise(head)}{of}{rest}"
 
 
 @lru_cache(4096)
 def singular(noun: str) -> str:
     head, of, rest = noun.partition(" of ")
-    return f"{inflection.singularize(head)}{of}{rest}" if is_plural(head) and len(head) > 2 else noun
+    return f"{singularise(head)}{of}{rest}" if is_plural(head) and len(head) > 2 else noun
 
 
 def counted(label: str) -> str | None:

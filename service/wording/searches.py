@@ -78,7 +78,7 @@ def sought(
         else:
             after.append(wish.after)
     if listed:
-        clauses.insert(0, say("listed as {}", series(listed)))
+        clauses.insert(0, say("listed as {}", series(_merged(listed, "having"))))
     return joined([*before, noun, *_merged(after), *([series(clauses)] if clauses else [])])
 
 
@@ -121,13 +121,16 @@ def _position(field: Field) -> int:
     return _ROLES.index(field.role) if field.role in _ROLES else len(_ROLES)
 
 
-def _merged(phrases: list[Phrase]) -> list[Phrase]:
+def _merged(phrases: list[Phrase], word: str = "with") -> list[Phrase]:
     """As in "with parking and wifi". What is lacking goes last, so that its "no" covers nothing else."""
     held = sorted(
-        (p for p in phrases if p.text.startswith("with ")), key=lambda p: p.text.startswith("with no ")
+        (p for p in phrases if p.text.startswith(f"{word} ")), key=lambda p: p.text.startswith(f"{word} no ")
     )
-    things = [Phrase(*(spelling.removeprefix("with ") for spelling in phrase)) for phrase in held]
-    return [*(p for p in phrases if p not in held), *([say("with {}", series(things))] if things else [])]
+    things = [Phrase(*(spelling.removeprefix(f"{word} ") for spelling in phrase)) for phrase in held]
+    return [
+        *(p for p in phrases if p not in held),
+        *([say(f"{word} {{}}", series(things))] if things else []),
+    ]
 
 
 def _wish(town: Town, field: Field, constraint: Constraint, hedge: str = "") -> _Wish:

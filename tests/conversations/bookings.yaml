@@ -152,3 +152,47 @@ conversations:
 
   A time with no colon:
     - {say: Book Forno Rosso for 2 on Friday at 1930, pending: {details: {time: "19:30"}}}
+
+  A yes that goes on to the way back books the way out:
+    - Train from Cambridge to Ely on Saturday at 11am for 2 people
+    - say: Yes. Now the return
+      booking: {details: {departure: cambridge, destination: ely}}
+      pending: null
+    - say: after 6pm
+      pending: {action: make, details: {departure: ely, destination: cambridge, people: 2}}
+
+  A second booking beside a yes is only read back:
+    - Forno Rosso on Friday at 7pm for 2
+    - say: Yes please, and also book it for 4 on Saturday at 8pm
+      booking: {details: {people: 2, date: 2027-05-07}}
+      pending: {action: make, details: {people: 4, date: 2027-05-08}}
+
+  A yes with a but books nothing, whatever else it asks for:
+    - Train from Cambridge to Ely on Saturday at 11am for 2 people
+    - {say: "yes but only if there is a return after 10pm", booking: null}
+
+  To have said yes already is a yes:
+    - {say: Book Forno Rosso for 6 on Friday at 7.30pm, booking: {status: confirmed}}
+    - make it 4 people
+    - Yes please. And do they have high chairs?
+    - {say: I already said yes, booking: {details: {people: 4}}}
+
+  A ride back is a second ride:
+    - {say: Book a taxi from the station to the Grand Meridian at 7pm today, booking: {status: confirmed}}
+    - say: And I need one back to the station tomorrow morning, my train's at 9.15
+      pending: {action: make, details: {departure: the grand meridian, arriveby: "09:15"}}
+
+  A ride to catch a train is on the train's day:
+    - Book a train from Cambridge to Stansted airport on Wednesday arriving by noon for 1
+    - {say: "yes", booking: {status: confirmed}}
+    - Can you also get me a taxi from the Bellfounder Hotel to catch that train?
+    - say: to be there by 11
+      pending: {details: {destination: Cambridge station, date: 2027-05-05}}
+
+  A late train is the reason, and not what is changed:
+    - {say: Book a taxi from the station to the Grand Meridian at 7pm today, booking: {status: confirmed}}
+    - say: Oh sorry, my train's running late. Can you push it back half an hour?
+      pending: {action: change, domain: taxi, details: {leaveat: "19:30"}}
+
+  A party with no comma in it:
+    - {say: Forno Rosso sunday 1pm for me my mum and my dad, pending: {details: {people: 3}}}

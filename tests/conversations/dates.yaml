@@ -48,3 +48,34 @@ conversations:
 
   A weekday that does not fit its date is refused:
     - {say: Book Jade Lantern for 2 on Monday 7 May at 7pm, does: wrong_weekday, says: Friday}
+
+  The Saturday of a stay:
+    - {say: Book Damson Court Hotel for 2 people on the 14th for two nights, booking: {status: confirmed}}
+    - {say: Book Chez Odile for 2 on the Saturday evening at 7.30, pending: {details: {date: 2027-05-15}}}
+
+  A day of leaving sets the nights:
+    - {say: Book Windpump Lodge for 2 people on Friday for 2 nights, booking: {status: confirmed}}
+    - {say: "Could we stay an extra night, leaving Monday?", pending: {details: {date: 2027-05-07, stay: 3}}}
+
+  Coming later and leaving as before is a shorter stay:
+    - {say: Book Windpump Lodge for 2 people on Friday for 3 nights, booking: {status: confirmed}}
+    - say: Could we come a day later but leave on the same day?
+      pending: {details: {date: 2027-05-08, stay: 2}}
+
+  That day, within one message:
+    - say: I need a cheap hotel for Thursday night and also a train from Birmingham that day
+      state: {train: {date: 2027-05-06}}
+
+  A flight's time is when to have arrived:
+    - say: Train from Cambridge to Stansted airport on Wednesday for a 2pm flight
+      state: {train: {arriveby: "14:00", leaveat: null}}
+
+  The way back does not take the way out's time:
+    - say: Train from Cambridge to Ely on Saturday around 11, coming back about 5pm
+      state: {train: {leaveat: "11:00"}}
+      ignored: [coming back*]
+
+  A span of times that was just asked for:
+    - train from cambridge to ely on friday
+    - say: Can leave any time from 7:30pm to 9.30pm.
+      constraints: {train: [{field: departure}, {field: destination}, {field: day}, {min: "19:30", max: "21:30"}]}

@@ -188,3 +188,33 @@ conversations:
   One wish's "free" is not its neighbour's:
     - say: a restaurant that does both vegan and gluten free
       state: {restaurant: {vegan: "yes", gluten_free: "yes"}}
+
+  One that has what this one lacks:
+    - does Pasta Pronto have wheelchair access
+    - {say: oh thats no good then. one that is please, state: {restaurant: {wheelchair: "yes", name: null}}}
+
+  The one of two that has something:
+    - Which is better, the Russet Hotel or Milestone Inn?
+    - {say: Go with the one that has wifi, state: {hotel: {name: the russet hotel}}}
+
+  The first of those that were offered one by one:
+    - recommend a moderate restaurant with vegetarian food
+    - What else have you got?
+    - {say: "actually the first one sounded better", state: {restaurant: {name: the otter and oar}}}
+
+  A complaint is no wish:
+    - vegan restaurant in the centre
+    - {say: "That looks pricey. Is there anything cheaper?", never_says: is an expensive}
+    - {say: "no that's the north isn't it. I said central", state: {restaurant: {area: centre}}}
+
+  A wish after a question:
+    - cheap curry tonight at 8 for 4
+    - {say: "where is it? need somewhere central", state: {restaurant: {area: centre}}}
+
+  Nearby is near what was just spoken of:
+    - Tell me about Teasel Cottage
+    - {say: "Is there a park nearby to walk him?", says: Windpump Meadows}
+
+  A dislike that comes after its value:
+    - say: A restaurant please. Thai is not really my thing
+      constraints: {restaurant: [{field: food, none_of: [thai]}]}

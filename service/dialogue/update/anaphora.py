@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from service.database import Row
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.schema import Anything, Domain, Field, Role, Shape, Value
-from service.schema.slots import ENDS, TIMES, counterparts, slot
+from service.schema import Domain, Field, Role, Shape, Value
+from service.schema.slots import ENDS, counterparts, slot
 from service.understanding.carrying import setting
-from service.understanding.commands import Book, Command, Constrain, Give, Near, Refer, Seek, Unheld
+from service.understanding.commands import Book, Command, Give, Near, Refer, Seek, Unheld
 from service.understanding.heard import Commands
 
 _SAMPLED_ROWS = 100
@@ -114,6 +114,3 @@ def _way_back(domain: Domain, state: State) -> Iterator[Command]:
     for role, source in (ENDS, ENDS[::-1], (Role.DATE, Role.DATE), (Role.PARTY, Role.PARTY)):
         if role in slots and source in slots and (value := frame.held(domain, slots[source])) is not None:
             yield setting(domain, slots[role], value)
-    yield from (
-        Constrain(domain.key, key, Anything()) for key in domain.keys(*TIMES) if key in frame.constraints
-    )

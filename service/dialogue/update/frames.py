@@ -61,6 +61,8 @@ def chosen(domain: Domain, frame: Frame, row: Row, situation: Situation) -> Fram
 def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:
     """Asking for others gives up the named row and, after no match, what was in the way."""
     frame = state.frame(domain.key)
+    if any(book.is_return for book in says.of(c.Book)):
+        return replace(frame.without(*domain.keys(*TIMES)), order=None, focus=None)
     if (
         frame.is_booked
         and not says.without(c.Seek)

@@ -27,7 +27,7 @@ _IRREGULAR = {
     **{"baby": "babies", "lady": "ladies", "buddy": "buddies", "wife": "wives", "boss": "bosses"},
     "gentleman": "gentlemen",
 }
-_SINGULAR = {*_REGULAR.split(), *_IRREGULAR, "hubby", "sis", "bro", "missus", "couple"}
+_SINGULAR = {*_REGULAR.split(), *_IRREGULAR, "hubby", "sis", "bro", "bf", "gf", "wifey", "missus", "couple"}
 _PLURAL = {f"{noun}s" for noun in _REGULAR.split()} | {
     *_IRREGULAR.values(),
     "persons",
@@ -152,7 +152,8 @@ def _are_joined(group: Sequence[_Member], right: _Member, message: Message) -> b
         )
     if link == [","]:  # "four people, two adults and two children" says one thing twice
         return not is_total
-    return is_and or (not link and not is_total and left.keys not in (["me"], ["i"]))
+    is_object = left.keys in (["me"], ["i"]) and message.key_before(left.hit.span[0]) != "for"  # "get me two"
+    return is_and or (not link and not is_total and not is_object)
 
 
 def _party(group: Sequence[_Member], message: Message) -> Party | None:

@@ -56,7 +56,8 @@ def _choices(town: Town, domain: Domain, field: Field) -> Iterator[Entry]:
         yield Entry(value, meaning, has_parts=True)
         yield from (Entry(phrase, meaning, Fit.ALIAS) for phrase in _other_names(field, value))
     for phrase, value in synonyms(field, values):
-        yield Entry(phrase, Meaning(domain.key, field.key, value), Fit.ALIAS)
+        if field.role is Role.CATEGORY or stems(phrase) != stems(domain.noun):
+            yield Entry(phrase, Meaning(domain.key, field.key, value), Fit.ALIAS)
 
 
 def _home_station(town: Town, domain: Domain) -> Iterator[Entry]:

@@ -26,7 +26,7 @@ _GROUPS = """
     expensive, luxury, upscale: luxurious, costly, high price, high priced, fine dining, premium, top end
     expensive, luxury, upscale: swanky, classy, lavish, deluxe, high class, top of the range, top dollar
 
-    guesthouse, bed and breakfast: b and b, bnb
+    guesthouse, bed and breakfast: b and b, b and bs, bnb
     architecture: architectural, church, cathedral, historic building, old building
     boat, boating: punting, punt, boat trip, boat ride, boat tour
     cinema, movie theatre: movie, film, the pictures

@@ -42,6 +42,11 @@ _REGION = re.compile(r"(?:north|south|east|west)ern |(?<!the )(?:north|south|eas
 _FANCY_AS_VERB = re.compile(
     r"(?:\b(?:i|we|you|they|do|dont|might|would)|['\u2019][td]) (?:\w+ly |quite )?fancy$", re.I
 )
+_LANDMARK = re.compile(
+    r"\b(?:near(?:est)?|(?:close|closest|nearest|next) to|far .{0,40}from) the (?P<sort>\w+)(?=\W*$|[,.?!])",
+    re.IGNORECASE,
+)
+_PLACES = frozenset(stems("centre station town city north south east west river sea beach"))  # of any town
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]")  # and not first in its sentence
 
 _Found = tuple[int, int, Fit, Meaning]  # from one word to before another
@@ -68,6 +73,8 @@ class Terms:
         mended = [slips.get(word, word) for word in typed]
         found = list(self._likely(text, words, typed, list(self._wholes(typed, mended, known)), known))
         found += self._parts(text, words, typed, mended, known, found)
+        for landmark in self._landmarks(text, words, typed, known):
+            found = [*(each for each in found if each[:3] != landmark[:3]), landmark]
         found = self._without_regions(text, words, found)
         meanings: dict[tuple[int, int, Fit], dict[Meaning, None]] = defaultdict(dict)
         seen = set()
@@ -79,6 +86,22 @@ class Terms:
             Term(words[start].start, words[end - 1].end, _fewest(list(each)), fit)
             for (start, end, fit), each in meanings.items()
         ]
+
+    def _landmarks(
+        self, text: str, words: Sequence[Word], typed: Sequence[str], known: Index
+    ) -> list[_Found]:
+        """ "Near the abbey" is near the one row whose name ends so, or the one under discussion."""
+        found: list[_Found] = []
+        starts = {each.start("sort") for each in _LANDMARK.finditer(text)}
+        for at in (at for at, word in enumerate(words) if word.start in starts):
+            for index in (known, self._names):
+                parts = index.parts(typed[: at + 1], at)[1]
+                ending = (part for part in parts if part.whole.endswith(f" {typed[at]}"))
+                rows = {part.meaning for part in ending if _LOCATING.isdisjoint(part.whole.split())}
+                if len(rows) == 1 and typed[at] not in _PLACES:
+                    found.append((at, at + 1, Fit.PARTIAL, rows.pop()))
+                    break
+        return found
 
     def _without_regions(self, text: str, words: Sequence[Word], found: list[_Found]) -> list[_Found]:
         """ "Eastern European" is a style that the town lacks, and not European food in the east."""

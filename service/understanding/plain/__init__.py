@@ -4,6 +4,10 @@ from collections.abc import Sequence
 
 from service.understanding.commands import Command, Give, Signal
 from service.understanding.plain import answers, moments, searches
+from service.understanding.plain.dates import with_dates
+from service.understanding.plain.journeys import with_journeys
+from service.understanding.plain.prices import with_free
+from service.understanding.plain.rows import with_rows
 from service.understanding.scene import Scene
 
 _MISSES = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.UNSURE)
@@ -24,8 +28,9 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
         return added
     meant: list[Command] = []
     for each in (*commands, *added):
-        if not isinstance(each, Give):
+        if not (isinstance(each, Give) and moments.is_day_given_up(scene, each, commands)):
             meant += searches.meant(scene, each)
-        elif not moments.is_day_given_up(scene, each, commands):
-            meant.append(moments.connected(scene, each))
-    return moments.with_whole_stay(scene, list(dict.fromkeys(meant)))
+    commands = moments.with_whole_stay(scene, list(dict.fromkeys(meant)))
+    for mend in (with_journeys, with_dates, with_free, with_rows):
+        commands = mend(scene, commands)
+    return list(dict.fromkeys(commands))

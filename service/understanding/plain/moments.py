@@ -20,11 +20,6 @@ _AT_ONCE = re.compile(
     r"|(?<!for )(?<!by )(?<!from )(?<!right )now(?=,? please|[.!?]|$))",
     re.IGNORECASE,
 )
-_CONNECTION = re.compile(
-    r"\b(?:my|our|the|their|his|her) (?:train|flight|plane|bus|coach|ferry) "
-    r"(?:(?P<arrives>gets in|arrives|lands|comes in)|leaves|departs|goes) at ",
-    re.IGNORECASE,
-)
 
 
 def at_once(scene: Scene, commands: Sequence[Command], is_missed: bool) -> Iterator[Command]:
@@ -69,16 +64,6 @@ def day_of_moment(scene: Scene, commands: Sequence[Command]) -> Iterator[Command
             day = scene.town.schema[give.domain].detail_for(Role.DATE)
             if day and not day.is_optional and all(each.detail != day.key for each in gives):
                 yield c.Give(give.domain, day.key, days[time.start, time.end])
-
-
-def connected(scene: Scene, give: c.Give) -> c.Give:
-    """A ride leaves when "my train gets in", and must arrive before "my train leaves"."""
-    domain, connection = scene.town.schema[give.domain], _CONNECTION.search(scene.text)
-    is_only_time = sum(isinstance(mark, Time) for mark in scene.marks) == 1
-    if not (connection and is_only_time and domain.details[give.detail].role in (Role.DEPARTS, Role.ARRIVES)):
-        return give
-    end = domain.detail_for(Role.DEPARTS if connection["arrives"] else Role.ARRIVES)
-    return c.Give(give.domain, end.key, give.value) if end else give
 
 
 def is_day_given_up(scene: Scene, give: c.Give, commands: Sequence[Command]) -> bool:

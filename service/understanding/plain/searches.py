@@ -15,6 +15,7 @@ _SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|a
 _ELSEWHERE = re.compile(r"\b(?:\w+where|one|ones|other|another|else|instead|any|anything)\b", re.IGNORECASE)
 _OTHERS = re.compile(r"\bthe (?:other (?:two|three|[23]|ones)|others|rest)\b", re.IGNORECASE)
 _NEAREST = re.compile(r"\b(?:nearest|closest)\b", re.IGNORECASE)
+_NEARBY = re.compile(r"\b(?:near ?by|close by|(?:near|close to) (?:it|there))\b", re.IGNORECASE)
 _FAR = re.compile(
     r"(?<!not )(?<!too )(?<!how )(?<!n't )\b(?:far|away|furthest|farthest) from [^,.;?!]+", re.I
 )
@@ -27,7 +28,8 @@ _END_OF_DAY = re.compile(
 
 
 def implied(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
-    yield from (*_nearest(scene, commands), *_all_others(scene, commands), *_own_kind(scene, commands))
+    for implies in (_nearest, _nearby, _all_others, _own_kind):
+        yield from implies(scene, commands)
 
 
 def meant(scene: Scene, command: Command) -> list[Command]:
@@ -81,6 +83,21 @@ def _nearest(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
         ):
             own = (scene.town.schema[each.domain] for each in term.meanings if each.field is None)
             yield from (c.Near(domain.key) for domain in own if domain.shape is Shape.VENUES)
+
+
+def _nearby(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """Likewise "a park nearby". With nothing to be near, that is admitted later."""
+    words = _NEARBY.search(scene.text)
+    if not words or any(isinstance(each, c.Near) or _holds(each, words[0]) for each in commands):
+        return
+    for key in {each.domain for each in commands if isinstance(each, c.Seek | c.Constrain)}:
+        is_venue = scene.town.schema[key].shape is Shape.VENUES
+        if is_venue and not scene.is_negated(words.start()):
+            yield c.Near(key)
+
+
+def _holds(command: Command, words: str) -> bool:
+    return isinstance(command, c.Unheld) and words in command.words
 
 
 def _all_others(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:

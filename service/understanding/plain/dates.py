@@ -1,0 +1,97 @@
+"""Days that take their meaning from a booking, or from the rest of the message."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from service.schema import Domain, Field, Role
+from service.schema.calendar import DATE_KEY, WEEKDAYS
+from service.schema.slots import plain_value, slot
+from service.understanding import commands as c
+from service.understanding.carrying import setting
+from service.understanding.commands import Command, Signal
+from service.understanding.marks import Day
+from service.understanding.scene import Scene
+
+_THE_WEEKDAY = re.compile(rf"\b(?:the|that) ({'|'.join(WEEKDAYS)})\b", re.IGNORECASE)
+_THAT_DAY = re.compile(r"\b(?:that|the same) (?:day|morning|afternoon|evening|night)\b", re.IGNORECASE)
+_LEAVE = r"\b(?:leav(?:e|ing)|check(?:ing)?[- ]?out|depart(?:ing)?|go(?:ing)? home)"
+_LEAVING = re.compile(rf"{_LEAVE}(?: on)?(?: the)? $")
+_LEAVING_AS_BEFORE = re.compile(rf"{_LEAVE}(?: on)? the same (?:day|date)\b", re.IGNORECASE)
+
+
+def with_dates(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    commands = _with_shared_day(scene, _in_booked_week(scene, commands))
+    for domain in scene.town.schema.values():
+        if (day := domain.detail_for(Role.DATE)) and (nights := domain.detail_for(Role.NIGHTS)):
+            commands = _with_departure(scene, commands, domain, day, nights)
+    return commands
+
+
+def _in_booked_week(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """With a stay booked from Friday the 14th, "the Saturday" is the 15th, and not the next to come."""
+    words = _THE_WEEKDAY.search(scene.text)
+    booked = [each.details[DATE_KEY] for each in scene.context.bookings if DATE_KEY in each.details]
+    if not (words and booked):
+        return commands
+    days = (each for each in scene.marks if isinstance(each, Day) and each.start <= words.start(1) < each.end)
+    if not (said := next((each.date for each in days if each.is_weekday), None)):
+        return commands
+    weeks = round((date.fromisoformat(booked[-1]) - date.fromisoformat(said)).days / 7)
+    if weeks < 1:
+        return commands
+    meant = (date.fromisoformat(said) + timedelta(weeks=weeks)).isoformat()
+    dated = [(each, _date_of(scene, each)) for each in commands]
+    moved = (setting(*found[:2], meant) if found and found[2] == said else each for each, found in dated)
+    return [*moved, Signal.UNSURE]
+
+
+def _with_shared_day(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """As in "a hotel on Thursday and a train that day"."""
+    found = [d for each in commands if (d := _date_of(scene, each))] if _THAT_DAY.search(scene.text) else []
+    if len(found) != 1:
+        return commands
+    source, _, day = found[0]
+    keys = {each.domain for each in commands if isinstance(each, c.DomainCommand)} - {source.key}
+    others = (domain for key, domain in scene.town.schema.items() if key in keys)
+    fields = ((each, each.detail_for(Role.DATE) or each.field_for(Role.DATE)) for each in others)
+    return [*commands, *(setting(domain, field, day) for domain, field in fields if field)]
+
+
+def _with_departure(
+    scene: Scene, commands: Sequence[Command], domain: Domain, day: Field, nights: Field
+) -> Sequence[Command]:
+    """The day of leaving sets a stay's length, and not its start."""
+    start = scene.context.details.get(domain.key, {}).get(day.key)
+    if not start or start in WEEKDAYS:
+        return commands
+    own = [each for each in commands if isinstance(each, c.Give | c.Shift) and each.domain == domain.key]
+    match own:
+        case [c.Shift(_, day.key, later)] if _LEAVING_AS_BEFORE.search(scene.text):
+            return [*commands, c.Shift(domain.key, nights.key, -later)]
+    days = [each for each in scene.marks if isinstance(each, Day)]
+    if len(days) != 1 or not _LEAVING.search(scene.clause_before(days[0].start)):
+        return commands
+    length = (date.fromisoformat(days[0].date) - date.fromisoformat(start)).days
+    length = (length - 1) % 7 + 1 if days[0].is_weekday and length < 1 else length
+    if c.Give(domain.key, day.key, days[0].date) not in own or length < 1:
+        return commands
+    void = [each for each in own if {day.key, nights.key} & {_key_of(each)}]
+    return [*(each for each in commands if each not in void), c.Give(domain.key, nights.key, str(length))]
+
+
+def _key_of(command: c.Give | c.Shift | c.Constrain) -> str:
+    match command:
+        case c.Give(_, key) | c.Shift(_, key) | c.Constrain(_, key):
+            return key
+
+
+def _date_of(scene: Scene, command: Command) -> tuple[Domain, Field, str] | None:
+    if not isinstance(command, c.Give | c.Constrain):
+        return None
+    domain = scene.town.schema[command.domain]
+    field = slot(domain, _key_of(command))
+    if not field or field.role is not Role.DATE:
+        return None
+    value = command.value if isinstance(command, c.Give) else plain_value(field, command.constraint)
+    return (domain, field, str(value)) if value else None

@@ -1,0 +1,91 @@
+"""Journeys that the words tie to another: the way back, or a ride to catch a train."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from service.schema import Between, Role, Shape
+from service.schema.calendar import DATE_KEY
+from service.understanding import commands as c
+from service.understanding.carrying import setting
+from service.understanding.commands import Command, Signal
+from service.understanding.marks import Time
+from service.understanding.scene import Scene
+
+_BACK = re.compile(r"\b(?:one|another|taxi|cab|ride|lift|train|bus|tickets?) back\b", re.IGNORECASE)
+_CATCHING = re.compile(r"\b(?:catch|make|in time for) (?:that|the|my|our) (?P<noun>\w+)", re.IGNORECASE)
+_VEHICLE = "(?:train|flight|plane|bus|coach|ferry)"
+_CONNECTION = re.compile(
+    rf"\b(?:my|our|the|their|his|her) {_VEHICLE}"
+    r"(?: (?P<arrives>gets in|arrives|lands|comes in)| leaves| departs| goes| is|['\u2019]?s) at "
+    rf"|\b(?:for|catch) (?:an?|my|our) \d[\w:.]*(?: [ap]m)? {_VEHICLE}",
+    re.IGNORECASE,
+)
+_ON_BOARD = re.compile(r"\b(?:flight|plane)\b", re.IGNORECASE)
+
+
+def with_journeys(scene: Scene, commands: Sequence[Command]) -> list[Command]:
+    commands = [_of_what_is_booked(scene, _connected(scene, each), commands) for each in commands]
+    return [*commands, *_way_back(scene, commands), *_to_catch(scene, commands)]
+
+
+def _connected(scene: Scene, command: Command) -> Command:
+    """A ride leaves when "my train gets in", and must arrive before "my flight leaves"."""
+    if not isinstance(command, c.Give | c.Constrain) or not (connection := _CONNECTION.search(scene.text)):
+        return command
+    domain, role = scene.town.schema[command.domain], Role.DEPARTS if connection["arrives"] else Role.ARRIVES
+    if len({mark.readings for mark in scene.marks if isinstance(mark, Time)}) != 1:
+        return command
+    match command:
+        case c.Give(_, key, time) if domain.details[key].role in (Role.DEPARTS, Role.ARRIVES):
+            end = domain.detail_for(role)
+        # Of a train, "my train leaves at nine" is the search itself.
+        case c.Constrain(_, _, Between(str(time), None)) if _ON_BOARD.search(connection[0]):
+            end = domain.field_for(role)
+        case _:
+            return command
+    return setting(domain, end, time) if end else command
+
+
+def _of_what_is_booked(scene: Scene, command: Command, commands: Sequence[Command]) -> Command:
+    """In "my train is late, push it back", with no train booked, the train is only the reason."""
+    if not (isinstance(command, c.Change) and command.which.domain and command.which.is_vague):
+        return command
+    booked = {each.domain for each in scene.context.bookings}
+    altered = {each.domain for each in commands if isinstance(each, c.Give | c.Shift)}
+    is_reason = command.which.domain not in booked and len(altered) == 1 and altered <= booked
+    return c.Change(c.Which(altered.pop())) if is_reason else command
+
+
+def _way_back(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """ "One back to the station" is a second ride, and no change to the first."""
+    if not _BACK.search(scene.text) or any(isinstance(e, c.Book | c.Change | c.Cancel) for e in commands):
+        return
+    booked = {each.domain for each in scene.context.bookings} - {scene.context.filling}
+    for key in booked & {each.domain for each in commands if isinstance(each, c.Give)}:
+        if scene.town.schema[key].shape is Shape.SERVICE:
+            yield c.Book(key, is_return=True)
+
+
+def _to_catch(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """A ride "to catch that train" is on its day, and to its station."""
+    words, schema = _CATCHING.search(scene.text), scene.town.schema
+    journeys = [
+        (booking, domain)
+        for booking in (scene.context.bookings if words else ())
+        if (domain := schema.get(booking.domain)) and domain.shape is Shape.TIMETABLE
+    ]
+    if not words or len(journeys) != 1 or words["noun"].lower() != journeys[0][1].noun:
+        return
+    (booking, timetable), given = journeys[0], [each for each in commands if isinstance(each, c.Give)]
+    origin = timetable.field_for(Role.ORIGIN)
+    stop = booking.details.get(origin.key, "") if origin else ""
+    station = origin.spellings.get(stop, stop) if origin else ""
+    implied = {
+        Role.DATE: booking.details.get(DATE_KEY),
+        Role.DESTINATION: station if "station" in station.lower() else station and f"{station} station",
+    }
+    for key in {each.domain for each in commands if isinstance(each, c.Give | c.Book | c.Seek)}:
+        for role, value in implied.items() if schema[key].shape is Shape.SERVICE else ():
+            detail = schema[key].detail_for(role)
+            if detail and value and all(each.detail != detail.key for each in given):
+                yield from (c.Give(key, detail.key, value), Signal.UNSURE)

@@ -1,0 +1,80 @@
+"""Words that point to a row by what has been said of it, or of another."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from service.dialogue.acts import Move
+from service.schema import YES, Kind
+from service.schema.constraints import exactly
+from service.understanding import commands as c
+from service.understanding.commands import Command, Signal
+from service.understanding.scene import Scene
+
+_THE_ONE = re.compile(
+    r"\b(?:the (?:one|place)|whichever(?: one)?) (?:that|which|with|without|in|has)\b", re.I
+)
+_EARLIER = re.compile(
+    r"\bthe (?:(?P<first>first|original)|previous|earlier) (?:one|place|option|suggestion)\b"
+    r"|\bthe one before\b",
+    re.IGNORECASE,
+)
+_ONE_THAT_DOES = re.compile(
+    r"\b(?:one|somewhere|anywhere|any|an?(?:other)? \w+(?: \w+)?) (?:that|which) (?:does|do|is|are|has|have)"
+    r"(?: one| it)?(?:,? (?:then|please|instead|though))*[.?!]*$",
+    re.IGNORECASE,
+)
+_BESIDE_THE_POINT = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.YES, Signal.NO)
+
+
+def with_rows(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    return _among_listed(scene, commands) or _earlier(scene, commands) or _unlike(scene, commands) or commands
+
+
+def _among_listed(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
+    """ "The one that has wifi" is of the list, if just one of the list has."""
+    listed = scene.context.listed
+    if len(listed) < 2 or not _THE_ONE.search(scene.text):
+        return None
+    domain = listed[0].domain
+    wishes = [each for each in commands if isinstance(each, c.Constrain) and each.domain == domain]
+    matches = scene.town.find(domain, {each.field: each.constraint for each in wishes})
+    fitting = [row for row in listed if row in matches]
+    return [*commands, c.Pick(domain, fitting[0].key), Signal.UNSURE] if len(fitting) == 1 else None
+
+
+def _earlier(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
+    """Rows that were offered one at a time are no list, but still have a first and a previous."""
+    context, words = scene.context, _EARLIER.search(scene.text)
+    domain = scene.town.schema.get(context.domain or "")
+    if not (words and domain and domain.name) or len(context.listed) != 1:
+        return None
+    wanted = {k: v for k, v in context.constraints.get(domain.key, {}).items() if k != domain.name.key}
+    matches = scene.town.find(domain.key, wanted)
+    offered = [key for key in context.offered if (row := scene.town.row(key)) and row in matches]
+    is_elsewhere = any(
+        isinstance(each, c.Change | c.Cancel | c.Show | c.Constrain | c.Sort) for each in commands
+    )
+    if len(offered) < 2 or is_elsewhere:
+        return None
+    rest = (
+        each for each in commands if not isinstance(each, c.Pick | c.Browse) and each not in _BESIDE_THE_POINT
+    )
+    return [c.Pick(domain.key, offered[0 if words["first"] else -2]), *rest, Signal.UNSURE]
+
+
+def _unlike(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
+    """ "Find one that does" wants what the row was just said to lack."""
+    wishes = list(_lacks(scene)) if _ONE_THAT_DOES.search(scene.text) else []
+    rest = (each for each in commands if not isinstance(each, c.Browse) and each not in _BESIDE_THE_POINT)
+    return [*rest, *wishes] if wishes else None
+
+
+def _lacks(scene: Scene) -> Iterator[c.Constrain]:
+    for act in scene.context.said:
+        row = scene.town.row(act.rows[0]) if act.rows else None
+        if row and act.move is Move.CLOSED:
+            yield from (c.Constrain(row.domain, *each) for each in act.wanted.items())
+        elif row and act.move in (Move.INFORM, Move.UNKNOWN):
+            fields = (scene.town.schema[row.domain].fields.get(key) for key in act.fields)
+            lacking = [f.key for f in fields if f and f.kind is Kind.FLAG and row.value(f) != YES]
+            yield from (c.Constrain(row.domain, key, exactly(YES)) for key in lacking[:1])

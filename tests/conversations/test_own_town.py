@@ -1,0 +1,47 @@
+"""Conversations in a small town whose files are as an operator would write them."""
+
+import pytest
+
+from service.conversations.run import run_script
+from service.conversations.script import read_script
+from service.database import load_town
+
+FILES = {
+    "cafes.csv": """name,cuisine,opening_hours,lat,lon
+Bean There,coffee_shop,Mo-Fr 07:00-16:00,54.230,-0.411
+Gull's Rest,ice_cream,Th-Su 10:00-20:00,54.236,-0.398
+Crumbs,cake,Mo-We 09:00-19:00,54.220,-0.420
+""",
+    "attractions.csv": """Name,Category,Adult ticket,Child ticket,Parking,lat,lon
+Saltby Abbey,historic site,£9.50,free,yes,54.240,-0.419
+Lifeboat Museum,museum,free,free,no,54.235,-0.397
+Old Gaol Museum,museum,£7,£3,no,54.231,-0.410
+Saltby Aquarium,aquarium,£12,£8,yes,54.237,-0.397
+""",
+    "faq.csv": "name,question,answer\n,Where can I park in town?,The main car park is on Castle Street.\n",
+    "talk.yaml": """
+now: 2027-05-03T09:00
+conversations:
+  A domain's own noun is no cuisine, and a landmark goes by its sort:
+    - {say: "Which cafe is closest to the aquarium?", says: Gull's Rest, matches: 3}
+  Free is free for adults:
+    - {say: "Which attractions are free?", matches: 1, says: Lifeboat Museum}
+  Free before a kind:
+    - {say: "Are there any free museums?", matches: 1, says: Lifeboat Museum}
+  Whether it is free:
+    - {say: "Is Old Gaol Museum free?", says: £7}
+  A time to be open is on the message's day:
+    - {say: do any cafes stay open after 6 on thursday, says: Gull's Rest, never_says: Monday 3}
+  The FAQ's own question is not taken for a column's:
+    - {say: "Where can I park?", says: Castle Street}
+""",
+}
+
+
+@pytest.mark.parametrize("model", ["hred", "mdn"])
+def test_conversations(agent, tmp_path, model):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    there = agent.in_town(load_town(tmp_path))
+    failures = run_script(read_script(tmp_path / "talk.yaml"), there, model)
+    assert not "\n".join(map(str, failures))
