@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.schema import Kind, Role
-from service.understanding.choosing import CAUTIOUS, CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
+from service.understanding.choosing import CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import TAGS, Finding
-from service.understanding.marks import Day, Number, Reference, Term, Time
+from service.understanding.marks import Day, Duration, Mark, Number, Party, Reference, Term, Time
 from service.understanding.probes import Probe
 from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Part
@@ -21,7 +21,7 @@ _THEY_DO = re.compile(r"\b(?:they|you) (?P<root>[a-z]{4,}?)e?\b", re.IGNORECASE)
 def rehomed(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> list[Finding]:
     """An order whose words name no domain goes to the one that the conversation points to."""
     likely = [each for each in found if each.chance > LIKELY]
-    least = CAUTIOUS if _BOOKS.search(scene.text) else LIKELY  # doubt of the domain thins an order's chance
+    least = POSSIBLE if _BOOKS.search(scene.text) else LIKELY  # doubt of the domain thins an order's chance
     order = next((each for each in found if each.decision is Verdict.BOOK and each.chance > least), None)
     if any(each.decision is Verdict.CHANGE for each in likely):
         order, homes = None, _of_references(scene)
@@ -50,7 +50,13 @@ def _of_order(scene: Scene, order: Finding) -> set[str]:
     if booked := {each.key for each in bookable if each.booked.removesuffix("s") in words}:
         return booked
     in_hand = {each.key for each in bookable if each.key == context.domain and each.key in context.focus}
-    return in_hand if order.chance < CERTAIN else set()
+    is_timed = any(isinstance(mark, Time) for mark in scene.marks if not _is_counted(scene, mark))
+    return in_hand if order.chance < CERTAIN or not is_timed else set()
+
+
+def _is_counted(scene: Scene, mark: Mark) -> bool:
+    counts = (each for each in scene.marks if isinstance(each, Party | Duration))
+    return any(overlap((mark.start, mark.end), (each.start, each.end)) for each in counts)
 
 
 def overlooked(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> Iterator[Finding]:

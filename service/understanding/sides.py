@@ -25,7 +25,7 @@ _DISOWNING = re.compile(
     r"(?: \w+)?(?: (?:is|are)(?: not|n['\u2019]t)) (?:really |quite )?(?:my|our|for (?:me|us))\b"
 )
 _COMPLAINING = re.compile(
-    r"\b(?:that|it|they|those)(?:['\u2019]s| is| are| (?:look|seem|sound)s?) "
+    r"(?:\w{2,3} )?(?:that|it|they|those)(?:['\u2019]s| is| are| (?:look|seem|sound)s?) "
     r"(?:a bit |rather |quite |very )?$"
 )
 _SUGGESTING = re.compile(r"\W*(?:not|\w+n['\u2019]t) ")  # as a question: "isn't a museum open?"
@@ -93,7 +93,7 @@ def _side(scene: Scene, span: Span) -> Verdict | None:
         return Verdict.NOT
     if _DISOWNING.match(scene.text.lower(), span[1]):
         return Verdict.NOT
-    if _COMPLAINING.search(before) and not is_question and _DEAR.fullmatch(scene.words(span)):
+    if _COMPLAINING.match(before) and not is_question and _DEAR.fullmatch(scene.words(span)):
         return Verdict.NOT
     if _PAST.search(before) and _CHANGE.search(scene.text):
         return Verdict.NOT

@@ -129,3 +129,7 @@ conversations:
 
   A date that has just gone by is read back as next year's:
     - {say: Book Forno Rosso for 2 on 1 May at 7pm, pending: {details: {date: 2028-05-01}}}
+
+  Small talk is no yes:
+    - {say: Forno Rosso on Friday at 7pm for 2, pending: {action: make}}
+    - {say: "Do forgive the delay, the kettle was boiling.", booking: null}

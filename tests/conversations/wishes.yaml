@@ -218,3 +218,6 @@ conversations:
   A dislike that comes after its value:
     - say: A restaurant please. Thai is not really my thing
       constraints: {restaurant: [{field: food, none_of: [thai]}]}
+
+  A relative clause is no complaint:
+    - {say: "a restaurant that's expensive", state: {restaurant: {pricerange: expensive}}}

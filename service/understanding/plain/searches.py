@@ -13,6 +13,7 @@ from service.understanding.scene import Scene
 
 _SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|as \w+ as)\b", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"\b(?:\w+where|one|ones|other|another|else|instead|any|anything)\b", re.IGNORECASE)
+_ANOTHER = re.compile(r"\b(?:another|different|else)\b", re.IGNORECASE)
 _OTHERS = re.compile(r"\bthe (?:other (?:two|three|[23]|ones)|others|rest)\b", re.IGNORECASE)
 _NEAREST = re.compile(r"\b(?:nearest|closest)\b", re.IGNORECASE)
 _NEARBY = re.compile(r"\b(?:near ?by|close by|(?:near|close to) (?:it|there))\b", re.IGNORECASE)
@@ -39,6 +40,8 @@ def meant(scene: Scene, command: Command) -> list[Command]:
             return [_price_range(scene, scene.town.schema[domain], key) or command]
         case c.Browse(domain, c.Browsing.LIST) if _asks_for_values(scene, domain):
             return [c.Seek(domain)]
+        case c.Browse(domain, c.Browsing.RECOMMEND) if domain in context.focus and _ANOTHER.search(text):
+            return [c.Browse(domain, c.Browsing.MORE)]
         case c.Near(domain, is_question=False) if (far := _FAR.search(text)) and not scene.is_negated(
             far.start()
         ):
