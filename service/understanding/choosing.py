@@ -77,7 +77,7 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
     if decision is Verdict.IS and _is_plain_choice(finding, found):
         return CAUTIOUS  # the reply shows what was searched for
     if decision is Verdict.IS and _is_only_use_of_day(finding, found):
-        return CAUTIOUS  # it will be read back
+        return POSSIBLE / 2  # it will be read back
     if decision is Verdict.ASK and finding.probe.flags & PROBE("field_named") and _ASKS.match(scene.text):
         return POSSIBLE
     if decision is Verdict.NOW and any(_is_another_day(scene, each) for each in scene.marks):

@@ -8,7 +8,8 @@ from service.understanding.choosing import CERTAIN, CLEAR, LIKELY, ORDERED, POSS
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import TAGS, Finding
-from service.understanding.marks import Day, Duration, Mark, Number, Party, Reference, Term, Time
+from service.understanding.marks import Day, Duration, Mark, Number, Party, Period, Reference, Term, Time
+from service.understanding.marks.words import EVERYDAY, stems
 from service.understanding.probes import Probe
 from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Part
@@ -68,7 +69,7 @@ def overlooked(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) 
     numbers = {(mark.start, mark.end) for mark in scene.marks if isinstance(mark, Number)}
     for probe in probes:
         mark, slot = probe.mark, probe.slot
-        if not (slot and isinstance(mark, Day | Time)):
+        if not (slot and isinstance(mark, Day | Time | Period)):
             continue
         span = (mark.start, mark.end)
         is_clock = span not in numbers or _AT_FIGURES.search(scene.text[: mark.end])
@@ -88,6 +89,25 @@ def overlooked(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) 
         is_spoken_for = any(claim and overlap(claim, span) for claim in claims)
         if is_meant and not is_spoken_for and not scene.is_negated(mark.start):
             yield Finding(Verdict.IS, ORDERED, probe, span)  # short of clear, so a booking is read back
+
+
+def overlooked_names(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) -> Iterator[Finding]:
+    """A question is about the one venue that it names, and two that are weighed are to be compared."""
+    compared = [each for each in found if each.decision is Verdict.COMPARED and each.chance > POSSIBLE]
+    raised = next((each for each in found if each.decision is Verdict.RAISED), None)
+    if raised and len({each.probe.values for each in compared}) > 1 and compared[0].chance < CERTAIN:
+        yield from (each._replace(chance=ORDERED) for each in compared if each.chance < ORDERED)
+        yield Finding(Verdict.COMPARE, ORDERED, raised.probe)
+    likely = [each for each in found if each.chance > LIKELY and each.decision not in HALVES]
+    asked = {each.probe.domain for each in likely if each.decision is Verdict.ASK and each.probe.slot}
+    for probe in probes if asked and not compared else ():
+        mark, slot = probe.mark, probe.slot
+        if isinstance(mark, Term) and slot and slot.field is slot.domain.name and probe.domain in asked:
+            span = (mark.start, mark.end)
+            is_used = any(each.probe.mark and each.span and overlap(each.span, span) for each in likely)
+            is_odd = not set(stems(scene.words(span))) <= EVERYDAY
+            if len(mark.meanings) == 1 and is_odd and not is_used:
+                yield Finding(Verdict.IS, ORDERED, probe, span)
 
 
 def with_known_places(found: Sequence[Finding]) -> list[Finding]:

@@ -104,7 +104,11 @@ def answered(scene: Scene, commands: Sequence[Command], faq: Faq, embed: Embed) 
         is_alone = len(requests) == 1
         least = FITS if each.is_question or is_alone else FITS_WELL
         given[each] = answer(each, scene.text if is_alone else each.words, least)
-    return [given.get(each, each) for each in commands]
+    is_answered = any(
+        isinstance(each, Unheld) and each.is_question and each.answers for each in given.values()
+    )
+    is_settled = is_answered and Signal.UNSURE in commands  # "a parking ticket" is no search for parks
+    return [given.get(each, each) for each in commands if not (is_settled and isinstance(each, Seek))]
 
 
 def _named(scene: Scene, commands: Sequence[Command]) -> Mapping[str, tuple[str, str]]:

@@ -11,20 +11,21 @@ from service.understanding.commands import Command, Signal
 from service.understanding.context import Context
 
 _WAY_BACK = re.compile(
-    r"\W+(?:and|plus|then) (?=(?:then )?(?:an? |the |one |a \w+ )?(?:return|come back|back)\b)"
-    r"|(?:\W+(?:and|then) |, )(?=(?:then )?(?:returning|(?:com|go|head)ing back)\b)",
+    r"\W+(?:and|plus|then) (?=(?:[\w'\u2019]+ ){0,5}(?:return(?:ing)?|back)\b)"
+    r"|, (?=returning|(?:com|go|head)ing back\b)",
     re.IGNORECASE,
 )
 _BRUSHED_ASIDE = re.compile(
     r"\W*(?:oh\W+)?(?:never ?mind|no matter|no worries)\W+(?=\w+\W+\w)", re.IGNORECASE
 )
 _YES = re.compile(
-    r"\W*(?:yes|yeah|yep|ok|okay|sure)\b\W*"
+    r"\W*(?:yes|yeah|yep|ok|okay|sure|fine|great|perfect)\b\W*"
     r"(?:(?:please|thanks|great|perfect|go ahead|(?:book|do)(?: it| that)?(?=[.,!;]| and))\b\W*)*",
     re.IGNORECASE,
 )
 _SECOND_BOOKING = re.compile(
-    r"\b(?:(?P<back>return|way back|(?:one|train|taxi|cab|tickets?) back)|also (?:book|reserve)"
+    r"\b(?:(?P<back>return|way back|(?:one|train|taxi|cab|tickets?|get|come) back)"
+    r"|also (?:\S+ ){0,4}(?:book|reserve)|(?:book|reserve) .{1,40} (?:too|as well)"
     r"|(?:book|reserve|need|want) (?:me |us )?(?:a second|another (?:one|table|room|taxi|appointment)))\b",
     re.IGNORECASE,
 )

@@ -15,7 +15,7 @@ from service.understanding.scene import Scene, Span, overlap
 COUNTED = re.compile(r" (?!is\b|was\b|as\b|us\b|this\b|thanks\b|works\b|sounds\b)[a-z]+s\b")
 _LIMIT = re.compile(
     r"\b(?:between \d[\d:]* and|under|below|over|at least|at most|up to|after|before|(?:more|less) than)"
-    r" \d[\d:]*(?:[ap]m)?\b",
+    r" \d[\d:]*(?:[ap]m)?\b|\bwithin (?:an?|half an?|[\d.]+) ?(?:miles?|km|kilomet\w+|met\w+s|blocks?)\b",
     re.IGNORECASE,
 )
 _HOURS = re.compile(r"\bopens? (?:late|early|all night|24 hours)\b|\bfor the (?:whole|full) day\b", re.I)

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 from service.booking.record import Booking
 from service.schema import Role
 from service.schema.calendar import weekday
+from service.schema.slots import TIMES, slot
 from service.understanding.commands import Cancel, Change, Show, Which
 from service.understanding.decisions import ORDERS, PICKS_BOOKING, Verdict
 from service.understanding.findings import Finding
-from service.understanding.marks import Day, Position, Reference, Term, Time, choose_time
+from service.understanding.marks import Day, Period, Position, Reference, Term, Time, choose_time
 from service.understanding.scene import Scene, overlap
 
 _AND = re.compile(r"\band\b|&", re.IGNORECASE)
@@ -23,6 +24,7 @@ _SPARING = re.compile(
     r"(?: (?:for|the|my|our|one|booking|table|room|at|on))* $",
     re.IGNORECASE,
 )
+_ONE = re.compile(r" (?:one|booking|reservation)\b", re.IGNORECASE)
 _OWNED = re.compile(r"(?<!\bto )(?<!\bat )(?<!\bfrom )(?<!\bnear )(?<!\bnot )(?<!\bkeep )\b(?:my|our|the) $")
 
 
@@ -47,7 +49,7 @@ def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | 
             if each not in spared:
                 clauses[bisect(joints, _start(scene, each))].append(each)
         named = [which for _, clause in sorted(clauses.items()) for which in _which(scene, clause)]
-        named = named or [Which(domain=_owned_kind(scene))]
+        named = named or [_at_part_of_day(scene) or Which(domain=_owned_kind(scene))]
         is_all = (
             Verdict.ALL in decisions
             and len(named) == 1
@@ -68,6 +70,22 @@ def _others(scene: Scene, spared: Sequence[Finding], is_all: bool) -> list[Which
     left = [each for each in scene.context.bookings if not is_spared(each)]
     is_plain = 0 < len(left) < len(scene.context.bookings) and (is_all or len(left) == 1)
     return [Which(reference=each.reference) for each in left] if is_plain else []
+
+
+def _at_part_of_day(scene: Scene) -> Which | None:
+    """ "The morning one", if just one booking is then."""
+    for part in (mark for mark in scene.marks if isinstance(mark, Period) and mark.is_named):
+        if _OWNED.search(scene.clause_before(part.start)) and _ONE.match(scene.text, part.end):
+            hours = (part.low.readings[0], part.high.readings[0])
+            fitting = [each for each in scene.context.bookings if _is_within(scene, each, *hours)]
+            return Which(reference=fitting[0].reference) if len(fitting) == 1 else None
+    return None
+
+
+def _is_within(scene: Scene, booking: Booking, low: str, high: str) -> bool:
+    domain = scene.town.schema.get(booking.domain)
+    fields = ((slot(domain, key) if domain else None, value) for key, value in booking.details.items())
+    return any(field and field.role in TIMES and low <= value <= high for field, value in fields)
 
 
 def _owned_kind(scene: Scene) -> str | None:

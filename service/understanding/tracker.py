@@ -13,7 +13,13 @@ from service.understanding.commands import Command, DomainCommand, Signal, Unhel
 from service.understanding.context import Context
 from service.understanding.decisions import DECISIONS, ORDERS, Verdict
 from service.understanding.decoding import decode
-from service.understanding.evidence import overlooked, rehomed, with_known_places, with_services
+from service.understanding.evidence import (
+    overlooked,
+    overlooked_names,
+    rehomed,
+    with_known_places,
+    with_services,
+)
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
 from service.understanding.halves import read_in_halves
@@ -109,7 +115,8 @@ class Reader:
         further = findings(scene, probes, network.score(encoded, probes, self._keys))
         found += self._likeness.reviewed(scene, encoded, probes, further)
         found = with_services(scene, probes, with_known_places(found))
-        return [*with_sides(scene, probes, found), *overlooked(scene, probes, found)]
+        missed = (*overlooked(scene, probes, found), *overlooked_names(scene, probes, found))
+        return [*with_sides(scene, probes, found), *missed]
 
     def _likeliest_changed(self, scene: Scene, probes: Sequence[Probe], scores: Scores) -> Probe | None:
         """A reference does not say what was booked, so new details go to a domain that has them."""

@@ -19,7 +19,7 @@ from service.schema import (
     Value,
 )
 from service.schema.calendar import minutes
-from service.schema.slots import TIMES
+from service.schema.slots import EITHER_TIME, TIMES
 from service.schema.usual import is_daytime
 from service.understanding import commands as c
 from service.understanding.bounds import bounded
@@ -51,8 +51,9 @@ SIGNS: dict[Decision, int] = {Verdict.PLUS: 1, Verdict.MINUS: -1, Verdict.ONE_MO
 SPELT_OUT = (Kind.NAME, Kind.CHOICE, Kind.PLACE, Kind.TEXT)  # any words can be a value of these
 
 _STATION = re.compile(r" (?:train |rail |railway |bus )?station\b", re.IGNORECASE)
+_EITHER = re.compile(r"\bor\b|/", re.IGNORECASE)  # without it, a journey has one start and one end
 _SURE_OF_HALF = 0.8
-_RELATED_MINUTES = 120
+_RELATED_MINUTES = 180
 
 
 def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterator[c.Command]:
@@ -85,10 +86,13 @@ def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterato
             stated.append(each)
 
     wished = [each for each in stated if _subject(each) not in asked]
+    is_end = slot.part is Part.FIELD and slot.field.kind is Kind.PLACE and not _EITHER.search(scene.text)
+    if is_end and all(each.decision is Verdict.IS for each in wished):
+        wished = wished[:1]
     if wished and slot.part is Part.DETAIL:
         given = list(dict.fromkeys(as_text(values(scene, slot, each)[0]) for each in wished))
         yield c.Give(domain, key, given[0])
-        if len(given) > 1:
+        if len(given) > 1 or _is_half_guessed(scene, slot, wished[0]):
             yield c.Signal.UNSURE
         mark = wished[0].probe.mark
         if isinstance(mark, Day) and not slot.domain.detail_for(Role.NIGHTS):  # "Friday and Saturday"
@@ -112,6 +116,18 @@ def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterato
         yield c.Sort(domain, key, bool(is_descending), bool(is_relative))
 
 
+def _is_half_guessed(scene: Scene, slot: Slot, finding: Finding) -> bool:
+    """A venue's hours or custom settle "at 7" for a table. A ride may as well be at either."""
+    mark = finding.probe.mark
+    is_settled = any(isinstance(each, Period) and each.is_named for each in scene.marks)
+    return (
+        slot.field.role in EITHER_TIME
+        and isinstance(mark, Time)
+        and len(mark.readings) > 1
+        and not is_settled
+    )
+
+
 def _subject(finding: Finding) -> object:
     return finding.probe.mark or finding.probe.values
 
@@ -121,6 +137,9 @@ def _with_half(use: Finding, found: Sequence[Finding]) -> Finding:
     for each in found:
         if each.probe is use.probe and each.decision in HALVES and each.chance > _SURE_OF_HALF:
             reading = use.probe.values[HALVES.index(each.decision)]
+            is_figures = isinstance(use.probe.mark, Time) and use.probe.mark.is_figures
+            if str(reading) < NIGHT_ENDS and not is_figures:
+                return use  # MultiWOZ's travellers set out at three in the morning, and few others do
             return use._replace(probe=use.probe._replace(values=(reading,)))
     return use
 
@@ -292,7 +311,7 @@ def _open_at(scene: Scene, slot: Slot, found: Sequence[Finding]) -> OpenAt:
     if day:  # "midnight tonight" is one phrase, whichever half of it was taken
         joined = (mark for mark in scene.marks if overlap((mark.start, mark.end), (day.start, day.end)))
         times += [choose_time(mark, slot.field.role) for mark in joined if isinstance(mark, Time)]
-        marks += [mark for mark in scene.marks if mark.start == day.end + 1]  # "Sunday evening"
+        marks += [mark for mark in scene.marks if day.start <= mark.start <= day.end + 1]  # "Sunday evening"
     times += [typical_time(mark, scene.marks) for mark in marks if isinstance(mark, Period)]
     time = times[0] if times else None if any(marks) else f"{now:%H:%M}"
     is_coming_night = time is not None and time < NIGHT_ENDS <= f"{now:%H:%M}"

@@ -14,7 +14,11 @@ _ADJECTIVE = re.compile(
     r"\w{2,}(?:an|ese|ish|al|ern|ic|ive|ani|ali|eli)|thai|greek|french|dutch|swiss|welsh|czech"
 )
 
-
+_PURSUIT = re.compile(
+    r"(?!.*(?:building|crossing|landing|lodging|spring))\w{3,}ing|yoga|pilates|golf|tennis|fitness|crossfit"
+    r"|karate|judo|martial arts|dance",
+    re.IGNORECASE,
+)
 _UNCOUNTED = re.compile(
     r".*(?:ing|ion|ity|(?<!require)ment|ance|ware|less|free|-in)|(?:wi-?)?fi|internet|access|food|service|breakfast|lunch"
     r"|dinner|hire|rental|delivery|take-?(?:away|out)|entry|space|status|staff|music|sport|water|coffee|tea"
@@ -53,6 +57,11 @@ def plural(noun: str) -> str:
 def singular(noun: str) -> str:
     head, of, rest = noun.partition(" of ")
     return f"{singularise(head)}{of}{rest}" if is_plural(head) and len(head) > 2 else noun
+
+
+def is_pursuit(noun: str) -> bool:
+    """Whether it is something that people do, and so no noun for the place where they do it."""
+    return bool(_PURSUIT.fullmatch(noun))
 
 
 def counted(label: str) -> str | None:

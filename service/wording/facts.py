@@ -9,6 +9,7 @@ of    the _                   phone number for Nandos is 01223 000000
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from service.database import Row, Town
 from service.schema import NO, YES, Domain, Field, Kind, Role, Shape, Value
@@ -56,6 +57,9 @@ def noun_of(town: Town, domain: Domain, row: Row) -> Phrase:
 
 def category(town: Town, field: Field, value: Value, *, is_plural: bool = False) -> Phrase:
     noun = values.stated(town, field, value)
+    if english.is_pursuit(noun.text):  # "a yoga gym", and not "a yoga"
+        owners = (each for each in town.schema.values() if field in each.fields.values())
+        noun = joined([noun, *(literal(each.noun) for each in islice(owners, 1))])
     return Phrase(english.plural(noun.text), f"{noun.template} -s") if is_plural else noun
 
 

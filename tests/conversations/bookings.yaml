@@ -196,3 +196,39 @@ conversations:
 
   A party with no comma in it:
     - {say: Forno Rosso sunday 1pm for me my mum and my dad, pending: {details: {people: 3}}}
+
+  A party of two tonight is not two in the morning:
+    - say: Book Jade Lantern for 2 tonight at 8pm
+      booking: {details: {people: 2, date: 2027-05-03, time: "20:00"}}
+
+  A ride at an hour that comes twice is read back, and can be turned round:
+    - {say: Book a taxi from Forno Rosso to the Wayfarer Inn tomorrow at 8, pending: {action: make}}
+    - {say: "no, in the evening", pending: {details: {leaveat: "20:00"}}}
+    - {say: "no, in the morning", pending: {details: {leaveat: "08:00"}}}
+
+  A sum is no time:
+    - {say: Book Jade Lantern for 6 on Friday at 7:30pm, booking: {status: confirmed}}
+    - {say: "Oh sorry, two more are coming. Can you make it 8?", pending: {details: {people: 8, time: "19:30"}}}
+
+  A stay that is moved by a weekend keeps its days:
+    - {say: Book Teasel Cottage for 2 people on Friday for 2 nights, booking: {status: confirmed}}
+    - {say: We need to come the following weekend instead, pending: {details: {date: 2027-05-14, stay: 2}}}
+
+  A booking by its part of the day:
+    - {say: Book Jade Lantern for 2 on Friday at 1pm, booking: {status: confirmed}}
+    - {say: Book Forno Rosso for 2 on Friday at 8pm, booking: {status: confirmed}}
+    - {say: Cancel the evening one, pending: {action: cancel, name: forno rosso}}
+
+  A question that makes no sense leaves the read-back standing:
+    - Book a bike at Spoke and Sprocket for 1 on Wednesday and Thursday at 9am
+    - {say: "is that for both days?", pending: {action: make}}
+
+  The other way:
+    - Train from London Kings Cross to Cambridge on Wednesday arriving by 9:30
+    - say: No, the other way, Cambridge back to London
+      state: {train: {departure: cambridge, destination: london kings cross}}
+
+  A day given with the search is kept:
+    - looking for a cheap curry tonight
+    - north
+    - {say: book it for 3 of us at half 8, pending: {details: {date: 2027-05-03}}}

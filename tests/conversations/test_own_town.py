@@ -32,6 +32,12 @@ conversations:
     - {say: "Is Old Gaol Museum free?", says: £7}
   A time to be open is on the message's day:
     - {say: do any cafes stay open after 6 on thursday, says: Gull's Rest, never_says: Monday 3}
+  A sort is by the price that is named:
+    - {say: "Which attraction has the highest child ticket price?", says: Saltby Aquarium}
+  A meal is a time to be open:
+    - {say: "Which cafes are open on Thursday for dinner?", matches: 1, says: Gull's Rest}
+  Never to shut is to be open in the dead of night:
+    - {say: "Is there a 24 hour cafe?", matches: 0, says: "03:00"}
   The FAQ's own question is not taken for a column's:
     - {say: "Where can I park?", says: Castle Street}
 """,

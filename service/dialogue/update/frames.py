@@ -35,8 +35,9 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
         frame = sorted_frame(domain, frame, sort, state, situation)
     for near in says.of(c.Near):
         frame = frame if near.is_question else replace(frame, order=Order(near=near.row), focus=None)
-    if domain.shape is Shape.TIMETABLE and frame.constraints != before.constraints and not says.has(c.Book):
-        frame = replace(frame, focus=None)  # another journey may now fit better
+    is_ranked = frame.order or domain.shape is Shape.TIMETABLE
+    if is_ranked and frame.constraints != before.constraints and not says.has(c.Book):
+        frame = replace(frame, focus=None)  # another may now come first
     for row in filter(None, (situation.row(pick.row) for pick in says.of(c.Pick))):
         frame = chosen(domain, frame, row, situation)
 

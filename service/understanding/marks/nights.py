@@ -5,17 +5,20 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
+from service.schema.calendar import WEEKDAYS
 from service.understanding.marks.mark import Day, Mark, Time
 from service.understanding.marks.patterns import Message
 
 NIGHT_ENDS = "05:00"
 
+_OF_NIGHT = frozenset(("tonight", "night", "tomorrow", "this", "on", ",", *WEEKDAYS))
 _LINKS = frozenset(("at", "after", "past", "around", "about", "by", "until", "on", ","))
 
 
 def past_midnight(message: Message, marks: Sequence[Mark]) -> list[Mark]:
     """A night's small hours are on the day after it, unless they have already begun."""
-    times = [mark for mark in marks if isinstance(mark, Time) and mark.readings[-1] < NIGHT_ENDS]
+    early = (mark for mark in marks if isinstance(mark, Time) and mark.readings[-1] < NIGHT_ENDS)
+    times = [time for time in early if not _may_be_count(message, time)]
     now = message.context.now
 
     def is_overnight(day: Day, time: Time) -> bool:
@@ -31,3 +34,11 @@ def past_midnight(message: Message, marks: Sequence[Mark]) -> list[Mark]:
         else mark
         for mark in marks
     ]
+
+
+def _may_be_count(message: Message, time: Time) -> bool:
+    """As in "a table for two tonight". An hour has a word such as "at" before it, or "am" after."""
+    words = (each for each in message.tokens if time.start <= each.start < time.end)
+    first, *rest = words
+    is_bare = first.value is not None and all(each.key in _OF_NIGHT for each in rest)
+    return is_bare and message.key_before(time.start) not in _LINKS - {","}

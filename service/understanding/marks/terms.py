@@ -62,7 +62,7 @@ class Terms:
         self._names = Index(entry for domain in town.schema.values() for entry in name_entries(town, domain))
         self._speller = Speller((*self._values.words, *self._names.words))
         nouns = (noun for domain in town.schema.values() for noun in stems(domain.noun))
-        self._generic = _SORTS.union(JOINING, nouns)
+        self._generic = _SORTS.union(JOINING, nouns, stems(town.name))
 
     def find(self, text: str, words: Sequence[Word], context: Context) -> list[Term]:
         words = [word for word in words if stem(word.text)]

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from service.understanding.commands import Command, Give, Signal
 from service.understanding.plain import answers, moments, searches
 from service.understanding.plain.dates import with_dates
+from service.understanding.plain.hours import with_hours
 from service.understanding.plain.journeys import with_journeys
-from service.understanding.plain.prices import with_free
+from service.understanding.plain.prices import with_free, with_one_price
 from service.understanding.plain.rows import with_rows
 from service.understanding.scene import Scene
 
@@ -31,6 +32,14 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
         if not (isinstance(each, Give) and moments.is_day_given_up(scene, each, commands)):
             meant += searches.meant(scene, each)
     commands = moments.with_whole_stay(scene, list(dict.fromkeys(meant)))
-    for mend in (with_journeys, with_dates, with_free, with_rows):
+    for mend in (
+        with_journeys,
+        with_dates,
+        with_hours,
+        with_free,
+        with_one_price,
+        with_rows,
+        answers.with_question,
+    ):
         commands = mend(scene, commands)
     return list(dict.fromkeys(commands))

@@ -1,7 +1,7 @@
 """Answers that only take up what the last reply offered."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from service.dialogue.acts import Move
 from service.schema.constraints import exactly
@@ -15,6 +15,7 @@ _TAKING = re.compile(
     r"(?:,? (?:anyway|then|please|thanks))*\W*",
     re.IGNORECASE,
 )
+_QUESTION = re.compile(r"(?:is|are|do|does|will|can|what|how|why)\b.*|.*\w \w.*\?", re.IGNORECASE)
 _POINTING = frozenset(
     ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
 )
@@ -54,6 +55,14 @@ def row_chosen(scene: Scene) -> Iterator[Command]:
             if len(listed := [row for row in scene.context.listed if row.key in rows]) == 1:
                 yield c.Pick(listed[0].domain, listed[0].key)
                 return
+
+
+def with_question(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """A question at a read-back, even one that makes no sense, does not call the booking off."""
+    is_read_back = any(act.move is Move.READ_BACK for act in scene.context.said)
+    if is_read_back and list(commands) == [c.Signal.UNCLEAR] and _QUESTION.fullmatch(scene.text):
+        return [c.Unheld(None, scene.words((0, len(scene.text))), is_question=True)]
+    return commands
 
 
 def _words(text: str) -> list[str]:

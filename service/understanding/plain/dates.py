@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from service.schema import Domain, Field, Role
-from service.schema.calendar import DATE_KEY, WEEKDAYS
+from service.schema.calendar import DATE_KEY, WEEKDAYS, weekday
 from service.schema.slots import plain_value, slot
 from service.understanding import commands as c
 from service.understanding.carrying import setting
@@ -15,6 +15,7 @@ from service.understanding.scene import Scene
 
 _THE_WEEKDAY = re.compile(rf"\b(?:the|that) ({'|'.join(WEEKDAYS)})\b", re.IGNORECASE)
 _THAT_DAY = re.compile(r"\b(?:that|the same) (?:day|morning|afternoon|evening|night)\b", re.IGNORECASE)
+_WEEKEND = re.compile(r"\bweekend\b", re.IGNORECASE)
 _LEAVE = r"\b(?:leav(?:e|ing)|check(?:ing)?[- ]?out|depart(?:ing)?|go(?:ing)? home)"
 _LEAVING = re.compile(rf"{_LEAVE}(?: on)?(?: the)? $")
 _LEAVING_AS_BEFORE = re.compile(rf"{_LEAVE}(?: on)? the same (?:day|date)\b", re.IGNORECASE)
@@ -61,7 +62,7 @@ def _with_shared_day(scene: Scene, commands: Sequence[Command]) -> Sequence[Comm
 def _with_departure(
     scene: Scene, commands: Sequence[Command], domain: Domain, day: Field, nights: Field
 ) -> Sequence[Command]:
-    """The day of leaving sets a stay's length, and not its start."""
+    """The day of leaving sets a stay's length, and not its start. Moved by a weekend, it keeps its days."""
     start = scene.context.details.get(domain.key, {}).get(day.key)
     if not start or start in WEEKDAYS:
         return commands
@@ -69,8 +70,12 @@ def _with_departure(
     match own:
         case [c.Shift(_, day.key, later)] if _LEAVING_AS_BEFORE.search(scene.text):
             return [*commands, c.Shift(domain.key, nights.key, -later)]
-    days = [each for each in scene.marks if isinstance(each, Day)]
-    if len(days) != 1 or not _LEAVING.search(scene.clause_before(days[0].start)):
+        case [c.Give(_, day.key, saturday)] if _is_friday(start) and _WEEKEND.search(scene.text):
+            friday = (date.fromisoformat(saturday) - timedelta(1)).isoformat()
+            moved = c.Give(domain.key, day.key, friday) if _is_friday(friday) else own[0]
+            return [moved if each == own[0] else each for each in commands]
+    days = [e for e in scene.marks if isinstance(e, Day) and _LEAVING.search(scene.clause_before(e.start))]
+    if not days:
         return commands
     length = (date.fromisoformat(days[0].date) - date.fromisoformat(start)).days
     length = (length - 1) % 7 + 1 if days[0].is_weekday and length < 1 else length
@@ -78,6 +83,10 @@ def _with_departure(
         return commands
     void = [each for each in own if {day.key, nights.key} & {_key_of(each)}]
     return [*(each for each in commands if each not in void), c.Give(domain.key, nights.key, str(length))]
+
+
+def _is_friday(day: str) -> bool:
+    return weekday(day) == "friday"
 
 
 def _key_of(command: c.Give | c.Shift | c.Constrain) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from service.schema import Between, Role, Shape
 from service.schema.calendar import DATE_KEY
+from service.schema.slots import ENDS
 from service.understanding import commands as c
 from service.understanding.carrying import setting
 from service.understanding.commands import Command, Signal
@@ -12,6 +13,7 @@ from service.understanding.marks import Time
 from service.understanding.scene import Scene
 
 _BACK = re.compile(r"\b(?:one|another|taxi|cab|ride|lift|train|bus|tickets?) back\b", re.IGNORECASE)
+_OTHER_WAY = re.compile(r"\b(?:other way|(?:other|opposite|wrong) direction|wrong way round)\b", re.I)
 _CATCHING = re.compile(r"\b(?:catch|make|in time for) (?:that|the|my|our) (?P<noun>\w+)", re.IGNORECASE)
 _VEHICLE = "(?:train|flight|plane|bus|coach|ferry)"
 _CONNECTION = re.compile(
@@ -25,7 +27,26 @@ _ON_BOARD = re.compile(r"\b(?:flight|plane)\b", re.IGNORECASE)
 
 def with_journeys(scene: Scene, commands: Sequence[Command]) -> list[Command]:
     commands = [_of_what_is_booked(scene, _connected(scene, each), commands) for each in commands]
-    return [*commands, *_way_back(scene, commands), *_to_catch(scene, commands)]
+    return _turned_round(scene, commands) or [
+        *commands,
+        *_way_back(scene, commands),
+        *_to_catch(scene, commands),
+    ]
+
+
+def _turned_round(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
+    """ "No, the other way" swaps the ends of the journey that is being sought."""
+    domain = scene.town.schema.get(scene.context.domain or "")
+    if not (domain and _OTHER_WAY.search(scene.text)) or any(isinstance(e, c.Book) for e in commands):
+        return None
+    keys, wanted = domain.keys(*ENDS), scene.context.constraints.get(domain.key, {})
+    if len(keys) != len(ENDS) or not wanted.keys() >= set(keys):
+        return None
+    kept = (
+        e for e in commands if isinstance(e, c.Give) or (isinstance(e, c.Constrain) and e.field not in keys)
+    )
+    swapped = (c.Constrain(domain.key, a, wanted[b]) for a, b in zip(keys, reversed(keys), strict=True))
+    return [*swapped, *kept, Signal.UNSURE]
 
 
 def _connected(scene: Scene, command: Command) -> Command:

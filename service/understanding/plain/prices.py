@@ -1,16 +1,21 @@
-"""What "free" is said of, where a venue has several prices or the network has passed it over."""
+"""Which of a venue's prices "free" or "cheapest" is said of."""
 
 import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from service.schema import Domain, Kind, Role
 from service.schema.constraints import exactly
 from service.understanding import commands as c
 from service.understanding.commands import Command
 from service.understanding.marks import Term
+from service.understanding.marks.words import stems
 from service.understanding.scene import Scene
 
+_ROOT = 4  # letters
+_OF_ANY_PRICE = frozenset(("pric", "fee", "cost", "rate", "char", "tick", "per", "a", "of", "for", "from"))
+_WHETHER_TO = re.compile(r"\bis it free to\b", re.IGNORECASE)
 _CONCESSION = re.compile(r"\b(?:child|kid|junior|infant|senior|student|concession|under)", re.IGNORECASE)
 _WHETHER = re.compile(
     r"\b(?:is|are) (?!there\b)[^.?!,]+ free(?: too| as well| to (?:enter|get in|visit))?\W*$", re.IGNORECASE
@@ -33,6 +38,8 @@ def with_free(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
             return [replace(e, field=full) if e in reduced and e.field in prices else e for e in commands]
         if any(domain.fields[each.field or ""].role is domain.fields[full].role for each in priced):
             return commands
+    if (named := _named_price(scene, domain)) and _WHETHER_TO.search(scene.text):
+        return [*(each for each in commands if not isinstance(each, c.Unheld)), c.Ask(domain.key, named)]
     rest = [each for each in commands if not (isinstance(each, c.Unheld) and "free" in each.words.lower())]
     if _is_before_kind(scene, free, terms):
         return [*rest, c.Constrain(domain.key, full, exactly(0.0))]
@@ -40,6 +47,30 @@ def with_free(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
     return (
         [*rest, c.Ask(domain.key, full)] if _WHETHER.search(scene.text) and not domain.details else commands
     )
+
+
+def with_one_price(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """A search has one order: by the price that the words name, or else by the first that was taken."""
+    sorts = [each for each in commands if isinstance(each, c.Sort)]
+    domain = scene.town.schema[sorts[0].domain] if sorts else None
+    by_price = [
+        each for each in sorts if domain and each.domain == domain.key and each.field in _amounts(domain)
+    ]
+    if not (domain and by_price):
+        return commands
+    chosen = replace(by_price[0], field=_named_price(scene, domain) or by_price[0].field)
+    return [chosen if each in by_price else each for each in commands]
+
+
+def _amounts(domain: Domain) -> list[str]:
+    return [key for key in domain.keys(Role.PRICE) if domain.fields[key].kind is Kind.NUMBER]
+
+
+def _named_price(scene: Scene, domain: Domain) -> str | None:
+    """By the start of a word of its label: "per month" names a monthly fee, and "to park" a parking fee."""
+    said = {word[:_ROOT] for word in stems(scene.text)} - _OF_ANY_PRICE
+    named = [key for key in _amounts(domain) if said & {w[:_ROOT] for w in stems(domain.fields[key].label)}]
+    return named[0] if len(named) == 1 else None
 
 
 def _is_before_kind(scene: Scene, free: Term, terms: Sequence[Term]) -> bool:

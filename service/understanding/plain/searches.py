@@ -29,7 +29,7 @@ _END_OF_DAY = re.compile(
 
 
 def implied(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
-    for implies in (_nearest, _nearby, _all_others, _own_kind):
+    for implies in (_nearest, _nearby, _all_others, _own_kind, _by_phrase):
         yield from implies(scene, commands)
 
 
@@ -122,6 +122,18 @@ def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
             is_own = each.domain == key and each.value == (noun := scene.town.schema[key].noun)
             if is_own and each.field and each.field in searched and not scene.is_negated(term.start):
                 yield c.Constrain(key, each.field, exactly(noun))
+
+
+def _by_phrase(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """A whole phrase for a domain, such as "there to do", raises it whatever the weather or the company."""
+    if any(each not in (Signal.OFF_TOPIC, Signal.UNCLEAR, Signal.UNSURE) for each in commands):
+        return
+    for term in (mark for mark in scene.marks if isinstance(mark, Term) and len(mark.meanings) == 1):
+        domain, words = scene.town.schema[term.meanings[0].domain], scene.words((term.start, term.end))
+        if len(words.split()) > 2 and words.lower() in domain.words:
+            yield c.Seek(domain.key)
+            if rest := scene.words((term.end, len(scene.text))):
+                yield c.Unheld(domain.key, rest, is_question=False)
 
 
 def first_or_last(scene: Scene) -> Command | None:
