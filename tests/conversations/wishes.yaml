@@ -221,3 +221,7 @@ conversations:
 
   A relative clause is no complaint:
     - {say: "a restaurant that's expensive", state: {restaurant: {pricerange: expensive}}}
+
+  The last train is said with its route:
+    - train from cambridge to ely on friday
+    - {say: the last train, says: from Cambridge to Ely}

@@ -157,3 +157,12 @@ def test_a_read_back_says_everything_and_claims_nothing(judged):
     assert faults(planted(text, " for 3 nights", "")) == {"read-back"}
     assert "booking" in faults(planted(text, "I'm ready to cancel", "I have cancelled"))
     judged([INN, Book("hotel"), *ROOM], [Cancel()], [Signal.YES])
+
+
+@pytest.mark.parametrize("opening", ["Try Yum!", "Yum! is “shut at times.”"])
+def test_a_stop_in_a_name_or_a_quotation_ends_its_sentence(town, opening):
+    first, second = Lexicon(town).read(f"{opening} It is near Atlantis.", ["Yum!"])
+    assert [[each.text for each in sentence.mentions] for sentence in (first, second)] == [
+        ["Yum!"],
+        ["Atlantis"],
+    ]

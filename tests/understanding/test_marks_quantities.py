@@ -186,6 +186,8 @@ def test_stays(text, date, nights):
         ("half seven", "07:30 19:30"),
         ("a quarter to one", "00:45 12:45"),
         ("at ten to eight tonight", "19:50"),
+        ("a quarter to twelve in the morning", "11:45"),
+        ("a quarter to twelve at night", "23:45"),
         ("an hour before 7:30pm", "18:30"),
         ("12 noon", "12:00"),
         ("12:00 noon", "12:00"),

@@ -21,6 +21,7 @@ _ON_REQUEST = (Role.DATE, Role.EMAIL, Role.WEBSITE)
 def plan_row(row: Row, topic: Topic) -> Plan:
     search, says, before = topic.search, topic.says, topic.frame_before
     is_new_search = says.has(c.Constrain) and before.constraints != topic.frame.constraints
+    is_new_search |= topic.is_journey and says.reorders and not before.focus  # its route is still unsaid
     is_chosen = row == search.focus and (search.is_by_name or says.has(c.Pick))
     owed: list[Act] = []
     if Browsing.COUNT in says.browsing or (is_new_search and needs_count(topic) and not is_chosen):

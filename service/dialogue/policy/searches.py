@@ -35,8 +35,7 @@ def _plan(topic: Topic) -> list[Plan]:
         return [_ask_route(topic)]
     if rows := rows_to_list(topic):
         return plan_list(rows, topic)
-    row = subject(topic)
-    return [plan_row(row, topic) if row else _narrow_or_offer(topic)]
+    return [plan_row(row, topic) if (row := subject(topic)) else _narrow_or_offer(topic)]
 
 
 def subject(topic: Topic) -> Row | None:

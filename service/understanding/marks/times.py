@@ -87,6 +87,8 @@ def _clock(hit: Hit) -> Mark:
     is_before = hit.key("side") in ("to", "until", "before", "of")
     is_padded = written.text.startswith("0") or written.key in ("#4", "=many")
     readings = _readings(hit, hour, minute, is_padded)
+    if is_before and hour == 12 and {"am", "morning"} & {*hit.words()}:  # "ten to twelve in the morning"
+        readings = [_NOON + minute]
     is_figures = not offset and "colon" in hit.words()
     return _time(hit, (each + (-shift if is_before else shift) for each in readings), is_figures)
 

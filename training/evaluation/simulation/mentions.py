@@ -103,9 +103,12 @@ class Lexicon:
             else:
                 length, readings = self._longest(folded, position, tokens, extra)
             position += length
-            is_stray = token[0] not in _NOT_NAMES and bool(sentences[-1]) and token[0][0].isupper()
+            is_opening = sentences[-1] in ([], ["\u201d"])  # the quotation that ended the last one
+            is_stray = token[0] not in _NOT_NAMES and not is_opening and token[0][0].isupper()
             if readings or found or is_stray or any(map(str.isdigit, token[0])) or token[0] == "[":
                 sentences[-1].append(Mention(text[token.start() : tokens[position - 1].end()], readings))
+                if folded[position - 1] in "?!" and position < len(tokens) and tokens[position][0].istitle():
+                    sentences.append([])  # a name's own "!" ends its sentence too
             elif token[0] in ".?!" and not (position < len(tokens) and tokens[position][0].islower()):
                 sentences[-1].append(token[0])
                 sentences.append([])
