@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from service.dialogue.acts import Move
+from service.schema.calendar import WEEKDAYS
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day, Term
@@ -63,7 +64,7 @@ def is_hedged(scene: Scene, used: Sequence[Span], commands: Sequence[Command]) -
         if is_felt or _SECOND_THOUGHTS.search(rest):
             return True
     is_order = kinds >= {c.Book, c.Give} and not (is_read_back and Signal.YES in commands)
-    return is_order and (_has_other_words(scene, used) or _is_far_off(scene, used))
+    return is_order and (_has_other_words(scene, used) or _is_far_off(scene, used) or _may_be_today(scene))
 
 
 def _has_other_words(scene: Scene, used: Sequence[Span]) -> bool:
@@ -80,6 +81,11 @@ def _is_far_off(scene: Scene, used: Sequence[Span]) -> bool:
     days = (mark for mark in scene.marks if isinstance(mark, Day) and mark.date > limit)
     guessed = [(day.start, day.end) for day in days if day.date[:4] not in scene.text]
     return any(overlap(day, span) for day in guessed for span in used)
+
+
+def _may_be_today(scene: Scene) -> bool:
+    """Said on a Tuesday, "this Tuesday" is today to some, and a week away to others."""
+    return f"this {WEEKDAYS[scene.context.now.weekday()]}" in scene.text.lower()
 
 
 def _without(scene: Scene, spans: Sequence[Span]) -> str:

@@ -161,7 +161,13 @@ def values(scene: Scene, slot: Slot, finding: Finding) -> tuple[Value, ...]:
         return (station,)
     if finding.probe.values:
         return _narrowed(scene, finding.probe)
-    return (scene.words(finding.span),) if finding.span else ()
+    return (_as_listed(scene, slot, scene.words(finding.span)),) if finding.span else ()
+
+
+def _as_listed(scene: Scene, slot: Slot, words: str) -> Value:
+    """Words that were taken for a value which the town lacks may be one that it has after all."""
+    known = scene.town.values(slot.domain.key, slot.field.key) if slot.field.kind is Kind.CHOICE else ()
+    return next((each for each in known if str(each).casefold() == words.casefold()), words)
 
 
 def _station(scene: Scene, slot: Slot, finding: Finding) -> str | None:

@@ -79,3 +79,6 @@ conversations:
     - train from cambridge to ely on friday
     - say: Can leave any time from 7:30pm to 9.30pm.
       constraints: {train: [{field: departure}, {field: destination}, {field: day}, {min: "19:30", max: "21:30"}]}
+
+  This Monday, on a Monday, is read back:
+    - {say: Book Jade Lantern for 2 this Monday at 8pm, pending: {details: {date: 2027-05-03}}}

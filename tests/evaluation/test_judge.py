@@ -159,7 +159,7 @@ def test_a_read_back_says_everything_and_claims_nothing(judged):
     judged([INN, Book("hotel"), *ROOM], [Cancel()], [Signal.YES])
 
 
-@pytest.mark.parametrize("opening", ["Try Yum!", "Yum! is “shut at times.”"])
+@pytest.mark.parametrize("opening", ["Try Yum!", "Yum!... is here.", "Yum! is “shut at times.”"])
 def test_a_stop_in_a_name_or_a_quotation_ends_its_sentence(town, opening):
     first, second = Lexicon(town).read(f"{opening} It is near Atlantis.", ["Yum!"])
     assert [[each.text for each in sentence.mentions] for sentence in (first, second)] == [

@@ -14,8 +14,8 @@ from training.report.markdown import command, table
 _OPENING = """\
 Each table has the templates alone, which follow the policy's fixed rule with no reply model, and `hred` with
 a full stop in place of each message, beside `hred` and `mdn`. All four share the tracker.
-[Evaluation](evaluation.md) defines the measures. The judge of false facts was
-[corrected on test](evaluation.md#false-facts)."""
+[Evaluation](evaluation.md) defines the measures. The false facts and unwanted actions are
+[**tuned on test**](evaluation.md#false-facts)."""
 
 _SIMULATED = {
     "goals": "Goals",

@@ -23,6 +23,7 @@ _DATE = re.compile(
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)")
 _LIST_NUMBER = re.compile(r"\(\d\)")
+_GOES_ON = re.compile(r"\.*\s*[a-z\u00df-\u00ff]|\.")  # after a stop within a name
 _SPELT = (Kind.NAME, Kind.PLACE, Kind.CHOICE, Kind.TEXT, Kind.HOURS)
 _NOT_NAMES = frozenset({"I", "I'm", "I've", "English"})
 
@@ -109,7 +110,7 @@ class Lexicon:
                 sentences[-1].append(Mention(text[token.start() : tokens[position - 1].end()], readings))
                 if folded[position - 1] in "?!" and position < len(tokens) and tokens[position][0].istitle():
                     sentences.append([])  # a name's own "!" ends its sentence too
-            elif token[0] in ".?!" and not (position < len(tokens) and tokens[position][0].islower()):
+            elif token[0] in ".?!" and not _GOES_ON.match(text, token.end()):
                 sentences[-1].append(token[0])
                 sentences.append([])
             else:
