@@ -45,16 +45,23 @@ class _Runs:
         return f"`{' '.join(options)}`" if options else "default"
 
     def commands(self, *settings: Setting) -> str:
+        """One for each precision in which a setting was run."""
         lines = []
         for setting in settings:
-            own = [outcome for outcome in self.outcomes if outcome.setting == setting]
-            options = [
-                *setting.options(self.benchmark),
-                *(f"--seed {seed}" for seed in sorted({outcome.seed for outcome in own})),
-                *(["--bf16"] if any(outcome.bf16 for outcome in own) else []),
-            ]
-            lines.append(" ".join(("concierge-train reproduce-mdn", self.benchmark, *options)))
+            for bf16 in (True, False):
+                if own := [o for o in self.outcomes if (o.setting, o.bf16) == (setting, bf16)]:
+                    lines.append(self._command(setting, own))
         return command("\n".join(lines))
+
+    def _command(self, setting: Setting, outcomes: Sequence[Outcome]) -> str:
+        fusions = {outcome.config.fusion for outcome in outcomes}
+        options = [
+            *setting.options(self.benchmark),
+            *(f"--fusion {fusion}" for fusion in sorted(fusions) if fusions != set(Fusion)),
+            *(f"--seed {seed}" for seed in sorted({outcome.seed for outcome in outcomes})),
+            *(["--bf16"] if outcomes[0].bf16 else []),
+        ]
+        return " ".join(("concierge-train reproduce-mdn", self.benchmark, *options))
 
 
 def mdn_section(results: Path) -> Iterator[str]:
