@@ -114,11 +114,12 @@ def read_field(
     unit = config.unit or values.unit or heading_unit or usual.unit
     if kind is Kind.NUMBER and role is Role.PRICE and not unit and locale:
         unit = local_currency_unit(locale)
-    default = as_headed(usual.label or ("name" if is_name else usual_label(words, kind, role)), source.column)
+    known = None if is_name and usual.use != "name" else usual.label  # "Car park" may head the names
+    default = as_headed(known or ("name" if is_name else usual_label(words, kind, role)), source.column)
     label = config.label or default
     if unit and role is not Role.RATING and _repeats(unit, label):
         unit = None
-    is_reworded = label != default or kind is Kind.FLAG or not (usual.label or is_name)
+    is_reworded = label != default or kind is Kind.FLAG or not (known or is_name)
     others = (*config.words, *usual.words, *([words] if is_reworded else []))
     field = Field(
         source.key,

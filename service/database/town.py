@@ -15,7 +15,7 @@ from service.database.matches import Matches
 from service.database.row import Row
 from service.database.table import Index, Query, Table
 from service.database.timetable import Timetable
-from service.schema import Anything, Constraint, Domain, Kind, OpenAt, Order, Schema, Shape, Value
+from service.schema import Anything, Constraint, Domain, OpenAt, Order, Schema, Shape, Value
 
 # A conversation repeats its query turn after turn, and the unconstrained ones are everyone's.
 _CACHED_QUERIES = 64
@@ -108,8 +108,7 @@ class Town:
         return self.indices.get(domain, _NO_TABLE)
 
     def _spans(self, row: Row, date: str) -> list[Span] | None:
-        fields = self._index(row.domain).domain.fields.values()
-        text = row.value(next((each for each in fields if each.kind is Kind.HOURS), None))
+        text = row.value(self._index(row.domain).domain.hours)
         return None if text is None else spans_on(str(text), date, self.country)
 
     @cached_property

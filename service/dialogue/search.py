@@ -8,7 +8,7 @@ from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
 from service.schema import Anything, Between, Constraint, Domain, OneOf, Order, Role, Shape
 from service.schema.constraints import only_value
-from service.schema.slots import EITHER_TIME
+from service.schema.slots import EITHER_TIME, visit
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +35,11 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     matches = town.find(domain.key, wanted, order or _closest_first(domain, wanted))
     focus = situation.row(frame.focus)
     is_by_name = domain.name is not None and isinstance(wanted.get(domain.name.key), OneOf)
+    if domain.hours and not (is_by_name or frame.is_booked) and (when := visit(domain, frame.details)):
+        is_closed = any(town.is_open(row, when) is False for row in matches[: len(frame.offered) + 1])
+        if is_closed and not (focus and town.is_open(focus, when) is None):  # none that is closed is offered
+            wanted = {domain.hours.key: when} | wanted
+            matches = town.find(domain.key, wanted, order)
     has_gaps = any(town.has_gaps(domain.key, key) for key in wanted)
     return Search(wanted, order, matches, focus if focus and focus in matches else None, is_by_name, has_gaps)
 

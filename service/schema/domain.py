@@ -32,6 +32,10 @@ class Domain:
     def name(self) -> Field | None:
         return next((each for each in self.fields.values() if each.kind is Kind.NAME), None)
 
+    @property
+    def hours(self) -> Field | None:
+        return next((each for each in self.fields.values() if each.kind is Kind.HOURS), None)
+
     def keys(self, *roles: Role) -> list[str]:
         """Of the fields that have any of these roles."""
         return [each.key for each in self.fields.values() if each.role in roles]

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
-from service.schema.constraints import Between, Constraint, Value, only_value
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS
+from service.schema.constraints import Between, Constraint, OpenAt, Value, only_value
 from service.schema.domain import Domain
 from service.schema.field import Field, Role
 
@@ -26,6 +26,14 @@ def overlaid(domain: Domain, details: Mapping[str, str], newer: Mapping[str, str
     times = {field.key for field in domain.details.values() if field.role in EITHER_TIME}
     void = (times if times & newer.keys() else set()) | ({WEEKDAY_KEY} if DATE_KEY in newer else set())
     return {key: value for key, value in details.items() if key in newer or key not in void} | dict(newer)
+
+
+def visit(domain: Domain, details: Mapping[str, str]) -> OpenAt | None:
+    """When a venue must be open, if a booking is to have these details. A stay has no such moment."""
+    day, time = details.get(DATE_KEY), domain.detail_for(Role.TIME)
+    if not day or day in WEEKDAYS or domain.detail_for(Role.NIGHTS):
+        return None
+    return OpenAt(day, details.get(time.key) if time else None)
 
 
 def counterparts(field: Field, domain: Domain) -> list[Field]:

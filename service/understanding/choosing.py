@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from service.schema import Kind, Role
 from service.understanding.commands import Signal
-from service.understanding.decisions import PICKS_BOOKING, SORTS, USES, Verdict
+from service.understanding.decisions import HALVES, PICKS_BOOKING, SORTS, USES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import BY_MEANING, TAGS, Finding
 from service.understanding.marks import Day, Fit, Mark, Period, Term, Time
@@ -25,6 +25,8 @@ _THRESHOLDS = {
     **dict.fromkeys((Verdict.BOOK, Verdict.CHANGE, Verdict.CANCEL, Signal.YES, Signal.START_OVER), ORDERED),
 }
 _ASKS = re.compile(r"\W*(?:what time|when) (?:do|does|is|are)\b", re.IGNORECASE)
+_FREE = re.compile(r"free|gratis|\bpa(?:y|id)|charge|cost|fee|spend|penny|money|zero|\b0\b", re.IGNORECASE)
+_PREPOSITIONS = {Role.ORIGIN: "from", Role.DESTINATION: "to"}
 _WHOLE = (Fit.EXACT, Fit.ALIAS)
 _CLAIMS = (*USES, *PICKS_BOOKING, Verdict.WORDS, Verdict.NOT_WORDS, Verdict.COMPARED)
 
@@ -64,6 +66,7 @@ def take(scene: Scene, found: Sequence[Finding], domains: Sequence[str]) -> list
 
 def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: Sequence[Finding]) -> float:
     mark, decision = finding.probe.mark, finding.decision
+    kind = finding.probe.slot.field.kind if finding.probe.slot else None
     if (
         isinstance(mark, Term)
         and any(each.field is None for each in mark.meanings)
@@ -76,8 +79,15 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
         return POSSIBLE
     if decision is Verdict.IS and _is_plain_choice(finding, found):
         return CAUTIOUS  # the reply shows what was searched for
-    if decision is Verdict.IS and _is_only_use_of_day(finding, found):
-        return POSSIBLE / 2  # it will be read back
+    if decision is Verdict.IS and _is_only_use(finding, found):
+        if isinstance(mark, Day) and kind is Kind.DATE:
+            return POSSIBLE / 2  # it will be read back
+        if isinstance(mark, Time) and kind is Kind.TIME:
+            return CAUTIOUS
+        if isinstance(mark, Term) and _is_pointed_to(scene, finding):
+            return POSSIBLE
+    if decision is Verdict.FREE and not _FREE.search(scene.text):
+        return 1  # "nothing too dear"
     if decision is Verdict.ASK and finding.probe.flags & PROBE("field_named") and _ASKS.match(scene.text):
         return POSSIBLE
     if decision is Verdict.NOW and any(_is_another_day(scene, each) for each in scene.marks):
@@ -114,11 +124,17 @@ def _is_plain_choice(finding: Finding, found: Sequence[Finding]) -> bool:
     return all(each is finding or each.chance < POSSIBLE for each in found if each.probe is finding.probe)
 
 
-def _is_only_use_of_day(finding: Finding, found: Sequence[Finding]) -> bool:
-    mark, slot = finding.probe.mark, finding.probe.slot
-    others = (each for each in found if each is not finding and each.probe.mark is mark)
-    is_date = isinstance(mark, Day) and slot is not None and slot.field.kind is Kind.DATE
-    return is_date and all(each.chance < POSSIBLE for each in others)
+def _is_only_use(finding: Finding, found: Sequence[Finding]) -> bool:
+    """Of its mark."""
+    others = (each for each in found if each is not finding and each.probe.mark is finding.probe.mark)
+    return all(each.chance < POSSIBLE or each.decision in HALVES for each in others)
+
+
+def _is_pointed_to(scene: Scene, finding: Finding) -> bool:
+    """Whether it is a journey's end, with its "from" or its "to" before it."""
+    slot, span = finding.probe.slot, finding.span
+    words = scene.clause_before(span[0]).split()[-1:] if span else []
+    return slot is not None and words == [_PREPOSITIONS.get(slot.field.role)]
 
 
 def _is_another_day(scene: Scene, mark: Mark) -> bool:

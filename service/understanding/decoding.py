@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from service.schema import Kind
 from service.understanding import commands as c
-from service.understanding.choosing import CLEAR, LIKELY, POSSIBLE, raised, take
+from service.understanding.choosing import CERTAIN, CLEAR, LIKELY, POSSIBLE, raised, take
 from service.understanding.commands import Browsing, Command, Signal
 from service.understanding.decisions import HALVES, Verdict
-from service.understanding.doubts import COURTESIES, admissions, is_close, unread_marks
+from service.understanding.doubts import COURTESIES, admissions, is_close, off_topic_parts, unread_marks
 from service.understanding.findings import TAGS, Finding
 from service.understanding.hedges import is_hedged
 from service.understanding.leftovers import COUNTED, leftovers
@@ -43,11 +43,12 @@ def decode(scene: Scene, leanings: Sequence[Finding]) -> list[Command]:
         commands = [*_either(found)] or [*_called(scene)]
     said = list(signals)
     if commands:
-        is_also_off_topic = signals.get(Signal.OFF_TOPIC, 0) > CLEAR and bool(domains)
-        said = [each for each in said if each not in _EMPTY] + [Signal.OFF_TOPIC] * is_also_off_topic
+        said = [each for each in said if each not in _EMPTY]
+        if signals.get(Signal.OFF_TOPIC, 0) > CLEAR and domains:
+            commands += off_topic_parts(scene, taken, domains)
     if commands or Signal.YES in said:
         used = [each.span for each in taken if each.span and each.decision not in HALVES]
-        is_doubtful = is_close(found, taken, domains) or is_hedged(scene, used, [*said, *commands])
+        is_doubtful = is_close(scene, found, taken, domains) or is_hedged(scene, used, [*said, *commands])
         said += [Signal.UNSURE] * bool(unread_marks(scene, taken) or is_doubtful)
     elif not set(said) - {Signal.UNSURE} or _hides_more(found, said):
         said.append(Signal.UNCLEAR)
@@ -147,8 +148,17 @@ def _seeks(
     least = LIKELY if commands else POSSIBLE
     for each in found:
         is_sought = each.decision is Verdict.SEEK and each.chance > least
-        if (is_sought or _is_priced(scene, each)) and each.probe.domain in wanting:
+        if (
+            is_sought or _is_priced(scene, each) or _is_all_there_is(scene, each, found)
+        ) and each.probe.domain in wanting:
             yield c.Seek(each.probe.domain)
+
+
+def _is_all_there_is(scene: Scene, raising: Finding, found: Sequence[Finding]) -> bool:
+    """Whether a domain is named, and the network sees nothing else in the message: "cafes for Sunday"."""
+    is_named = raising.decision is Verdict.RAISED and scene.named[raising.probe.domain or "", None]
+    others = (each for each in found if each is not raising and each.decision not in HALVES)
+    return bool(is_named) and raising.chance > CERTAIN and all(each.chance < POSSIBLE for each in others)
 
 
 def _is_priced(scene: Scene, raising: Finding) -> bool:

@@ -35,6 +35,7 @@ _INSISTING = re.compile(
     r"(?:i|we)(?:['\u2019]ve| have)? (?:already |just )?(?:said|told you)(?: already)?[,:]? (?=\w)",
     re.IGNORECASE,
 )
+_OF_BOOKINGS = (c.Book, c.Change, c.Cancel)
 _OFFERS_TO_BOOK = (Move.ASK_BOOK, Move.READ_BACK)
 
 Read = Callable[[str], list[Command]]
@@ -80,10 +81,10 @@ def _outward_journey(text: str, schema: Schema, context: Context, read: Read) ->
 
 
 def _after_all(text: str, read: Read) -> list[Command] | None:
-    """ "Never mind, we'll take it anyway" gives up a wish, and not the booking."""
+    """ "Never mind, we'll take it anyway" gives up a wish, and "never mind, cancel it" is an order."""
     opening = _BRUSHED_ASIDE.match(text)
     commands = read(text[opening.end() :]) if opening else []
-    is_going_on = any(each is Signal.YES or isinstance(each, c.Book) for each in commands)
+    is_going_on = any(each is Signal.YES or isinstance(each, _OF_BOOKINGS) for each in commands)
     is_same_row = not any(isinstance(each, c.Seek | c.Constrain | c.Browse) for each in commands)
     return list(dict.fromkeys([*commands, Signal.UNSURE])) if is_going_on and is_same_row else None
 

@@ -15,7 +15,7 @@ from service.schema.slots import TIMES, slot
 from service.understanding.commands import Cancel, Change, Show, Which
 from service.understanding.decisions import ORDERS, PICKS_BOOKING, Verdict
 from service.understanding.findings import Finding
-from service.understanding.marks import Day, Period, Position, Reference, Term, Time, choose_time
+from service.understanding.marks import Day, Number, Period, Position, Reference, Term, Time, choose_time
 from service.understanding.scene import Scene, overlap
 
 _AND = re.compile(r"\band\b|&", re.IGNORECASE)
@@ -25,6 +25,7 @@ _SPARING = re.compile(
     re.IGNORECASE,
 )
 _ONE = re.compile(r" (?:one|booking|reservation)\b", re.IGNORECASE)
+_THE_ONE_FOR = re.compile(r"(?:cancel|change|move|scrap|drop) the one for $")
 _OWNED = re.compile(r"(?<!\bto )(?<!\bat )(?<!\bfrom )(?<!\bnear )(?<!\bnot )(?<!\bkeep )\b(?:my|our|the) $")
 
 
@@ -49,7 +50,7 @@ def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | 
             if each not in spared:
                 clauses[bisect(joints, _start(scene, each))].append(each)
         named = [which for _, clause in sorted(clauses.items()) for which in _which(scene, clause)]
-        named = named or [_at_part_of_day(scene) or Which(domain=_owned_kind(scene))]
+        named = named or [_at_part_of_day(scene) or _for_party(scene) or Which(domain=_owned_kind(scene))]
         is_all = (
             Verdict.ALL in decisions
             and len(named) == 1
@@ -79,6 +80,17 @@ def _at_part_of_day(scene: Scene) -> Which | None:
             hours = (part.low.readings[0], part.high.readings[0])
             fitting = [each for each in scene.context.bookings if _is_within(scene, each, *hours)]
             return Which(reference=fitting[0].reference) if len(fitting) == 1 else None
+    return None
+
+
+def _for_party(scene: Scene) -> Which | None:
+    """ "The one for four", if just one booking is for so many."""
+    counts = (mark for mark in scene.marks if isinstance(mark, Number))
+    for count in (each for each in counts if _THE_ONE_FOR.search(scene.clause_before(each.start))):
+        parties = ((each, scene.town.schema.get(each.domain)) for each in scene.context.bookings)
+        details = ((each, domain.detail_for(Role.PARTY)) for each, domain in parties if domain)
+        fitting = [e for e, party in details if party and e.details.get(party.key) == f"{count.value:g}"]
+        return Which(reference=fitting[0].reference) if len(fitting) == 1 else None
     return None
 
 

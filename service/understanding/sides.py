@@ -28,9 +28,10 @@ _COMPLAINING = re.compile(
     r"(?:\w{2,3} )?(?:that|it|they|those)(?:['\u2019]s| is| are| (?:look|seem|sound)s?) "
     r"(?:a bit |rather |quite |very )?$"
 )
+_WINCING = re.compile(r"\W*(?:ugh|ouch|oof|yikes|wow|hmm+|blimey|(?:a )?bit)\W+", re.IGNORECASE)
 _SUGGESTING = re.compile(r"\W*(?:not|\w+n['\u2019]t) ")  # as a question: "isn't a museum open?"
 _WANTING = re.compile(r"\b(?:that|which) (?:does|serves|is|has) (?:either )?(?:an? )?$")
-_DEAR = re.compile(r"expensive|price?y|costly", re.IGNORECASE)
+_DEAR = re.compile(r"expensive|price?y|costly|too \w+|overpriced", re.IGNORECASE)
 _LACK = re.compile(r"\bnon[- ]?[a-z]{4}|\w-free\b|\b(?:smoke|dog|pet|child|gluten|alcohol) free\b", re.I)
 _JOINT = re.compile(r",| (?:and|or|but|with|&) ", re.IGNORECASE)
 _NOT_ONE = re.compile(r"(?:i|we)(?:['\u2019]m|['\u2019]re| am| are) not (?:an? )?\w+$", re.IGNORECASE)
@@ -93,7 +94,8 @@ def _side(scene: Scene, span: Span) -> Verdict | None:
         return Verdict.NOT
     if _DISOWNING.match(scene.text.lower(), span[1]):
         return Verdict.NOT
-    if _COMPLAINING.match(before) and not is_question and _DEAR.fullmatch(scene.words(span)):
+    is_complaint = _COMPLAINING.match(before) or _WINCING.fullmatch(scene.text, 0, span[0])
+    if is_complaint and not is_question and _DEAR.fullmatch(scene.words(span)):
         return Verdict.NOT
     if _PAST.search(before) and _CHANGE.search(scene.text):
         return Verdict.NOT

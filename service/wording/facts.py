@@ -25,7 +25,7 @@ MOTIONS = {Role.DEPARTS: ("leaves", "leaving"), Role.ARRIVES: ("arrives", "arriv
 CONTACTS = (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.WEBSITE)
 # Labels that go without saying.
 _STARS = ("star rating", "stars", "rating")
-_WHOLE_PRICES = ("price", "cost", "fare", "ticket price", "price per ticket")
+_WHOLE_PRICE = re.compile(r"(?:price|cost|fare)(?: per (?:ticket|hour|day|night))?|ticket price")
 _EATEN = ("food", "cuisine")
 _STREETS = ("street", "road")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
@@ -57,7 +57,7 @@ def noun_of(town: Town, domain: Domain, row: Row) -> Phrase:
 
 def category(town: Town, field: Field, value: Value, *, is_plural: bool = False) -> Phrase:
     noun = values.stated(town, field, value)
-    if english.is_pursuit(noun.text):  # "a yoga gym", and not "a yoga"
+    if english.is_pursuit(noun.text) or english.is_plural(noun.text):  # "a yoga gym", and not "a yoga"
         owners = (each for each in town.schema.values() if field in each.fields.values())
         noun = joined([noun, *(literal(each.noun) for each in islice(owners, 1))])
     return Phrase(english.plural(noun.text), f"{noun.template} -s") if is_plural else noun
@@ -124,7 +124,9 @@ def is_in_stars(field: Field) -> bool:
 
 def is_whole_price(field: Field) -> bool:
     """Whether the row itself costs that. A deposit of nothing does not make it free."""
-    return field.role is Role.PRICE and (field.kind is Kind.CHOICE or field.label in _WHOLE_PRICES)
+    return field.role is Role.PRICE and (
+        field.kind is Kind.CHOICE or bool(_WHOLE_PRICE.fullmatch(field.label))
+    )
 
 
 def is_eaten(field: Field) -> bool:

@@ -232,3 +232,13 @@ conversations:
     - looking for a cheap curry tonight
     - north
     - {say: book it for 3 of us at half 8, pending: {details: {date: 2027-05-03}}}
+
+  By its food, after talk of something else:
+    - {say: Book Bombay Bicycle Shed for 4 on Friday at 7:30pm, booking: {status: confirmed}}
+    - any clubs nearby?
+    - {say: "actually Dave's dropped out so it's 3 for the curry", pending: {action: change, details: {people: 3}}}
+
+  By its party:
+    - {say: Book Jade Lantern for 4 on Friday at 7:30pm, booking: {status: confirmed}}
+    - {say: Book Forno Rosso for 3 on Saturday at 7pm, booking: {status: confirmed}}
+    - {say: cancel the one for 4, pending: {action: cancel, name: jade lantern}}

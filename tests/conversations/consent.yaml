@@ -133,3 +133,24 @@ conversations:
   Small talk is no yes:
     - {say: Forno Rosso on Friday at 7pm for 2, pending: {action: make}}
     - {say: "Do forgive the delay, the kettle was boiling.", booking: null}
+
+  A yes that repeats the order:
+    - table at Trattoria Lucciola
+    - tomorrow 12:30 for 4
+    - {say: "Yes, book the table", booking: {status: confirmed}}
+
+  A yes that goes on to a search:
+    - table at Trattoria Lucciola
+    - tomorrow 12:30 for 4
+    - say: Yes please. And could you find us a hotel within walking distance for that night?
+      booking: {status: confirmed}
+      does: distance
+
+  A party's number picks no venue:
+    - compare Spoke and Sprocket and Voltaic Velo
+    - the cheaper one. tomorrow at 10am
+    - {say: "2", pending: {name: spoke and sprocket, details: {people: 2}}}
+
+  Never mind does not hide a cancellation:
+    - {say: Book a taxi from the station to Bellfounder Hotel today at 6pm, booking: {status: confirmed}}
+    - {say: "Never mind, my friend is driving. I don't need the cab anymore", pending: {action: cancel}}

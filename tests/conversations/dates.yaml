@@ -82,3 +82,12 @@ conversations:
 
   This Monday, on a Monday, is read back:
     - {say: Book Jade Lantern for 2 this Monday at 8pm, pending: {details: {date: 2027-05-03}}}
+
+  A party's sum is no hour:
+    - {say: Book Jade Lantern for 6 people on Friday at 7:30pm, booking: {status: confirmed}}
+    - {say: "one more is coming so make that 7", pending: {details: {people: 7, time: "19:30"}}}
+
+  A rough time beside a meal:
+    - tell me about Root and Shoot
+    - say: great, can we get a table sunday lunchtime, 1ish, 2 adults and 2 children
+      pending: {details: {time: "13:00"}}

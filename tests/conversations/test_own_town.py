@@ -18,6 +18,17 @@ Lifeboat Museum,museum,free,free,no,54.235,-0.397
 Old Gaol Museum,museum,£7,£3,no,54.231,-0.410
 Saltby Aquarium,aquarium,£12,£8,yes,54.237,-0.397
 """,
+    "dentists.csv": """Practice,Emergency appointments,Opening hours
+Castle Dental,yes,Tu-Fr 09:00-17:00
+Quay Smiles,yes,Mo-Sa 09:00-13:00
+Abbey Dental,no,Mo-Fr 09:00-18:00
+""",
+    "campsites.csv": """Name,Type,Price per night,Shows films
+Cliff Top,Tents,£0,yes
+Low Meadow,Tents,£12,no
+The Dunes,Caravans,£20,no
+""",
+    "town.toml": '[domains.dentist]\nbooking = ["date", "time"]\n',
     "faq.csv": "name,question,answer\n,Where can I park in town?,The main car park is on Castle Street.\n",
     "talk.yaml": """
 now: 2027-05-03T09:00
@@ -40,6 +51,19 @@ conversations:
     - {say: "Is there a 24 hour cafe?", matches: 0, says: "03:00"}
   The FAQ's own question is not taken for a column's:
     - {say: "Where can I park?", says: Castle Street}
+  A day in a search is a day to be open:
+    - {say: "Any cafes for lunch on Sunday?", matches: 1, says: Gull's Rest}
+  A question about a day on which the venue is closed:
+    - {say: "Does Crumbs do cake on Fridays?", does: closed}
+  A venue that is closed on a booking's day is not offered:
+    - {say: "I need a dentist that does emergency appointments today", says: Quay Smiles}
+  Nor is it offered as another:
+    - {say: "Book Quay Smiles today at 3pm", does: closed}
+    - {say: "Is anyone else open at 3 this afternoon?", says: Abbey Dental, never_says: Castle Dental}
+  A plural is no noun for one venue, and a verb is no part of a label:
+    - {say: "a campsite for tents that shows films", says: Cliff Top, never_says: [a Tents., has shows]}
+  Nothing a night is free:
+    - {say: "which campsites are free", says: Cliff Top, never_says: [£0, no price]}
 """,
 }
 

@@ -225,3 +225,37 @@ conversations:
   The last train is said with its route:
     - train from cambridge to ely on friday
     - {say: the last train, says: from Cambridge to Ely}
+
+  A grumble at the price is no wish for it:
+    - a Japanese restaurant in the centre
+    - {say: "yikes, pricey. Thai instead", says: Lemongrass Boat}
+
+  Not dear is not free:
+    - say: "A guesthouse with parking, please. Nothing too dear."
+      constraints: {hotel: [{field: type}, {field: parking}, {field: pricerange, none_of: [expensive]}]}
+
+  Options ask less than a whole menu:
+    - a vegetarian restaurant
+    - say: is that the only one? anywhere with veggie options will do
+      constraints: {restaurant: [{field: vegetarian, one_of: [yes]}]}
+
+  Part of a station's name is asked about:
+    - {say: "when's the next train to london", does: ask_meant}
+
+  After a train that was offered is not that train:
+    - first train from cambridge to london kings cross tomorrow after 7am
+    - {say: "the next train after 7:15", state: {train: {leaveat: "07:16"}}}
+
+  The next train needs no time:
+    - {say: "2 tickets on the next train from cambridge to ely today", pending: {action: make}}
+
+  A journey's number stands for its route:
+    - {say: "Book TR3159 on Monday for 1", pending: {details: {destination: stansted airport}}}
+
+  Which ones are listed, and the others are new:
+    - {say: "Which restaurants in the north are vegan?", does: list}
+    - {say: recommend a museum, says: Fenland Life Museum}
+    - {say: "What are the others?", does: list, never_says: Fenland Life Museum}
+
+  A wish that cannot be checked leaves the search:
+    - {say: "We're in town with two kids, what is there to do?", domain: attraction}

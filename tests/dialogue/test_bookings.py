@@ -1,3 +1,6 @@
+import dataclasses
+from datetime import timedelta
+
 import pytest
 from msgspec.structs import replace
 
@@ -154,6 +157,21 @@ def test_the_old_booking_goes_only_after_its_replacement_is_made_and_on_a_yes_of
     assert (len(booked.standing), booked.pending.name) == (2, "forno rosso")
     booked.say(Signal.YES)
     assert len(booked.standing) == 1
+
+
+@pytest.mark.parametrize(("minutes", "reply"), [(3, "done ask_more"), (30, "past ask_detail")])
+def test_a_taxi_for_now_waits_a_little_for_its_yes(talk, minutes, reply):
+    now = talk.situation.now
+    ride = give("taxi", departure="a", destination="b", date=f"{now:%Y-%m-%d}", leaveat=f"{now:%H:%M}")
+    assert talk.say(ride) == "read_back ask_consent"
+    talk.situation = dataclasses.replace(talk.situation, now=now + timedelta(minutes=minutes))
+    assert talk.say(Signal.YES) == reply
+
+
+def test_a_taxi_for_a_minute_ago_is_refused(talk):
+    gone = talk.situation.now - timedelta(minutes=1)
+    ride = give("taxi", departure="a", destination="b", date=f"{gone:%Y-%m-%d}", leaveat=f"{gone:%H:%M}")
+    assert talk.say(ride) == "past ask_detail"
 
 
 def test_a_taxi_back_is_a_second_booking(talk):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from service.booking.record import Request
 from service.dialogue.acts import Act, Move
-from service.dialogue.situation import Situation
-from service.schema import Domain, Field, Kind, OpenAt, Role
+from service.dialogue.policy.topic import Topic
+from service.schema import Field, Kind, OpenAt, Role
 from service.schema.calendar import DATE_KEY
-from service.schema.slots import TIMES
+from service.schema.slots import TIMES, visit
 
 MAX_TEXT_CHARACTERS = 254  # the longest email address
 LATEST_TIME = "24:59"
@@ -19,11 +19,9 @@ class Objection(NamedTuple):
     detail: str  # to be asked for again
 
 
-def objection_to(
-    request: Request, keys: Collection[str], situation: Situation, latest: Collection[str]
-) -> Objection | None:
-    """Only `keys` are held against it: a change answers for what it alters. `latest` were just given."""
-    domain = situation.town.schema[request.domain]
+def objection_to(request: Request, keys: Collection[str], topic: Topic) -> Objection | None:
+    """Only `keys` are held against it: a change answers for what it alters."""
+    domain, latest = topic.domain, topic.given
     given = {field.role: field for field in domain.details.values() if field.key in request.details}
     for field in domain.details.values():
         if field.key in keys and not _is_possible(field, request.details[field.key]):
@@ -34,7 +32,7 @@ def objection_to(
         return Objection(Act(Move.SAME_PLACE, domain.key), older.key)
     time = next((given[role] for role in TIMES if role in given), None)
     if Role.DATE in given and (DATE_KEY in keys or (time and time.key in keys)):
-        return next(_untimely(request, domain, time, situation), None)
+        return next(_untimely(request, time, topic), None)
     return None
 
 
@@ -44,23 +42,21 @@ def _is_possible(field: Field, value: str) -> bool:
     return value <= LATEST_TIME if field.kind is Kind.TIME else 0 < len(value) <= MAX_TEXT_CHARACTERS
 
 
-def _untimely(
-    request: Request, domain: Domain, field: Field | None, situation: Situation
-) -> Iterator[Objection]:
-    day, today = request.details[DATE_KEY], situation.now.date().isoformat()
+def _untimely(request: Request, field: Field | None, topic: Topic) -> Iterator[Objection]:
+    domain, situation = topic.domain, topic.situation
+    day, today = request.details[DATE_KEY], topic.earliest.date().isoformat()
     time = request.details[field.key] if field else None
     if day < today:
         yield Objection(Act(Move.PAST, domain.key, texts=(day,)), DATE_KEY)
-    if field and time and day == today and time < f"{situation.now:%H:%M}":
+    if field and time and day == today and time < f"{topic.earliest:%H:%M}":
         yield Objection(Act(Move.PAST, domain.key, texts=(day, time)), field.key)
 
     row = situation.row(request.row)
-    hours = next((each.key for each in domain.fields.values() if each.kind is Kind.HOURS), None)
-    if row is None or hours is None or domain.detail_for(Role.NIGHTS):
+    if not (row and domain.hours and visit(domain, request.details)):
         return
-    moments = [(OpenAt(day), DATE_KEY), *([(OpenAt(day, time), field.key)] if field else [])]
-    if situation.town.is_open(row, moments[-1][0]):
+    if situation.town.is_open(row, OpenAt(day, time)):
         return  # after midnight, a venue may be open on a day when it does not open
-    for when, detail in moments:
+    hours = domain.hours.key
+    for when, detail in (OpenAt(day), DATE_KEY), *([(OpenAt(day, time), field.key)] if field else []):
         if situation.town.is_open(row, when) is False:
             yield Objection(Act(Move.CLOSED, domain.key, (row.key,), (hours,), wanted={hours: when}), detail)

@@ -51,15 +51,15 @@ def _new(draft: Draft, row: Row | None, topic: Topic) -> Proposal:
     request = _at(row, Request(Action.MAKE, domain.key, None, details, replaces=draft.replaces), topic)
     twin = None if missing else _twin(request, topic)
     is_guessed = is_undated and details[DATE_KEY] != situation.now.date().isoformat()
-    objection = objection_to(request, details, situation, topic.given)
-    return Proposal(draft, request, objection, twin, missing, is_guessed)
+    return Proposal(draft, request, objection_to(request, details, topic), twin, missing, is_guessed)
 
 
 def _change(draft: Draft, booking: Booking, new_row: Row | None, topic: Topic) -> Proposal:
     present, altered = booking.request(Action.CHANGE), _dated(draft.details | _journey(new_row, topic), topic)
     request = _at(new_row, replace(present, details=overlaid(topic.domain, present.details, altered)), topic)
-    objection = objection_to(request, altered, topic.situation, topic.given)
-    return Proposal(draft, request, objection, booking if request == present else None)
+    return Proposal(
+        draft, request, objection_to(request, altered, topic), booking if request == present else None
+    )
 
 
 def _at(row: Row | None, request: Request, topic: Topic) -> Request:
@@ -91,7 +91,7 @@ def _missing(domain: Domain, details: dict[str, str]) -> tuple[str, ...]:
 def _likely_date(details: dict[str, str], topic: Topic) -> str:
     """That of a booking at one end of the ride, or else the next day on which its time comes."""
     given = {topic.domain.details[key].role: value for key, value in details.items()}
-    now, standing = topic.situation.now, topic.situation.standing(topic.update.state)
+    now, standing = topic.earliest, topic.situation.standing(topic.update.state)
     dates = {each.name: each.details[DATE_KEY] for each in standing if each.name and DATE_KEY in each.details}
     for end in reversed(ENDS):
         if (day := dates.get(given.get(end, ""), "")) >= now.date().isoformat():

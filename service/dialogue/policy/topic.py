@@ -1,6 +1,7 @@
 """One domain's share of a turn."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +13,11 @@ from service.dialogue.state import Frame
 from service.dialogue.update import Update
 from service.schema import Domain, OneOf, Role, Shape
 from service.schema.constraints import only_value
-from service.schema.slots import ENDS
+from service.schema.slots import ENDS, TIMES
 from service.understanding.commands import Give
 from service.understanding.heard import Commands
+
+_GRACE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,12 @@ class Topic:
     def given(self) -> list[str]:
         return [give.detail for give in self.says.of(Give)]
 
+    @property
+    def earliest(self) -> datetime:
+        """That can be booked. A ride for "now" is still so a few minutes later, when the user says yes."""
+        is_timed_now = any(self.domain.details[key].role in (Role.DATE, *TIMES) for key in self.given)
+        return self.situation.now - _GRACE * (self.domain.shape is Shape.SERVICE and not is_timed_now)
+
     @cached_property
     def search(self) -> Search:
         return look_up(self.domain, self.frame, self.situation)
@@ -56,7 +65,8 @@ class Topic:
         """What must be known of a journey before one is any better than another."""
         ends = [key for key in self.domain.keys(*ENDS) if not isinstance(self.search.wanted.get(key), OneOf)]
         days = [] if self.wanted(Role.DATE) else self.domain.keys(Role.DATE)
-        return (*ends, *days) if self.is_journey else ()
+        is_named = self.search.is_by_name and len(self.search.matches) == 1
+        return (*(() if is_named else ends), *days) if self.is_journey else ()
 
     def wanted(self, role: Role) -> str | None:
         values = (only_value(self.search.wanted.get(key)) for key in self.domain.keys(role))

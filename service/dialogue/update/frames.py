@@ -1,7 +1,5 @@
 """How a domain's frame takes in the commands that search."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from service.database import Row
@@ -10,14 +8,13 @@ from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.dialogue.update.sorts import sorted_frame
-from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, Order, Role, Shape
+from service.schema import Between, Constraint, Domain, Field, OneOf, Order, Role, Shape
 from service.schema.constraints import exactly
+from service.schema.narrowing import merged
 from service.schema.slots import TIMES
 from service.understanding import commands as c
 from service.understanding.commands import Browsing, Sort
 from service.understanding.heard import Commands
-
-MAX_EXCLUDED = 20
 
 
 def update_frame(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:
@@ -90,22 +87,7 @@ def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) 
 def _constrained(frame: Frame, field: Field, constraint: Constraint) -> Frame:
     if frame.order and (frame.order.field == field.key or field.role in TIMES):
         frame = replace(frame, order=None)
-    return frame.constrained(field.key, _merged(field, frame.constraints.get(field.key), constraint))
-
-
-def _merged(field: Field, old: Constraint | None, new: Constraint) -> Constraint:
-    """Exclusions add up, and a bound joins the opposite one. Anything else replaces what was there."""
-    match old, new:
-        case NoneOf(earlier), NoneOf(values):
-            return NoneOf(tuple(dict.fromkeys((*earlier, *values)))[-MAX_EXCLUDED:])
-        case OneOf(wanted), NoneOf(values) if field.kind is not Kind.NAME and set(wanted) - set(values):
-            return OneOf(tuple(value for value in wanted if value not in values))
-        case (Between(low, _), Between(None, high)) | (Between(_, high), Between(low, None)):
-            ends: tuple[Any, Any] = (low, high)
-            return (
-                Between(*ends) if low is not None and type(low) is type(high) and ends[0] < ends[1] else new
-            )
-    return new
+    return frame.constrained(field.key, merged(field, frame.constraints.get(field.key), constraint))
 
 
 def _in_order(domain: Domain, frame: Frame, told: set[str]) -> Frame:

@@ -1,6 +1,5 @@
 """What "the cheapest" and "a later one" do to a search."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,8 +8,8 @@ from service.dialogue.acts import Move
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
-from service.schema import Between, Constraint, Domain, Field, Kind, OneOf, Order, Role
-from service.schema.calendar import clock, minutes
+from service.schema import Domain, Field, Kind, Order, Role
+from service.schema.narrowing import beyond
 from service.understanding.commands import Ask, Command, Compare, Constrain, Pick, Seek, Sort, Unheld
 from service.understanding.heard import Commands
 
@@ -58,18 +57,6 @@ def sorted_frame(domain: Domain, frame: Frame, sort: Sort, state: State, situati
     if not sort.is_relative or not values:
         is_descending = sort.is_descending and not (sort.is_relative and field.kind is Kind.TIME)
         return replace(frame, order=Order(field.key, is_descending), focus=None)
-    beyond = _beyond(field, values, sort.is_descending, situation.town.values(domain.key, field.key))
-    further = replace(frame.constrained(field.key, beyond), order=None, focus=None)
+    bound = beyond(field, values, sort.is_descending, situation.town.values(domain.key, field.key))
+    further = replace(frame.constrained(field.key, bound), order=None, focus=None)
     return further if look_up(domain, further, situation).matches else frame
-
-
-def _beyond(field: Field, values: Sequence[Any], is_higher: bool, known: Sequence[Any]) -> Constraint:
-    if field.ranks:
-        places = [field.ranks.index(value) for value in values if value in field.ranks] or [0]
-        return OneOf(field.ranks[max(places) + 1 :] if is_higher else field.ranks[: min(places)])
-    most, least = max(values), min(values)
-    if field.kind is Kind.TIME:
-        return Between(low=clock(minutes(most) + 1)) if is_higher else Between(high=clock(minutes(least) - 1))
-    if is_higher:
-        return Between(low=min((value for value in known if value > most), default=most + 1))
-    return Between(high=max((value for value in known if value < least), default=least - 1))

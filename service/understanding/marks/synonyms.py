@@ -25,6 +25,7 @@ _GROUPS = """
     expensive, luxury, upscale: expensively, pricey, pricy, pricier, upmarket, high end, fancy, fancier, posh
     expensive, luxury, upscale: luxurious, costly, high price, high priced, fine dining, premium, top end
     expensive, luxury, upscale: swanky, classy, lavish, deluxe, high class, top of the range, top dollar
+    expensive, luxury, upscale: too dear, very dear, too steep, extravagant, overpriced, spendy
 
     guesthouse, bed and breakfast: b and b, b and bs, bnb
     architecture: architectural, church, cathedral, historic building, old building

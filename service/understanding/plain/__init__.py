@@ -22,6 +22,7 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
     is_missed = all(each in _MISSES for each in commands)
     added = [*moments.at_once(scene, commands, is_missed), *moments.day_of_moment(scene, commands)]
     added += [
+        *moments.soonest(scene, commands),
         *searches.implied(scene, commands),
         *((*answers.row_chosen(scene), *answers.row_taken(scene)) if is_missed else ()),
     ]

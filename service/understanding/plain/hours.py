@@ -1,35 +1,76 @@
-"""Times that the words give without a clock."""
+"""Times that the words give without a clock, and opening hours that they ask for without "open"."""
 
 import re
 from collections.abc import Sequence
 from datetime import timedelta
 
 from service.dialogue.acts import Move
-from service.schema import Kind, OpenAt, Role
+from service.schema import OpenAt, Role
 from service.schema.calendar import DAY_MINUTES, clock, minutes
 from service.schema.slots import TIMES
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
-from service.understanding.marks import Number, Period, Time
+from service.understanding.marks import Day, Number, Period, Time, typical_time
 from service.understanding.scene import Scene
 
 _DEAD_OF_NIGHT = "03:00"
+_MOST_CHECKED = 50  # rows
 _ROUND_THE_CLOCK = re.compile(
     r"\b(?:24 ?/ ?7|24[- ]?(?:hours?|hrs?|h)|a?round the clock|(?:open )?all night)\b", re.IGNORECASE
 )
 _HALF = re.compile(r"(?<!\bi )\b(?P<am>am)\b|\bpm\b", re.IGNORECASE)
+_AT = re.compile(r"\bat $")
 _EMPTY = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC)
 
 
 def with_hours(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
-    return _round_the_clock(scene, commands) or _other_half(scene, commands) or _no_hour(scene, commands)
+    return (
+        _round_the_clock(scene, commands)
+        or _other_half(scene, commands)
+        or _on_the_day(scene, commands)
+        or _no_hour(scene, commands)
+    )
+
+
+def _on_the_day(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
+    """ "A pub for lunch on Monday" must be open then. That is said only if one which fits is closed."""
+    own = [each for each in commands if isinstance(each, c.DomainCommand)]
+    days = [mark for mark in scene.marks if isinstance(mark, Day) and not _is_figure(scene, mark)]
+    if len({each.domain for each in own}) != 1 or len({each.date for each in days}) != 1:
+        return None
+    domain, day = scene.town.schema[own[0].domain], days[0]
+    is_asked = any(isinstance(each, c.Ask) for each in own)
+    if not domain.hours or (domain.details and not is_asked) or scene.is_negated(day.start):
+        return None  # a booking's date keeps closed venues out of its search
+    wishes = {each.field: each.constraint for each in own if isinstance(each, c.Constrain)}
+    is_timed = any(
+        isinstance(e, c.Give) or (isinstance(e, c.Ask) and e.field == domain.hours.key) for e in own
+    )
+    if is_timed or domain.hours.key in wishes or day.date < f"{scene.context.now:%Y-%m-%d}":
+        return None
+    meals = (typical_time(mark, scene.marks) for mark in scene.marks if isinstance(mark, Period))
+    when, named = OpenAt(day.date, next(meals, None)), domain.name and domain.name.key in wishes
+    focus = scene.context.focus.get(domain.key) if is_asked and not wishes else None
+    held = {} if named else scene.context.constraints.get(domain.key, {})
+    rows = [focus] if focus else scene.town.find(domain.key, {**held, **wishes})[:_MOST_CHECKED]
+    rest = [
+        e for e in commands if not (isinstance(e, c.Unheld) and e.words == scene.words((day.start, day.end)))
+    ]
+    is_closed = any(scene.town.is_open(row, when) is False for row in rows)
+    if not is_closed and len(rest) == len(commands):
+        return None
+    return [*rest, (c.Ask if named or focus else c.Constrain)(domain.key, domain.hours.key, when)]
+
+
+def _is_figure(scene: Scene, day: Day) -> bool:
+    return scene.words((day.start, day.end)).isdecimal()
 
 
 def _round_the_clock(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
     """What never shuts is open in the dead of night. The reply says that this was the search."""
     words = _ROUND_THE_CLOCK.search(scene.text)
     named = [domain for key, domain in scene.town.schema.items() if words and scene.named[key, None]]
-    hours = [(each, field) for each in named for field in each.fields.values() if field.kind is Kind.HOURS]
+    hours = [(each, each.hours) for each in named if each.hours]
     if not words or len(hours) != 1 or scene.is_negated(words.start()):
         return None
     if any(isinstance(each, c.Ask | c.Give | c.Book) for each in commands):
@@ -66,6 +107,6 @@ def _no_hour(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
         total = int(held) + shift.amount
         sums = {(m.start, m.end) for m in scene.marks if isinstance(m, Number) and m.value == total}
         times = (m for m in scene.marks if isinstance(m, Time) and (m.start, m.end) in sums)
-        hours = {r for m in times if not scene.clause_before(m.start).endswith("at ") for r in m.readings}
+        hours = {r for m in times if not _AT.search(scene.clause_before(m.start)) for r in m.readings}
         return [each for each in commands if not (isinstance(each, c.Give) and each.value in hours)]
     return commands

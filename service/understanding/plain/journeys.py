@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.schema import Between, Role, Shape
-from service.schema.calendar import DATE_KEY
+from service.schema.calendar import DATE_KEY, clock, minutes
 from service.schema.slots import ENDS
 from service.understanding import commands as c
 from service.understanding.carrying import setting
@@ -26,7 +26,8 @@ _ON_BOARD = re.compile(r"\b(?:flight|plane)\b", re.IGNORECASE)
 
 
 def with_journeys(scene: Scene, commands: Sequence[Command]) -> list[Command]:
-    commands = [_of_what_is_booked(scene, _connected(scene, each), commands) for each in commands]
+    commands = [_after_offered(scene, _connected(scene, each)) for each in commands]
+    commands = [_of_what_is_booked(scene, each, commands) for each in commands]
     return _turned_round(scene, commands) or [
         *commands,
         *_way_back(scene, commands),
@@ -65,6 +66,20 @@ def _connected(scene: Scene, command: Command) -> Command:
         case _:
             return command
     return setting(domain, end, time) if end else command
+
+
+def _after_offered(scene: Scene, command: Command) -> Command:
+    """Once the 7:15 has been offered, "after 7:15" is neither that one nor the evening's."""
+    if not (isinstance(command, c.Constrain) and isinstance(bounds := command.constraint, Between)):
+        return command
+    field = scene.town.schema[command.domain].fields[command.field]
+    rows = filter(None, map(scene.town.row, scene.context.offered if field.role is Role.DEPARTS else ()))
+    offered = {row.value(field) for row in rows}
+    for time in (mark for mark in scene.marks if isinstance(mark, Time) and bounds.low in mark.readings):
+        if scene.clause_before(time.start).endswith("after ") and (passed := offered & {*time.readings}):
+            later = clock(minutes(str(passed.pop())) + 1)
+            return c.Constrain(command.domain, field.key, Between(later, bounds.high))
+    return command
 
 
 def _of_what_is_booked(scene: Scene, command: Command, commands: Sequence[Command]) -> Command:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from service.dialogue.acts import Move
 from service.schema import Role, Shape
 from service.schema.constraints import exactly
+from service.schema.slots import ENDS, TIMES
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day, Period, Time
@@ -53,6 +54,19 @@ def at_once(scene: Scene, commands: Sequence[Command], is_missed: bool) -> Itera
             if ends[0] and not any(end and end.key in timed for end in ends):
                 yield c.Give(domain.key, ends[0].key, f"{context.now:%H:%M}")
                 yield Signal.UNSURE  # so that it is read back
+
+
+def soonest(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """ "The next train" that is sought, with no time, is the first that has yet to leave."""
+    if not _NEXT.search(scene.text) or any(
+        isinstance(each, c.Sort | c.Browse | c.Change) for each in commands
+    ):
+        return
+    wishes = [each for each in commands if isinstance(each, c.Constrain)]
+    for domain in (scene.town.schema[key] for key in {each.domain for each in wishes}):
+        departs, said = domain.field_for(Role.DEPARTS), {each.field for each in wishes}
+        if departs and said.isdisjoint(domain.keys(*TIMES)) and not said.isdisjoint(domain.keys(*ENDS)):
+            yield c.Sort(domain.key, departs.key, is_descending=False)
 
 
 def day_of_moment(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:

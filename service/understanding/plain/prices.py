@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from service.schema import Domain, Kind, Role
 from service.schema.constraints import exactly
 from service.understanding import commands as c
-from service.understanding.commands import Command
+from service.understanding.commands import Command, Signal
 from service.understanding.marks import Term
 from service.understanding.marks.words import stems
 from service.understanding.scene import Scene
 
+_MISSES = (Signal.UNCLEAR, Signal.OFF_TOPIC)
 _ROOT = 4  # letters
 _OF_ANY_PRICE = frozenset(("pric", "fee", "cost", "rate", "char", "tick", "per", "a", "of", "for", "from"))
 _WHETHER_TO = re.compile(r"\bis it free to\b", re.IGNORECASE)
@@ -26,6 +27,8 @@ def with_free(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
     terms = [mark for mark in scene.marks if isinstance(mark, Term)]
     free = next((term for term in terms if term.meanings[0].value == 0), None)
     raised = {each.domain for each in commands if isinstance(each, c.DomainCommand | c.Unheld)} - {None}
+    if free and not (raised or scene.context.focus):  # "any free parking in town?"
+        raised = {m.domain for t in terms if t.start == free.end + 1 for m in t.meanings if m.field is None}
     if not free or len(raised) != 1 or _CONCESSION.search(scene.text) or scene.is_negated(free.start):
         return commands
     domain = scene.town.schema[raised.pop() or ""]
@@ -42,7 +45,7 @@ def with_free(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
         return [*(each for each in commands if not isinstance(each, c.Unheld)), c.Ask(domain.key, named)]
     rest = [each for each in commands if not (isinstance(each, c.Unheld) and "free" in each.words.lower())]
     if _is_before_kind(scene, free, terms):
-        return [*rest, c.Constrain(domain.key, full, exactly(0.0))]
+        return [*(each for each in rest if each not in _MISSES), c.Constrain(domain.key, full, exactly(0.0))]
     # Of what can be booked, "is it free?" asks whether there is room.
     return (
         [*rest, c.Ask(domain.key, full)] if _WHETHER.search(scene.text) and not domain.details else commands

@@ -8,6 +8,7 @@ from service.schema import YES, Kind
 from service.schema.constraints import exactly
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
+from service.understanding.marks import Number, Position, Term
 from service.understanding.scene import Scene
 
 _THE_ONE = re.compile(
@@ -23,11 +24,40 @@ _ONE_THAT_DOES = re.compile(
     r"(?: one| it)?(?:,? (?:then|please|instead|though))*[.?!]*$",
     re.IGNORECASE,
 )
+_THE = re.compile(r"\b(?:the|other|number|option)\b", re.IGNORECASE)
+_OWNED = re.compile(r"\b(?:my|our|for the) $")
 _BESIDE_THE_POINT = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.YES, Signal.NO)
 
 
 def with_rows(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    commands = _of_booked(scene, _without_count(scene, commands))
     return _among_listed(scene, commands) or _earlier(scene, commands) or _unlike(scene, commands) or commands
+
+
+def _without_count(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """A number that gives the detail which was asked for is not a place in the list as well."""
+    asked = {key for act in scene.context.said if act.move is Move.ASK_DETAIL for key in act.details}
+    numbers = {(mark.start, mark.end) for mark in scene.marks if isinstance(mark, Number)}
+    pointers = {(mark.start, mark.end) for mark in scene.marks if isinstance(mark, Position | Term)}
+    is_answer = any(isinstance(each, c.Give) and each.detail in asked for each in commands)
+    if is_answer and len(numbers) == 1 and pointers <= numbers and not _THE.search(scene.text):
+        return [each for each in commands if not isinstance(each, c.Pick)]
+    return commands
+
+
+def _of_booked(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """In "it's three for the curry", the curry is the table that was booked, and no new search."""
+    booked = {each.row for each in scene.context.bookings}
+    wishes = [each for each in commands if isinstance(each, c.Constrain)]
+    row = scene.context.focus.get(wishes[0].domain) if len(wishes) == 1 else None
+    if not row or row.key not in booked or any(isinstance(each, c.Book | c.Browse) for each in commands):
+        return commands
+    wish, terms = wishes[0], (mark for mark in scene.marks if isinstance(mark, Term))
+    own = (t for t in terms if any((m.domain, m.field) == (wish.domain, wish.field) for m in t.meanings))
+    is_owned = any(_OWNED.search(scene.clause_before(term.start)) for term in own)
+    is_amended = any(isinstance(each, c.Give | c.Shift) and each.domain == row.domain for each in commands)
+    is_met = row in scene.town.find(row.domain, {wish.field: wish.constraint})
+    return [each for each in commands if each != wish] if is_owned and is_amended and is_met else commands
 
 
 def _among_listed(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.dialogue.acts import Move
-from service.schema import Anything, Domain, Kind, Role, Shape
-from service.schema.constraints import exactly
+from service.schema import YES, Anything, Domain, Kind, Role, Shape
+from service.schema.constraints import exactly, only_value
+from service.schema.nouns import singularise
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
 from service.understanding.marks import Term
@@ -16,10 +17,16 @@ _ELSEWHERE = re.compile(r"\b(?:\w+where|one|ones|other|another|else|instead|any|
 _ANOTHER = re.compile(r"\b(?:another|different|else)\b", re.IGNORECASE)
 _OTHERS = re.compile(r"\bthe (?:other (?:two|three|[23]|ones)|others|rest)\b", re.IGNORECASE)
 _NEAREST = re.compile(r"\b(?:nearest|closest)\b", re.IGNORECASE)
-_NEARBY = re.compile(r"\b(?:near ?by|close by|(?:near|close to) (?:it|there))\b", re.IGNORECASE)
+_NEARBY = re.compile(
+    r"\b(?:near ?by|close by|(?:near|close to|a?round) (?:it|there)|walking distance(?! of| from| to))\b",
+    re.IGNORECASE,
+)
 _FAR = re.compile(
     r"(?<!not )(?<!too )(?<!how )(?<!n't )\b(?:far|away|furthest|farthest) from [^,.;?!]+", re.I
 )
+_ONE_THAT = re.compile(r"(?<!the )\b(?:one|somewhere|anywhere) (?:that|which)\b", re.IGNORECASE)
+_ASKED_OF_IT = re.compile(r"\b(?:do|does|is|are|has|can|will) (?:it|they|this|that|we|i)\b", re.IGNORECASE)
+_OPTIONS = re.compile(r"\b(?:options?|choices|dishes)\b", re.IGNORECASE)
 _UNDECIDED = re.compile(r"\b(?:not|n['\u2019]t|no) .{0,30}\bin mind\b", re.IGNORECASE)
 _INDEFINITE = re.compile(r"\ban? (?:proper |real |normal |regular )?$")
 _END_OF_DAY = re.compile(
@@ -29,7 +36,7 @@ _END_OF_DAY = re.compile(
 
 
 def implied(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
-    for implies in (_nearest, _nearby, _all_others, _own_kind, _by_phrase):
+    for implies in (_nearest, _nearby, _all_others, _which_ones, _own_kind, _by_phrase):
         yield from implies(scene, commands)
 
 
@@ -52,11 +59,28 @@ def meant(scene: Scene, command: Command) -> list[Command]:
             return [
                 c.Seek(domain) if key in context.constraints.get(domain, ()) and not is_asked else command
             ]
+        case c.Ask(domain, str(key), None) if _ONE_THAT.search(text) and not _ASKED_OF_IT.search(text):
+            field = scene.town.schema[domain].fields.get(key)
+            if field and field.kind is Kind.FLAG and not scene.is_negated(len(text)):
+                return [c.Constrain(domain, key, exactly(YES))]  # "one that is open and does food"
         case c.Constrain(domain, key) if domain == context.filling and text.rstrip().endswith("?"):
             # "Can we sit outside?" is asked of the venue that is being booked.
             is_flag = scene.town.schema[domain].fields[key].kind is Kind.FLAG
             return [c.Ask(domain, key) if is_flag and not _ELSEWHERE.search(text) else command]
+        case c.Constrain() if _OPTIONS.search(text):
+            return _with_options(scene, command)
     return [command]
+
+
+def _with_options(scene: Scene, wish: c.Constrain) -> list[Command]:
+    """ "Vegetarian options" are the flag of that name, which asks less than a vegetarian menu does."""
+    flags = (each for each in scene.town.schema[wish.domain].fields.values() if each.kind is Kind.FLAG)
+    flag = next((each for each in flags if only_value(wish.constraint) in each.label.split()), None)
+    if flag is None or flag.key == wish.field:
+        return [wish]
+    is_held = scene.context.constraints.get(wish.domain, {}).get(wish.field) == wish.constraint
+    given_up = [c.Constrain(wish.domain, wish.field, Anything())] if is_held else []
+    return [*given_up, c.Constrain(wish.domain, flag.key, exactly(YES))]
 
 
 def _asks_for_values(scene: Scene, domain: str) -> bool:
@@ -105,8 +129,20 @@ def _holds(command: Command, words: str) -> bool:
 
 def _all_others(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     for each in commands if _OTHERS.search(scene.text) else ():
-        if isinstance(each, c.Browse) and each.how is c.Browsing.MORE:
-            yield c.Browse(each.domain, c.Browsing.LIST)
+        if isinstance(each, c.Browse) and each.how in (c.Browsing.MORE, c.Browsing.LIST):
+            yield from (c.Browse(each.domain, c.Browsing.MORE), c.Browse(each.domain, c.Browsing.LIST))
+
+
+def _which_ones(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """ "Which pubs have a garden?" asks for all of them, and one would seem to be the only one."""
+    searched = {each.domain for each in commands if isinstance(each, c.Constrain)}
+    if any(isinstance(each, c.Browse | c.Sort | c.Near | c.Compare | c.Book) for each in commands):
+        return
+    for term in (mark for mark in scene.marks if isinstance(mark, Term)):
+        words = scene.words((term.start, term.end)).lower()
+        if scene.clause_before(term.start).endswith("which ") and singularise(words) != words:
+            venues = (key for key in searched if scene.town.schema[key].shape is Shape.VENUES)
+            yield from (c.Browse(key, c.Browsing.LIST) for key in venues)
 
 
 def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
@@ -126,13 +162,14 @@ def _own_kind(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
 
 def _by_phrase(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     """A whole phrase for a domain, such as "there to do", raises it whatever the weather or the company."""
-    if any(each not in (Signal.OFF_TOPIC, Signal.UNCLEAR, Signal.UNSURE) for each in commands):
+    wishes = [each for each in commands if isinstance(each, c.Unheld) and not each.is_question]
+    if any(each not in (Signal.OFF_TOPIC, Signal.UNCLEAR, Signal.UNSURE, *wishes) for each in commands):
         return
     for term in (mark for mark in scene.marks if isinstance(mark, Term) and len(mark.meanings) == 1):
         domain, words = scene.town.schema[term.meanings[0].domain], scene.words((term.start, term.end))
         if len(words.split()) > 2 and words.lower() in domain.words:
             yield c.Seek(domain.key)
-            if rest := scene.words((term.end, len(scene.text))):
+            if not wishes and (rest := scene.words((term.end, len(scene.text)))):
                 yield c.Unheld(domain.key, rest, is_question=False)
 
 
