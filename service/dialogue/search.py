@@ -38,7 +38,7 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     if domain.hours and not (is_by_name or frame.is_booked) and (when := visit(domain, frame.details)):
         is_closed = any(town.is_open(row, when) is False for row in matches[: len(frame.offered) + 1])
         if is_closed and not (focus and town.is_open(focus, when) is None):  # none that is closed is offered
-            wanted = {domain.hours.key: when} | wanted
+            wanted[domain.hours.key] = when
             matches = town.find(domain.key, wanted, order)
     has_gaps = any(town.has_gaps(domain.key, key) for key in wanted)
     return Search(wanted, order, matches, focus if focus and focus in matches else None, is_by_name, has_gaps)

@@ -8,7 +8,7 @@ from service.understanding.commands import Signal
 from service.understanding.decisions import HALVES, PICKS_BOOKING, SORTS, USES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import BY_MEANING, TAGS, Finding
-from service.understanding.marks import Day, Fit, Mark, Period, Term, Time
+from service.understanding.marks import Day, Fit, Mark, Number, Period, Step, Term, Time
 from service.understanding.scene import Scene, overlap
 from service.understanding.slots import Part
 
@@ -84,8 +84,12 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
             return POSSIBLE / 2  # it will be read back
         if isinstance(mark, Time) and kind is Kind.TIME:
             return CAUTIOUS
+        if isinstance(mark, Number) and _counts_domain(scene, finding):
+            return CAUTIOUS
         if isinstance(mark, Term) and _is_pointed_to(scene, finding):
             return POSSIBLE
+    if decision in (Verdict.PLUS, Verdict.MINUS) and isinstance(mark, Step) and _is_only_use(finding, found):
+        return CAUTIOUS  # it will be read back
     if decision is Verdict.FREE and not _FREE.search(scene.text):
         return 1  # "nothing too dear"
     if decision is Verdict.ASK and finding.probe.flags & PROBE("field_named") and _ASKS.match(scene.text):
@@ -128,6 +132,15 @@ def _is_only_use(finding: Finding, found: Sequence[Finding]) -> bool:
     """Of its mark."""
     others = (each for each in found if each is not finding and each.probe.mark is finding.probe.mark)
     return all(each.chance < POSSIBLE or each.decision in HALVES for each in others)
+
+
+def _counts_domain(scene: Scene, finding: Finding) -> bool:
+    """Whether it is a party, and counts what the domain is called by: "two bikes"."""
+    slot, end = finding.probe.slot, finding.span[1] if finding.span else 0
+    is_counted = scene.token_set(end + 1, end + 2) & scene.named[finding.probe.domain or "", None]
+    return bool(
+        slot and slot.field.role is Role.PARTY and is_counted and not slot.domain.detail_for(Role.NIGHTS)
+    )
 
 
 def _is_pointed_to(scene: Scene, finding: Finding) -> bool:

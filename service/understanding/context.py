@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from service.booking.record import Booking
+from service.booking.record import Action, Booking
 from service.database.row import Row
-from service.dialogue.acts import Act
+from service.dialogue.acts import Act, Move
 from service.schema import Constraint
 
 
@@ -22,3 +22,8 @@ class Context:
     offered: Sequence[str] = ()  # the keys of the rows offered in `domain`, oldest first
     filling: str | None = None  # the domain of the booking that is being filled in
     bookings: Sequence[Booking] = ()  # those that stand, oldest first
+
+    @property
+    def awaited(self) -> Action | None:
+        """What a yes would do."""
+        return next((a.request.action for a in self.said if a.move is Move.READ_BACK and a.request), None)

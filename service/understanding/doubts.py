@@ -16,7 +16,6 @@ from service.understanding.slots import Part
 COURTESIES = (Signal.GREET, Signal.THANK, Signal.BYE, Signal.REMARK)
 
 _FURTHERMORE = re.compile(r"^(?!.*\b(?:but|instead|if)\b).*\b(?:and|also|too|as well)\b", re.IGNORECASE)
-_JOINT = re.compile(r"[,.;!?] (?:and |also |but )*| (?:and|but) (?:also )?", re.IGNORECASE)
 _QUESTION = re.compile(r"(?:is|are|do|does|can|could|will|wh\w+|how)\b", re.IGNORECASE)
 _CONSENTS = (Verdict.BOOK, Signal.YES)
 _HARMLESS = (*COURTESIES, *Browsing, *HALVES, Verdict.SEEK, Verdict.SOURCE)  # to whatever could be booked
@@ -67,9 +66,7 @@ def unread_marks(scene: Scene, taken: Sequence[Finding]) -> list[Mark]:
 
 def off_topic_parts(scene: Scene, taken: Sequence[Finding], domains: Sequence[str]) -> list[Command]:
     """Of a message that is also about these domains. Of several clauses, the reply says which."""
-    edges = [0, *(at for joint in _JOINT.finditer(scene.text) for at in joint.span()), len(scene.text)]
-    clauses = list(zip(edges[::2], edges[1::2], strict=True))
-    if len(clauses) == 1:
+    if len(clauses := scene.clauses()) == 1:
         return [Signal.OFF_TOPIC]
     read = [scene.token_set(*each.span) for each in taken if each.span]
     read += [scene.named[domain, None] for domain in domains]

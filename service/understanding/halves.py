@@ -7,8 +7,10 @@ from service.booking.record import Action
 from service.dialogue.acts import Move
 from service.schema import Schema, Shape
 from service.understanding import commands as c
+from service.understanding.assent import is_assent
 from service.understanding.commands import Command, Signal
 from service.understanding.context import Context
+from service.understanding.heard import Commands
 
 _WAY_BACK = re.compile(
     r"\W+(?:and|plus|then) (?=(?:[\w'\u2019]+ ){0,5}(?:return(?:ing)?|back)\b)"
@@ -35,6 +37,13 @@ _INSISTING = re.compile(
     r"(?:i|we)(?:['\u2019]ve| have)? (?:already |just )?(?:said|told you)(?: already)?[,:]? (?=\w)",
     re.IGNORECASE,
 )
+_OPENING = re.compile(
+    r"\W*(?:ok(?:ay)?|yes|yeah|yep|right|fine|sure|great|cool|thanks|thank you|sorry)\b"
+    r"(?:[^,.!?]{0,20}[,.!]+ ){0,2}\W*(?=\w+\W+\w)",
+    re.IGNORECASE,
+)
+_SLIGHT = (Signal.YES, Signal.THANK, Signal.UNSURE, Signal.UNCLEAR, Signal.OFF_TOPIC)
+_ACTIONS = {c.Change: Action.CHANGE, c.Cancel: Action.CANCEL}
 _OF_BOOKINGS = (c.Book, c.Change, c.Cancel)
 _OFFERS_TO_BOOK = (Move.ASK_BOOK, Move.READ_BACK)
 
@@ -48,6 +57,23 @@ def read_in_halves(text: str, schema: Schema, context: Context, read: Read) -> l
         or _after_all(text, read)
         or _said_before(text, read)
     )
+
+
+def read_past_opening(text: str, commands: Commands, context: Context, read: Read) -> list[Command] | None:
+    """An "okay" or a "sorry" can drown what follows it. So where that was all, the rest is read alone."""
+    opening = _OPENING.match(text)
+    if not opening or commands.without(*_SLIGHT):
+        return None
+    is_yes, action = commands.has(Signal.YES), context.awaited
+    if is_yes and (is_assent(text, action) if action else not context.bookings):
+        return None
+    rest = Commands(read(text[opening.end() :]))
+    if is_yes:
+        orders = [each for each in rest.orders if action is not _ACTIONS[type(each)]]
+        is_meant = bool(orders) or (action is not None and rest.has(Signal.NEVER_MIND, Signal.DECLINE))
+    else:
+        is_meant = commands.is_missed and bool(rest.without(*_SLIGHT, Signal.NO, Signal.BYE, Signal.REMARK))
+    return [*rest.without(Signal.YES, Signal.UNSURE), Signal.UNSURE] if is_meant else None
 
 
 def _yes_and_another(text: str, schema: Schema, context: Context, read: Read) -> list[Command] | None:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from service.dialogue.acts import Move
 from service.schema.calendar import WEEKDAYS
 from service.understanding import commands as c
+from service.understanding.assent import is_assent
 from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day, Term
 from service.understanding.scene import Scene, Span, overlap
@@ -19,20 +20,6 @@ _SECOND_THOUGHTS = re.compile(
     r"|\bsecond thought|\b(?:hold|hang) (?:on|off)|\b(?:unless|only if|provided|as long as|maybe|perhaps)\b"
     r"|\b(?:scratch|scrap|forget) (?:that|it)|\b(?:kidding|joking)\b"
     r"|\bchanged? my mind|\blet me (?:check|think)"
-)
-# A yes holds one of these. Without, it is only the network's feeling, and the agent asks again.
-_ASSENT = re.compile(
-    r"""\b(?:
-      y+[aeiu]*[hps]*|yea+h*|yu+p+|yessir|aye|ok\w*|kk?|sure\w*|(?:al+|all\ )?right\w*|correct|confirm\w*
-    | please|pls|plz|go(?:\ \w+)?\ (?:ahead|on|for|with|through)|proceed|carry\ on|crack\ on|send\ it
-    | do\ (?:it|that|so|this)|book\w*|reserv\w+|cancel\w*|change|lock|make\ it|sign\ (?:me|us)|take\ it
-    | good|great|fine|perfect\w*|lovely|excellent|brill\w*|wonderful|splendid|super\w*|fab\w*|fantastic|grand
-    | awesome|amazing|cool|nice|sweet|ideal|marvell?ous|smashing|ace|spot\ on|bang\ on|bingo|deal|done|happy
-    | absolutely|definitely|defo|certainly|exactly|precisely|indeed|totally|of\ course|by\ all\ means|why\ not
-    | agree\w*|approve\w*|accept\w*|affirmative|roger|works?|suits?|will\ do|sounds|(?:i|we)\ (?:do|would|am)
-    | that(?:'?s|\ is)\ (?:it|the\ one|what)|you\ (?:bet|may|can|got\ it)|uh[- ]?huh|mhm+|thanks?|cheers|100
-    )\b|[\U0001f44d\U0001f44c\u2705]""",
-    re.VERBOSE,
 )
 _KEEN = re.compile(r"\b(?:can'?t|cannot) wait")
 # All that an order may hold besides its values, if it is to be carried out with no read-back.
@@ -57,14 +44,25 @@ _ORDERING = re.compile(
 
 def is_hedged(scene: Scene, used: Sequence[Span], commands: Sequence[Command]) -> bool:
     kinds = set(map(type, commands))
-    is_read_back = any(act.move is Move.READ_BACK for act in scene.context.said)
-    if is_read_back and (Signal.YES in commands or kinds & {c.Book, c.Cancel}):
-        rest = _KEEN.sub("", _without(scene, used))
-        is_felt = Signal.YES in commands and not _ASSENT.search(_without(scene, ()))
-        if is_felt or _SECOND_THOUGHTS.search(rest):
+    action = scene.context.awaited
+    if action and (Signal.YES in commands or kinds & {c.Book, c.Cancel}):
+        is_felt = not is_assent(_of_the_yes(scene, used, commands), action)
+        if is_felt or _SECOND_THOUGHTS.search(_KEEN.sub("", _without(scene, used))):
             return True
-    is_order = kinds >= {c.Book, c.Give} and not (is_read_back and Signal.YES in commands)
+    is_order = kinds >= {c.Book, c.Give} and not (action and Signal.YES in commands)
     return is_order and (_has_other_words(scene, used) or _is_far_off(scene, used) or _may_be_today(scene))
+
+
+def _of_the_yes(scene: Scene, used: Sequence[Span], commands: Sequence[Command]) -> str:
+    """The words that were not read as values, less the clauses that go on to another domain."""
+    read_back = {act.domain for act in scene.context.said if act.move is Move.READ_BACK}
+    others = {each.domain for each in commands if isinstance(each, c.DomainCommand)} - read_back
+    theirs = [scene.named[key, None] | scene.valued[key, None] for key in others]
+    further = next(
+        (span for span in scene.clauses() if any(scene.token_set(*span) & t for t in theirs)), None
+    )
+    onward = [(further[0], len(scene.text))] if further and further[0] else []
+    return _without(scene, [*used, *onward])
 
 
 def _has_other_words(scene: Scene, used: Sequence[Span]) -> bool:

@@ -20,6 +20,7 @@ MOST_TOKENS = 64  # that are read together, with the two that open and close the
 
 _BREAK = re.compile(r"[?!]+|\w{3}\.(?= )")  # "St." and "p.m." end no sentence
 _CLAUSE_END = re.compile(r"[.,;!?] | and |(?<!thing)(?<!where) but ")
+_JOINT = re.compile(r"[,.;!?] (?:and |also |but )*| (?:and|but) (?:also )?", re.IGNORECASE)
 _OR = re.compile(r"\bn?or\b")
 _NEGATION = re.compile(
     r"\b(?:no|not|non|nothing|never|nowhere|neither|nor|without|avoid|cannot|except|other than|outside|away"
@@ -67,6 +68,10 @@ class Scene:
         return max(each for each in breaks if each <= span[0]), min(
             each for each in breaks if each >= span[1]
         )
+
+    def clauses(self) -> list[Span]:
+        edges = [0, *(at for joint in _JOINT.finditer(self.text) for at in joint.span()), len(self.text)]
+        return list(zip(edges[::2], edges[1::2], strict=True))
 
     def clause_before(self, start: int) -> str:
         """In lower case, as far back as the last comma, stop, "and" or "but"."""

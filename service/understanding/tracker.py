@@ -22,7 +22,8 @@ from service.understanding.evidence import (
 )
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
-from service.understanding.halves import read_in_halves
+from service.understanding.halves import read_in_halves, read_past_opening
+from service.understanding.heard import Commands
 from service.understanding.likeness import Likeness
 from service.understanding.marks import Marker
 from service.understanding.network import Encoded, Keys, Network
@@ -69,8 +70,10 @@ class Reader:
         def read_half(half: str) -> list[Command]:
             return self._read(half, self._network.tokenizer.encode(half), context)
 
-        halved = read_in_halves(text, self._town.schema, context, read_half)
-        return halved or self._read(text, encoding, context)
+        if halved := read_in_halves(text, self._town.schema, context, read_half):
+            return halved
+        whole = self._read(text, encoding, context)
+        return read_past_opening(text, Commands(whole), context, read_half) or whole
 
     def _read(self, text: str, encoding: Encoding, context: Context) -> list[Command]:
         if not any(map(str.isalnum, text)) or len(encoding) <= 2:

@@ -186,15 +186,13 @@ def _station(scene: Scene, slot: Slot, finding: Finding) -> str | None:
 
 
 def _time(scene: Scene, slot: Slot, time: Time, likely: Sequence[Value]) -> str:
-    row = scene.context.focus.get(slot.domain.key)
+    meanings = (each for mark in scene.marks if isinstance(mark, Term) for each in mark.meanings)
+    named = next((scene.town.row(m.row) for m in meanings if m.row and m.domain == slot.domain.key), None)
+    row = named or (scene.context.focus.get(slot.domain.key) if slot.part is Part.DETAIL else None)
     day = next((mark.date for mark in scene.marks if isinstance(mark, Day)), None)
 
     def is_open(reading: str) -> bool | None:
-        return (
-            scene.town.is_open(row, OpenAt(day, reading))
-            if row and day and slot.part is Part.DETAIL
-            else None
-        )
+        return scene.town.is_open(row, OpenAt(day, reading)) if row and day else None
 
     near = _related_time(scene, slot)
     is_related = near and any(

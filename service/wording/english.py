@@ -16,7 +16,8 @@ _ADJECTIVE = re.compile(
 
 _PURSUIT = re.compile(
     r"(?!.*(?:building|crossing|landing|lodging|spring))\w{3,}ing|yoga|pilates|golf|tennis|fitness|crossfit"
-    r"|karate|judo|martial arts|dance",
+    r"|karate|judo|martial arts|dance|(?:\w+ )?(?:art|history)|science|nature|music|transport|maritime"
+    r"|military|technology|heritage|archa?eology|aviation|railway|(?:in|out)door|family|general|unisex|private|public",
     re.IGNORECASE,
 )
 _UNCOUNTED = re.compile(
@@ -60,7 +61,7 @@ def singular(noun: str) -> str:
 
 
 def is_pursuit(noun: str) -> bool:
-    """Whether it is something that people do, and so no noun for the place where they do it."""
+    """Whether it is something that people do or study, and so no noun for the place where they do."""
     return bool(_PURSUIT.fullmatch(noun))
 
 

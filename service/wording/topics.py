@@ -220,10 +220,8 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("nouns", literal(domain.plural if act.domain else "that"))
         case Move.NO_BOOKING:
             clues = [quoted("words", values.day(town, text).text) for text in act.texts]
-            yield single(
-                "bookings",
-                say("booking that matches {}", series(clues)) if clues else literal("booking for you"),
-            )
+            elsewhere = literal("booking from this chat, but I can look one up by its reference number")
+            yield single("bookings", say("booking that matches {}", series(clues)) if clues else elsewhere)
         case Move.OUT_OF_RANGE:
             field = domain.details[act.details[0]]
             is_number = field.kind is Kind.NUMBER

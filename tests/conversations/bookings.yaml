@@ -242,3 +242,26 @@ conversations:
     - {say: Book Jade Lantern for 4 on Friday at 7:30pm, booking: {status: confirmed}}
     - {say: Book Forno Rosso for 3 on Saturday at 7pm, booking: {status: confirmed}}
     - {say: cancel the one for 4, pending: {action: cancel, name: jade lantern}}
+
+  An okay does not hide a cancellation:
+    - {say: Book Jade Lantern for 4 on Friday at 7:30pm, booking: {status: confirmed}}
+    - {say: "Okay, please cancel it", pending: {action: cancel}}
+
+  Nor does an apology:
+    - {say: Book Jade Lantern for 4 tonight at 7:30pm, booking: {status: confirmed}}
+    - {say: "Sorry, something came up, we can't make it", pending: {action: cancel}}
+
+  To move the return is no third ticket:
+    - Book a train from Cambridge to London Kings Cross on Tuesday at 07:15 for 1
+    - {say: yes, booking: {status: confirmed}}
+    - and a return that evening, after 6
+    - {say: yes, booking: {status: confirmed}}
+    - {say: make the return an hour later, pending: {action: change, details: {destination: cambridge}}}
+
+  A change that counts what was booked is no new booking:
+    - {say: I need 2 bikes from Spoke and Sprocket on Friday at 10am, pending: {details: {people: 2}}}
+    - {say: yes, booking: {status: confirmed}}
+    - {say: change my booking to 3 bikes, pending: {action: change, details: {people: 3}}}
+
+  One who comes back is told of references:
+    - {say: I need to cancel my reservation, says: reference number}

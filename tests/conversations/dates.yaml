@@ -91,3 +91,21 @@ conversations:
     - tell me about Root and Shoot
     - say: great, can we get a table sunday lunchtime, 1ish, 2 adults and 2 children
       pending: {details: {time: "13:00"}}
+
+  A later arrival with the same day of leaving:
+    - {say: Book a room at Milestone Inn for 1 on 17 May for 4 nights, booking: {status: confirmed}}
+    - say: I'm arriving a day later but still leaving on Friday
+      pending: {details: {date: 2027-05-18, stay: 3}}
+
+  The first night of a stay:
+    - {say: Book a room at Milestone Inn for 2 on 21 May for 2 nights, booking: {status: confirmed}}
+    - say: We'll also need a table at Le Petit Heron on the first night, 2 people at 7.30pm
+      pending: {details: {date: 2027-05-21}}
+
+  The day to be open is the day to book:
+    - Which Chinese restaurants are open on Sunday evening?
+    - {say: Table for 2 at Jade Lantern at 7 please, pending: {details: {date: 2027-05-09}}}
+
+  A train goes by its time:
+    - say: Book 3 tickets on the 7:15 from Cambridge to Kings Cross on Tuesday
+      pending: {details: {leaveat: "07:15"}}

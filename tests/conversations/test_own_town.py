@@ -62,6 +62,14 @@ conversations:
     - {say: "Is anyone else open at 3 this afternoon?", says: Abbey Dental, never_says: Castle Dental}
   A plural is no noun for one venue, and a verb is no part of a label:
     - {say: "a campsite for tents that shows films", says: Cliff Top, never_says: [a Tents., has shows]}
+  What about another venue asks the same:
+    - Does Saltby Abbey have parking?
+    - {say: "What about Old Gaol Museum?", says: no parking}
+  An hour is the one at which the named venue is open:
+    - {say: "Is Bean There open at 7 on Tuesday?", does: open}
+  How far one is from the one under discussion:
+    - Tell me about Saltby Aquarium
+    - {say: "How far is Saltby Abbey from Saltby Aquarium?", does: distance}
   Nothing a night is free:
     - {say: "which campsites are free", says: Cliff Top, never_says: [£0, no price]}
 """,

@@ -24,7 +24,7 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
                 says = Commands((*resolved, *commands)).about(domain)
                 resolved += _referred(command, says, state, situation)
             case Near():
-                resolved += _anchored(command, state, situation)
+                resolved += _anchored(command, commands.about(command.domain), state, situation)
             case Book(domain, is_return=True):
                 # First, so that whatever the message itself gives prevails.
                 resolved = [*_way_back(situation.town.schema[domain], state), *resolved, command]
@@ -90,14 +90,16 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
             yield name
 
 
-def _anchored(near: Near, state: State, situation: Situation) -> list[Command]:
+def _anchored(near: Near, says: Commands, state: State, situation: Situation) -> list[Command]:
     """With no positions to go by, the same area is the best that can be done, and the reply admits it."""
     town, domain = situation.town, situation.town.schema[near.domain]
     order = state.frame(domain.key).order if near.is_question and not near.source else None
     anchor = situation.row(near.row or (order.near if order else None))
     anchor = anchor or next(iter(_venues(near, state, situation)), None)
     if near.is_question:
-        is_between_two = anchor and anchor.key != state.frame(domain.key).focus
+        is_between_two = anchor and (
+            (near.row and says.searches) or anchor.key != state.frame(domain.key).focus
+        )
         unknown = Unheld(None, "the distance", is_question=True)
         return [replace(near, row=anchor.key) if anchor and is_between_two else unknown]
     if anchor and anchor.position and any(row.position for row in town.rows(domain.key)[:_SAMPLED_ROWS]):

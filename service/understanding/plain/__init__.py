@@ -7,8 +7,10 @@ from service.understanding.plain import answers, moments, searches
 from service.understanding.plain.dates import with_dates
 from service.understanding.plain.hours import with_hours
 from service.understanding.plain.journeys import with_journeys
+from service.understanding.plain.orders import with_orders
 from service.understanding.plain.prices import with_free, with_one_price
 from service.understanding.plain.rows import with_rows
+from service.understanding.plain.visits import with_visit
 from service.understanding.scene import Scene
 
 _MISSES = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.UNSURE)
@@ -19,6 +21,8 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
         return [reading]
     if Signal.YES not in commands and answers.is_acceptance(scene):
         return [Signal.YES]
+    if answers.is_plain_yes(scene, commands):
+        return [each for each in commands if each is not Signal.UNSURE]
     is_missed = all(each in _MISSES for each in commands)
     added = [*moments.at_once(scene, commands, is_missed), *moments.day_of_moment(scene, commands)]
     added += [
@@ -34,13 +38,16 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
             meant += searches.meant(scene, each)
     commands = moments.with_whole_stay(scene, list(dict.fromkeys(meant)))
     for mend in (
+        with_orders,
         with_journeys,
         with_dates,
         with_hours,
+        with_visit,
         with_free,
         with_one_price,
         with_rows,
         answers.with_question,
+        answers.with_status,
     ):
         commands = mend(scene, commands)
     return list(dict.fromkeys(commands))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from service.dialogue.acts import Move
 from service.schema.constraints import exactly
 from service.understanding import commands as c
+from service.understanding.assent import is_only_assent
 from service.understanding.commands import Command
 from service.understanding.marks import Term
 from service.understanding.scene import Scene
@@ -16,6 +17,7 @@ _TAKING = re.compile(
     re.IGNORECASE,
 )
 _QUESTION = re.compile(r"(?:is|are|do|does|will|can|what|how|why)\b.*|.*\w \w.*\?", re.IGNORECASE)
+_HOW_SOON = re.compile(r"(?:\w+\W+)?(?:when|how (?:long|soon|will|do)) ", re.IGNORECASE)
 _POINTING = frozenset(
     ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
 )
@@ -24,6 +26,13 @@ _POINTING = frozenset(
 def is_acceptance(scene: Scene) -> bool:
     is_offered = any(act.move in (Move.ASK_BOOK, Move.ASK_SUITS) for act in scene.context.said)
     return is_offered and _TAKING.fullmatch(scene.text) is not None
+
+
+def is_plain_yes(scene: Scene, commands: Sequence[Command]) -> bool:
+    """Whether the network's doubt of a yes can have no grounds in the words."""
+    action, signals = scene.context.awaited, (c.Signal.YES, c.Signal.THANK, c.Signal.UNSURE)
+    is_bare = c.Signal.YES in commands and all(each in signals for each in commands) and "?" not in scene.text
+    return is_bare and action is not None and is_only_assent(scene.text, action)
 
 
 def row_taken(scene: Scene) -> Iterator[Command]:
@@ -59,10 +68,16 @@ def row_chosen(scene: Scene) -> Iterator[Command]:
 
 def with_question(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
     """A question at a read-back, even one that makes no sense, does not call the booking off."""
-    is_read_back = any(act.move is Move.READ_BACK for act in scene.context.said)
-    if is_read_back and list(commands) == [c.Signal.UNCLEAR] and _QUESTION.fullmatch(scene.text):
+    if scene.context.awaited and list(commands) == [c.Signal.UNCLEAR] and _QUESTION.fullmatch(scene.text):
         return [c.Unheld(None, scene.words((0, len(scene.text))), is_question=True)]
     return commands
+
+
+def with_status(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """A question that follows "not yet confirmed", and makes no other sense, is about that."""
+    is_waiting = any(act.move is Move.REQUESTED for act in scene.context.said)
+    is_missed = all(each in (c.Signal.UNCLEAR, c.Signal.OFF_TOPIC) for each in commands)
+    return [c.Show()] if is_waiting and is_missed and _HOW_SOON.match(scene.text) else commands
 
 
 def _words(text: str) -> list[str]:

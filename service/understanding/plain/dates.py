@@ -4,17 +4,19 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from service.schema import Domain, Field, Role
+from service.schema import Domain, Field, OpenAt, Role
 from service.schema.calendar import DATE_KEY, WEEKDAYS, weekday
 from service.schema.slots import plain_value, slot
 from service.understanding import commands as c
 from service.understanding.carrying import setting
 from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day
+from service.understanding.plain.hours import DEAD_OF_NIGHT
 from service.understanding.scene import Scene
 
 _THE_WEEKDAY = re.compile(rf"\b(?:the|that) ({'|'.join(WEEKDAYS)})\b", re.IGNORECASE)
 _THAT_DAY = re.compile(r"\b(?:that|the same) (?:day|morning|afternoon|evening|night)\b", re.IGNORECASE)
+_FIRST_NIGHT = re.compile(r"\b(?:first (?:night|evening|day)|(?:night|day) (?:we|i) arrive)\b", re.IGNORECASE)
 _WEEKEND = re.compile(r"\bweekend\b", re.IGNORECASE)
 _LEAVE = r"\b(?:leav(?:e|ing)|check(?:ing)?[- ]?out|depart(?:ing)?|go(?:ing)? home)"
 _LEAVING = re.compile(rf"{_LEAVE}(?: on)?(?: the)? $")
@@ -22,7 +24,7 @@ _LEAVING_AS_BEFORE = re.compile(rf"{_LEAVE}(?: on)? the same (?:day|date)\b", re
 
 
 def with_dates(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
-    commands = _with_shared_day(scene, _in_booked_week(scene, commands))
+    commands = _with_day_in_mind(scene, _with_shared_day(scene, _in_booked_week(scene, commands)))
     for domain in scene.town.schema.values():
         if (day := domain.detail_for(Role.DATE)) and (nights := domain.detail_for(Role.NIGHTS)):
             commands = _with_departure(scene, commands, domain, day, nights)
@@ -59,6 +61,25 @@ def _with_shared_day(scene: Scene, commands: Sequence[Command]) -> Sequence[Comm
     return [*commands, *(setting(domain, field, day) for domain, field in fields if field)]
 
 
+def _with_day_in_mind(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """An order with no day is for "our first night", or else for the day on which it was to be open."""
+    order = next((each for each in commands if isinstance(each, c.Book)), None)
+    if not order or any(_date_of(scene, each) or isinstance(each, c.Refer) for each in commands):
+        return commands
+    context, domain = scene.context, scene.town.schema[order.domain]
+    if _FIRST_NIGHT.search(scene.text):
+        stays = {key for key, each in scene.town.schema.items() if each.detail_for(Role.NIGHTS)}
+        days = [each.details.get(DATE_KEY) for each in context.bookings if each.domain in stays]
+    else:
+        is_dated = DATE_KEY in context.details.get(domain.key, {})
+        wishes = () if is_dated else context.constraints.get(domain.key, {}).values()
+        days = [each.date for each in wishes if isinstance(each, OpenAt) and each.time != DEAD_OF_NIGHT]
+    field = domain.detail_for(Role.DATE)
+    if field and len(days) == 1 and days[0]:
+        return [*commands, c.Give(domain.key, field.key, days[0]), Signal.UNSURE]
+    return commands
+
+
 def _with_departure(
     scene: Scene, commands: Sequence[Command], domain: Domain, day: Field, nights: Field
 ) -> Sequence[Command]:
@@ -77,11 +98,16 @@ def _with_departure(
     days = [e for e in scene.marks if isinstance(e, Day) and _LEAVING.search(scene.clause_before(e.start))]
     if not days:
         return commands
-    length = (date.fromisoformat(days[0].date) - date.fromisoformat(start)).days
+    later = sum(each.amount for each in own if isinstance(each, c.Shift) and each.key == day.key)
+    length = (date.fromisoformat(days[0].date) - date.fromisoformat(start)).days - later
     length = (length - 1) % 7 + 1 if days[0].is_weekday and length < 1 else length
     if c.Give(domain.key, day.key, days[0].date) not in own or length < 1:
         return commands
-    void = [each for each in own if {day.key, nights.key} & {_key_of(each)}]
+    void = [
+        each
+        for each in own
+        if _key_of(each) == nights.key or each == c.Give(domain.key, day.key, days[0].date)
+    ]
     return [*(each for each in commands if each not in void), c.Give(domain.key, nights.key, str(length))]
 
 

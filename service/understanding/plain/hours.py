@@ -1,4 +1,4 @@
-"""Times that the words give without a clock, and opening hours that they ask for without "open"."""
+"""Times that the words give without a clock."""
 
 import re
 from collections.abc import Sequence
@@ -10,11 +10,10 @@ from service.schema.calendar import DAY_MINUTES, clock, minutes
 from service.schema.slots import TIMES
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
-from service.understanding.marks import Day, Number, Period, Time, typical_time
+from service.understanding.marks import Number, Period, Time
 from service.understanding.scene import Scene
 
-_DEAD_OF_NIGHT = "03:00"
-_MOST_CHECKED = 50  # rows
+DEAD_OF_NIGHT = "03:00"
 _ROUND_THE_CLOCK = re.compile(
     r"\b(?:24 ?/ ?7|24[- ]?(?:hours?|hrs?|h)|a?round the clock|(?:open )?all night)\b", re.IGNORECASE
 )
@@ -24,46 +23,7 @@ _EMPTY = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC)
 
 
 def with_hours(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
-    return (
-        _round_the_clock(scene, commands)
-        or _other_half(scene, commands)
-        or _on_the_day(scene, commands)
-        or _no_hour(scene, commands)
-    )
-
-
-def _on_the_day(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
-    """ "A pub for lunch on Monday" must be open then. That is said only if one which fits is closed."""
-    own = [each for each in commands if isinstance(each, c.DomainCommand)]
-    days = [mark for mark in scene.marks if isinstance(mark, Day) and not _is_figure(scene, mark)]
-    if len({each.domain for each in own}) != 1 or len({each.date for each in days}) != 1:
-        return None
-    domain, day = scene.town.schema[own[0].domain], days[0]
-    is_asked = any(isinstance(each, c.Ask) for each in own)
-    if not domain.hours or (domain.details and not is_asked) or scene.is_negated(day.start):
-        return None  # a booking's date keeps closed venues out of its search
-    wishes = {each.field: each.constraint for each in own if isinstance(each, c.Constrain)}
-    is_timed = any(
-        isinstance(e, c.Give) or (isinstance(e, c.Ask) and e.field == domain.hours.key) for e in own
-    )
-    if is_timed or domain.hours.key in wishes or day.date < f"{scene.context.now:%Y-%m-%d}":
-        return None
-    meals = (typical_time(mark, scene.marks) for mark in scene.marks if isinstance(mark, Period))
-    when, named = OpenAt(day.date, next(meals, None)), domain.name and domain.name.key in wishes
-    focus = scene.context.focus.get(domain.key) if is_asked and not wishes else None
-    held = {} if named else scene.context.constraints.get(domain.key, {})
-    rows = [focus] if focus else scene.town.find(domain.key, {**held, **wishes})[:_MOST_CHECKED]
-    rest = [
-        e for e in commands if not (isinstance(e, c.Unheld) and e.words == scene.words((day.start, day.end)))
-    ]
-    is_closed = any(scene.town.is_open(row, when) is False for row in rows)
-    if not is_closed and len(rest) == len(commands):
-        return None
-    return [*rest, (c.Ask if named or focus else c.Constrain)(domain.key, domain.hours.key, when)]
-
-
-def _is_figure(scene: Scene, day: Day) -> bool:
-    return scene.words((day.start, day.end)).isdecimal()
+    return _round_the_clock(scene, commands) or _other_half(scene, commands) or _no_hour(scene, commands)
 
 
 def _round_the_clock(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
@@ -77,7 +37,7 @@ def _round_the_clock(scene: Scene, commands: Sequence[Command]) -> list[Command]
         return None
     (domain, field), tomorrow = hours[0], scene.context.now.date() + timedelta(1)
     rest = (e for e in commands if e not in _EMPTY and not (isinstance(e, c.Unheld) and words[0] in e.words))
-    return [*rest, c.Constrain(domain.key, field.key, OpenAt(tomorrow.isoformat(), _DEAD_OF_NIGHT))]
+    return [*rest, c.Constrain(domain.key, field.key, OpenAt(tomorrow.isoformat(), DEAD_OF_NIGHT))]
 
 
 def _other_half(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:

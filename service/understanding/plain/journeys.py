@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from service.schema import Between, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
-from service.schema.slots import ENDS
+from service.schema.slots import ENDS, TIMES
 from service.understanding import commands as c
 from service.understanding.carrying import setting
 from service.understanding.commands import Command, Signal
-from service.understanding.marks import Time
+from service.understanding.marks import Time, choose_time
 from service.understanding.scene import Scene
 
 _BACK = re.compile(r"\b(?:one|another|taxi|cab|ride|lift|train|bus|tickets?) back\b", re.IGNORECASE)
@@ -32,6 +32,7 @@ def with_journeys(scene: Scene, commands: Sequence[Command]) -> list[Command]:
         *commands,
         *_way_back(scene, commands),
         *_to_catch(scene, commands),
+        *_by_its_time(scene, commands),
     ]
 
 
@@ -100,6 +101,18 @@ def _way_back(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     for key in booked & {each.domain for each in commands if isinstance(each, c.Give)}:
         if scene.town.schema[key].shape is Shape.SERVICE:
             yield c.Book(key, is_return=True)
+
+
+def _by_its_time(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """A journey goes by when it leaves: "the 7:15 from Ely"."""
+    wishes = [each for each in commands if isinstance(each, c.Constrain)]
+    times = [mark for mark in scene.marks if isinstance(mark, Time) and mark.is_figures]
+    if len(times) != 1 or scene.clause_before(times[0].start).split()[-1:] != ["the"]:
+        return
+    for domain in (scene.town.schema[key] for key in {each.domain for each in wishes}):
+        departs, said = domain.field_for(Role.DEPARTS), {each.field for each in wishes}
+        if departs and said.isdisjoint(domain.keys(*TIMES)) and not scene.is_negated(times[0].start):
+            yield setting(domain, departs, choose_time(times[0], Role.DEPARTS, scene.marks))
 
 
 def _to_catch(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:

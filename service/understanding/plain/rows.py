@@ -24,13 +24,15 @@ _ONE_THAT_DOES = re.compile(
     r"(?: one| it)?(?:,? (?:then|please|instead|though))*[.?!]*$",
     re.IGNORECASE,
 )
+_WHAT_ABOUT = re.compile(r"(?:\w+\W+)?(?:what about|how about|and) ", re.IGNORECASE)
+_ANSWERS = (Move.INFORM, Move.UNKNOWN, Move.OPEN, Move.CLOSED)
 _THE = re.compile(r"\b(?:the|other|number|option)\b", re.IGNORECASE)
 _OWNED = re.compile(r"\b(?:my|our|for the) $")
 _BESIDE_THE_POINT = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.YES, Signal.NO)
 
 
 def with_rows(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
-    commands = _of_booked(scene, _without_count(scene, commands))
+    commands = _same_question(scene, _of_booked(scene, _without_count(scene, commands)))
     return _among_listed(scene, commands) or _earlier(scene, commands) or _unlike(scene, commands) or commands
 
 
@@ -58,6 +60,21 @@ def _of_booked(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
     is_amended = any(isinstance(each, c.Give | c.Shift) and each.domain == row.domain for each in commands)
     is_met = row in scene.town.find(row.domain, {wish.field: wish.constraint})
     return [each for each in commands if each != wish] if is_owned and is_amended and is_met else commands
+
+
+def _same_question(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """After an answer about one venue, "what about" another asks the same of it."""
+    answer = next((act for act in scene.context.said if act.move in _ANSWERS and act.fields), None)
+    match [each for each in commands if each is not Signal.UNSURE]:
+        case [c.Constrain(key, field)] if answer and answer.domain == key and _WHAT_ABOUT.match(scene.text):
+            domain = scene.town.schema[key]
+            asked = [
+                each
+                for each in answer.fields
+                if each in domain.fields and domain.fields[field] is domain.name
+            ]
+            return [*commands, *(c.Ask(key, each, answer.wanted.get(each)) for each in asked)]
+    return commands
 
 
 def _among_listed(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
