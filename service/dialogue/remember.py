@@ -40,10 +40,12 @@ def remember(state: State, acts: Sequence[Act], town: Town) -> State:
     asked, state = state.question, replace(state, said=tuple(acts))
     is_again = asked and state.question and asked.is_like(state.question)
     state = replace(state, repeats=state.repeats + 1 if is_again else 0)
-    for key in dict.fromkeys(act.domain for act in acts):
-        if domain := town.schema.get(key or ""):
-            about = [act for act in acts if act.domain == key]
-            state = _take_draft(_take_rows(state, domain.key, about), domain, about)
+    keys = [key for key in dict.fromkeys(act.domain for act in acts) if key in town.schema and key]
+    if len(keys) == 1 and any(act.move is Move.DONE for act in acts):
+        state = state.turned_to(keys[0], state.frame(keys[0]))  # "it" is now what was booked
+    for key in keys:
+        about = [act for act in acts if act.domain == key]
+        state = _take_draft(_take_rows(state, key, about), town.schema[key], about)
     return state
 
 

@@ -16,6 +16,11 @@ _BEFORE = {
     Verdict.ABOVE: re.compile(r"\b(?:above|(?:more|higher|better) than) $"),
     Verdict.FROM: re.compile(r"\b(?:at least|min(?:imum)?(?: of)?) $"),
 }
+_AFTER = {
+    Verdict.UP_TO: re.compile(r"(?:[ -]stars?)? (?:at (?:the )?most|max(?:imum)?|tops)(?=\W*$|[,.])", re.I),
+    Verdict.FROM: re.compile(r"(?:[ -]stars?)? (?:at (?:the )?least|min(?:imum)?)(?=\W*$|[,.])", re.I),
+}
+_NEGATED = {Verdict.BELOW: Verdict.FROM, Verdict.ABOVE: Verdict.UP_TO}
 
 
 def bounded(scene: Scene, uses: Sequence[Finding]) -> list[Finding]:
@@ -56,11 +61,15 @@ def _amount(mark: Number | Money) -> float:
 
 
 def _sided(scene: Scene, use: Finding) -> Finding:
-    """After a negation, as in "nothing under 3 stars", the side is left to the network."""
-    start = use.span[0] if use.span else 0
-    side = next((side for side, words in _BEFORE.items() if words.search(scene.clause_before(start))), None)
+    """After a negation, as in "nothing under 3 stars", the side is the network's if it took one."""
+    start, end = use.span or (0, 0)
+    before = scene.clause_before(start).removesuffix("a ")
+    side = next((side for side, words in _BEFORE.items() if words.search(before)), None)
+    side = side or next((side for side, words in _AFTER.items() if words.match(scene.text, end)), None)
     if side is None or scene.is_negated(start):
-        return use
+        return (
+            use._replace(decision=_NEGATED[side]) if side in _NEGATED and use.decision is Verdict.IS else use
+        )
     is_low = side in (Verdict.FROM, Verdict.ABOVE)
     agrees = use.decision in ((Verdict.FROM, Verdict.ABOVE) if is_low else (Verdict.UP_TO, Verdict.BELOW))
     if agrees:

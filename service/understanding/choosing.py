@@ -25,7 +25,6 @@ _THRESHOLDS = {
     **dict.fromkeys((Verdict.BOOK, Verdict.CHANGE, Verdict.CANCEL, Signal.YES, Signal.START_OVER), ORDERED),
 }
 _ASKS = re.compile(r"\W*(?:what time|when) (?:do|does|is|are)\b", re.IGNORECASE)
-_FREE = re.compile(r"free|gratis|\bpa(?:y|id)|charge|cost|fee|spend|penny|money|zero|\b0\b", re.IGNORECASE)
 _PREPOSITIONS = {Role.ORIGIN: "from", Role.DESTINATION: "to"}
 _WHOLE = (Fit.EXACT, Fit.ALIAS)
 _CLAIMS = (*USES, *PICKS_BOOKING, Verdict.WORDS, Verdict.NOT_WORDS, Verdict.COMPARED)
@@ -90,17 +89,21 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
             return POSSIBLE
     if decision in (Verdict.PLUS, Verdict.MINUS) and isinstance(mark, Step) and _is_only_use(finding, found):
         return CAUTIOUS  # it will be read back
-    if decision is Verdict.FREE and not _FREE.search(scene.text):
-        return 1  # "nothing too dear"
     if decision is Verdict.ASK and finding.probe.flags & PROBE("field_named") and _ASKS.match(scene.text):
         return POSSIBLE
     if decision is Verdict.NOW and any(_is_another_day(scene, each) for each in scene.marks):
         return 1  # "four days from now"
+    if decision is Verdict.NOW and kind is Kind.DATE and _is_change(found):
+        return 1  # "it's only me now"
     if decision is Verdict.CHANGE and any(_amends(scene, each) for each in taken):
         return POSSIBLE
     if decision is Signal.EMERGENCY and any(each.probe.mark for each in taken):
         return LIKELY  # it would sweep aside a message that has been read as something else
     return _THRESHOLDS.get(decision, LIKELY)
+
+
+def _is_change(found: Sequence[Finding]) -> bool:
+    return any(each.decision is Verdict.CHANGE and each.chance > ORDERED for each in found)
 
 
 def _may_be_kind(scene: Scene, finding: Finding) -> bool:

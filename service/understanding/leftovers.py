@@ -11,6 +11,7 @@ from service.understanding.findings import Finding
 from service.understanding.marks import Day, Duration, Fit, Mark, Meaning, Number, Reference, Term
 from service.understanding.marks.words import EVERYDAY, stem
 from service.understanding.scene import Scene, Span, overlap
+from service.understanding.sides import is_no_wish
 
 COUNTED = re.compile(r" (?!is\b|was\b|as\b|us\b|this\b|thanks\b|works\b|sounds\b)[a-z]+s\b")
 _LIMIT = re.compile(
@@ -97,7 +98,7 @@ def _wishes(scene: Scene, domain: Domain, used: Sequence[Span], fields: Set[str]
     """A value or a flag is searched by, which the reply will show. After a negation it is only admitted."""
     spans, spoken_of = list(used), set(fields)
     for term in (mark for mark in scene.marks if isinstance(mark, Term)):
-        span, wish = (term.start, term.end), _wish(domain, term)
+        span, wish = (term.start, term.end), None if is_no_wish(scene, term.start) else _wish(domain, term)
         if wish and wish.field not in spoken_of and not any(overlap(span, other) for other in spans):
             spoken_of.add(wish.field)
             spans.append(span)

@@ -50,7 +50,7 @@ def order_commands(scene: Scene, taken: Sequence[Finding]) -> Iterator[Change | 
             if each not in spared:
                 clauses[bisect(joints, _start(scene, each))].append(each)
         named = [which for _, clause in sorted(clauses.items()) for which in _which(scene, clause)]
-        named = named or [_at_part_of_day(scene) or _for_party(scene) or Which(domain=_owned_kind(scene))]
+        named = named or [_at_part_of_day(scene) or _for_party(scene) or Which(domain=owned_kind(scene))]
         is_all = (
             Verdict.ALL in decisions
             and len(named) == 1
@@ -100,7 +100,7 @@ def _is_within(scene: Scene, booking: Booking, low: str, high: str) -> bool:
     return any(field and field.role in TIMES and low <= value <= high for field, value in fields)
 
 
-def _owned_kind(scene: Scene) -> str | None:
+def owned_kind(scene: Scene) -> str | None:
     """The domain of "my hotel booking". Without it, the order could fall on another kind."""
     kinds = {
         meaning.domain

@@ -24,7 +24,8 @@ _JOINT = re.compile(r"[,.;!?] (?:and |also |but )*| (?:and|but) (?:also )?", re.
 _OR = re.compile(r"\bn?or\b")
 _NEGATION = re.compile(
     r"\b(?:no|not|non|nothing|never|nowhere|neither|nor|without|avoid|cannot|except|other than|outside|away"
-    r"|(?:any|every)\w+ but|hate|dislike|allergic|forget|skip|instead of|dont|cant|wont|isnt)\b|n['\u2019]t\b"
+    r"|(?:any|every)\w+ but|hate|dislike|allergic|forget|skip|instead of|dont|cant|wont|isnt)\b"
+    r"|(?<!would)n['\u2019]t\b|wouldn['\u2019]t(?! mind)"
 )
 
 

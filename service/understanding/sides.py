@@ -16,13 +16,15 @@ _EXCLUDING = re.compile(
     r"(?:(?<!why )(?<!if )(?<!or )\bnot|n['\u2019]t|\bdont|\bother than|\bexcept(?: for)?|\bhate|\bavoid"
     r"|\b(?:sick|tired|bored|had enough|steers? clear) of"
     r"|\b(?:any|every)(?:\w+| kind| sort| type) (?:but|bar|barring|save)"
-    r"|\b(?:exclud(?:e|ing)|(?:rule|leave) out|(?:apart|aside) from)) "
+    r"|\b(?:had|seen) enough|\b(?:exclud(?:e|ing)|(?:rule|leave) out|(?:apart|aside) from)) "
     r"(?:really )?(?:(?:want(?: to be)?|wanna(?: be)?|like|fancy|feeling|stand|keen on|into|a fan of|be"
     r"|interested in) )?"
     r"(?:(?:in|on|an?|the|any) ){0,2}$"
 )
 _DISOWNING = re.compile(
-    r"(?: \w+)?(?: (?:is|are)(?: not|n['\u2019]t)) (?:really |quite )?(?:my|our|for (?:me|us))\b"
+    r"(?: \w+)?(?: (?:is|are)(?: not|n['\u2019]t)|(?<=['\u2019]s) not)"
+    r" (?:really |quite )?(?:my|our|for (?:me|us))\b"
+    r"| (?:bores?|(?:does|do)n['\u2019]t (?:interest|appeal to|agree with)) (?:me|us)\b"
 )
 _COMPLAINING = re.compile(
     r"(?:\w{2,3} )?(?:that|it|they|those)(?:['\u2019]s| is| are| (?:look|seem|sound)s?) "
@@ -37,6 +39,12 @@ _JOINT = re.compile(r",| (?:and|or|but|with|&) ", re.IGNORECASE)
 _NOT_ONE = re.compile(r"(?:i|we)(?:['\u2019]m|['\u2019]re| am| are) not (?:an? )?\w+$", re.IGNORECASE)
 _PAST = re.compile(r"\b(?:i|we)(?:['\u2019]ve)? (?:just |already )?(?:had|ate|tried) (?:an? )?$")
 _WHEREABOUTS = re.compile(r"\b(?:(?:my|our) \w+ is|(?:i|we) live|staying) (?:in|on) (?:the )?$")
+_NEEDLESS = re.compile(
+    r"(?:(?:n['\u2019]?t|not) (?:have|need) to|needn['\u2019]?t) be (?:(?:in|an?|the) ){0,2}$"
+)
+_FANCYING = re.compile(r"fancy (?:\w+ing|an?|some)\b", re.IGNORECASE)
+_WISHING = re.compile(r"\b(?:wants?|like|need|looking|prefer|after|fancy|find)\b", re.IGNORECASE)
+_ALSO = re.compile(r"\b(?:or|also|too|as well|either|both|if)\b", re.IGNORECASE)
 _CHANGE = re.compile(r"\b(?:different|else|change|other|not again)\b", re.IGNORECASE)
 _OTHER_USES = (Verdict.WHETHER, Verdict.COMPARED, *PICKS_BOOKING)
 
@@ -59,6 +67,11 @@ def with_sides(scene: Scene, probes: Sequence[Probe], found: Sequence[Finding]) 
     return settled
 
 
+def is_no_wish(scene: Scene, start: int) -> bool:
+    """Of a value's words, as in "it needn't be central" and "fancy going out?"."""
+    return bool(_NEEDLESS.search(scene.clause_before(start)) or _FANCYING.match(scene.text, start))
+
+
 def _flag(scene: Scene, finding: Finding) -> Finding:
     """ "Non-smoking" and "dog-free" are without, though "gluten-free" is with a flag of that name."""
     slot = finding.probe.slot
@@ -77,20 +90,29 @@ def _own_words(scene: Scene, span: Span, slot: Slot) -> list[str]:
 
 
 def _is_aside(scene: Scene, finding: Finding, found: Sequence[Finding]) -> bool:
-    """What the user is not, or where they are staying, when they go on to say what they want."""
+    """What the user is not, what they can do without, or what they mention before they say what they want."""
     if finding.decision is Verdict.WITH and finding.span:
         return _NOT_ONE.match(scene.words(finding.span)) is not None
-    if finding.decision is not Verdict.IS or not finding.span:
+    if finding.decision not in (Verdict.IS, Verdict.NOT) or not finding.span:
         return False
-    later = (each for each in found if each.span and each.span[0] > finding.span[0] and each.chance > LIKELY)
-    is_followed = any(each.probe.slot is finding.probe.slot and each.decision is Verdict.IS for each in later)
-    return is_followed and _WHEREABOUTS.search(scene.clause_before(finding.span[0])) is not None
+    (start, end), before = finding.span, scene.clause_before(finding.span[0])
+    if is_no_wish(scene, start):
+        return True
+    rivals = (f for f in found if f.probe.slot is finding.probe.slot and f.decision is Verdict.IS and f.span)
+    later = [each.span[0] for each in rivals if each.span and each.span[0] > end and each.chance > LIKELY]
+    if finding.decision is not Verdict.IS or not later or not isinstance(finding.probe.mark, Term):
+        return False
+    between = scene.text[end : min(later)]
+    is_preface = _WISHING.search(between) and not (_WISHING.search(before) or _ALSO.search(scene.text, end))
+    return bool(_WHEREABOUTS.search(before) or is_preface)
 
 
 def _side(scene: Scene, span: Span) -> Verdict | None:
     before = scene.clause_before(span[0])
     is_question = scene.text[: scene.sentence(span)[1]].endswith("?")
     if _EXCLUDING.search(before) and not (is_question and _SUGGESTING.match(before)):
+        return Verdict.NOT
+    if before == "no " and not scene.context.said:  # later on, it may be "no, Thai" without its comma
         return Verdict.NOT
     if _DISOWNING.match(scene.text.lower(), span[1]):
         return Verdict.NOT

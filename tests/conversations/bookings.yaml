@@ -265,3 +265,10 @@ conversations:
 
   One who comes back is told of references:
     - {say: I need to cancel my reservation, says: reference number}
+
+  After an aside, it is what was booked:
+    - I need a room at Milestone Inn
+    - for 2 on Friday for 2 nights
+    - what is the address of Jade Lantern?
+    - {say: yes, booking: {status: confirmed}}
+    - {say: "how many stars does it have?", says: Milestone Inn, ignored: []}

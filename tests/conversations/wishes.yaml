@@ -259,3 +259,28 @@ conversations:
 
   A wish that cannot be checked leaves the search:
     - {say: "We're in town with two kids, what is there to do?", domain: attraction}
+
+  Either of two price ranges:
+    - say: cheap or moderate hotel with internet
+      constraints: {hotel: [{field: pricerange, one_of: [cheap, moderate]}, {field: internet}]}
+
+  What comes before a wish is not one:
+    - {say: "My meeting's in the west but I want a hotel in the centre.", state: {hotel: {area: centre}}}
+
+  What need not be is no wish:
+    - say: It doesn't have to be in the centre, I just want good Chinese food.
+      constraints: {restaurant: [{field: food, one_of: [chinese]}]}
+
+  A diet beside a cuisine is the flag:
+    - say: What's a good French place with a vegetarian menu?
+      state: {restaurant: {food: french, vegetarian: yes}}
+
+  A bound that comes after its number:
+    - say: A hotel in the east. Three stars at most, I only need a bed.
+      constraints: {hotel: [{field: area}, {field: stars, max: 3}]}
+
+  Thrift is the cheapest, and not what is free:
+    - {say: "dinner that won't break the bank, north side", state: {restaurant: {main_course_price: null}}, does: offer}
+
+  To fancy something is no price:
+    - {say: "Fancy going to the pictures, where's good?", state: {attraction: {type: cinema, pricerange: null}}}

@@ -135,6 +135,8 @@ def test_a_journeys_times_and_ends_keep_their_places(judged):
 def test_a_date_is_held_to_its_weekday(judged):
     true, faults = judged([INN, WrongWeekday("hotel", "2027-03-14")])
     assert faults(planted(true, "Sunday", "Monday")) == {"value"}
+    assert faults(f"Actually, {true}") == set()
+    assert faults(planted(f"Actually, {true}", "Sunday", "Monday")) == {"value"}
 
 
 def test_open_and_closed_are_held_to_the_hours(judged):

@@ -8,7 +8,7 @@ from service.understanding.plain.dates import with_dates
 from service.understanding.plain.hours import with_hours
 from service.understanding.plain.journeys import with_journeys
 from service.understanding.plain.orders import with_orders
-from service.understanding.plain.prices import with_free, with_one_price
+from service.understanding.plain.prices import with_free, with_one_price, with_thrift
 from service.understanding.plain.rows import with_rows
 from service.understanding.plain.visits import with_visit
 from service.understanding.scene import Scene
@@ -43,11 +43,11 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
         with_dates,
         with_hours,
         with_visit,
+        with_thrift,
         with_free,
         with_one_price,
         with_rows,
         answers.with_question,
-        answers.with_status,
     ):
         commands = mend(scene, commands)
     return list(dict.fromkeys(commands))

@@ -17,7 +17,6 @@ _TAKING = re.compile(
     re.IGNORECASE,
 )
 _QUESTION = re.compile(r"(?:is|are|do|does|will|can|what|how|why)\b.*|.*\w \w.*\?", re.IGNORECASE)
-_HOW_SOON = re.compile(r"(?:\w+\W+)?(?:when|how (?:long|soon|will|do)) ", re.IGNORECASE)
 _POINTING = frozenset(
     ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
 )
@@ -71,13 +70,6 @@ def with_question(scene: Scene, commands: Sequence[Command]) -> Sequence[Command
     if scene.context.awaited and list(commands) == [c.Signal.UNCLEAR] and _QUESTION.fullmatch(scene.text):
         return [c.Unheld(None, scene.words((0, len(scene.text))), is_question=True)]
     return commands
-
-
-def with_status(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
-    """A question that follows "not yet confirmed", and makes no other sense, is about that."""
-    is_waiting = any(act.move is Move.REQUESTED for act in scene.context.said)
-    is_missed = all(each in (c.Signal.UNCLEAR, c.Signal.OFF_TOPIC) for each in commands)
-    return [c.Show()] if is_waiting and is_missed and _HOW_SOON.match(scene.text) else commands
 
 
 def _words(text: str) -> list[str]:

@@ -14,7 +14,11 @@ from service.understanding.marks import Day
 from service.understanding.plain.hours import DEAD_OF_NIGHT
 from service.understanding.scene import Scene
 
-_THE_WEEKDAY = re.compile(rf"\b(?:the|that) ({'|'.join(WEEKDAYS)})\b", re.IGNORECASE)
+_WEEKDAY = f"({'|'.join(WEEKDAYS)})"
+_THE_WEEKDAY = re.compile(rf"\b(?:the|that) {_WEEKDAY}\b", re.IGNORECASE)
+_WEEK_ON = re.compile(
+    rf"\bthe (?:following {_WEEKDAY}|{_WEEKDAY} after(?: that)?(?=\W*$|,| instead| please))", re.I
+)
 _THAT_DAY = re.compile(r"\b(?:that|the same) (?:day|morning|afternoon|evening|night)\b", re.IGNORECASE)
 _FIRST_NIGHT = re.compile(r"\b(?:first (?:night|evening|day)|(?:night|day) (?:we|i) arrive)\b", re.IGNORECASE)
 _WEEKEND = re.compile(r"\bweekend\b", re.IGNORECASE)
@@ -24,7 +28,8 @@ _LEAVING_AS_BEFORE = re.compile(rf"{_LEAVE}(?: on)? the same (?:day|date)\b", re
 
 
 def with_dates(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
-    commands = _with_day_in_mind(scene, _with_shared_day(scene, _in_booked_week(scene, commands)))
+    for mend in (_in_booked_week, _a_week_on, _with_shared_day, _with_day_in_mind):
+        commands = mend(scene, commands)
     for domain in scene.town.schema.values():
         if (day := domain.detail_for(Role.DATE)) and (nights := domain.detail_for(Role.NIGHTS)):
             commands = _with_departure(scene, commands, domain, day, nights)
@@ -47,6 +52,18 @@ def _in_booked_week(scene: Scene, commands: Sequence[Command]) -> Sequence[Comma
     dated = [(each, _date_of(scene, each)) for each in commands]
     moved = (setting(*found[:2], meant) if found and found[2] == said else each for each, found in dated)
     return [*moved, Signal.UNSURE]
+
+
+def _a_week_on(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """With a Friday under discussion, "the Friday after" is a week later."""
+    words, key = _WEEK_ON.search(scene.text), scene.context.domain or ""
+    held = scene.context.details.get(key, {}).get(DATE_KEY)
+    if not (words and held) or held in WEEKDAYS or weekday(held) != (words[1] or words[2]).lower():
+        return commands
+    if not any(isinstance(each, c.Change | c.Give) for each in commands):
+        return commands
+    rest = (each for each in commands if not (isinstance(each, c.Give) and each.detail == DATE_KEY))
+    return [*rest, c.Give(key, DATE_KEY, f"{date.fromisoformat(held) + timedelta(weeks=1)}"), Signal.UNSURE]
 
 
 def _with_shared_day(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:

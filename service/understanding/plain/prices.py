@@ -14,6 +14,7 @@ from service.understanding.marks.words import stems
 from service.understanding.scene import Scene
 
 _MISSES = (Signal.UNCLEAR, Signal.OFF_TOPIC)
+_PAYING = re.compile(r"free|gratis|\bpa(?:y|id)|charge|cost|fee|spend|penny|money|zero|\b0\b", re.IGNORECASE)
 _ROOT = 4  # letters
 _OF_ANY_PRICE = frozenset(("pric", "fee", "cost", "rate", "char", "tick", "per", "a", "of", "for", "from"))
 _WHETHER_TO = re.compile(r"\bis it free to\b", re.IGNORECASE)
@@ -50,6 +51,18 @@ def with_free(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
     return (
         [*rest, c.Ask(domain.key, full)] if _WHETHER.search(scene.text) and not domain.details else commands
     )
+
+
+def with_thrift(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """What "won't break the bank" is cheap. It is only free if the words speak of paying."""
+    prices = [e for e in commands if isinstance(e, c.Constrain) and _is_price(scene, e)]
+    nothing = [each for each in prices if each.constraint == exactly(0.0) and not _PAYING.search(scene.text)]
+    rest = [each for each in commands if each not in nothing]
+    return [*rest, *(c.Sort(each.domain, each.field, False) for each in nothing if prices == nothing)]
+
+
+def _is_price(scene: Scene, wish: c.Constrain) -> bool:
+    return scene.town.schema[wish.domain].fields[wish.field].role is Role.PRICE
 
 
 def with_one_price(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.dialogue.acts import Move
-from service.schema import YES, Anything, Domain, Kind, Role, Shape
-from service.schema.constraints import exactly, only_value
+from service.schema import YES, Anything, Domain, Kind, OneOf, Role, Shape, Value
+from service.schema.constraints import exactly
 from service.schema.nouns import singularise
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
-from service.understanding.marks import Term
+from service.understanding.marks import Fit, Term
 from service.understanding.scene import Scene
 
 _SUPERLATIVE = re.compile(r"\w{2}est\b|\b(?:least|most|sort|order|top|possible|as \w+ as)\b", re.IGNORECASE)
@@ -26,7 +26,7 @@ _FAR = re.compile(
 )
 _ONE_THAT = re.compile(r"(?<!the )\b(?:one|somewhere|anywhere) (?:that|which)\b", re.IGNORECASE)
 _ASKED_OF_IT = re.compile(r"\b(?:do|does|is|are|has|can|will) (?:it|they|this|that|we|i)\b", re.IGNORECASE)
-_OPTIONS = re.compile(r"\b(?:options?|choices|dishes)\b", re.IGNORECASE)
+_EITHER = re.compile(r"\bor\b", re.IGNORECASE)
 _UNDECIDED = re.compile(r"\b(?:not|n['\u2019]t|no) .{0,30}\bin mind\b", re.IGNORECASE)
 _INDEFINITE = re.compile(r"\ban? (?:proper |real |normal |regular )?$")
 _END_OF_DAY = re.compile(
@@ -67,20 +67,30 @@ def meant(scene: Scene, command: Command) -> list[Command]:
             # "Can we sit outside?" is asked of the venue that is being booked.
             is_flag = scene.town.schema[domain].fields[key].kind is Kind.FLAG
             return [c.Ask(domain, key) if is_flag and not _ELSEWHERE.search(text) else command]
-        case c.Constrain() if _OPTIONS.search(text):
-            return _with_options(scene, command)
+        case c.Constrain(_, _, OneOf(values)) if not _EITHER.search(text) or len(values) != 2:
+            return _as_flags(scene, command, values)
     return [command]
 
 
-def _with_options(scene: Scene, wish: c.Constrain) -> list[Command]:
-    """ "Vegetarian options" are the flag of that name, which asks less than a vegetarian menu does."""
-    flags = (each for each in scene.town.schema[wish.domain].fields.values() if each.kind is Kind.FLAG)
-    flag = next((each for each in flags if only_value(wish.constraint) in each.label.split()), None)
-    if flag is None or flag.key == wish.field:
+def _as_flags(scene: Scene, wish: c.Constrain, values: Sequence[Value]) -> list[Command]:
+    """ "Vegetarian" is the flag of that name, which asks less, unless it is "a vegetarian restaurant"."""
+    domain, text = scene.town.schema[wish.domain], scene.text.lower()
+    flags = (each for each in domain.fields.values() if each.kind is Kind.FLAG)
+    named = {
+        v: f.key
+        for f in flags
+        for v in values
+        if f.label in (v, f"{v} food") and f"{v} {domain.noun}" not in text
+    }
+    if not named or domain.fields[wish.field].role is not Role.STYLE:
         return [wish]
-    is_held = scene.context.constraints.get(wish.domain, {}).get(wish.field) == wish.constraint
-    given_up = [c.Constrain(wish.domain, wish.field, Anything())] if is_held else []
-    return [*given_up, c.Constrain(wish.domain, flag.key, exactly(YES))]
+    others = tuple(value for value in values if value not in named)
+    is_held = scene.context.constraints.get(domain.key, {}).get(wish.field) == wish.constraint
+    left = [c.Constrain(domain.key, wish.field, OneOf(others) if others else Anything())]
+    return [
+        *(left if others or is_held else ()),
+        *(c.Constrain(domain.key, k, exactly(YES)) for k in named.values()),
+    ]
 
 
 def _asks_for_values(scene: Scene, domain: str) -> bool:
@@ -93,12 +103,13 @@ def _asks_for_values(scene: Scene, domain: str) -> bool:
 
 def _price_range(scene: Scene, domain: Domain, sorted_by: str) -> Command | None:
     """Where there are price ranges as well as amounts, "cheap" is the range, and not the cheapest."""
-    ranges = [key for key in domain.keys(Role.PRICE) if domain.fields[key].ranks]
-    for term in scene.marks if domain.fields[sorted_by].role is Role.PRICE else ():
-        for each in term.meanings if isinstance(term, Term) and not scene.is_negated(term.start) else ():
-            if each.domain == domain.key and each.field in ranges and each.value is not None:
-                return c.Constrain(domain.key, each.field, exactly(each.value))
-    return None
+    ranges = [key for key in domain.keys(Role.PRICE) if domain.fields[key].ranks][:1]
+    whole = (mark for mark in scene.marks if isinstance(mark, Term) and mark.fit in (Fit.EXACT, Fit.ALIAS))
+    terms = (each for each in whole if not scene.is_negated(each.start))
+    meanings = [m for term in terms for m in term.meanings if m.domain == domain.key and m.field in ranges]
+    said = tuple(dict.fromkeys(each.value for each in meanings if each.value is not None))
+    is_by_price = domain.fields[sorted_by].role is Role.PRICE
+    return c.Constrain(domain.key, ranges[0], OneOf(said)) if is_by_price and said else None
 
 
 def _nearest(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:

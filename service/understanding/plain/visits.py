@@ -11,6 +11,7 @@ from service.understanding.marks import Day, Period, typical_time
 from service.understanding.scene import Scene
 
 _MOST_CHECKED = 50  # rows
+_NO_VISIT = re.compile(r"\b(?:till?|until|since|by|before|after|from|last) $")
 _OPEN_THEN = re.compile(r"\bopen (?:then|at that time|that day)\b", re.IGNORECASE)
 
 
@@ -34,6 +35,8 @@ def _when(scene: Scene) -> OpenAt | None:
         said = (each for act in scene.context.said for each in act.wanted.values())
         return next((each for each in said if isinstance(each, OpenAt)), None)
     if len({each.date for each in days}) != 1 or scene.is_negated(days[0].start):
+        return None
+    if _NO_VISIT.search(scene.clause_before(days[0].start)):
         return None
     meals = (typical_time(mark, scene.marks) for mark in scene.marks if isinstance(mark, Period))
     return (

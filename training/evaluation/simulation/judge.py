@@ -231,7 +231,8 @@ def _is_about_search(sentence: Sentence) -> bool:
 
 
 def _is_about_calendar(sentence: Sentence) -> bool:
-    return sentence.words == "@ is a @ ." and sentence.mentions[1].text.casefold() in WEEKDAYS
+    is_dated = sentence.words.rpartition(" , ")[2] == "@ is a @ ." and len(sentence.mentions) == 2
+    return is_dated and sentence.mentions[1].text.casefold() in WEEKDAYS
 
 
 def _calendar_faults(sentence: Sentence) -> Iterator[Fault]:
