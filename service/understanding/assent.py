@@ -18,13 +18,13 @@ def _any_of(*lists: str) -> re.Pattern[str]:
 _ASSENT = r"""
     you (?:bet|may|can|got it), y+[aeiu]*[hps]*, yea+h*, yessir, aye, ok\w*, kk?, sure\w*
     go(?: \w+)? (?:ah\w+d|on|for|with|through), proceed, carry on, crack on, send it, do (?:it|that|so|this)
-    please, pls, plz, correct, confirm\w*, lock, make it, sign (?:me|us) up, take it, spot on, bang on, bingo
+    please, pls, plz, correct, confirm\w*, lock, make it, sign (?:me|us) up, (?:ll )?take it, spot on, bang on
     good, great, fine, perfect\w*, lovely, excellent, brill\w*, wonderful, splendid, super\w*, fab\w*, ace
     fantastic, grand, awesome, amazing, cool, nice, sweet, ideal, marvell?ous, smashing, deal, done, happy
     absolutely, definitely, defo, certainly, exactly, precisely, indeed, totally, of course, by all means
     agree\w*, approve\w*, accept\w*, affirmative, roger, works?, suits?, sounds, why not, uh ?huh, mhm+, 100
     (?:that )?will do, that ll do, (?:i|we) (?:do|would|am), that (?:s|is) (?:it|the one|what|better)
-    (?:al+|all )?right\w*, thanks?, cheers
+    (?:al+|all )?right\w*, thanks?, cheers, bingo, yse
 """
 # Each orders its own action, and speaks against another.
 _VERBS = {
@@ -35,7 +35,8 @@ _VERBS = {
 # These only sound like reservations.
 _IDIOMS = r"""
     no (?:problem|worries|changes), can t wait, (?:don t see )?why not, (?:i|we) ll be there, back and forth
-    after all, (?:no need|nothing) to (?:change|add)
+    after all, (?:no need|nothing(?: else)?) to (?:change|add), nothing wrong, not a problem, no other changes
+    couldn t be better, (?:what|the \w+) i meant, drop(?:ped)? out, someone else, if you would
 """
 # With the words above, these can make no sentence that is against going ahead.
 _FILLING = r"""
@@ -45,11 +46,11 @@ _FILLING = r"""
     would, do, looks?, seems?, like, love, want(?:ed)?, need(?:ed)?, plan, thing, stuff, here, go, get, nicely
     make, made, booked, booking, reservation, table, room, tickets?, seats?, taxi, cab, train, appointment
     place, details, reference, confirmation, number, thank\w*, thx, ty, ta, x+, appreciate\w*, help\w*
-    be, on, at, said, kind\w*, sorry, trouble, mate, sir, bye, goodbye
+    be, on, at, said, kind\w*, sorry, trouble, mate, sir, bye, goodbye, away, sorting, million, dokey
 """
 # A mere acknowledgement, such as "okay" or "right", carries no further words with it. These do.
 _OUTRIGHT = _any_of(
-    r"^(?:\w+ )?(?:yes+|yea+h*|ye[hp]|yup|aye|absolutely|definitely), go ahead, please do, proceed"
+    r"^(?:\w+ )?(?:yes+|yea+h*|ye[hp]|yup|aye|absolutely|definitely), go ahead, please do, proceed, yes$"
 )
 _RESERVATIONS = _any_of(r"""
     but, though, although, however, except, apart, unless, if, once, until, till, before, after, first, later
@@ -60,7 +61,15 @@ _RESERVATIONS = _any_of(r"""
     no, nope, nah, not, never, t, dont, cant, wont, cannot
 """)
 # To cancel or to change a booking, and none to make one.
-_REASONS = _any_of(r"(?:\w+ t|not|cant|cannot) (?:make it|come|coming|go), don t need it, no longer")
+_REASONS = _any_of(r"""
+    (?:\w+ t|not|cant|cannot) (?:make it|come|coming|get there|go), no longer
+    (?:don t|won t be) (?:need|want|needing) it
+""")
+# These turn down an offer, in words that would otherwise take it.
+_NO_THANKS = _any_of(
+    r"(?:i m|i am|we re|we are|you re|it s) (?:all )?(?:good|fine|ok|okay|\w*right)(?! with| to| by)"
+)
+_TEPID = _any_of(r"thanks?, cheers, please, ok\w*, right, fine, good, done")
 _EMOJI = re.compile(r"[\U0001f44d\U0001f44c\u2705]")
 
 _SOUNDS_AGAINST = _any_of(_IDIOMS)
@@ -74,14 +83,20 @@ _CONTRARY = {
 def is_only_assent(text: str, action: Action) -> bool:
     """Whether it agrees, and holds no word that could do anything else."""
     words = _plain(text)
-    return bool(_AGREEING[action].search(words)) and not _HARMLESS[action].sub("", words).strip()
+    is_harmless = not (_HARMLESS[action].sub("", words).strip() or _NO_THANKS.search(words))
+    return is_harmless and bool(_AGREEING[action].search(words))
+
+
+def is_warm_assent(text: str, action: Action) -> bool:
+    """As "awesome, thanks" is, where "thanks" alone may be a polite no."""
+    return is_only_assent(text, action) and bool(_AGREEING[action].search(_TEPID.sub("", _plain(text))))
 
 
 def is_assent(text: str, action: Action) -> bool:
     """An outright yes may go on to a reason or a remark, but not to a reservation or another action."""
     words = _plain(text)
     rest = _SOUNDS_AGAINST.sub("", words if action is Action.MAKE else _REASONS.sub("", words))
-    is_against = _RESERVATIONS.search(rest) or _CONTRARY[action].search(rest)
+    is_against = _RESERVATIONS.search(rest) or _CONTRARY[action].search(rest) or _NO_THANKS.search(rest)
     return is_only_assent(text, action) or (bool(_OUTRIGHT.search(words)) and not is_against)
 
 

@@ -97,6 +97,10 @@ def _threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: 
         return 1  # "it's only me now"
     if decision is Verdict.CHANGE and any(_amends(scene, each) for each in taken):
         return POSSIBLE
+    if decision is Verdict.CANCEL and any(
+        f.decision is Verdict.TO_CANCEL and f.chance > CERTAIN for f in found
+    ):
+        return LIKELY
     if decision is Signal.EMERGENCY and any(each.probe.mark for each in taken):
         return LIKELY  # it would sweep aside a message that has been read as something else
     return _THRESHOLDS.get(decision, LIKELY)

@@ -18,11 +18,12 @@ _WAY_BACK = re.compile(
     re.IGNORECASE,
 )
 _BRUSHED_ASIDE = re.compile(
-    r"\W*(?:oh\W+)?(?:never ?mind|no matter|no worries)\W+(?=\w+\W+\w)", re.IGNORECASE
+    r"\W*(?:oh\W+)?(?:never ?mind|nvm|no matter|no worries)\W+(?=\w+\W+\w)", re.IGNORECASE
 )
 _YES = re.compile(
     r"\W*(?:yes|yeah|yep|ok|okay|sure|fine|great|perfect)\b\W*"
-    r"(?:(?:please|thanks|great|perfect|go ahead|(?:book|do)(?: it| that)?(?=[.,!;]| and))\b\W*)*",
+    r"(?:(?:please|thanks|great|perfect|go ahead|that['\u2019]s (?:fine|right|great)"
+    r"|(?:book|do)(?: it| that)?(?=[.,!;]| and))\b\W*)*",
     re.IGNORECASE,
 )
 _SECOND_BOOKING = re.compile(
@@ -31,6 +32,10 @@ _SECOND_BOOKING = re.compile(
     r"|(?:book|reserve|need|want) (?:me |us )?(?:a second|another (?:one|table|room|taxi|appointment)))\b",
     re.IGNORECASE,
 )
+_FURTHER_CHANGE = re.compile(
+    r",? and (?=(?:make|change|move|push) (?:the|my|our) (?P<noun>\w+))", re.IGNORECASE
+)
+_AND_TOO = re.compile(r"and .+ (?:too|as well)\W*", re.IGNORECASE)
 _CORRECTING = re.compile(r"\b(?:but|instead|no|not|only|if|how|what|is|does)\b(?<!name is)|n['\u2019]t", re.I)
 _INSISTING = re.compile(
     r"(?:\W*(?:no|but|that['\u2019]?s)\b[^.!?]*[.!?]+ |\W*(?:as |like )?)"
@@ -54,6 +59,7 @@ def read_in_halves(text: str, schema: Schema, context: Context, read: Read) -> l
     return (
         _yes_and_another(text, schema, context, read)
         or _outward_journey(text, schema, context, read)
+        or _first_change(text, schema, context, read)
         or _after_all(text, read)
         or _said_before(text, read)
     )
@@ -81,15 +87,18 @@ def _yes_and_another(text: str, schema: Schema, context: Context, read: Read) ->
     requests = [act.request for act in context.said if act.move is Move.READ_BACK and act.request]
     yes = _YES.match(text) if len(requests) == 1 and requests[0].action is Action.MAKE else None
     rest = text[yes.end() :] if yes else ""
-    if not (second := _SECOND_BOOKING.search(rest)) or _CORRECTING.search(rest):
+    second = _SECOND_BOOKING.search(rest)
+    if not (second or _AND_TOO.fullmatch(rest)) or _CORRECTING.search(rest):
         return None
     domain = schema[requests[0].domain]
     commands = [each for each in read(rest) if isinstance(each, c.DomainCommand | c.Unheld)]
     is_elsewhere = any(each.domain not in (None, domain.key) for each in commands)
-    if is_elsewhere or (second["back"] and domain.shape is Shape.VENUES):
+    is_back, name = bool(second and second["back"]), domain.name.key if domain.name else None
+    is_named = any(isinstance(each, c.Constrain) and each.field == name for each in commands)
+    if is_elsewhere or (is_back and domain.shape is Shape.VENUES) or not (second or is_named):
         return None
     details = (each for each in commands if not isinstance(each, c.Book))
-    order = c.Book(domain.key, is_return=bool(second["back"]))
+    order = c.Book(domain.key, is_return=is_back)
     return [Signal.YES, c.Afterwards(rest.strip(" .?!"), (order, *details))]
 
 
@@ -104,6 +113,22 @@ def _outward_journey(text: str, schema: Schema, context: Context, read: Read) ->
     if all(domain.shape is Shape.VENUES for key, domain in schema.items() if key in keys):
         return None
     return [*commands, c.Unheld(None, text[joint.end() :].strip(" .?!"), is_question=False)]
+
+
+def _first_change(text: str, schema: Schema, context: Context, read: Read) -> list[Command] | None:
+    """Read whole, the two changes of "move the table to eight and make the taxi eleven" would be one."""
+    joint = _FURTHER_CHANGE.search(text)
+    booked = {each.domain for each in context.bookings} & schema.keys()
+    further = {
+        key for key in booked if joint and joint["noun"].lower() in (schema[key].noun, schema[key].booked)
+    }
+    if not (joint and further):
+        return None
+    first = Commands(read(text[: joint.start()]))
+    is_other = first.has(c.Change) and first.domains and further.isdisjoint(first.domains)
+    return (
+        [*first, c.Unheld(None, text[joint.end() :].strip(" .?!"), is_question=False)] if is_other else None
+    )
 
 
 def _after_all(text: str, read: Read) -> list[Command] | None:

@@ -20,7 +20,7 @@ _LIMIT = re.compile(
     re.IGNORECASE,
 )
 _HOURS = re.compile(r"\bopens? (?:late|early|all night|24 hours)\b|\bfor the (?:whole|full) day\b", re.I)
-_NEARNESS = re.compile(r"\b(?:near|close to|next to|opposite|walking distance (?:of|from)) the \w+", re.I)
+_NEARNESS = re.compile(r"\b(?:near|close to|next to|opposite|walking distance (?:of|from)) the [\w&]+", re.I)
 _GRADED = re.compile(r"\b(?:\w+est|(?:most|least) \w+)\b", re.IGNORECASE)
 _REPLACED = re.compile(r"\b(?:rather than|was|said|from) (?:for )?$")
 _WANTING_AFTER_QUESTION = re.compile(

@@ -7,6 +7,7 @@ from tokenizers import Encoding
 
 from service.database import Town
 from service.inference.bundle import Bundle
+from service.understanding.assent import is_warm_assent
 from service.understanding.candidates import candidates
 from service.understanding.choosing import CLEAR, LIKELY, ORDERED, POSSIBLE
 from service.understanding.commands import Command, DomainCommand, Signal, Unheld
@@ -77,7 +78,8 @@ class Reader:
 
     def _read(self, text: str, encoding: Encoding, context: Context) -> list[Command]:
         if not any(map(str.isalnum, text)) or len(encoding) <= 2:
-            return [Signal.UNCLEAR]
+            is_nod = context.awaited and is_warm_assent(text, context.awaited)  # a thumbs-up
+            return [Signal.YES if is_nod else Signal.UNCLEAR]
         scene = Scene(self._town, context, text, encoding, self._marker.mark(text, context))
         commands = with_plain_meanings(scene, decode(scene, self.weigh(scene)))
         return answered(scene, commands, self._faq, self._network.subject)

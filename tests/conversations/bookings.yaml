@@ -272,3 +272,41 @@ conversations:
     - what is the address of Jade Lantern?
     - {say: yes, booking: {status: confirmed}}
     - {say: "how many stars does it have?", says: Milestone Inn, ignored: []}
+
+  A second change is admitted:
+    - {say: Book Jade Lantern for 2 on Friday at 7pm, booking: {status: confirmed}}
+    - {say: Book a taxi from Jade Lantern to Milestone Inn on Friday at 10pm, booking: {status: confirmed}}
+    - {say: "Can you change the table to 8pm, and make the taxi 11pm?", does: [read_back, cannot_check]}
+
+  Keep that one, and cancel the other:
+    - {say: Book Jade Lantern for 2 on Friday at 7pm, booking: {status: confirmed}}
+    - {say: Book Forno Rosso for 2 on Saturday at 7pm, booking: {status: confirmed}}
+    - actually scrap the friday one
+    - {say: "no wait, keep that, cancel Forno Rosso instead", pending: {action: cancel, name: forno rosso}}
+
+  A refusal of nothing says what stands:
+    - {say: Book Jade Lantern for 2 on Friday at 7pm, booking: {status: confirmed}}
+    - {say: "just checking it hasn't been cancelled", does: status}
+
+  To reduce a booking is no time:
+    - {say: Book Jade Lantern for 4 on Friday at 7pm, booking: {status: confirmed}}
+    - {say: Please reduce the booking to three., pending: {details: {people: 3, time: "19:00"}}}
+
+  The same weekday, a week on:
+    - {say: Book Jade Lantern for 4 on Friday at 7pm, booking: {status: confirmed}}
+    - {say: "can we shift it to the Friday after?", pending: {details: {date: 2027-05-14}}}
+
+  A taxi there, and in time for the train:
+    - Book a train from Cambridge to London Kings Cross on Tuesday at 07:15 for 1
+    - {say: yes, booking: {status: confirmed}}
+    - I need a taxi to the station from Milestone Inn
+    - {say: in time for the train, pending: {details: {date: 2027-05-04, arriveby: "07:15"}}}
+
+  The train home is the way back:
+    - Book a train from Cambridge to London Kings Cross on Tuesday at 07:15 for 1
+    - {say: yes, booking: {status: confirmed}}
+    - {say: "And the train home, about 5pm", pending: {action: make, details: {destination: cambridge}}}
+
+  A connection's time is not the taxi's:
+    - say: taxi from Milestone Inn to the station on Tuesday, my train leaves at 10:40 so get me there for 10:20
+      pending: {details: {leaveat: null, arriveby: "10:20"}}

@@ -154,3 +154,14 @@ conversations:
   Never mind does not hide a cancellation:
     - {say: Book a taxi from the station to Bellfounder Hotel today at 6pm, booking: {status: confirmed}}
     - {say: "Never mind, my friend is driving. I don't need the cab anymore", pending: {action: cancel}}
+
+  A yes after a pause is read back again:
+    - table at Trattoria Lucciola
+    - tomorrow 12:30 for 4
+    - Let me check with my wife first
+    - {say: "OK she says yes, go ahead", pending: {action: make, details: {people: 4}}}
+
+  A yes, and another venue too:
+    - table at Trattoria Lucciola
+    - tomorrow 7pm for 4
+    - {say: "Yes, that's fine. And Jade Lantern at 1 too", booking: {name: trattoria lucciola}, says: Jade Lantern}

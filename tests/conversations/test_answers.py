@@ -45,11 +45,12 @@ def carried_out(agent, action, answers):
 @pytest.mark.parametrize("action", READ_BACKS)
 def test_a_reservation_or_another_action_is_no_consent(agent, action):
     answers = [opening + rest for opening in OPENINGS for rest in (*RESERVATIONS, *AGAINST[action])]
+    answers += ["I'm good thanks", "ok we're fine", "thanks", "\U0001f44e"]
     assert list(carried_out(agent, action, answers)) == []
 
 
 @pytest.mark.parametrize("action", READ_BACKS)
 def test_more_words_of_agreement_take_nothing_from_a_yes(agent, action):
     answers = [opening + rest for opening in OPENINGS[:2] for rest in FOR[action]]
-    answers += ["Yes please, it's been such a long week", "Works for me!"]
+    answers += ["Yes please, it's been such a long week", "Works for me!", "Awesome, thanks", "\U0001f44d"]
     assert list(carried_out(agent, action, answers)) == answers

@@ -22,7 +22,7 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
     if Signal.YES not in commands and answers.is_acceptance(scene):
         return [Signal.YES]
     if answers.is_plain_yes(scene, commands):
-        return [each for each in commands if each is not Signal.UNSURE]
+        return [Signal.YES, *(each for each in commands if each is Signal.THANK)]
     is_missed = all(each in _MISSES for each in commands)
     added = [*moments.at_once(scene, commands, is_missed), *moments.day_of_moment(scene, commands)]
     added += [
@@ -48,6 +48,7 @@ def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Comma
         with_one_price,
         with_rows,
         answers.with_question,
+        answers.with_second_thoughts,
     ):
         commands = mend(scene, commands)
     return list(dict.fromkeys(commands))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from service.dialogue.acts import Move
 from service.schema.constraints import exactly
 from service.understanding import commands as c
-from service.understanding.assent import is_only_assent
+from service.understanding.assent import is_only_assent, is_warm_assent
 from service.understanding.commands import Command
 from service.understanding.marks import Term
 from service.understanding.scene import Scene
@@ -17,6 +17,8 @@ _TAKING = re.compile(
     re.IGNORECASE,
 )
 _QUESTION = re.compile(r"(?:is|are|do|does|will|can|what|how|why)\b.*|.*\w \w.*\?", re.IGNORECASE)
+_GOING_AHEAD = re.compile(r"\b(?:go ahead|go for it|do it|book it)\b", re.IGNORECASE)
+_BESIDE_YES = (c.Signal.YES, c.Signal.THANK, c.Signal.REMARK, c.Signal.UNCLEAR, c.Signal.UNSURE)
 _POINTING = frozenset(
     ("the", "one", "and", "what", "how", "about", "i", "mean", "meant", "please", "then", "ok")
 )
@@ -29,9 +31,21 @@ def is_acceptance(scene: Scene) -> bool:
 
 def is_plain_yes(scene: Scene, commands: Sequence[Command]) -> bool:
     """Whether the network's doubt of a yes can have no grounds in the words."""
-    action, signals = scene.context.awaited, (c.Signal.YES, c.Signal.THANK, c.Signal.UNSURE)
-    is_bare = c.Signal.YES in commands and all(each in signals for each in commands) and "?" not in scene.text
-    return is_bare and action is not None and is_only_assent(scene.text, action)
+    action = scene.context.awaited
+    if action is None or "?" in scene.text or any(each not in _BESIDE_YES for each in commands):
+        return False
+    return (is_only_assent if c.Signal.YES in commands else is_warm_assent)(scene.text, action)
+
+
+def with_second_thoughts(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """A yes comes too late once its read-back was dropped, and so it gets another."""
+    context, key = scene.context, scene.context.domain or ""
+    was_dropped = any(act.move is Move.DROPPED for act in context.said) and context.details.get(key)
+    is_booked = any(booking.domain == key for booking in context.bookings)
+    is_yes = c.Signal.YES in commands and all(each in _BESIDE_YES for each in commands)
+    if was_dropped and is_yes and not is_booked and _GOING_AHEAD.search(scene.text):
+        return [c.Book(key), c.Signal.UNSURE]
+    return commands
 
 
 def row_taken(scene: Scene) -> Iterator[Command]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import astuple
+
 from service.schema import Between, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
 from service.schema.slots import ENDS, TIMES
@@ -12,12 +14,14 @@ from service.understanding.commands import Command, Signal
 from service.understanding.marks import Time, choose_time
 from service.understanding.scene import Scene
 
-_BACK = re.compile(r"\b(?:one|another|taxi|cab|ride|lift|train|bus|tickets?) back\b", re.IGNORECASE)
+_BACK = re.compile(
+    r"\b(?:one|another|taxi|cab|ride|lift|train|bus|tickets?) back\b|\btrain home\b", re.IGNORECASE
+)
 _OTHER_WAY = re.compile(r"\b(?:other way|(?:other|opposite|wrong) direction|wrong way round)\b", re.I)
 _CATCHING = re.compile(r"\b(?:catch|make|in time for) (?:that|the|my|our) (?P<noun>\w+)", re.IGNORECASE)
 _VEHICLE = "(?:train|flight|plane|bus|coach|ferry)"
 _CONNECTION = re.compile(
-    rf"\b(?:my|our|the|their|his|her) {_VEHICLE}"
+    rf"\b(?:(?:my|our|the|their|his|her) {_VEHICLE}|flight)"
     r"(?: (?P<arrives>gets in|arrives|lands|comes in)| leaves| departs| goes| is|['\u2019]?s) at "
     rf"|\b(?:for|catch) (?:an?|my|our) \d[\w:.]*(?: [ap]m)? {_VEHICLE}",
     re.IGNORECASE,
@@ -28,11 +32,13 @@ _ON_BOARD = re.compile(r"\b(?:flight|plane)\b", re.IGNORECASE)
 def with_journeys(scene: Scene, commands: Sequence[Command]) -> list[Command]:
     commands = [_after_offered(scene, _connected(scene, each)) for each in commands]
     commands = [_of_what_is_booked(scene, each, commands) for each in commands]
+    commands = [_in_time(scene, each) for each in commands if not _is_too_late(scene, each, commands)]
     return _turned_round(scene, commands) or [
         *commands,
         *_way_back(scene, commands),
         *_to_catch(scene, commands),
         *_by_its_time(scene, commands),
+        *_there(scene, commands),
     ]
 
 
@@ -83,6 +89,38 @@ def _after_offered(scene: Scene, command: Command) -> Command:
     return command
 
 
+def _is_too_late(scene: Scene, command: Command, commands: Sequence[Command]) -> bool:
+    """A ride cannot leave after it must arrive, so that time is the connection's."""
+    if not (isinstance(command, c.Give) and _CONNECTION.search(scene.text)):
+        return False
+    details = scene.town.schema[command.domain].details
+    own = {details[e.detail].role: e.value for e in commands if isinstance(e, c.Give) and e.detail in details}
+    return details[command.detail].role is Role.DEPARTS and command.value >= own.get(Role.ARRIVES, "99")
+
+
+def _in_time(scene: Scene, command: Command) -> Command:
+    """A ride "in time for the train" must arrive when that leaves."""
+    if not (isinstance(command, c.Refer) and command.source and _CATCHING.search(scene.text)):
+        return command
+    end = scene.town.schema[command.domain].details.get(command.key)
+    departs, row = (
+        scene.town.schema[command.source].field_for(Role.DEPARTS),
+        scene.context.focus.get(command.source),
+    )
+    time = row.value(departs) if row and end and end.role is Role.ARRIVES else None
+    return c.Give(command.domain, command.key, str(time)) if time else command
+
+
+def _there(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
+    """ "A taxi there" goes to the venue that was last spoken of."""
+    for order in (each for each in commands if isinstance(each, c.Book) and scene.context.focus):
+        domain = scene.town.schema[order.domain]
+        end = domain.detail_for(Role.DESTINATION)
+        is_given = any(isinstance(e, c.Give | c.Refer) and end and end.key in astuple(e) for e in commands)
+        if end and not is_given and f"{domain.noun} there" in scene.text.lower():
+            yield c.Refer(domain.key, end.key)
+
+
 def _of_what_is_booked(scene: Scene, command: Command, commands: Sequence[Command]) -> Command:
     """In "my train is late, push it back", with no train booked, the train is only the reason."""
     if not (isinstance(command, c.Change) and command.which.domain and command.which.is_vague):
@@ -101,6 +139,10 @@ def _way_back(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     for key in booked & {each.domain for each in commands if isinstance(each, c.Give)}:
         if scene.town.schema[key].shape is Shape.SERVICE:
             yield c.Book(key, is_return=True)
+    wishes = [each for each in commands if isinstance(each, c.Constrain) and each.domain in booked]
+    for domain in (scene.town.schema[key] for key in {each.domain for each in wishes}):
+        if domain.shape is Shape.TIMETABLE and {each.field for each in wishes}.isdisjoint(domain.keys(*ENDS)):
+            yield c.Book(domain.key, is_return=True)
 
 
 def _by_its_time(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:

@@ -41,7 +41,16 @@ def with_orders(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
     heard = Commands(_as_party(scene, each) for each in commands)
     if heard.has(c.Cancel) and not (heard.has(c.Give, c.Shift) or _MOVING.search(scene.text)):
         return heard.without(c.Change)  # "cancel it, change of plan"
+    heard = _one_change(scene, heard)
     return _unheard(scene, heard) or _no_new_booking(scene, heard)
+
+
+def _one_change(scene: Scene, heard: Commands) -> Commands:
+    """One change is read back at a time, so a second is admitted, and has to be asked for again."""
+    further = heard.of(c.Change)[1:]
+    if not further:
+        return heard
+    return heard.without(*further).plus(c.Unheld(None, scene.words(scene.clauses()[-1]), is_question=False))
 
 
 def _unheard(scene: Scene, heard: Commands) -> Sequence[Command]:

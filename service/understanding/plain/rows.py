@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from service.dialogue.acts import Move
 from service.schema import YES, Kind
-from service.schema.constraints import exactly
+from service.schema.constraints import exactly, only_value
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
 from service.understanding.marks import Number, Position, Term
@@ -32,7 +32,8 @@ _BESIDE_THE_POINT = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.YES
 
 
 def with_rows(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
-    commands = _same_question(scene, _of_booked(scene, _without_count(scene, commands)))
+    for mend in (_without_count, _by_name_alone, _of_booked, _same_question):
+        commands = mend(scene, commands)
     return _among_listed(scene, commands) or _earlier(scene, commands) or _unlike(scene, commands) or commands
 
 
@@ -44,6 +45,17 @@ def _without_count(scene: Scene, commands: Sequence[Command]) -> Sequence[Comman
     is_answer = any(isinstance(each, c.Give) and each.detail in asked for each in commands)
     if is_answer and len(numbers) == 1 and pointers <= numbers and not _THE.search(scene.text):
         return [each for each in commands if not isinstance(each, c.Pick)]
+    return commands
+
+
+def _by_name_alone(scene: Scene, commands: Sequence[Command]) -> Sequence[Command]:
+    """In "Nandos first", the name outranks what sounds like a place in the list."""
+    wishes = {(e.domain, e.field): e.constraint for e in commands if isinstance(e, c.Constrain)}
+    for pick in (each for each in commands if isinstance(each, c.Pick)):
+        name, row = scene.town.schema[pick.domain].name, scene.town.row(pick.row)
+        named = only_value(wishes.get((pick.domain, name.key))) if name else None
+        if row and named not in (None, row.name):
+            return [each for each in commands if each != pick]
     return commands
 
 
