@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from service.booking.record import Action
 from service.dialogue.acts import Move
-from service.understanding.choosing import CAUTIOUS, CERTAIN, CLEAR, LIKELY, POSSIBLE, compete
+from service.understanding.chances import CAUTIOUS, CERTAIN, CLEAR, LIKELY, POSSIBLE
 from service.understanding.commands import Browsing, Command, Signal, Unheld
 from service.understanding.decisions import HALVES, USES, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Fit, Mark, Money, Number, Party, Step, Term, Time
+from service.understanding.rivalry import compete
 from service.understanding.scene import Scene, Span, overlap
 from service.understanding.slots import Part
 

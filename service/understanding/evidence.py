@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.schema import Kind, Role
-from service.understanding.choosing import CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
+from service.understanding.chances import CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import TAGS, Finding

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from service.schema import Kind
-from service.understanding.choosing import POSSIBLE
+from service.understanding.chances import POSSIBLE
 from service.understanding.decisions import Verdict
 from service.understanding.features import PROBE, Floats
 from service.understanding.findings import BY_MEANING, Finding

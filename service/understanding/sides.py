@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from service.schema import Kind
-from service.understanding.choosing import LIKELY, ORDERED
+from service.understanding.chances import LIKELY, ORDERED
 from service.understanding.decisions import PICKS_BOOKING, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Term

@@ -9,7 +9,7 @@ from service.database import Town
 from service.inference.bundle import Bundle
 from service.understanding.assent import is_warm_assent
 from service.understanding.candidates import candidates
-from service.understanding.choosing import CLEAR, LIKELY, ORDERED, POSSIBLE
+from service.understanding.chances import CLEAR, LIKELY, ORDERED, POSSIBLE
 from service.understanding.commands import Command, DomainCommand, Signal, Unheld
 from service.understanding.context import Context
 from service.understanding.decisions import DECISIONS, ORDERS, Verdict
