@@ -151,7 +151,7 @@ def _which_ones(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
         return
     for term in (mark for mark in scene.marks if isinstance(mark, Term)):
         words = scene.words((term.start, term.end)).lower()
-        if scene.clause_before(term.start).endswith("which ") and singularise(words) != words:
+        if scene.clause_before(term.start) == "which " and singularise(words) != words:
             venues = (key for key in searched if scene.town.schema[key].shape is Shape.VENUES)
             yield from (c.Browse(key, c.Browsing.LIST) for key in venues)
 
