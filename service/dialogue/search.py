@@ -37,9 +37,10 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     is_by_name = domain.name is not None and isinstance(wanted.get(domain.name.key), OneOf)
     if domain.hours and not (is_by_name or frame.is_booked) and (when := visit(domain, frame.details)):
         is_closed = any(town.is_open(row, when) is False for row in matches[: len(frame.offered) + 1])
-        if is_closed and not (focus and town.is_open(focus, when) is None):  # none that is closed is offered
-            wanted[domain.hours.key] = when
-            matches = town.find(domain.key, wanted, order)
+        if is_closed and not (focus and town.is_open(focus, when) is None):
+            narrower = wanted | {domain.hours.key: when}  # a closed venue is offered only if none is open
+            if still_open := town.find(domain.key, narrower, order):
+                wanted, matches = narrower, still_open
     has_gaps = any(town.has_gaps(domain.key, key) for key in wanted)
     return Search(wanted, order, matches, focus if focus and focus in matches else None, is_by_name, has_gaps)
 

@@ -91,7 +91,8 @@ def test_every_command_and_signal_is_taught(examples):
         for each in example.commands
     }
 
-    assert taught == {*get_args(c.Command), *c.Signal} - {c.Signal, c.Signal.UNSURE}
+    # Doubt comes from the chances, and `Afterwards` only wraps what a message's second half was read as.
+    assert taught == {*get_args(c.Command), *c.Signal} - {c.Signal, c.Signal.UNSURE, c.Afterwards}
 
 
 def test_no_notation_reaches_a_message(examples):
