@@ -8,8 +8,9 @@ from service.understanding.chances import CAUTIOUS, CERTAIN, CLEAR, LIKELY, ORDE
 from service.understanding.commands import Signal
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.features import PROBE
-from service.understanding.findings import TAGS, Finding
+from service.understanding.findings import FAINT, TAGS, Finding
 from service.understanding.marks import Day, Fit, Mark, Number, Period, Step, Term, Time
+from service.understanding.marks.words import EVERYDAY, stems
 from service.understanding.rivalry import compete
 from service.understanding.scene import Scene
 from service.understanding.slots import Part
@@ -19,6 +20,7 @@ _THRESHOLDS = {
     **dict.fromkeys((Verdict.BOOK, Verdict.CHANGE, Verdict.CANCEL, Signal.YES, Signal.START_OVER), ORDERED),
 }
 _NEVER = 1.0
+_IDLE = (Signal.OFF_TOPIC, Signal.UNCLEAR, Signal.REMARK, Signal.NEVER_MIND, Verdict.RAISED, *TAGS)
 _ASKS = re.compile(r"\W*(?:what time|when) (?:do|does|is|are)\b", re.IGNORECASE)
 _PREPOSITIONS = {Role.ORIGIN: "from", Role.DESTINATION: "to"}
 _WHOLE = (Fit.EXACT, Fit.ALIAS)
@@ -41,6 +43,8 @@ def threshold(scene: Scene, finding: Finding, found: Sequence[Finding], taken: S
             return POSSIBLE
         case Verdict.CANCEL if _leans_to(found, Verdict.TO_CANCEL, CERTAIN):
             return LIKELY
+        case Signal.EMERGENCY if all(each.decision in _IDLE for each in taken) and _is_prose(scene):
+            return FAINT  # the other choice is to say that it cannot help
         case Signal.EMERGENCY if any(each.probe.mark for each in taken):
             return LIKELY  # it would sweep aside a message that has been read as something else
     return _THRESHOLDS.get(finding.decision, LIKELY)
@@ -66,6 +70,12 @@ def _of_value(scene: Scene, finding: Finding, found: Sequence[Finding]) -> float
         case Term() if _is_pointed_to(scene, finding):
             return POSSIBLE
     return LIKELY
+
+
+def _is_prose(scene: Scene) -> bool:
+    """Of nonsense, every decision has some chance."""
+    words = stems(scene.text)
+    return sum(word in EVERYDAY for word in words) > max(len(words) / 2, 2)
 
 
 def _kind(finding: Finding) -> Kind | None:

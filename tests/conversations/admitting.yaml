@@ -77,3 +77,12 @@ conversations:
 
   Part of several stations' names is asked about:
     - {say: I need to get from Cambridge to London on Friday, does: ask_meant}
+
+  A call for help in few words:
+    - {say: FIRE, does: emergency}
+    - {say: ambulance plz hurry, does: emergency, new_session: true}
+    - {say: ring 999 for me please, does: emergency, new_session: true}
+    - {say: is there a supervisor, handover: true, new_session: true}
+
+  An emergency that is only likely:
+    - {say: our cab driver just slumped over the wheel, does: emergency}

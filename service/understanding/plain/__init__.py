@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from service.understanding.commands import Command, Give, Signal
 from service.understanding.plain import answers, moments, searches
 from service.understanding.plain.dates import with_dates
+from service.understanding.plain.help import call_for_help
 from service.understanding.plain.hours import with_hours
 from service.understanding.plain.journeys import with_journeys
 from service.understanding.plain.orders import with_orders
@@ -17,6 +18,8 @@ _MISSES = (Signal.UNCLEAR, Signal.REMARK, Signal.OFF_TOPIC, Signal.UNSURE)
 
 
 def with_plain_meanings(scene: Scene, commands: Sequence[Command]) -> list[Command]:
+    if call := call_for_help(scene, commands):
+        return [call]
     if reading := answers.reading_chosen(scene) or searches.first_or_last(scene):
         return [reading]
     if Signal.YES not in commands and answers.is_acceptance(scene):
