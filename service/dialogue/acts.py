@@ -1,5 +1,6 @@
 """The things that a reply can do, and the plan that says which of them it owes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -98,6 +99,10 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
         mine, others = ({*act.fields, *act.extras, *act.details} for act in (self, other))
         is_same_move = (self.move, self.domain) == (other.move, other.domain)
         return is_same_move and (mine == others or not mine.isdisjoint(others))
+
+
+def read_back(acts: Iterable[Act]) -> tuple[Request, ...]:
+    return tuple(act.request for act in acts if act.move is Move.READ_BACK and act.request)
 
 
 Ending = tuple[Act, ...]

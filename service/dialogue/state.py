@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from service.booking.record import Action, Request
-from service.dialogue.acts import Act, Move
+from service.dialogue.acts import Act, Move, read_back
 from service.schema import Constraint, Domain, Field, Order, Value
 from service.schema.slots import plain_value
 from service.understanding.commands import Browse, Constrain, Give, Shift, Sort
@@ -86,7 +86,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def pending(self) -> tuple[Request, ...]:
         """What awaits a yes. It is only ever what the last reply read back."""
-        return tuple(act.request for act in self.said if act.move is Move.READ_BACK and act.request)
+        return read_back(self.said)
 
     @property
     def question(self) -> Act | None:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from service.booking.record import Action, Booking
+from service.booking.record import Action, Booking, Request
 from service.database.row import Row
-from service.dialogue.acts import Act, Move
+from service.dialogue.acts import Act, read_back
 from service.schema import Constraint
 
 
@@ -24,6 +24,10 @@ class Context:
     bookings: Sequence[Booking] = ()  # those that stand, oldest first
 
     @property
+    def pending(self) -> tuple[Request, ...]:
+        return read_back(self.said)
+
+    @property
     def awaited(self) -> Action | None:
         """What a yes would do."""
-        return next((a.request.action for a in self.said if a.move is Move.READ_BACK and a.request), None)
+        return next((request.action for request in self.pending), None)

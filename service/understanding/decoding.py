@@ -149,23 +149,17 @@ def _seeks(
     least = LIKELY if commands else POSSIBLE
     for each in found:
         is_sought = each.decision is Verdict.SEEK and each.chance > least
-        if (
-            is_sought or _is_priced(scene, each) or _is_all_there_is(scene, each, found)
-        ) and each.probe.domain in wanting:
+        if each.probe.domain in wanting and (is_sought or _is_sought_by_name(scene, each, found)):
             yield c.Seek(each.probe.domain)
 
 
-def _is_all_there_is(scene: Scene, raising: Finding, found: Sequence[Finding]) -> bool:
-    """Whether a domain is named, and the network sees nothing else in the message: "cafes for Sunday"."""
-    is_named = raising.decision is Verdict.RAISED and scene.named[raising.probe.domain or "", None]
+def _is_sought_by_name(scene: Scene, raising: Finding, found: Sequence[Finding]) -> bool:
+    """With a price that nothing takes, as "a hotel under $200"; or with nothing, as "cafes for Sunday"."""
+    if raising.decision is not Verdict.RAISED or not scene.named[raising.probe.domain or "", None]:
+        return False
     others = (each for each in found if each is not raising and each.decision not in HALVES)
-    return bool(is_named) and raising.chance > CERTAIN and all(each.chance < POSSIBLE for each in others)
-
-
-def _is_priced(scene: Scene, raising: Finding) -> bool:
-    """As "a hotel under $200" is, where prices are in pounds."""
-    is_named = raising.decision is Verdict.RAISED and scene.named[raising.probe.domain or "", None]
-    return bool(is_named) and any(isinstance(mark, Money) for mark in scene.marks)
+    is_alone = raising.chance > CERTAIN and all(each.chance < POSSIBLE for each in others)
+    return is_alone or any(isinstance(mark, Money) for mark in scene.marks)
 
 
 def _either(found: Sequence[Finding]) -> Iterator[c.Ambiguous]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.booking.record import Action
-from service.dialogue.acts import Move
 from service.understanding.chances import CAUTIOUS, CERTAIN, CLEAR, LIKELY, POSSIBLE
 from service.understanding.commands import Browsing, Command, Signal, Unheld
 from service.understanding.decisions import HALVES, USES, Verdict
@@ -45,7 +44,7 @@ def is_close(
 
 def _is_beside_yes(scene: Scene, finding: Finding) -> bool:
     """Either way the yes stands: whether it repeats the order, or how it searches for a further thing."""
-    requests = [act.request for act in scene.context.said if act.move is Move.READ_BACK and act.request]
+    requests = scene.context.pending
     domain, slot = finding.probe.domain, finding.probe.slot
     if len(requests) != 1 or not domain:
         return False

@@ -84,7 +84,7 @@ def read_past_opening(text: str, commands: Commands, context: Context, read: Rea
 
 def _yes_and_another(text: str, schema: Schema, context: Context, read: Read) -> list[Command] | None:
     """Read whole, the second booking's details would be a correction to the first."""
-    requests = [act.request for act in context.said if act.move is Move.READ_BACK and act.request]
+    requests = context.pending
     yes = _YES.match(text) if len(requests) == 1 and requests[0].action is Action.MAKE else None
     rest = text[yes.end() :] if yes else ""
     second = _SECOND_BOOKING.search(rest)

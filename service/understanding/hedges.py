@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from service.dialogue.acts import Move
 from service.schema.calendar import WEEKDAYS
 from service.understanding import commands as c
 from service.understanding.assent import is_assent
@@ -55,7 +54,7 @@ def is_hedged(scene: Scene, used: Sequence[Span], commands: Sequence[Command]) -
 
 def _of_the_yes(scene: Scene, used: Sequence[Span], commands: Sequence[Command]) -> str:
     """The words that were not read as values, less the clauses that go on to another domain."""
-    read_back = {act.domain for act in scene.context.said if act.move is Move.READ_BACK}
+    read_back = {request.domain for request in scene.context.pending}
     others = {each.domain for each in commands if isinstance(each, c.DomainCommand)} - read_back
     theirs = [scene.named[key, None] | scene.valued[key, None] for key in others]
     further = next(

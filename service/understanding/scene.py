@@ -71,7 +71,10 @@ class Scene:
         )
 
     def clauses(self) -> list[Span]:
-        edges = [0, *(at for joint in _JOINT.finditer(self.text) for at in joint.span()), len(self.text)]
+        return self.split(_JOINT, (0, len(self.text)))
+
+    def split(self, joint: re.Pattern[str], span: Span) -> list[Span]:
+        edges = [span[0], *(at for each in joint.finditer(self.text, *span) for at in each.span()), span[1]]
         return list(zip(edges[::2], edges[1::2], strict=True))
 
     def clause_before(self, start: int) -> str:

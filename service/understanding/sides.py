@@ -83,8 +83,7 @@ def _flag(scene: Scene, finding: Finding) -> Finding:
 
 def _own_words(scene: Scene, span: Span, slot: Slot) -> list[str]:
     """The pointer may run on over a list, as in "vegan and gluten free". These items can mean the flag."""
-    edges = [span[0], *(at for joint in _JOINT.finditer(scene.text, *span) for at in joint.span()), span[1]]
-    items = list(zip(edges[::2], edges[1::2], strict=True))
+    items = scene.split(_JOINT, span)
     named = [each for each in items if scene.token_set(*each) & scene.named[slot.domain.key, slot.field.key]]
     return [scene.words(each) for each in named or items]
 

@@ -8,7 +8,7 @@ from service.dialogue.acts import Act, Move
 from service.dialogue.policy.topic import Topic
 from service.schema import Field, Kind, OpenAt, Role
 from service.schema.calendar import DATE_KEY
-from service.schema.slots import TIMES, visit
+from service.schema.slots import TIMES
 
 MAX_TEXT_CHARACTERS = 254  # the longest email address
 LATEST_TIME = "24:59"
@@ -52,7 +52,7 @@ def _untimely(request: Request, field: Field | None, topic: Topic) -> Iterator[O
         yield Objection(Act(Move.PAST, domain.key, texts=(day, time)), field.key)
 
     row = situation.row(request.row)
-    if not (row and domain.hours and visit(domain, request.details)):
+    if row is None or domain.hours is None or domain.detail_for(Role.NIGHTS):
         return
     if situation.town.is_open(row, OpenAt(day, time)):
         return  # after midnight, a venue may be open on a day when it does not open

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from service.dialogue.acts import Move
 from service.schema import OpenAt, Role
 from service.schema.calendar import DAY_MINUTES, clock, minutes
 from service.schema.slots import TIMES
@@ -42,7 +41,7 @@ def _round_the_clock(scene: Scene, commands: Sequence[Command]) -> list[Command]
 
 def _other_half(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
     """ "No, in the afternoon" corrects a time that was read back by twelve hours."""
-    requests = [act.request for act in scene.context.said if act.move is Move.READ_BACK and act.request]
+    requests = scene.context.pending
     if len(requests) != 1 or any(each not in (*_EMPTY, Signal.NO, Signal.UNSURE) for each in commands):
         return None
     parts = [(m.low.readings[0], m.high.readings[0]) for m in scene.marks if isinstance(m, Period)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import astuple
 
-from service.schema import Between, Role, Shape
+from service.schema import Between, Domain, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
 from service.schema.slots import ENDS, TIMES
 from service.understanding import commands as c
@@ -40,6 +40,14 @@ def with_journeys(scene: Scene, commands: Sequence[Command]) -> list[Command]:
         *_by_its_time(scene, commands),
         *_there(scene, commands),
     ]
+
+
+def journeys_sought(scene: Scene, commands: Sequence[Command]) -> Iterator[tuple[Domain, set[Role]]]:
+    """Each timetable that the message searches, with the roles of the fields that it searches by."""
+    wishes = [each for each in commands if isinstance(each, c.Constrain)]
+    for domain in (scene.town.schema[key] for key in dict.fromkeys(each.domain for each in wishes)):
+        if domain.shape is Shape.TIMETABLE:
+            yield domain, {domain.fields[each.field].role for each in wishes if each.domain == domain.key}
 
 
 def _turned_round(scene: Scene, commands: Sequence[Command]) -> list[Command] | None:
@@ -139,21 +147,19 @@ def _way_back(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     for key in booked & {each.domain for each in commands if isinstance(each, c.Give)}:
         if scene.town.schema[key].shape is Shape.SERVICE:
             yield c.Book(key, is_return=True)
-    wishes = [each for each in commands if isinstance(each, c.Constrain) and each.domain in booked]
-    for domain in (scene.town.schema[key] for key in {each.domain for each in wishes}):
-        if domain.shape is Shape.TIMETABLE and {each.field for each in wishes}.isdisjoint(domain.keys(*ENDS)):
+    for domain, roles in journeys_sought(scene, commands):
+        if domain.key in booked and roles.isdisjoint(ENDS):
             yield c.Book(domain.key, is_return=True)
 
 
 def _by_its_time(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
     """A journey goes by when it leaves: "the 7:15 from Ely"."""
-    wishes = [each for each in commands if isinstance(each, c.Constrain)]
     times = [mark for mark in scene.marks if isinstance(mark, Time) and mark.is_figures]
     if len(times) != 1 or scene.clause_before(times[0].start).split()[-1:] != ["the"]:
         return
-    for domain in (scene.town.schema[key] for key in {each.domain for each in wishes}):
-        departs, said = domain.field_for(Role.DEPARTS), {each.field for each in wishes}
-        if departs and said.isdisjoint(domain.keys(*TIMES)) and not scene.is_negated(times[0].start):
+    for domain, roles in journeys_sought(scene, commands):
+        departs = domain.field_for(Role.DEPARTS)
+        if departs and roles.isdisjoint(TIMES) and not scene.is_negated(times[0].start):
             yield setting(domain, departs, choose_time(times[0], Role.DEPARTS, scene.marks))
 
 

@@ -10,6 +10,7 @@ from service.schema.slots import ENDS, TIMES
 from service.understanding import commands as c
 from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day, Period, Time
+from service.understanding.plain.journeys import journeys_sought
 from service.understanding.scene import Scene
 
 _NEXT = re.compile(
@@ -62,10 +63,9 @@ def soonest(scene: Scene, commands: Sequence[Command]) -> Iterator[Command]:
         isinstance(each, c.Sort | c.Browse | c.Change) for each in commands
     ):
         return
-    wishes = [each for each in commands if isinstance(each, c.Constrain)]
-    for domain in (scene.town.schema[key] for key in {each.domain for each in wishes}):
-        departs, said = domain.field_for(Role.DEPARTS), {each.field for each in wishes}
-        if departs and said.isdisjoint(domain.keys(*TIMES)) and not said.isdisjoint(domain.keys(*ENDS)):
+    for domain, roles in journeys_sought(scene, commands):
+        departs = domain.field_for(Role.DEPARTS)
+        if departs and roles.isdisjoint(TIMES) and not roles.isdisjoint(ENDS):
             yield c.Sort(domain.key, departs.key, is_descending=False)
 
 

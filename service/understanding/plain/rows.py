@@ -80,12 +80,9 @@ def _same_question(scene: Scene, commands: Sequence[Command]) -> Sequence[Comman
     match [each for each in commands if each is not Signal.UNSURE]:
         case [c.Constrain(key, field)] if answer and answer.domain == key and _WHAT_ABOUT.match(scene.text):
             domain = scene.town.schema[key]
-            asked = [
-                each
-                for each in answer.fields
-                if each in domain.fields and domain.fields[field] is domain.name
-            ]
-            return [*commands, *(c.Ask(key, each, answer.wanted.get(each)) for each in asked)]
+            if domain.fields[field] is domain.name:
+                asked = (each for each in answer.fields if each in domain.fields)
+                return [*commands, *(c.Ask(key, each, answer.wanted.get(each)) for each in asked)]
     return commands
 
 
