@@ -8,10 +8,10 @@ from dataclasses import replace
 import msgspec
 
 from service.dialogue.acts import Act, Move, Plan
+from service.dialogue.commands import Afterwards
 from service.dialogue.policy import Decision, report
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update, update
-from service.understanding.commands import Afterwards
 
 
 def with_sequel(first: Update, decision: Decision, situation: Situation) -> Decision:

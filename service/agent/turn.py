@@ -7,10 +7,10 @@ from typing import Any, Literal
 from service.booking.record import Booking, Request
 from service.database import Row
 from service.dialogue.acts import Act
+from service.dialogue.commands import Command
 from service.dialogue.policy import Decision
 from service.dialogue.state import State
 from service.dialogue.update import Update
-from service.understanding.commands import Command
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ from service.api.addresses import Addresses
 from service.api.cors import is_open_to_any_page
 from service.api.keys import ANONYMOUS, Credential, CredentialKind, Keyring, digest
 from service.api.limits import MINUTE, REQUEST, TURN, Cost, RateLimit, VisitorLimits
-from service.api.problems import Problem, ProblemError
 from service.api.sites import is_from_another_site
 from service.api.tokens import Tokens
+from service.contract.problems import Problem, ProblemError
 from service.settings import Settings
 from service.store.records import Caller
 

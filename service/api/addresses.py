@@ -5,7 +5,7 @@ from ipaddress import IPv4Address, ip_address, ip_network
 
 from starlette.requests import Request
 
-from service.api.logs import log
+from service.engine.logs import log
 
 _IPV6_PREFIX = 56  # what one household is usually given
 _LONGEST_ADDRESS = 64

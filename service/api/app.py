@@ -10,22 +10,22 @@ from starlette.routing import Match
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from service.agent.agent import Agent
-from service.api import schemas, views
 from service.api.access import Access
-from service.api.background import in_background
 from service.api.booking_routes import add_booking_routes
 from service.api.cors import add_cors
-from service.api.live import LiveAgent
-from service.api.metrics import Metrics
 from service.api.middleware import Envelope
 from service.api.openapi import add_components
-from service.api.outbox import open_outbox
 from service.api.pages import add_pages
-from service.api.problems import Problem
 from service.api.routes import add_dialogue_routes, add_operator_routes
 from service.api.sites import SiteCheck
-from service.api.turns import Turns
 from service.api.visitor_routes import add_visitor_routes
+from service.contract import schemas, views
+from service.contract.problems import Problem
+from service.engine.background import in_background
+from service.engine.live import LiveAgent
+from service.engine.metrics import Metrics
+from service.engine.outbox import open_outbox
+from service.engine.turns import Turns
 from service.errors import ConciergeError
 from service.settings import Settings
 from service.store.protocol import Store

@@ -6,18 +6,20 @@ from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
 
-from service.api import inputs, ledger, openapi, schemas, views
+from service.api import inputs, openapi
 from service.api.access import Access
-from service.api.live import LiveAgent
-from service.api.metrics import Metrics
-from service.api.outbox import Outbox
-from service.api.problems import Problem, ProblemError
 from service.api.routing import json_response, route
 from service.booking import lifecycle
 from service.booking.ical import calendar_file
 from service.booking.record import Action
 from service.booking.span import span_of
+from service.contract import schemas, views
+from service.contract.problems import Problem, ProblemError
 from service.database import Town
+from service.engine import ledger
+from service.engine.live import LiveAgent
+from service.engine.metrics import Metrics
+from service.engine.outbox import Outbox
 from service.store.protocol import Store
 from service.store.records import Entry
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-from service.api.problems import Problem
+from service.contract.problems import Problem
 
 MAX_HEAD_BYTES = 32 * 1024
 MAX_HEADERS = 100

@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect, Request
 
-from service.api.problems import Problem, ProblemError
+from service.contract.problems import Problem, ProblemError
 
 MAX_BODY_BYTES = 64 * 1024
 SESSION_ID = re.compile(r"[A-Za-z0-9._:@+-]{1,128}")

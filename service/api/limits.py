@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from service.api.problems import Problem, ProblemError
+from service.contract.problems import Problem, ProblemError
 from service.settings import Settings
 
 MINUTE, HOUR, DAY = 60, 60 * 60, 24 * 60 * 60

@@ -7,9 +7,9 @@ import time
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from service.api.logs import describe, log
-from service.api.metrics import Metrics
-from service.api.problems import Problem, ProblemError
+from service.contract.problems import Problem, ProblemError
+from service.engine.logs import describe, log
+from service.engine.metrics import Metrics
 from service.store.codec import UnreadableRecordError
 from service.store.protocol import StoreUnavailableError
 

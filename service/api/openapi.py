@@ -9,8 +9,9 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from service.api import examples, inputs, review_schemas, schemas
-from service.api.problems import MEDIA_TYPE, Problem, ProblemDocument
+from service.api import examples, inputs
+from service.contract import review_schemas, schemas
+from service.contract.problems import MEDIA_TYPE, Problem, ProblemDocument
 
 Json = dict[str, Any]
 

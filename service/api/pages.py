@@ -11,7 +11,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.requests import Request
 from starlette.responses import Response
 
-from service.api.problems import Problem, ProblemError
+from service.contract.problems import Problem, ProblemError
 
 _PAGE_HEADERS = {
     "Content-Security-Policy": (

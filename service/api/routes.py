@@ -10,15 +10,16 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.requests import Request
 from starlette.responses import Response
 
-from service.api import inputs, openapi, schemas, views
+from service.api import inputs, openapi
 from service.api.access import Access
-from service.api.ledger import served
 from service.api.limits import ERASURE, TURN
-from service.api.live import LiveAgent
-from service.api.metrics import Metrics
-from service.api.problems import Problem, ProblemError
 from service.api.routing import json_response, route
-from service.api.turns import Answer, Turns
+from service.contract import schemas, views
+from service.contract.problems import Problem, ProblemError
+from service.engine.ledger import served
+from service.engine.live import LiveAgent
+from service.engine.metrics import Metrics
+from service.engine.turns import Answer, Turns
 from service.store.protocol import Store
 from service.store.records import Caller, SessionKey
 

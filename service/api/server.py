@@ -18,10 +18,10 @@ from service.agent.turn import Message
 from service.api.access import Access
 from service.api.app import choose_model, open_app
 from service.api.connections import Connection, Limits, affordable_connections
-from service.api.live import LiveAgent
-from service.api.logs import capture_library_logs, log
-from service.api.risks import watching_risks
 from service.dialogue.state import State
+from service.engine.live import LiveAgent
+from service.engine.logs import capture_library_logs, log
+from service.engine.risks import watching_risks
 from service.errors import ConciergeError
 from service.settings import Settings
 from service.store import open_store

@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from service.api.middleware import POLLED_ROUTES
-from service.api.problems import Problem, ProblemError
+from service.contract.problems import Problem, ProblemError
 from service.settings import Settings
 
 _AUTHORITY = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+?)\.?)(?::\d*)?", re.ASCII)

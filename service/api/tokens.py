@@ -11,8 +11,8 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from secrets import token_bytes, token_hex
 
-from service.api.background import in_background
 from service.api.keys import Credential, CredentialKind, digest
+from service.engine.background import in_background
 from service.store.protocol import Store, StoreUnavailableError
 
 _TOKEN = re.compile(r"visitor_(?P<tag>[0-9a-f]{16})_(?P<visitor>[0-9a-f]{32})_[0-9a-f]{32}")

@@ -4,14 +4,15 @@ from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
 
-from service.api import inputs, openapi, schemas
+from service.api import inputs, openapi
 from service.api.access import Access
-from service.api.incidents import thumbs_down
-from service.api.metrics import Metrics
-from service.api.problems import Problem, ProblemError
-from service.api.review import review
-from service.api.review_schemas import Feedback, ReviewQuery
 from service.api.routing import json_response, route
+from service.contract import schemas
+from service.contract.problems import Problem, ProblemError
+from service.contract.review_schemas import Feedback, ReviewQuery
+from service.engine.incidents import thumbs_down
+from service.engine.metrics import Metrics
+from service.engine.review import review
 from service.store.protocol import Store
 
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move, read_back
+from service.dialogue.commands import Browse, Constrain, Give, Shift, Sort
 from service.schema import Constraint, Domain, Field, Order, Value
 from service.schema.slots import plain_value
-from service.understanding.commands import Browse, Constrain, Give, Shift, Sort
 
 REMEMBERED_OFFERS = 24
 REMEMBERED_BOOKINGS = 50

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum, auto
 
-from service.understanding.commands import Browsing, Cancel, Change, Show, Signal
+from service.dialogue.commands import Browsing, Cancel, Change, Show, Signal
 
 
 class Verdict(StrEnum):

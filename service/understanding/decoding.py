@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from service.dialogue import commands as c
+from service.dialogue.commands import Browsing, Command, Signal
 from service.schema import Kind
-from service.understanding import commands as c
 from service.understanding.chances import CERTAIN, CLEAR, LIKELY, POSSIBLE
 from service.understanding.choosing import raised, take
-from service.understanding.commands import Browsing, Command, Signal
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.doubts import COURTESIES, admissions, is_close, off_topic_parts, unread_marks
 from service.understanding.findings import TAGS, Finding

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.booking.record import Action
+from service.dialogue.commands import Browsing, Command, Signal, Unheld
 from service.understanding.chances import CAUTIOUS, CERTAIN, CLEAR, LIKELY, POSSIBLE
-from service.understanding.commands import Browsing, Command, Signal, Unheld
 from service.understanding.decisions import HALVES, USES, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Fit, Mark, Money, Number, Party, Step, Term, Time

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from service.database.faq import FaqEntry
+from service.dialogue.commands import Ask, Command, Constrain, Seek, Signal, Unheld
 from service.schema import OneOf
-from service.understanding.commands import Ask, Command, Constrain, Seek, Signal, Unheld
 from service.understanding.features import Floats
 from service.understanding.marks import Term
 from service.understanding.network import unit

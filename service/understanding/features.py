@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from service.booking.record import Action
 from service.dialogue.acts import Move
-from service.schema import Kind, Role, Shape
+from service.schema import Shape
 from service.understanding.context import Context
 
 Floats = NDArray[np.float32]
@@ -49,6 +49,12 @@ _MARKS = (
     *("Term", "Number", "Money", "Party", "Position", "Duration", "Step"),
     *("Day", "Time", "Period", "Phone", "Email", "Reference"),
 )
+_KINDS = ("name", "choice", "flag", "number", "hours", "text", "place", "date", "time")
+ROLES = (
+    *("other", "category", "style", "area", "price", "rating", "address", "postcode", "phone", "email"),
+    *("website", "origin", "destination", "departs", "arrives", "duration", "vehicle", "date", "time"),
+    *("party", "nights", "person"),
+)
 _FITS = ("exact", "alias", "misspelt", "partial")
 _MOVES = {
     "offer": (Move.OFFER,),
@@ -86,8 +92,8 @@ PROBE = Features(
     *("only_domain", "domain_named", "domain_valued"),
     # Its slot
     *_named("part", ("field", "detail", "near")),
-    *_named("kind", Kind),
-    *_named("role", Role),
+    *_named("kind", _KINDS),
+    *_named("role", ROLES),
     *("ranked", "asked", "asked_first", "stated", "is_set", "field_named", "field_valued"),
     # Its value
     *_named("mark", _MARKS),

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 
 from service.booking.record import Action
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Command, Signal
+from service.dialogue.heard import Commands
 from service.schema import Schema, Shape
-from service.understanding import commands as c
 from service.understanding.assent import is_assent
-from service.understanding.commands import Command, Signal
 from service.understanding.context import Context
-from service.understanding.heard import Commands
 
 _WAY_BACK = re.compile(
     r"\W+(?:and|plus|then) (?=(?:[\w'\u2019]+ ){0,5}(?:return(?:ing)?|back)\b)"

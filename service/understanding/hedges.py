@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
+from service.dialogue import commands as c
+from service.dialogue.commands import Command, Signal
 from service.schema.calendar import WEEKDAYS
-from service.understanding import commands as c
 from service.understanding.assent import is_assent
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day, Term
 from service.understanding.scene import Scene, Span, overlap
 

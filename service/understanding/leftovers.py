@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 
+from service.dialogue import commands as c
+from service.dialogue.commands import Command, Signal
 from service.schema import YES, Domain, Field, Kind
 from service.schema.constraints import exactly
-from service.understanding import commands as c
-from service.understanding.commands import Command, Signal
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Duration, Fit, Mark, Meaning, Number, Reference, Term
 from service.understanding.marks.words import EVERYDAY, stem

@@ -9,10 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from service.booking.record import Booking
+from service.dialogue.commands import Cancel, Change, Show, Which
 from service.schema import Role
 from service.schema.calendar import weekday
 from service.schema.slots import TIMES, slot
-from service.understanding.commands import Cancel, Change, Show, Which
 from service.understanding.decisions import ORDERS, PICKS_BOOKING, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Number, Period, Position, Reference, Term, Time, choose_time

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from service.database import Row
 from service.dialogue.acts import Move
+from service.dialogue.commands import Browsing, Signal
 from service.schema import Domain, Kind, OneOf, Value
 from service.understanding.candidates import CHOSEN, Candidate, candidates
-from service.understanding.commands import Browsing, Signal
 from service.understanding.decisions import PICKS_BOOKING, Verdict, bit, bits
 from service.understanding.features import PROBE
 from service.understanding.marks import Day, Mark, Position, Reference, Term, Time

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from service.database import Town
 from service.schema import Domain, Field, Kind, Role, Shape
 from service.understanding.decisions import SORTS, Verdict, bits
-from service.understanding.features import PROBE
+from service.understanding.features import PROBE, ROLES
 
 Key = tuple[str, ...]
 """Phrases whose mean embedding stands for a domain, a field or some values."""
@@ -65,7 +65,7 @@ def _topic(town: Town, domain: Domain) -> Topic:
     parts += [(Part.DETAIL, each) for each in domain.details.values()]
     if domain.shape is Shape.VENUES:
         parts.append((Part.NEAR, _NEARBY))
-    slots = tuple(_slot(town, domain, own, part, field) for part, field in parts)
+    slots = tuple(_slot(town, domain, own, part, field) for part, field in parts if field.role in ROLES)
     telling = next((slot.keys[1] for slot in slots if slot.field.role in (Role.CATEGORY, Role.STYLE)), ())
     labels = _key(*(each.label for each in domain.fields.values() if each.kind is not Kind.NAME))
     return Topic(domain, (own, telling, labels), slots)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from service.dialogue.commands import Signal
 from service.schema import Kind, Role
 from service.understanding.chances import CAUTIOUS, CERTAIN, CLEAR, LIKELY, ORDERED, POSSIBLE
-from service.understanding.commands import Signal
 from service.understanding.decisions import HALVES, Verdict
 from service.understanding.features import PROBE
 from service.understanding.findings import FAINT, TAGS, Finding

@@ -6,11 +6,12 @@ from dataclasses import replace
 from tokenizers import Encoding
 
 from service.database import Town
+from service.dialogue.commands import Command, DomainCommand, Signal, Unheld
+from service.dialogue.heard import Commands
 from service.inference.bundle import Bundle
 from service.understanding.assent import is_warm_assent
 from service.understanding.candidates import candidates
 from service.understanding.chances import CLEAR, LIKELY, ORDERED, POSSIBLE
-from service.understanding.commands import Command, DomainCommand, Signal, Unheld
 from service.understanding.context import Context
 from service.understanding.decisions import DECISIONS, ORDERS, Verdict
 from service.understanding.decoding import decode
@@ -24,7 +25,6 @@ from service.understanding.evidence import (
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, Scores, findings
 from service.understanding.halves import read_in_halves, read_past_opening
-from service.understanding.heard import Commands
 from service.understanding.likeness import Likeness
 from service.understanding.marks import Marker
 from service.understanding.network import Encoded, Keys, Network

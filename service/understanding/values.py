@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.schema import (
     NO,
@@ -21,7 +22,6 @@ from service.schema import (
 from service.schema.calendar import minutes
 from service.schema.slots import EITHER_TIME, TIMES
 from service.schema.usual import is_daytime
-from service.understanding import commands as c
 from service.understanding.bounds import bounded
 from service.understanding.decisions import HALVES, SORTS, UNMARKED, USES, Decision, Verdict
 from service.understanding.findings import Finding

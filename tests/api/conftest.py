@@ -6,8 +6,8 @@ import pytest
 
 from service.api.access import Access
 from service.api.app import open_app
-from service.api.live import LiveAgent
 from service.api.server import configured_store
+from service.engine.live import LiveAgent
 from service.settings import Settings
 from tests.api.booking_system import ScriptedSystem
 from tests.api.calls import A_MONDAY

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from service.agent.agent import Agent
 from service.booking.references import quoted_references
+from service.dialogue.commands import Book, Cancel, Change, Give, Show, Signal, Unheld, Which
 from service.inference.bundle import Manifest
-from service.understanding.commands import Book, Cancel, Change, Give, Show, Signal, Unheld, Which
 from service.wording import TEMPLATES, Writer
 from tests.dialogue.talk import NOW, ROOM, ROUTE, give, sample_town, table, want
 

@@ -2,7 +2,7 @@ import pytest
 
 from service.api.access import Access
 from service.api.limits import RateLimit
-from service.api.problems import ProblemError
+from service.contract.problems import ProblemError
 from service.errors import ConciergeError
 from service.settings import Settings
 from tests.api.calls import bearer, problem, said, say

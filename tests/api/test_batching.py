@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from service.api import batching
-from service.api.batching import (
+from service.engine import batching
+from service.engine.batching import (
     CONCURRENT_BATCHES,
     MAX_ATTEMPTS,
     MAX_BATCH,

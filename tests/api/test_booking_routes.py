@@ -9,9 +9,9 @@ import pytest
 from icalendar import Calendar
 from typer.testing import CliRunner
 
-from service.cli import app
+from service.cli.app import app
 from service.database import load_town
-from service.understanding.commands import Book
+from service.dialogue.commands import Book
 from tests.api.calls import bearer, converse, problem, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, OTHER_TABLE, SATURDAY, give, want

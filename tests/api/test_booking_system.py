@@ -7,10 +7,10 @@ import time
 import httpx
 import pytest
 
-from service.api import outbox
 from service.booking import webhook
+from service.dialogue.commands import Change
+from service.engine import outbox
 from service.store import redis, redis_layout, sqlite_bookings
-from service.understanding.commands import Change
 from tests.api.calls import converse, metric, said, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, give

@@ -1,6 +1,6 @@
 import pytest
 
-from service.api.cards import cards, labels
+from service.contract.cards import cards, labels
 from service.database import load_town
 from tests.dialogue.talk import sample_town
 

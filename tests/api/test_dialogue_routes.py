@@ -238,5 +238,5 @@ async def test_a_turn_that_always_loses_its_race_ends_in_409(client, monkeypatch
         return [False] * len(commits)
 
     monkeypatch.setattr("service.store.sqlite.SqliteStore.commit", refuse)
-    monkeypatch.setattr("service.api.batching._LONGEST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("service.engine.batching._LONGEST_BACKOFF_SECONDS", 0.001)
     assert problem(await say(client, "hi")) == (409, "session-busy")

@@ -12,8 +12,8 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from service.api import schemas
-from service.api.problems import Problem
+from service.contract import schemas
+from service.contract.problems import Problem
 from service.text import placeholder
 from tests.api.calls import said, say
 from training.data.ontology import PLACEHOLDER_SLOTS

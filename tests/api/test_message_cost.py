@@ -5,9 +5,9 @@ import time
 import pytest
 
 from service.agent.turn import Message
-from service.api.live import LiveAgent
-from service.api.schemas import MAX_MESSAGE_CHARACTERS, MAX_MESSAGE_TOKENS, TurnRequest
+from service.contract.schemas import MAX_MESSAGE_CHARACTERS, MAX_MESSAGE_TOKENS, TurnRequest
 from service.dialogue.state import State
+from service.engine.live import LiveAgent
 from service.settings import Settings
 from service.store.codec import encode
 from tests.api.calls import BOOK_A_TABLE, problem, say

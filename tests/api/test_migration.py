@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from service.understanding.commands import Ask
+from service.dialogue.commands import Ask
 from tests.api.calls import converse, problem, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, SATURDAY, give

@@ -6,10 +6,10 @@ import signal
 import httpx
 import pytest
 
-from service.api import live as live_module
-from service.api.live import LiveAgent
 from service.database import fingerprint, load_town
-from service.understanding.commands import Ask, Book
+from service.dialogue.commands import Ask, Book
+from service.engine import live as live_module
+from service.engine.live import LiveAgent
 from tests.api.calls import converse, metric, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, give, want

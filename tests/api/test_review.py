@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from service.api import review as reviewer
-from service.understanding.commands import Signal, Unheld
+from service.dialogue.commands import Signal, Unheld
+from service.engine import review as reviewer
 from tests.api.calls import converse, metric, problem, say
 from tests.api.fakes import EchoAgent
 from tests.api.website import OWNER, RIVAL, new_visitor, rate, through_rasa

@@ -10,7 +10,7 @@ import pytest
 import trustme
 from typer.testing import CliRunner
 
-from service.cli import app
+from service.cli.app import app
 from service.database import load_town
 from service.errors import ConciergeError
 from service.inference.bundle import SHIPPED_BUNDLES

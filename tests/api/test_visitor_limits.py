@@ -4,7 +4,7 @@ import pytest
 
 from service.api import limits
 from service.api.limits import DAY, TURN, RateLimit, VisitorLimits
-from service.api.problems import ProblemError
+from service.contract.problems import ProblemError
 from service.errors import ConciergeError
 from service.settings import Settings, load_settings
 from tests.api.calls import problem, said, say

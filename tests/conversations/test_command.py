@@ -1,9 +1,9 @@
 import pytest
 from typer.testing import CliRunner
 
-from service.cli import app
-from service.conversations.run import run_script
-from service.conversations.script import read_script
+from service.cli.app import app
+from service.cli.conversations.run import run_script
+from service.cli.conversations.script import read_script
 from service.errors import ConciergeError
 
 BOOK = "Book Jade Lantern for 2 on Friday at 18:30"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from service.conversations.run import run_script
-from service.conversations.script import Script, read_script
+from service.cli.conversations.run import run_script
+from service.cli.conversations.script import Script, read_script
 
 SCRIPTS = {path.stem: read_script(path) for path in sorted(Path(__file__).parent.glob("*.yaml"))}
 CONVERSATIONS = [

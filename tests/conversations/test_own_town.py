@@ -2,8 +2,8 @@
 
 import pytest
 
-from service.conversations.run import run_script
-from service.conversations.script import read_script
+from service.cli.conversations.run import run_script
+from service.cli.conversations.script import read_script
 from service.database import load_town
 
 FILES = {

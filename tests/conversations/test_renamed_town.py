@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from service.agent.turn import Message
-from service.conversations.script import read_script
+from service.cli.conversations.script import read_script
 from service.database import Town
 from service.dialogue.state import State
 from service.schema.calendar import DATE_KEY

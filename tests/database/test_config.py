@@ -3,7 +3,7 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from service.cli import app
+from service.cli.app import app
 from service.database import FaqEntry, load_town, town_folder
 from service.errors import ConciergeError
 from service.schema import Kind

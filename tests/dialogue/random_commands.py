@@ -1,7 +1,7 @@
 """Commands at random, sensible or not, weighted toward bookings."""
 
+from service.dialogue import commands as c
 from service.schema import Anything, Between, Kind, NoneOf, OneOf, OpenAt, Shape
-from service.understanding import commands as c
 from tests.dialogue.talk import FRIDAY, SATURDAY
 
 DATES = (FRIDAY, FRIDAY, SATURDAY, "2027-05-03", "2027-01-01")

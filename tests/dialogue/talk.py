@@ -7,13 +7,13 @@ from functools import cache
 from msgspec.structs import replace as with_
 
 from service.database import load_town
+from service.dialogue.commands import Book, Constrain, Give
 from service.dialogue.policy import decide, report
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update import update
 from service.schema.constraints import exactly
-from service.understanding.commands import Book, Constrain, Give
 
 NOW = datetime(2027, 5, 3, 9, 0)  # a Monday
 FRIDAY, SATURDAY = "2027-05-07", "2027-05-08"

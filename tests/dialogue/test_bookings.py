@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from service.booking import lifecycle
 from service.database import Town
-from service.schema import Between
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,
@@ -24,6 +23,7 @@ from service.understanding.commands import (
     Which,
     WrongWeekday,
 )
+from service.schema import Between
 from tests.dialogue.talk import (
     FRIDAY,
     OTHER_TABLE,

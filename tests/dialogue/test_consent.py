@@ -1,7 +1,6 @@
 import pytest
 
-from service.schema import Between
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,
@@ -15,6 +14,7 @@ from service.understanding.commands import (
     Signal,
     Unheld,
 )
+from service.schema import Between
 from tests.dialogue.talk import FRIDAY, ROUTE, SATURDAY, Talk, give, table, want
 
 DETAILS = give("restaurant", people="2", date=FRIDAY, time="18:00")

@@ -7,9 +7,9 @@ import msgspec
 import pytest
 
 from service.booking import lifecycle
+from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Pick, Signal, Unheld
 from service.dialogue.state import State
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Book, Cancel, Constrain, Give, Pick, Signal, Unheld
 from tests.dialogue.random_commands import random_message
 from tests.dialogue.talk import Talk
 

@@ -2,8 +2,7 @@ import pytest
 
 from service.agent.summary import listed_constraints, plain_state
 from service.database import FaqEntry
-from service.schema import Anything, Between, NoneOf, OneOf, OpenAt
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ambiguous,
     Ask,
     Book,
@@ -19,6 +18,7 @@ from service.understanding.commands import (
     Sort,
     Unheld,
 )
+from service.schema import Anything, Between, NoneOf, OneOf, OpenAt
 from tests.dialogue.talk import FRIDAY, ROUTE, sample_town, table, want
 
 ITALIAN = want("restaurant", food="italian")

@@ -5,9 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from service.schema import Between, NoneOf, OpenAt
-from service.schema.constraints import exactly
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,
@@ -18,6 +16,8 @@ from service.understanding.commands import (
     Signal,
     WrongWeekday,
 )
+from service.schema import Between, NoneOf, OpenAt
+from service.schema.constraints import exactly
 from training.evaluation.session import Session
 from training.evaluation.simulation.judge import Judge
 from training.evaluation.simulation.mentions import Lexicon

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Ask, Book, Constrain, Give, Seek, Show
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Book, Constrain, Give, Seek, Show
 from training.data.dialogue import Dialogue, Turn
 from training.evaluation import recorded
 

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from service.dialogue.commands import Ask, Cancel, Constrain, Give, Shift, Signal, Sort, Unheld
 from service.schema import Between, NoneOf, OneOf
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Cancel, Constrain, Give, Shift, Signal, Sort, Unheld
 from training.data.dialogue import DomainGoal
 from training.evaluation.session import Session
 from training.evaluation.simulation.goal import Task, matching

@@ -7,8 +7,8 @@ from random import Random
 
 import pytest
 
+from service.dialogue.commands import Constrain, Seek
 from service.schema.constraints import exactly
-from service.understanding.commands import Constrain, Seek
 from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Act, Dialogue, Turn
 from training.evaluation.simulation.harvest import harvest

@@ -4,8 +4,8 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from service.agent.agent import Agent
-from service.cli import main
-from service.understanding.commands import Book, Browse, Browsing, Pick, Signal
+from service.cli.app import main
+from service.dialogue.commands import Book, Browse, Browsing, Pick, Signal
 from tests.api.fakes import PHRASES, Phrasebook, ScriptedAgent
 from tests.dialogue.talk import ROUTE, give, want
 

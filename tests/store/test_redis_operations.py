@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, closing
 import httpx
 import pytest
 
-from service.api import risks
+from service.engine import risks
 from service.store import open_store
 from service.store.protocol import Risk, StoreUnavailableError
 from tests.processes import wait_until

@@ -2,8 +2,8 @@ from typing import get_args
 
 import pytest
 
+from service.dialogue import commands as c
 from service.schema import Kind, OneOf, Role
-from service.understanding import commands as c
 from service.understanding.marks import Day, Marker, Time
 from training.tracker.grammar import generate
 from training.tracker.grammar.entries import load_catalogue

@@ -9,9 +9,9 @@ import pytest
 import torch
 from tokenizers import Tokenizer
 
+from service.dialogue.commands import Ask, Signal
 from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from service.inference.runtime import open_session
-from service.understanding.commands import Ask, Signal
 from service.understanding.decisions import Verdict, bit
 from service.understanding.network import TOKENIZER
 from training.tracker import learning

@@ -5,8 +5,7 @@ from datetime import datetime
 import pytest
 from tokenizers import Tokenizer
 
-from service.schema import Between, NoneOf, OneOf
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ambiguous,
     Book,
     Cancel,
@@ -18,6 +17,7 @@ from service.understanding.commands import (
     Unheld,
     Which,
 )
+from service.schema import Between, NoneOf, OneOf
 from service.understanding.context import Context
 from service.understanding.decisions import Verdict, bit
 from service.understanding.decoding import decode

@@ -6,8 +6,8 @@ import pytest
 from tokenizers import Tokenizer
 
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Ask, Book, Change, Constrain, Give, Pick, Seek, Signal, Sort, Which
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Book, Change, Constrain, Give, Pick, Seek, Signal, Sort, Which
 from service.understanding.context import Context
 from service.understanding.marks import Marker
 from service.understanding.network import TOKENIZER

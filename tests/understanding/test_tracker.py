@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from service.database import FaqEntry, Row, Town
+from service.dialogue.commands import Ask, Constrain, DomainCommand, Seek, Signal, Unheld
 from service.errors import ConciergeError
 from service.inference.bundle import MANIFEST, load_bundle
 from service.schema import YES, Between, Domain, Field, Kind, NoneOf, OneOf
-from service.understanding.commands import Ask, Constrain, DomainCommand, Seek, Signal, Unheld
 from service.understanding.context import Context
 from service.understanding.tracker import Tracker
 

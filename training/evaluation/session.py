@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from service.agent.agent import Agent
 from service.agent.turn import Message, Outcome
 from service.booking.record import Booking
+from service.dialogue.commands import Command
 from service.dialogue.state import State
-from service.understanding.commands import Command
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from service.understanding.commands import Signal
+from service.dialogue.commands import Signal
 from training.tracker.example import Example
 
 _LEAST_COUNT = 3

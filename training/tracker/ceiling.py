@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from service.dialogue import commands as c
 from service.schema import NO, YES, NoneOf, OneOf
-from service.understanding import commands as c
 from service.understanding.decisions import DECISIONS
 from service.understanding.decoding import decode
 from service.understanding.features import unpack

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from service.database import Town
-from service.understanding.commands import Command, Signal
+from service.dialogue.commands import Command, Signal
 from service.understanding.context import Context
 
 Span = tuple[int, int]

@@ -10,8 +10,7 @@ from typing import Literal
 
 from tokenizers import Tokenizer
 
-from service.schema import NO, Between, OneOf
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Cancel,
@@ -24,6 +23,7 @@ from service.understanding.commands import (
     Sort,
     Unheld,
 )
+from service.schema import NO, Between, OneOf
 from training.data.corpus import Corpus
 from training.data.outside import Outside
 from training.tracker.corpora import SOURCES

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from service.database import Town
-from service.understanding.commands import Cancel, Change, Show
+from service.dialogue.commands import Cancel, Change, Show
 from service.understanding.decisions import DECISIONS, bit
 from service.understanding.features import CONTEXT, LINKS, PROBE, TOKEN, context_flags, unpack
 from service.understanding.findings import TAGS

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from service.dialogue import commands as c
+from service.dialogue.commands import Browsing, Signal
 from service.schema import NO, YES, Anything, Between, Constraint, Kind, NoneOf, OneOf, OpenAt, Value
-from service.understanding import commands as c
-from service.understanding.commands import Browsing, Signal
 from service.understanding.decisions import (
     HALVES,
     ORDERS,

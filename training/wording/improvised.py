@@ -17,6 +17,8 @@ from service.booking import lifecycle
 from service.booking.record import Action, Status
 from service.database import Town
 from service.dialogue.acts import Act, Move, Plan
+from service.dialogue.carrying import setting
+from service.dialogue.commands import Command, Signal
 from service.dialogue.policy import decide, report
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
@@ -24,8 +26,6 @@ from service.dialogue.state import State
 from service.dialogue.update import update
 from service.schema import Domain, Field, Kind, OpenAt, Order, Shape, Value
 from service.text import tokenize
-from service.understanding.carrying import setting
-from service.understanding.commands import Command, Signal
 from service.wording.check import check
 from service.wording.fill import acts_made
 from service.wording.script import scripts_of

@@ -6,6 +6,7 @@ from random import Random
 
 from service.database import Town
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Constrain
 from service.dialogue.policy import decide
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
@@ -13,7 +14,6 @@ from service.dialogue.state import State
 from service.dialogue.update import update
 from service.schema import Anything
 from service.text import tokenize
-from service.understanding.commands import Constrain
 from service.wording.check import MOST_EXTRAS
 from service.wording.dialect import sentences_of, wording_of
 from service.wording.script import Part, Route, Script, scripts_of

@@ -8,6 +8,7 @@ import msgspec
 from service.booking import lifecycle
 from service.booking.record import Action, Booking, Request
 from service.dialogue.acts import Act, Move, Plan
+from service.dialogue.commands import Ambiguous, Ask, Book, Signal, WrongWeekday
 from service.dialogue.policy import bookings, courtesy
 from service.dialogue.policy.composition import compose
 from service.dialogue.policy.consent import agreed, cancellations
@@ -19,7 +20,6 @@ from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
 from service.dialogue.update import Update
 from service.schema import Shape
-from service.understanding.commands import Ambiguous, Ask, Book, Signal, WrongWeekday
 
 MAX_REMINDERS = 3
 _OF_DRAFT = (Move.ASK_DETAIL, Move.ASK_CONSENT, Move.ASK_CHANGE, Move.ASK_ALTERNATIVE)

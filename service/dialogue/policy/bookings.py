@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from service.booking.record import Action, Booking, Refusal, Request
 from service.dialogue.acts import Act, Move, Plan
+from service.dialogue.commands import Book, Cancel, Change, Give, Show, Which, WrongWeekday
 from service.dialogue.policy.proposal import Proposal
 from service.dialogue.policy.topic import Topic
 from service.dialogue.situation import Situation
@@ -13,7 +14,6 @@ from service.dialogue.update.selection import Selection
 from service.schema import Role, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.slots import TIMES
-from service.understanding.commands import Book, Cancel, Change, Give, Show, Which, WrongWeekday
 
 MAX_STATED = 10
 MAX_ALTERNATIVES = 3

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from service.dialogue.acts import Act, Move, Plan
+from service.dialogue.commands import Signal
 from service.dialogue.policy import courtesy
 from service.dialogue.policy.hints import hint
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
-from service.understanding.commands import Signal
 
 # Most urgent first. A read-back is never left without its question.
 _OF_BOOKINGS = (Move.ASK_CONSENT, Move.ASK_WHICH, Move.ASK_MEANT, Move.ASK_ALTERNATIVE, Move.ASK_CHANGE)

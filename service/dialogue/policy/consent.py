@@ -1,14 +1,14 @@
 """The rule of consent. Nothing else decides that a booking is made, changed or cancelled."""
 
 from service.booking.record import Action, Request
+from service.dialogue import commands as c
+from service.dialogue.commands import Book, Cancel, Change, Give, Signal
 from service.dialogue.policy.proposal import Proposal, propose
 from service.dialogue.policy.topic import Topic
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 from service.schema import Shape
 from service.schema.constraints import exactly
-from service.understanding import commands as c
-from service.understanding.commands import Book, Cancel, Change, Give, Signal
 
 _INDIRECT = (c.Shift, c.Sort, c.Near, c.Browse, c.WrongWeekday)
 

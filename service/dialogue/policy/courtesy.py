@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from service.dialogue.acts import Act, Ending, Move, Plan
+from service.dialogue.commands import Ambiguous, Signal, Unheld
 from service.dialogue.policy.bookings import stated
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
-from service.understanding.commands import Ambiguous, Signal, Unheld
 
 MISSES_BEFORE_HANDOVER = 3
 

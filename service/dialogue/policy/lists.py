@@ -5,11 +5,11 @@ from itertools import islice
 
 from service.database import Row
 from service.dialogue.acts import Ending, Move, Plan
+from service.dialogue.commands import Ask, Book, Browsing, Compare, Give, Near, Sort
 from service.dialogue.policy.rows import MAX_DESCRIBING, count, known, order_to_say
 from service.dialogue.policy.topic import Topic
 from service.schema import Kind, Order, Role
 from service.schema.slots import TIMES
-from service.understanding.commands import Ask, Book, Browsing, Compare, Give, Near, Sort
 
 FEW = 3
 

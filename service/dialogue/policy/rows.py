@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from service.database import Row
+from service.dialogue import commands as c
 from service.dialogue.acts import Act, Ending, Move, Plan
+from service.dialogue.commands import Ask, Browsing, Signal, Sort
 from service.dialogue.policy.topic import Topic
 from service.schema import Kind, OpenAt, Order, Role
 from service.schema.constraints import only_value
 from service.schema.slots import TIMES
-from service.understanding import commands as c
-from service.understanding.commands import Ask, Browsing, Signal, Sort
 
 MAX_EXTRAS = 8
 MAX_DESCRIBING = 3

@@ -6,6 +6,7 @@ from itertools import islice
 
 from service.database import Row
 from service.dialogue.acts import Ending, Move, Plan
+from service.dialogue.commands import Ask, Browsing
 from service.dialogue.policy.hints import hint
 from service.dialogue.policy.lists import FEW, not_yet_offered, plan_comparison, plan_list, rows_to_list
 from service.dialogue.policy.rows import ask_after, count, needs_count, offer, plan_row
@@ -15,7 +16,6 @@ from service.dialogue.state import Frame
 from service.schema import Field, Kind, Role
 from service.schema.calendar import WEEKDAYS
 from service.schema.slots import TIMES
-from service.understanding.commands import Ask, Browsing
 
 MAX_NARROWING = 4
 MAX_OPTIONS = 12

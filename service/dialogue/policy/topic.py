@@ -7,6 +7,8 @@ from typing import Any
 
 from service.database import Row
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Give
+from service.dialogue.heard import Commands
 from service.dialogue.search import Search, look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
@@ -14,8 +16,6 @@ from service.dialogue.update import Update
 from service.schema import Domain, OneOf, Role, Shape
 from service.schema.constraints import only_value
 from service.schema.slots import ENDS, TIMES
-from service.understanding.commands import Give
-from service.understanding.heard import Commands
 
 _GRACE = timedelta(minutes=10)
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
+from service.dialogue.commands import Book, Command, Seek, Show, Signal
+from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update.anaphora import resolve_anaphora
@@ -17,8 +19,6 @@ from service.dialogue.update.orders import resolve_orders
 from service.dialogue.update.selection import Selection, select
 from service.dialogue.update.shifts import resolve_shifts
 from service.dialogue.update.sorts import resolve_sorts
-from service.understanding.commands import Book, Command, Seek, Show, Signal
-from service.understanding.heard import Commands
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from service.database import Row
+from service.dialogue.carrying import setting
+from service.dialogue.commands import Book, Command, Give, Near, Refer, Seek, Unheld
+from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Domain, Field, Role, Shape, Value
 from service.schema.slots import ENDS, counterparts, slot
-from service.understanding.carrying import setting
-from service.understanding.commands import Book, Command, Give, Near, Refer, Seek, Unheld
-from service.understanding.heard import Commands
 
 _SAMPLED_ROWS = 100
 

@@ -1,13 +1,13 @@
 """An answer means whatever the last reply's question makes it mean."""
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Act, Move
+from service.dialogue.carrying import carried, setting
+from service.dialogue.commands import Browsing, Command, Signal
+from service.dialogue.heard import Commands
 from service.dialogue.state import State
 from service.schema import YES, Anything, Domain, Kind, OneOf, Schema
 from service.schema.slots import slot
-from service.understanding import commands as c
-from service.understanding.carrying import carried, setting
-from service.understanding.commands import Browsing, Command, Signal
-from service.understanding.heard import Commands
 
 
 def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands:

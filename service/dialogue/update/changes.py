@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from service.booking.record import Action, Booking
+from service.dialogue.carrying import carried
+from service.dialogue.commands import Book, Change, Seek, Signal
+from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Amendment, Choosing, Draft, Frame, State
 from service.dialogue.update.selection import Selection
@@ -12,9 +15,6 @@ from service.schema import Between, Constraint, Domain, Role, Schema, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
 from service.schema.constraints import exactly
 from service.schema.slots import ENDS, details_of
-from service.understanding.carrying import carried
-from service.understanding.commands import Book, Change, Seek, Signal
-from service.understanding.heard import Commands
 
 
 def take_selections(

@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Book, Change, Give, Signal
+from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, Frame, State
 from service.dialogue.update.frames import chosen
 from service.schema import Domain, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.slots import details_of, overlaid
-from service.understanding import commands as c
-from service.understanding.commands import Book, Change, Give, Signal
-from service.understanding.heard import Commands
 
 
 def drop_drafts(state: State, commands: Commands) -> State:

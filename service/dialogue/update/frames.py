@@ -3,7 +3,10 @@
 from msgspec.structs import replace
 
 from service.database import Row
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Browsing, Sort
+from service.dialogue.heard import Commands
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
@@ -12,9 +15,6 @@ from service.schema import Between, Constraint, Domain, Field, OneOf, Order, Rol
 from service.schema.constraints import exactly
 from service.schema.narrowing import merged
 from service.schema.slots import TIMES
-from service.understanding import commands as c
-from service.understanding.commands import Browsing, Sort
-from service.understanding.heard import Commands
 
 
 def update_frame(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:

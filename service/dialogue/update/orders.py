@@ -3,15 +3,15 @@
 from msgspec.structs import replace
 
 from service.booking.record import Action
+from service.dialogue import commands as c
+from service.dialogue.commands import Cancel, Change, Show, Signal, Which
+from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Choosing, State
 from service.dialogue.update.selection import select
 from service.schema import Domain, Kind, Role, Schema, Shape
 from service.schema.constraints import only_value
 from service.schema.slots import TIMES, slot
-from service.understanding import commands as c
-from service.understanding.commands import Cancel, Change, Show, Signal, Which
-from service.understanding.heard import Commands
 
 
 def resolve_orders(commands: Commands, state: State, situation: Situation) -> Commands:

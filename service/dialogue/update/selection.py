@@ -6,13 +6,13 @@ from datetime import date
 
 from service.booking.record import Booking
 from service.dialogue.acts import Move
+from service.dialogue.commands import Cancel, Change, Give, Shift, Show, Which
+from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Schema
 from service.schema.calendar import DATE_KEY, DAY_MINUTES, WEEKDAY_KEY, minutes, weekday
 from service.schema.slots import TIMES, counterparts, slot
-from service.understanding.commands import Cancel, Change, Give, Shift, Show, Which
-from service.understanding.heard import Commands
 
 _SINGLING_OUT = (Move.STATUS, Move.ALREADY_BOOKED, Move.READ_BACK)
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from datetime import date
 
+from service.dialogue.carrying import setting
+from service.dialogue.commands import Command, Constrain, Seek, Shift, Signal
+from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Between, Domain, Field, Kind, OpenAt, Role, Shape
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes
 from service.schema.slots import TIMES, counterparts, slot
-from service.understanding.carrying import setting
-from service.understanding.commands import Command, Constrain, Seek, Shift, Signal
-from service.understanding.heard import Commands
 
 
 def resolve_shifts(commands: Commands, state: State, situation: Situation) -> Commands:

@@ -5,13 +5,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
+from service.dialogue.commands import Ask, Command, Compare, Constrain, Pick, Seek, Sort, Unheld
+from service.dialogue.heard import Commands
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.schema import Domain, Field, Kind, Order, Role
 from service.schema.narrowing import beyond
-from service.understanding.commands import Ask, Command, Compare, Constrain, Pick, Seek, Sort, Unheld
-from service.understanding.heard import Commands
 
 
 def resolve_sorts(commands: Commands, state: State, situation: Situation) -> Commands:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from service.understanding.commands import Command, Give, Signal
+from service.dialogue.commands import Command, Give, Signal
 from service.understanding.plain import answers, moments, searches
 from service.understanding.plain.dates import with_dates
 from service.understanding.plain.help import call_for_help

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Command
 from service.schema.constraints import exactly
-from service.understanding import commands as c
 from service.understanding.assent import is_only_assent, is_warm_assent
-from service.understanding.commands import Command
 from service.understanding.marks import Term
 from service.understanding.scene import Scene
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from service.dialogue import commands as c
+from service.dialogue.carrying import setting
+from service.dialogue.commands import Command, Signal
 from service.schema import Domain, Field, OpenAt, Role
 from service.schema.calendar import DATE_KEY, WEEKDAYS, weekday
 from service.schema.slots import plain_value, slot
-from service.understanding import commands as c
-from service.understanding.carrying import setting
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day
 from service.understanding.plain.hours import DEAD_OF_NIGHT
 from service.understanding.scene import Scene

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from service.understanding.commands import Command, Signal
+from service.dialogue.commands import Command, Signal
 from service.understanding.scene import Scene
 
 _CALLS = {

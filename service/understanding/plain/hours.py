@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
+from service.dialogue import commands as c
+from service.dialogue.commands import Command, Signal
 from service.schema import OpenAt, Role
 from service.schema.calendar import DAY_MINUTES, clock, minutes
 from service.schema.slots import TIMES
-from service.understanding import commands as c
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Number, Period, Time
 from service.understanding.scene import Scene
 

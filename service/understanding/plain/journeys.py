@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import astuple
 
+from service.dialogue import commands as c
+from service.dialogue.carrying import setting
+from service.dialogue.commands import Command, Signal
 from service.schema import Between, Domain, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
 from service.schema.slots import ENDS, TIMES
-from service.understanding import commands as c
-from service.understanding.carrying import setting
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Time, choose_time
 from service.understanding.scene import Scene
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Command, Signal
 from service.schema import Role, Shape
 from service.schema.constraints import exactly
 from service.schema.slots import ENDS, TIMES
-from service.understanding import commands as c
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Day, Period, Time
 from service.understanding.plain.journeys import journeys_sought
 from service.understanding.scene import Scene

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from service.booking.record import Booking
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Command, Signal
+from service.dialogue.heard import Commands
 from service.schema import Role
 from service.schema.slots import ENDS, TIMES
-from service.understanding import commands as c
-from service.understanding.commands import Command, Signal
-from service.understanding.heard import Commands
 from service.understanding.marks import Number
 from service.understanding.orders import owned_kind
 from service.understanding.scene import Scene

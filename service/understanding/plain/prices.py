@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from service.dialogue import commands as c
+from service.dialogue.commands import Command, Signal
 from service.schema import Domain, Kind, Role
 from service.schema.constraints import exactly
-from service.understanding import commands as c
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Term
 from service.understanding.marks.words import stems
 from service.understanding.scene import Scene

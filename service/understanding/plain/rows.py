@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Command, Signal
 from service.schema import YES, Kind
 from service.schema.constraints import exactly, only_value
-from service.understanding import commands as c
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Number, Position, Term
 from service.understanding.scene import Scene
 

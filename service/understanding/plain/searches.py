@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Move
+from service.dialogue.commands import Command, Signal
 from service.schema import YES, Anything, Domain, Kind, OneOf, Role, Shape, Value
 from service.schema.constraints import exactly
 from service.schema.nouns import singularise
-from service.understanding import commands as c
-from service.understanding.commands import Command, Signal
 from service.understanding.marks import Fit, Term
 from service.understanding.scene import Scene
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from service.database import Row
+from service.dialogue import commands as c
+from service.dialogue.commands import Command
 from service.schema import Domain, OpenAt, Role
-from service.understanding import commands as c
-from service.understanding.commands import Command
 from service.understanding.marks import Day, Period, typical_time
 from service.understanding.scene import Scene
 

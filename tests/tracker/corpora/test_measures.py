@@ -4,8 +4,8 @@ import zlib
 from dataclasses import dataclass
 
 from service.database import FaqEntry
+from service.dialogue.commands import Ask, Cancel, Constrain, Give, Seek, Signal, Unheld, Which
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Cancel, Constrain, Give, Seek, Signal, Unheld, Which
 from training.tracker.corpora import faq
 from training.tracker.corpora.sgd_towns import UNSEEN
 from training.tracker.measures import details, joint_goal, off_topic, reworded, unanswerable, unseen

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from service.dialogue.acts import Move
+from service.dialogue.commands import Ask, Book, Constrain, Give, Pick, Refer, Show, Signal
 from service.schema import Anything, Between, OneOf
 from service.schema.calendar import next_weekday
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Book, Constrain, Give, Pick, Refer, Show, Signal
 from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Dialogue, DomainGoal, Turn
 from training.data.reply_acts import ReplyReader, acts_of

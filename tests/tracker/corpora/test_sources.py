@@ -8,9 +8,9 @@ from random import Random
 import pytest
 
 from service.dialogue.acts import Move
+from service.dialogue.commands import Ask, Book, Browse, Browsing, Constrain, Give, Seek, Signal, Unheld
 from service.errors import ConciergeError
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Book, Browse, Browsing, Constrain, Give, Seek, Signal, Unheld
 from training.data.corpus import load_corpus
 from training.data.outside import load_outside
 from training.tracker.corpora import SOURCES, clinc, faq, sgd, span_values

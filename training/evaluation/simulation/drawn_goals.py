@@ -5,10 +5,10 @@ from datetime import date
 from random import Random
 
 from service.database import Town
+from service.dialogue.commands import Ask, Command, Constrain, Give, Shift, Show, Signal, Sort, Which
 from service.schema import Domain, Field, Kind, Role, Shape
 from service.schema.calendar import clock
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Command, Constrain, Give, Shift, Show, Signal, Sort, Which
 from training.evaluation.simulation import drawn_wishes
 from training.evaluation.simulation.goal import Goal, Task, matching
 from training.evaluation.simulation.phrasings import Phrasings

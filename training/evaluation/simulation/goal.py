@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from service.database import Row, Town
+from service.dialogue.commands import Command, Give, Shift, Sort, Unheld
 from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, OpenAt, Role, Value
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes, weekday
-from service.understanding.commands import Command, Give, Shift, Sort, Unheld
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from random import Random
 
 from service.database import Town
+from service.dialogue.commands import Ask, Book, Browse, Command, Constrain, Give, Pick, Seek, Signal
 from service.schema import Anything, Domain, Kind, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, weekday
 from service.schema.constraints import exactly
 from service.schema.slots import plain_value
-from service.understanding.commands import Ask, Book, Browse, Command, Constrain, Give, Pick, Seek, Signal
 from training.data.ontology import BOOKING_SLOTS, DONTCARE
 from training.data.spelling import NUMBER_WORDS
 from training.evaluation.simulation.harvest import (

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Protocol
 
+from service.dialogue.commands import Command
 from service.schema import Domain
-from service.understanding.commands import Command
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from service.booking.record import Action, Request
 from service.database import Row
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Book, Cancel, Change, Command, Give, Shift, Signal, Which
 from service.schema import Domain, Kind, Shape
-from service.understanding.commands import Book, Cancel, Change, Command, Give, Shift, Signal, Which
 from training.evaluation.simulation.intention import Intention
 from training.evaluation.simulation.mentions import comparable
 

@@ -9,8 +9,8 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
+from service.dialogue.commands import Unheld
 from service.schema import Domain, Field
-from service.understanding.commands import Unheld
 from training.data.spelling import NUMBER_WORDS
 
 _WORD_FOR = {int(digits): word for word, digits in NUMBER_WORDS.items()}

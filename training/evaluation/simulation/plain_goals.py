@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from datetime import date
 
 from service.database import Town
+from service.dialogue.carrying import setting
+from service.dialogue.commands import Constrain
 from service.schema import Constraint, Domain, Kind, Role, Shape, Value
 from service.schema.calendar import next_weekday
-from service.understanding.carrying import setting
-from service.understanding.commands import Constrain
 from training.data.dialogue import DomainGoal
 from training.data.ontology import DONTCARE, VENUE_DOMAINS
 from training.data.reply_acts import detail_key

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from service.database import Row, Town
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Ask, Browse, Browsing, Command, Constrain, Pick, Seek, Sort, Unheld
 from service.schema import Anything, Constraint, Kind, Role, Shape, Value
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Browse, Browsing, Command, Constrain, Pick, Seek, Sort, Unheld
 from training.evaluation.simulation.goal import Task, admits, fits
 from training.evaluation.simulation.intention import Intention
 from training.evaluation.simulation.mentions import comparable

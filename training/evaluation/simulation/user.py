@@ -12,9 +12,9 @@ from random import Random
 from service.agent.turn import Outcome
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Ask, Book, Cancel, Command, Give, Seek, Shift, Signal, Which
 from service.schema import OpenAt, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
-from service.understanding.commands import Ask, Book, Cancel, Command, Give, Seek, Shift, Signal, Which
 from training.evaluation.session import Session
 from training.evaluation.simulation.goal import Goal, Task, fits
 from training.evaluation.simulation.intention import Intention, Utterance, Voice

@@ -8,8 +8,7 @@ from random import Random
 from typing import TypeVar
 
 from service.database import Town
-from service.schema import Anything, Domain, Kind, OneOf, Role, Shape
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,
@@ -27,6 +26,7 @@ from service.understanding.commands import (
     Unheld,
     Which,
 )
+from service.schema import Anything, Domain, Kind, OneOf, Role, Shape
 from training.evaluation.simulation.clauses import Clauses
 from training.evaluation.simulation.intention import Intention, Utterance
 from training.evaluation.simulation.phrasings import Phrasings, number_blanks

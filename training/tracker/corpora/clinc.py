@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from random import Random
 
 from service.database import Town
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,

@@ -7,7 +7,7 @@ unlabelled, and where none matches it is taken to be absent.
 import re
 from collections.abc import Mapping
 
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ambiguous,
     Browse,
     Cancel,

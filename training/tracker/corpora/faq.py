@@ -11,8 +11,8 @@ from rapidfuzz import process
 
 from service.database import FaqEntry, Row, Town
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Ask, Constrain, Signal, Unheld
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Constrain, Signal, Unheld
 from training.data.outside import Outside
 from training.tracker.corpora import contexts, cues
 from training.tracker.corpora.labels import Labels

@@ -7,9 +7,9 @@ from service.booking.record import Booking
 from service.database import Town
 from service.database.row import Row
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Book, Command, Constrain, Give, Pick, Signal
 from service.schema import OneOf, OpenAt, Shape
 from service.schema.constraints import meets
-from service.understanding.commands import Book, Command, Constrain, Give, Pick, Signal
 from service.understanding.context import Context
 
 

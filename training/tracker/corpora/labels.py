@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
 from service.database import Town
-from service.understanding.commands import Ask, Command, Constrain, DomainCommand, Give, Seek, Signal, Unheld
+from service.dialogue.commands import Ask, Command, Constrain, DomainCommand, Give, Seek, Signal, Unheld
 from service.understanding.context import Context
 from training.tracker.example import Example, Span
 

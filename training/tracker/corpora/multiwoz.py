@@ -9,8 +9,7 @@ from random import Random
 
 from service.database import Town
 from service.dialogue.acts import Act, Move
-from service.schema.constraints import exactly
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,
@@ -25,6 +24,7 @@ from service.understanding.commands import (
     Signal,
     Unheld,
 )
+from service.schema.constraints import exactly
 from service.understanding.context import Context
 from training.data.corpus import Corpus, Split
 from training.data.delexicalise import Delexicalised, Delexicaliser

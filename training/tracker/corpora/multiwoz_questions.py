@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
+from service.dialogue.commands import Ask, Unheld
 from service.schema import Kind
 from service.schema.constraints import exactly
-from service.understanding.commands import Ask, Unheld
 from training.data.dialogue import Turn
 from training.data.ontology import ATTRIBUTES
 from training.tracker.corpora import cues

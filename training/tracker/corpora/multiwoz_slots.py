@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import date
 
 from service.database import Town
+from service.dialogue.commands import Command, Constrain, Give, Refer
 from service.schema import Anything, Between, Constraint, Kind, Role, Shape
 from service.schema.calendar import WEEKDAYS, next_weekday, weekday
 from service.schema.constraints import exactly, only_value
-from service.understanding.commands import Command, Constrain, Give, Refer
 from service.understanding.context import Context
 from training.data.ontology import BOOKING_SLOTS, DONTCARE, SEARCH_SLOTS
 from training.data.reply_acts import detail_key

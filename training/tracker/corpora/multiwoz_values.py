@@ -8,9 +8,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from service.dialogue.acts import Move
+from service.dialogue.commands import Command, Constrain, Give, Refer
 from service.schema import NO, YES, Anything, Between, OneOf
 from service.schema.constraints import exactly
-from service.understanding.commands import Command, Constrain, Give, Refer
 from training.data.ontology import DONTCARE
 from training.data.spelling import TIME_SLOTS
 from training.tracker.corpora import cues

@@ -10,9 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from service.database import Row, Town
-from service.schema.calendar import WEEKDAYS, weekday
-from service.schema.details import PERSON
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,
@@ -25,6 +23,8 @@ from service.understanding.commands import (
     Which,
     WrongWeekday,
 )
+from service.schema.calendar import WEEKDAYS, weekday
+from service.schema.details import PERSON
 from service.understanding.context import Context
 from training.data.outside import Outside
 from training.tracker.corpora import contexts, cues, span_values

@@ -11,7 +11,7 @@ import msgspec
 from service.booking.record import Action, Request
 from service.database import Row, Town
 from service.dialogue.acts import Act, Move
-from service.understanding.commands import Cancel, Change, Show, Signal, Unheld
+from service.dialogue.commands import Cancel, Change, Show, Signal, Unheld
 from service.understanding.context import Context
 from training.data.outside import Outside
 from training.tracker.corpora import cues, sgd_files

@@ -4,9 +4,7 @@ import re
 from datetime import date
 
 from service.dialogue.acts import Move
-from service.schema import Anything, Between, Constraint, Kind, Role, Shape
-from service.schema.constraints import exactly
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ask,
     Book,
     Browse,
@@ -18,6 +16,8 @@ from service.understanding.commands import (
     Signal,
     Unheld,
 )
+from service.schema import Anything, Between, Constraint, Kind, Role, Shape
+from service.schema.constraints import exactly
 from training.data.spelling import NUMBER_WORDS
 from training.tracker.corpora import cues
 from training.tracker.corpora.labels import Labels

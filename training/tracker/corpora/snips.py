@@ -7,8 +7,8 @@ from random import Random
 import msgspec
 
 from service.database import Town
+from service.dialogue.commands import Book, Constrain, Give, Near, Sort, Unheld
 from service.schema.constraints import exactly
-from service.understanding.commands import Book, Constrain, Give, Near, Sort, Unheld
 from service.understanding.context import Context
 from training.data.outside import Outside
 from training.tracker.corpora import cues, span_values

@@ -7,8 +7,8 @@ from random import Random
 
 from msgspec.structs import replace
 
+from service.dialogue import commands as c
 from service.schema import OneOf
-from service.understanding import commands as c
 from training.tracker.example import Example
 from training.tracker.grammar.entries import load_catalogue
 from training.tracker.grammar.history import start

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from service.booking.record import Booking
 from service.database import Town
+from service.dialogue.commands import Command
 from service.schema import Domain, Field, Value
-from service.understanding.commands import Command
 from service.understanding.context import Context
 from training.tracker.grammar.entries import DomainEntry, FieldEntry
 from training.tracker.grammar.towns import Setting

@@ -7,7 +7,7 @@ too, so the figures for new bookings alone stand beside the whole.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from service.understanding.commands import Cancel, Change, Command, Give, Show, WrongWeekday
+from service.dialogue.commands import Cancel, Change, Command, Give, Show, WrongWeekday
 from training.evaluation.reporting import percent
 from training.tracker.corpora import restaurants8k
 from training.tracker.measures.trial import Failure, Result, Trial

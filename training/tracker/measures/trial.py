@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple, TypeVar
 from service.agent.context import context
 from service.database import Row, Town
 from service.dialogue.acts import Act, Move
+from service.dialogue.commands import Command
 from service.dialogue.policy import decide
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update import update
-from service.understanding.commands import Command
 from service.understanding.tracker import Reader, Tracker
 from training.data.corpus import Corpus
 from training.data.outside import Outside

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from service.dialogue.commands import Command, Constrain, Give
 from service.schema import OneOf
-from service.understanding.commands import Command, Constrain, Give
 from service.understanding.context import Context
 from training.evaluation.reporting import percent
 from training.tracker.corpora import sgd

@@ -1,6 +1,6 @@
 """What a rule `means`: each makes commands of the values that its phrasing mentioned."""
 
-from service.understanding.commands import Signal
+from service.dialogue.commands import Signal
 from training.tracker.grammar.meanings import bookings, fields, rows
 from training.tracker.grammar.meanings.mentions import Meaning
 from training.tracker.grammar.scope import Meant

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from service.dialogue import commands as c
 from service.schema import (
     Between,
     NoneOf,
@@ -10,7 +11,6 @@ from service.schema import (
     Shape,
 )
 from service.schema.constraints import exactly
-from service.understanding import commands as c
 from training.tracker.grammar.meanings.mentions import (
     Meaning,
     Mentions,

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from service.dialogue import commands as c
 from service.schema import (
     NO,
     YES,
@@ -15,7 +16,6 @@ from service.schema import (
     Role,
 )
 from service.schema.constraints import exactly
-from service.understanding import commands as c
 from training.tracker.grammar.meanings.mentions import WHOLE, Meaning, Mentions, first, parts, value_of
 from training.tracker.grammar.scope import Meant, Scope, UnfitError, required
 

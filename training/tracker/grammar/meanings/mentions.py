@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from service.dialogue import commands as c
 from service.schema import (
     Value,
 )
-from service.understanding import commands as c
 from training.tracker.grammar.scope import Meant, Mention, Scope, required
 
 Mentions = Sequence[Mention]

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from service.dialogue import commands as c
 from service.schema.constraints import exactly
-from service.understanding import commands as c
 from training.tracker.grammar.meanings.mentions import (
     Meaning,
     Mentions,

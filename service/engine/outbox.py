@@ -9,16 +9,16 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from service.api import views
-from service.api.background import in_background
-from service.api.ledger import accepted, filed, revise
-from service.api.live import LiveAgent
-from service.api.logs import describe, log
-from service.api.metrics import Metrics
 from service.booking import lifecycle
 from service.booking.answers import Accepted, NoAnswerError, Refused, read_answer
 from service.booking.record import Request
 from service.booking.webhook import Webhook, webhook_id
+from service.contract import views
+from service.engine.background import in_background
+from service.engine.ledger import accepted, filed, revise
+from service.engine.live import LiveAgent
+from service.engine.logs import describe, log
+from service.engine.metrics import Metrics
 from service.settings import Settings
 from service.store.protocol import Store, StoreUnavailableError
 from service.store.records import Entry

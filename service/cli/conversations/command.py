@@ -16,8 +16,8 @@ def check_conversations(
 ) -> None:
     """Hold the conversations in these files, and show where an answer differs from what is expected."""
     from service.agent.agent import Agent
-    from service.conversations.run import run_script
-    from service.conversations.script import read_script
+    from service.cli.conversations.run import run_script
+    from service.cli.conversations.script import read_script
     from service.database import load_town
     from service.errors import ConciergeError
     from service.settings import load_settings

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from service.client import RefusedError, call, printable
+from service.cli.client import RefusedError, call, printable
 from service.errors import ConciergeError
 
 

@@ -9,12 +9,12 @@ import msgspec
 
 from service.agent.agent import Agent
 from service.agent.turn import Message, Outcome
-from service.api import schemas, views
-from service.api.incidents import incidents_of
-from service.api.ledger import filed, linked
-from service.api.restart import obeying_restart
 from service.booking.webhook import CALL_SECONDS
+from service.contract import schemas, views
 from service.database import Town
+from service.engine.incidents import incidents_of
+from service.engine.ledger import filed, linked
+from service.engine.restart import obeying_restart
 from service.store.format_1 import with_row
 from service.store.records import Commit, Entry, Exchange, Lookup, Receipt, Snapshot
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from service.api import schemas
+from service.contract import schemas
 from service.database import Row, Town
 from service.schema import YES, Domain, Field, Kind, Role, Shape
 from service.schema.details import DATE

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TextIO
 from urllib.parse import urlencode
 
-from service.api import ledger, schemas, views
 from service.api.access import Access
 from service.api.keys import ANONYMOUS
 from service.api.server import configured_store
-from service.client import call, printable, remote_client
+from service.cli.client import call, printable, remote_client
+from service.contract import schemas, views
+from service.engine import ledger
 from service.errors import ConciergeError
 from service.schema.calendar import DATE_KEY
 from service.settings import Settings

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Coroutine
 from urllib.parse import urlencode
 
-from service.api.review import review
-from service.api.review_schemas import Group, Occurrence, Review, ReviewQuery
-from service.client import call, printable, remote_client
-from service.listing import owners_store
+from service.cli.bookings import owners_store
+from service.cli.client import call, printable, remote_client
+from service.contract.review_schemas import Group, Occurrence, Review, ReviewQuery
+from service.engine.review import review
 from service.settings import Settings
 from service.store.protocol import MAX_INCIDENTS
 

@@ -10,13 +10,13 @@ from itertools import chain
 from msgspec.structs import replace
 
 from service.agent.agent import Agent
-from service.api.batching import MAX_ATTEMPTS
-from service.api.problems import Problem, ProblemError
 from service.booking.lifecycle import accept, without_inventions
 from service.booking.personal import erased, personal_keys
 from service.booking.record import Booking, Status
 from service.booking.span import span_of
+from service.contract.problems import Problem, ProblemError
 from service.dialogue.state import REMEMBERED_BOOKINGS
+from service.engine.batching import MAX_ATTEMPTS
 from service.schema.calendar import DATE_KEY
 from service.store.protocol import Store
 from service.store.records import Caller, Entry, Lookup, SessionKey

@@ -6,12 +6,12 @@ from typing import Any
 
 from service.agent.agent import Agent
 from service.agent.turn import Message, Outcome
-from service.api import views
-from service.api.restart import obeying_restart
 from service.booking.record import Booking
-from service.conversations.differences import differences
-from service.conversations.script import Script, Step
+from service.cli.conversations.differences import differences
+from service.cli.conversations.script import Script, Step
+from service.contract import views
 from service.dialogue.state import State
+from service.engine.restart import obeying_restart
 from service.store.records import Entry
 
 

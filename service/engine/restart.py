@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from service.agent.turn import Message
-from service.understanding.commands import Signal
+from service.dialogue.commands import Signal
 
 _RESTART = re.compile(r"/(?:restart|start|session_start)\s*(?:\{.*\})?", re.IGNORECASE | re.DOTALL)
 

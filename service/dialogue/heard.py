@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from service.understanding.commands import (
+from service.dialogue.commands import (
     Ambiguous,
     Ask,
     Browse,

@@ -4,10 +4,10 @@ from collections.abc import Container
 
 from msgspec.structs import astuple
 
+from service.dialogue.commands import Command, Constrain, Give, Shift, Signal
 from service.schema import Between, Domain, Field, Role, Value
 from service.schema.constraints import exactly
 from service.schema.slots import counterparts, plain_value, slot
-from service.understanding.commands import Command, Constrain, Give, Shift, Signal
 
 
 def setting(domain: Domain, field: Field, value: Value) -> Give | Constrain:

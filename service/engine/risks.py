@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from service.api.background import in_background
-from service.api.logs import log
+from service.engine.background import in_background
+from service.engine.logs import log
 from service.store.protocol import Store, StoreUnavailableError
 
 _INTERVAL_SECONDS = 30.0

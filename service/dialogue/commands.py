@@ -1,6 +1,7 @@
 """The things that a message can do. It becomes a list of these, in the order in which it says them."""
 
 from enum import StrEnum, auto
+from typing import Literal
 
 import msgspec
 
@@ -61,12 +62,13 @@ class Refer(_Command, frozen=True):
 
 
 class Sort(_Command, frozen=True):
-    """The cheapest, the best rated, the first train; or, if relative, a cheaper or a later one."""
+    """The cheapest, the first train; if relative, a cheaper one. Of hours: the last to close, or first to open."""
 
     domain: str
     field: str
     is_descending: bool  # wants the highest, or a higher one
     is_relative: bool = False
+    than: str | None = None  # the row to go beyond, if the message names one
 
 
 class Near(_Command, frozen=True):
@@ -161,6 +163,39 @@ class Book(_Command, frozen=True):
     domain: str
     is_instead: bool = False  # of one that stands. It may come with a new search: "a Thai place instead"
     is_return: bool = False  # the last journey, the other way
+    is_again: bool = False  # as the last booking of its kind, but for what the message gives or shifts
+
+
+class Retract(_Command, frozen=True):
+    """A detail is wrong, and its new value is not given: "wrong day", "can I change the time?"."""
+
+    domain: str
+    key: str  # as in `Refer`
+
+
+class Note(_Command, frozen=True):
+    """What the user wants the venue to know. With no words, the note is to be removed."""
+
+    words: str  # the user's own
+
+
+class Vacancies(_Command, frozen=True):
+    """Asks which times are free. A `Give` beside it says on what day, for how many, or around what time."""
+
+    domain: str
+    wants: Literal["any", "earliest", "latest"] = "any"
+
+
+class Total(_Command, frozen=True):
+    """Asks what it all comes to, in one domain or over the whole trip. A `Give` beside it is only supposed."""
+
+    domain: str | None = None
+
+
+class Then(_Command, frozen=True):
+    """Parts one request of a message from the next. The commands on each side are complete in themselves."""
+
+    is_alternative: bool = False  # either search will do: "cheap Italian or expensive Chinese"
 
 
 class Afterwards(_Command, frozen=True):
@@ -217,5 +252,9 @@ DomainCommand = (
     | Shift
     | WrongWeekday
     | Book
+    | Retract
+    | Vacancies
 )
-Command = Signal | DomainCommand | Unheld | Ambiguous | Change | Cancel | Show | Afterwards
+Command = (
+    Signal | DomainCommand | Unheld | Ambiguous | Change | Cancel | Show | Note | Total | Then | Afterwards
+)

@@ -4,7 +4,7 @@ import datetime
 
 from pydantic import BaseModel, Field, StrictBool
 
-from service.api.schemas import Exchange
+from service.contract.schemas import Exchange
 from service.reasons import Reason
 
 MAX_GROUPS = 100

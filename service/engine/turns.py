@@ -9,16 +9,16 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from service.api import schemas
-from service.api.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
-from service.api.drafts import OPEN_SECONDS, Arrival, Draft
-from service.api.ledger import served
-from service.api.live import LiveAgent
-from service.api.logs import describe, log
-from service.api.metrics import Metrics
-from service.api.outbox import Outbox
-from service.api.problems import Problem, ProblemError
 from service.booking.references import quoted_references
+from service.contract import schemas
+from service.contract.problems import Problem, ProblemError
+from service.engine.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
+from service.engine.commits import OPEN_SECONDS, Arrival, Draft
+from service.engine.ledger import served
+from service.engine.live import LiveAgent
+from service.engine.logs import describe, log
+from service.engine.metrics import Metrics
+from service.engine.outbox import Outbox
 from service.settings import Settings
 from service.store.protocol import Store
 from service.store.records import Lookup, SessionKey, Snapshot

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from service.api import schemas
-from service.api.review_schemas import Group, Occurrence, Review, ReviewQuery
+from service.contract import schemas
+from service.contract.review_schemas import Group, Occurrence, Review, ReviewQuery
 from service.reasons import Reason
 from service.store.codec import UnreadableRecordError
 from service.store.protocol import MAX_INCIDENTS, Store

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Self
 
 from service.agent.agent import Agent
-from service.api.demonstration import is_demonstration
-from service.api.logs import describe, log
 from service.database import fingerprint, load_town, town_folder
+from service.engine.demonstration import is_demonstration
+from service.engine.logs import describe, log
 from service.errors import ConciergeError
 from service.settings import Settings
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from service.agent.suggestions import suggest
 from service.agent.summary import listed_constraints, plain_state, with_weekday
 from service.agent.turn import Outcome
-from service.api import schemas
-from service.api.cards import cards, labels
 from service.booking.record import Request
+from service.contract import schemas
+from service.contract.cards import cards, labels
 from service.database import Town
 from service.dialogue.situation import Situation
 from service.dialogue.state import State

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import asdict
 
-from service.conversations.script import Step
+from service.cli.conversations.script import Step
 
 _NOT_FIELDS = ("say", "new_session", "says", "never_says", "does")
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from service.booking.record import Status
-from service.conversations.command import check_conversations
+from service.cli.conversations.command import check_conversations
 from service.errors import ConciergeError
 from service.reasons import Reason
 from service.version import VERSION
@@ -123,7 +123,7 @@ def chat(
 ) -> None:
     """Talk to the agent, in a terminal or a pipe."""
     from service import chat as terminal
-    from service.client import local_client, remote_client
+    from service.cli.client import local_client, remote_client
     from service.settings import load_settings
 
     local_options = {"db": db, "store": store, "bundles": bundles, "device": device}
@@ -172,7 +172,7 @@ def bookings(
 ) -> None:
     """List bookings by date."""
     from service import listing
-    from service.api.ledger import Filter
+    from service.engine.ledger import Filter
     from service.settings import load_settings
 
     _refuse_with_url(url, store=store, owner=owner)
@@ -199,7 +199,7 @@ def review(
 ) -> None:
     """Show where the agent failed, commonest first."""
     from service import reviewing
-    from service.api.review_schemas import ReviewQuery
+    from service.contract.review_schemas import ReviewQuery
     from service.settings import load_settings
 
     _refuse_with_url(url, store=store, owner=owner)
