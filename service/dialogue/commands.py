@@ -62,7 +62,7 @@ class Refer(_Command, frozen=True):
 
 
 class Sort(_Command, frozen=True):
-    """The cheapest, the first train; if relative, a cheaper one. Of hours: the last to close, or first to open."""
+    """The cheapest, the first train, the one open latest; or, if relative, a cheaper or a later one."""
 
     domain: str
     field: str
@@ -187,7 +187,7 @@ class Vacancies(_Command, frozen=True):
 
 
 class Total(_Command, frozen=True):
-    """Asks what it all comes to, in one domain or over the whole trip. A `Give` beside it is only supposed."""
+    """Asks what it all comes to, in one domain or over the trip. A `Give` beside it is only supposed."""
 
     domain: str | None = None
 

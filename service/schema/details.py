@@ -10,6 +10,16 @@ PEOPLE = Field(
     "people", Kind.NUMBER, "number of people", Role.PARTY, ("guests", "party"), unit="{} people", limit=20
 )
 STAY = Field("stay", Kind.NUMBER, "number of nights", Role.NIGHTS, ("nights",), unit="{} nights", limit=30)
+ROOMS = Field(
+    "rooms",
+    Kind.NUMBER,
+    "number of rooms",
+    Role.ROOMS,
+    ("rooms",),
+    unit="{} rooms",
+    limit=10,
+    is_optional=True,
+)
 PERSON = Field("person", Kind.TEXT, "name", Role.PERSON)
 PHONE = Field("phone", Kind.TEXT, "phone number", Role.PHONE, ("phone", "mobile", "contact number"))
 EMAIL = Field("email", Kind.TEXT, "email address", Role.EMAIL, ("email",))

@@ -48,6 +48,10 @@ class Role(StrEnum):
     PARTY = auto()
     NIGHTS = auto()
     PERSON = auto()  # whose name a booking is in
+    ROOMS = auto()
+    NOTE = auto()  # what the guest wants the venue to know
+    STAFF = auto()  # a detail whose key is a domain's, and whose value names one of its rows
+    DESCRIPTION = auto()  # prose, which is searched by meaning
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -15,7 +15,8 @@ from service.wording.usages import USAGES
 
 _REVISION = 2  # of the cues, and of the names of topics and forms
 _COUNT_BANDS = (1, 2, 3, 4, 6, 11, 26)
-LAYOUT = layout_of(_REVISION, sorted(USAGES), list(Kind), list(Role), _COUNT_BANDS)
+_ROLES = [each for each in Role if each not in (Role.ROOMS, Role.NOTE, Role.STAFF, Role.DESCRIPTION)]
+LAYOUT = layout_of(_REVISION, sorted(USAGES), list(Kind), _ROLES, _COUNT_BANDS)
 
 _NEEDS = {Need.OPTIONAL: "may", Need.OWED: "owes", Need.OPENING: "opens"}
 
