@@ -107,7 +107,7 @@ def _most_telling(
 
 def _distinguished(fields: Sequence[ReadField]) -> Iterator[ReadField]:
     """Of `phone` and `mobile`, the first is the phone number and the other goes by its own name."""
-    labels, roles = set[str](), {Role.OTHER, Role.PRICE, Role.RATING}
+    labels, roles = set[str](), {Role.OTHER, Role.PRICE, Role.RATING, Role.DESCRIPTION}
     taken = {each.source.config.role for each in fields} - roles
     for each in fields:
         field, config = each.field, each.source.config

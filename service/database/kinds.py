@@ -26,6 +26,8 @@ _ROLES = {
     Role.WEBSITE: re.compile(r"(https?://|www\.)\S+"),
     Role.EMAIL: re.compile(r"[^@\s]+@[^@\s]+"),
     Role.PHONE: re.compile(r"(\+|\(?0)[\d ()-]{9,18}"),
+    # Five words or more that start in lower case, which an address or a list of names does not have.
+    Role.DESCRIPTION: re.compile(r"(?>.*? [a-z][a-z'-]+\b){5}.*"),
 }
 
 

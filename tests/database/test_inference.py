@@ -62,6 +62,8 @@ def read(town_of):
         ("licence", ["AB-1234", "AB-1235"], Kind.TEXT, Role.OTHER, "licence"),
         ("permit", ["00123", "00124"], Kind.TEXT, Role.OTHER, "permit"),
         ("page", ["https://inn.example"], Kind.TEXT, Role.WEBSITE, "page"),
+        ("Description", ["Cosy"], Kind.TEXT, Role.DESCRIPTION, "description"),
+        ("Story", ["An old mill with a garden by the weir."], Kind.TEXT, Role.DESCRIPTION, "story"),
         ("orario", ["Mo-Fr 09:00-17:00"], Kind.HOURS, Role.OTHER, "orario"),
         ("happy_hours", ["Mo-Fr 17:00-18:00"], Kind.TEXT, Role.OTHER, "happy hours"),
     ],
