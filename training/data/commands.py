@@ -17,7 +17,7 @@ ARCHIVE_BLOB = GitBlob("c30d869f77e86fe2bf19245120e771f28cb32bfa")
 def download(
     folder: Annotated[Path, typer.Argument(help="Where to save MultiWOZ.")] = Path("data"),
     outside: corpora.OutsideOption = None,
-    multiwoz_only: Annotated[bool, typer.Option(help="Skip the 350 MB that only the tracker needs.")] = False,
+    multiwoz_only: Annotated[bool, typer.Option(help="Skip the 400 MB that only the tracker needs.")] = False,
 ) -> None:
     """Download MultiWOZ 2.1, its database and the tracker's other corpora, and check their hashes."""
     fetch(f"{sources.MULTIWOZ_URL}/data/{ARCHIVE}", folder / ARCHIVE, ARCHIVE_BLOB)
