@@ -5,7 +5,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from service.dialogue.state import Frame, State
-from service.schema import Anything, Between, Constraint, Domain, NoneOf, OneOf, OpenAt, Role, Schema, Value
+from service.schema import (
+    AllOf,
+    Anything,
+    Between,
+    Constraint,
+    Domain,
+    NoneOf,
+    OneOf,
+    OpenAt,
+    Role,
+    Schema,
+    Value,
+)
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS, weekday
 from service.schema.constraints import only_value
 from service.schema.slots import plain_value
@@ -62,6 +74,8 @@ def _bounds(constraint: Constraint) -> dict[str, Any]:
     match constraint:
         case OneOf(values):
             return {"one_of": [_whole(value) for value in values]}
+        case AllOf(values):
+            return {"all_of": [_whole(value) for value in values]}
         case NoneOf(values):
             return {"none_of": [_whole(value) for value in values]}
         case Between(low, high):

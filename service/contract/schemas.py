@@ -57,7 +57,7 @@ DialogueState = Annotated[
 ]
 Constraints = Annotated[
     Mapping[str, list[dict[str, Any]]],
-    Field(description="By domain: each has a `field`, and `one_of`, `none_of`, or `min` and `max`."),
+    Field(description="By domain: a `field` with `one_of`, `all_of`, `none_of`, or `min` and `max`."),
 ]
 
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from service.database.matches import NOWHERE, Positions, Tally
 from service.database.text import fold
-from service.schema import NO, YES, Between, Field, Kind, NoneOf, OneOf, Value
+from service.schema import NO, YES, AllOf, Between, Field, Kind, NoneOf, OneOf, Value
+from service.schema.constraints import ValueConstraint
 
 Cell = tuple[Value, ...]
 Codes = NDArray[np.bool_]
@@ -51,10 +52,12 @@ class Column:
         counts = np.bincount(self._pair_values, self._sizes[self._pair_codes], len(values))
         return tuple(values[index] for index in (-counts).argsort(kind="stable").tolist())
 
-    def meeting(self, constraint: OneOf | NoneOf | Between) -> Codes:
+    def meeting(self, constraint: ValueConstraint) -> Codes:
         match constraint:
             case OneOf(values):
                 return self._holding(self._indices(values))
+            case AllOf(values):
+                return np.all([self._holding(self._indices([value])) for value in values], axis=0)
             case NoneOf(values) if self.field.kind is Kind.FLAG:
                 # "Limited" is neither yes nor no.
                 plain = self._holding(self._indices((YES, NO)))

@@ -215,6 +215,6 @@ def _settled(
         name=found.name.column,
         noun=domain.noun,
         plural=domain.plural,
-        booking=tuple(domain.details),
+        booking=tuple(domain.required),
         fields=config.fields | {each.field.key: settle(each) for each in fields[1:]},
     )

@@ -67,7 +67,7 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
     if read.dates:
         first, last = read.dates
         yield f"  Runs from {first} to {last}" + ", which is past" * (last < date.today())
-    yield f"  A booking asks for: {', '.join(domain.details)}" if domain.details else "  Cannot be booked"
+    yield f"  A booking asks for: {', '.join(domain.required)}" if domain.details else "  Cannot be booked"
     yield "  Visitors can ask for these, and search by all but text:"
     fields = domain.fields.values()
     described = [(each.key, each.kind, each.role.replace(Role.OTHER, ""), _phrase(each)) for each in fields]

@@ -12,9 +12,10 @@ from service.database.geography import Position, unit_vectors
 from service.database.hours import Openings
 from service.database.matches import NOWHERE, Matches, Positions, Tally
 from service.database.row import Row
-from service.schema import Between, Domain, Kind, NoneOf, OneOf, OpenAt, Order, Value
+from service.schema import Domain, Kind, OneOf, OpenAt, Order, Value
+from service.schema.constraints import ValueConstraint
 
-Query = Mapping[str, OneOf | NoneOf | Between | OpenAt]
+Query = Mapping[str, ValueConstraint | OpenAt]
 
 _CACHED_DATES = 32
 # Nearness is the cosine of the angle between two places, negated: from -1 to 1.
@@ -127,7 +128,7 @@ class Table(Index):
             positions = positions.compress(column.has(wanted, positions))
         return positions
 
-    def _wanted(self, field: str, constraint: OneOf | NoneOf | Between | OpenAt) -> Codes:
+    def _wanted(self, field: str, constraint: ValueConstraint | OpenAt) -> Codes:
         if isinstance(constraint, OpenAt):
             return self._openings(field, constraint.date).open_at(constraint.time)
         return self.columns[field].meeting(constraint)

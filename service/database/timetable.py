@@ -11,6 +11,7 @@ from service.database.row import Row
 from service.database.table import Query, Table
 from service.schema import Between, Domain, Kind, NoneOf, OneOf, OpenAt, Order, Role
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes, weekday
+from service.schema.constraints import ValueConstraint
 
 
 def usual_order(domain: Domain, query: Query) -> Order | None:
@@ -40,7 +41,7 @@ class Timetable(Table):
         _, arrives = self._times(row)
         return {**row.facts, self._arrives.key: (arrives,)} if self._arrives and arrives else row.facts
 
-    def _wanted(self, field: str, constraint: OneOf | NoneOf | Between | OpenAt) -> Codes:
+    def _wanted(self, field: str, constraint: ValueConstraint | OpenAt) -> Codes:
         if self.domain.fields[field].kind is not Kind.DATE:
             return super()._wanted(field, constraint)
         cells = self.columns[field].cells
@@ -53,7 +54,7 @@ class Timetable(Table):
         return keys.argsort(kind="stable")
 
 
-def _runs(day: str, constraint: OneOf | NoneOf | Between | OpenAt) -> bool:
+def _runs(day: str, constraint: ValueConstraint | OpenAt) -> bool:
     """Whether a journey on a date, or on a day of every week, meets the constraint."""
     match constraint:
         case OneOf(values):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from service.agent.turn import Reply
 from service.dialogue.acts import Move
 from service.reasons import Reason
-from service.schema import Between, Constraint, NoneOf, OneOf, OpenAt
+from service.schema import AllOf, Between, Constraint, NoneOf, OneOf, OpenAt
 from service.store.records import Exchange, Incident, SessionKey
 
 KEPT_CHARACTERS = 300  # of each text, so that a review of thousands stays small
@@ -55,6 +55,8 @@ def _condition(constraint: Constraint) -> str:
     match constraint:
         case OneOf(values):
             return " or ".join(sorted(map(_value, values)))
+        case AllOf(values):
+            return " and ".join(sorted(map(_value, values)))
         case NoneOf(values):
             return "not " + " or ".join(sorted(map(_value, values)))
         case Between(low, high):

@@ -16,6 +16,12 @@ class OneOf(_Constraint, frozen=True):
     values: tuple[Value, ...]
 
 
+class AllOf(_Constraint, frozen=True):
+    """For a field in which a row may have several values: "both Thai and Chinese"."""
+
+    values: tuple[Value, ...]
+
+
 class NoneOf(_Constraint, frozen=True):
     values: tuple[Value, ...]
 
@@ -38,7 +44,8 @@ class OpenAt(_Constraint, frozen=True):
     time: str | None = None
 
 
-Constraint = OneOf | NoneOf | Between | Anything | OpenAt
+ValueConstraint = OneOf | AllOf | NoneOf | Between
+Constraint = ValueConstraint | Anything | OpenAt
 
 
 class Order(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -57,11 +64,13 @@ def only_value(constraint: Constraint | None) -> Value | None:
     return constraint.values[0] if isinstance(constraint, OneOf) and len(constraint.values) == 1 else None
 
 
-def meets(values: Sequence[Any], constraint: OneOf | NoneOf | Between | Anything) -> bool:
+def meets(values: Sequence[Any], constraint: ValueConstraint | Anything) -> bool:
     """Whether a row that has these values in a field is known to meet the constraint."""
     match constraint:
         case OneOf(wanted):
             return any(value in wanted for value in values)
+        case AllOf(wanted):
+            return all(value in values for value in wanted)
         case NoneOf(unwanted):
             return bool(values) and not any(value in unwanted for value in values)
         case Between(low, high):

@@ -36,6 +36,11 @@ class Domain:
     def hours(self) -> Field | None:
         return next((each for each in self.fields.values() if each.kind is Kind.HOURS), None)
 
+    @property
+    def required(self) -> list[str]:
+        """The keys of the details that a booking asks for."""
+        return [each.key for each in self.details.values() if not each.is_optional]
+
     def keys(self, *roles: Role) -> list[str]:
         """Of the fields that have any of these roles."""
         return [each.key for each in self.fields.values() if each.role in roles]

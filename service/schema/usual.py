@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from service.schema.config import ColumnKind, Detail, DomainConfig
-from service.schema.details import DETAILS, RIDE
+from service.schema.details import DETAILS, RIDE, ROOMS, STAY
 from service.schema.domain import Domain, Shape
 from service.schema.field import Field, Kind, Role
 from service.schema.nouns import pluralise, singularise
@@ -112,6 +112,8 @@ def make_domain(key: str, config: DomainConfig, shape: Shape, fields: list[Field
     plural = config.plural or (None if config.noun else usual.plural) or pluralise(noun)
     booking = usual.booking if config.booking is None else config.booking
     details: dict[str, Field] = {detail: DETAILS[detail] for detail in booking}
+    if STAY.key in details:
+        details[ROOMS.key] = ROOMS
     if shape is Shape.SERVICE:
         details = {**RIDE, **details}
     words = tuple(dict.fromkeys((*config.words, *usual.words)))

@@ -17,6 +17,7 @@ _PATTERNS = {
     Role.ORIGIN: "from {}",
     Role.DESTINATION: "to {}",
     Role.PARTY: "for {}",
+    Role.ROOMS: "in {}",
     Role.DATE: "on {}",
     Role.TIME: "at {}",
     Role.DEPARTS: "leaving at {}",

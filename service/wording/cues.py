@@ -5,20 +5,26 @@ from collections import Counter
 
 from service.database import Town
 from service.dialogue.acts import Move
-from service.inference.bundle import layout_of
 from service.inference.mdn_rows import MemoryRow
-from service.schema import Kind, Role
+from service.inference.vocabulary import Vocabulary
 from service.wording.check import Progress
 from service.wording.script import Part, Script
 from service.wording.topic import Need
-from service.wording.usages import USAGES
 
-_REVISION = 2  # of the cues, and of the names of topics and forms
+# To be replaced when a cue or a placeholder changes its meaning. A new one only needs `is_trained_on`.
+LAYOUT = "c015ab74e04c7aea"
+
 _COUNT_BANDS = (1, 2, 3, 4, 6, 11, 26)
-_ROLES = [each for each in Role if each not in (Role.ROOMS, Role.NOTE, Role.STAFF, Role.DESCRIPTION)]
-LAYOUT = layout_of(_REVISION, sorted(USAGES), list(Kind), _ROLES, _COUNT_BANDS)
-
 _NEEDS = {Need.OPTIONAL: "may", Need.OWED: "owes", Need.OPENING: "opens"}
+
+
+def is_trained_on(vocabulary: Vocabulary, script: Script) -> bool:
+    """Whether a network knows each act of the plan, and a way to put all that the act owes."""
+    return all(
+        f"in:{part.usage}" in vocabulary
+        and all(any(token in vocabulary for token in topic.phrases) for topic in part.among(part.owed))
+        for part in script.parts
+    )
 
 
 def plan_cues(town: Town, script: Script, position: int) -> list[str]:

@@ -18,7 +18,7 @@ from service.inference.idiom import RUN, run_of
 from service.inference.vocabulary import END, START, UNKNOWN
 from service.text import is_placeholder
 from service.wording.check import Progress, start
-from service.wording.cues import fact_row, memory_facts, plan_cues, step_cues
+from service.wording.cues import fact_row, is_trained_on, memory_facts, plan_cues, step_cues
 from service.wording.script import Script
 
 MAX_SENTENCE_TOKENS = 32
@@ -36,7 +36,7 @@ class Job(NamedTuple):
 
 
 class Written(NamedTuple):
-    parts: list[Progress | None]  # for each script; None where the network found no way through
+    parts: list[Progress | None]  # for each script; None where the plan is new to the network, or it got lost
     recurrent: bytes
 
 
@@ -71,7 +71,7 @@ def write(network: Network, town: Town, jobs: Sequence[Job]) -> list[Written]:
 def _finished(network: Network, prompt: Prompt, line: _Line) -> Progress | None:
     settled = len(line.progress.steps) - line.progress.length - 1
     for leeway in LEEWAYS:
-        if not line.has_ended:
+        if not line.has_ended and is_trained_on(network.vocabulary, line.script):
             line = _Line(line.query._replace(prompt=0), line.script, start(line.script), leeway, settled)
             _run(network, [prompt], [line])
     return line.progress if line.has_ended else None
@@ -79,7 +79,11 @@ def _finished(network: Network, prompt: Prompt, line: _Line) -> Progress | None:
 
 def _run(network: Network, prompts: Sequence[Prompt], lines: Sequence[_Line]) -> list[bytes]:
     decoder, recurrent = network.begin(prompts, [line.query for line in lines])
-    while lines:
+    going = [row for row, line in enumerate(lines) if is_trained_on(network.vocabulary, line.script)]
+    while going:
+        if len(going) < len(lines):
+            decoder.keep(going)
+            lines = [lines[row] for row in going]
         for line in lines:
             line.cues = line.cues or [*line.query.cues, *_known(network, step_cues(line.progress))]
         logits = decoder.step([[line.token, *line.cues] for line in lines])
@@ -92,9 +96,6 @@ def _run(network: Network, prompts: Sequence[Prompt], lines: Sequence[_Line]) ->
                 if _take(network, decoder, row, line, token):
                     going += [row] * (line.progress.length <= MAX_SENTENCE_TOKENS)
                     break
-        if len(going) < len(lines):
-            decoder.keep(going)
-            lines = [lines[row] for row in going]
     return recurrent
 
 

@@ -7,6 +7,7 @@ from service.database import Town
 from service.schema import (
     NO,
     YES,
+    AllOf,
     Between,
     Constraint,
     Domain,
@@ -141,6 +142,9 @@ def _wish(town: Town, field: Field, constraint: Constraint, hedge: str = "") -> 
             return _one_of(town, field, wanted) or _Wish(
                 say(whose + "{}", label(field), all_stated(town, field, wanted, "or"))
             )
+        case AllOf(wanted):
+            both = say("both {}" if len(wanted) == 2 else "{}", all_stated(town, field, wanted))
+            return _Wish(_serving(both) if facts.is_eaten(field) else say(whose + "{}", label(field), both))
         case NoneOf(unwanted):
             return _none_of(town, field, unwanted) or _Wish(
                 say(whose + "not {}", label(field), all_stated(town, field, unwanted, "or"))

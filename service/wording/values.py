@@ -25,7 +25,7 @@ _NUMERAL = re.compile(r"\d+(?:\.\d+)?")
 _PLACES = (Kind.NAME, Kind.PLACE)
 _USUAL_UNITS = {Role.PARTY: "{} people", Role.NIGHTS: "{} nights"}
 _INITIALS = 3  # letters at most, as in "bmw"
-_COUNTED = (Role.RATING, Role.PARTY, Role.NIGHTS)
+_COUNTED = (Role.RATING, Role.PARTY, Role.NIGHTS, Role.ROOMS)
 
 COMPASS = re.compile(r"(?i)(?:north|south)?[ -]?(?:east|west)?|centre|center")
 _TAKES_THE = re.compile(

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from service.database import Row, Town
-from service.schema import Anything, Between, Domain, Field, Kind, NoneOf, OneOf, Order
+from service.schema import AllOf, Anything, Between, Domain, Field, Kind, NoneOf, OneOf, Order
 from service.schema.constraints import exactly, meets
 
 RANKS = ("cheap", "moderate", "expensive")
@@ -112,3 +112,10 @@ def test_values_are_commonest_first_and_gaps_are_known(town):
     counts = [len(town.find("inn", {"food": exactly(food)})) for food in town.values("inn", "food")]
     assert counts == sorted(counts, reverse=True)
     assert (town.has_gaps("inn", "food"), town.has_gaps("inn", "name")) == (True, False)
+
+
+def test_all_of_finds_the_rows_that_have_every_value(town):
+    both = AllOf(("Food A", "Food B"))
+    expected = [row for row in town.rows("inn") if {"Food A", "Food B"} <= {*row.facts.get("food", ())}]
+    assert list(town.find("inn", {"food": both})) == expected != []
+    assert not town.find("inn", {"food": AllOf(("Food A", "Food Z"))})

@@ -10,7 +10,8 @@ from service.dialogue.state import History
 from service.errors import ConciergeError
 from service.inference.bundle import MANIFEST, SHIPPED_BUNDLES, load_bundle
 from service.inference.runtime import Graph
-from service.wording import TEMPLATES, Writer, decoding
+from service.wording import TEMPLATES, Writer, decoding, script
+from service.wording.usages import USAGES, Usage
 from service.wording.writer import RECENT_UTTERANCES
 from tests.dialogue.talk import sample_town
 from tests.wording.town import ETERRE, REQUEST, brief, town_in
@@ -120,3 +121,15 @@ def test_a_bundle_of_the_first_release_is_refused_with_the_command_that_rebuilds
     (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
     with pytest.raises(ConciergeError, match=f"`concierge-train {model} --bundle "):
         Writer({model: load_bundle(folder)}, "cpu")
+
+
+@pytest.mark.parametrize("model", NETWORKS)
+def test_an_act_that_a_network_never_learnt_is_left_to_the_template(writer, model, monkeypatch):
+    monkeypatch.setitem(USAGES, "newer", Usage(sentences=("howdy !",)))
+    monkeypatch.setattr(script, "usage_of", lambda town, act: "newer" if act.move is Move.GREET else act.move)
+    greeting = Plan((Act(Move.GREET),))
+    assert word(writer, greeting, model=model).text == "Howdy!"
+    both = word(writer, greeting, PHONE, model=model)
+    assert both.is_fallback
+    assert both.text.startswith("Howdy! ")
+    assert "555 0100" in both.text

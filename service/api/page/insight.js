@@ -41,8 +41,9 @@ function domain(key, turn) {
   );
 }
 
-function spell({ one_of, none_of, min, max }) {
+function spell({ one_of, all_of, none_of, min, max }) {
   if (one_of) return one_of.join(" or ");
+  if (all_of) return all_of.join(" and ");
   if (none_of) return `not ${none_of.join(" or ")}`;
   return [min !== undefined && `from ${min}`, max !== undefined && `up to ${max}`].filter(Boolean).join(" ");
 }

@@ -19,6 +19,7 @@ from service.database.text import fold
 from service.database.timetable import usual_order
 from service.schema import Between, Domain, NoneOf, OneOf, OpenAt, Order, Value
 from service.schema.calendar import WEEKDAYS, minutes
+from service.schema.constraints import ValueConstraint
 
 _CACHED_ROUTES = 64
 _MAX_DAYS = 14
@@ -96,7 +97,7 @@ class Schedule(Index):
             sorted({self._stations[name] for each in stations if (name := fold(str(each))) in self._stations})
         )
 
-    def _days(self, constraint: OneOf | NoneOf | Between | OpenAt | None) -> tuple[str, ...]:
+    def _days(self, constraint: ValueConstraint | OpenAt | None) -> tuple[str, ...]:
         match constraint:
             case OneOf(days):
                 return tuple(day for day in map(str, days) if self.covers(day))
@@ -106,7 +107,7 @@ class Schedule(Index):
         return ("",)
 
     def _meeting(
-        self, journeys: Journeys, field: str, constraint: OneOf | NoneOf | Between | OpenAt
+        self, journeys: Journeys, field: str, constraint: ValueConstraint | OpenAt
     ) -> NDArray[np.bool_]:
         numbers = journeys.numbers(field)
         if field in self._of_trips and not isinstance(constraint, OpenAt):

@@ -74,7 +74,7 @@ def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:
     if domain.shape is Shape.SERVICE:
         return says.has(Give, c.WrongWeekday, c.Seek) and not commands.asks
     given = {give.detail for give in says.of(Give)} | set(() if frame.is_booked else frame.details)
-    is_complete = bool(frame.constraints) and not says.has(c.Seek) and given >= domain.details.keys()
+    is_complete = bool(frame.constraints) and not says.has(c.Seek) and given >= {*domain.required}
     return says.has(Give, c.WrongWeekday) and (frame.focus is not None or is_complete)
 
 

@@ -63,7 +63,7 @@ class GoalDrawer:
         askable = [key for key in self._askable(domain) if key not in task.wishes]
         questions = rng.sample(askable, min(len(askable), rng.randint(0 if books else 1, 2)))
         task = replace(task, questions=tuple(questions), unheld=tuple(unheld))
-        return self._booking(task, list(domain.details.values())) if books else task
+        return self._booking(task, [domain.details[key] for key in domain.required]) if books else task
 
     def _askable(self, domain: Domain) -> list[str]:
         if domain.shape is Shape.TIMETABLE:
