@@ -92,11 +92,10 @@ def test_the_served_pointer_chooses_the_fact_that_pytorchs_does(run, examples, t
     features, _ = mdn.follow(reading, column * START, reading.initial)
     pointers = mdn.point(features, column * tag[0], reading.tables, reading.relevance, reading.is_row)[:, 0]
     facts = [range(len(target.facts) + 1) for _, target in cases]
-    expected = [
-        int(p[e.history_length :][: len(f)].argmax())
-        for p, e, f in zip(pointers, encoded, facts, strict=True)
-    ]
-    assert [decoder.point(n, tag[0], facts[n]) for n in range(len(cases))] == expected
+    for n, (scores, example) in enumerate(zip(pointers, encoded, strict=True)):
+        of_facts = scores[example.history_length :][: len(facts[n])]
+        # Rows of words that so short a run has not seen tie, and either will do.
+        assert of_facts[decoder.point(n, tag[0], facts[n])] == pytest.approx(of_facts.max(), abs=1e-5)
     assert len(set(expected)) > 1
 
 
