@@ -122,7 +122,7 @@ def chat(
     device: Device = None,
 ) -> None:
     """Talk to the agent, in a terminal or a pipe."""
-    from service import chat as terminal
+    from service.cli import chat as terminal
     from service.cli.client import local_client, remote_client
     from service.settings import load_settings
 
@@ -171,7 +171,7 @@ def bookings(
     owner: Owner = None,
 ) -> None:
     """List bookings by date."""
-    from service import listing
+    from service.cli import bookings as listing
     from service.engine.ledger import Filter
     from service.settings import load_settings
 
@@ -198,7 +198,7 @@ def review(
     owner: Owner = None,
 ) -> None:
     """Show where the agent failed, commonest first."""
-    from service import reviewing
+    from service.cli import review as reviewing
     from service.contract.review_schemas import ReviewQuery
     from service.settings import load_settings
 

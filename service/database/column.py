@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
 
 import numpy as np
@@ -57,7 +57,7 @@ class Column:
             case OneOf(values):
                 return self._holding(self._indices(values))
             case AllOf(values):
-                return np.all([self._holding(self._indices([value])) for value in values], axis=0)
+                return reduce(np.logical_and, (self._holding(self._indices([value])) for value in values))
             case NoneOf(values) if self.field.kind is Kind.FLAG:
                 # "Limited" is neither yes nor no.
                 plain = self._holding(self._indices((YES, NO)))

@@ -92,11 +92,12 @@ def test_the_served_pointer_chooses_the_fact_that_pytorchs_does(run, examples, t
     features, _ = mdn.follow(reading, column * START, reading.initial)
     pointers = mdn.point(features, column * tag[0], reading.tables, reading.relevance, reading.is_row)[:, 0]
     facts = [range(len(target.facts) + 1) for _, target in cases]
-    for n, (scores, example) in enumerate(zip(pointers, encoded, strict=True)):
-        of_facts = scores[example.history_length :][: len(facts[n])]
+    chosen = [decoder.point(n, tag[0], facts[n]) for n in range(len(cases))]
+    for scores, example, own, choice in zip(pointers, encoded, facts, chosen, strict=True):
+        of_facts = scores[example.history_length :][: len(own)].tolist()
         # Rows of words that so short a run has not seen tie, and either will do.
-        assert of_facts[decoder.point(n, tag[0], facts[n])] == pytest.approx(of_facts.max(), abs=1e-5)
-    assert len(set(expected)) > 1
+        assert of_facts[choice] == pytest.approx(max(of_facts), abs=1e-5)
+    assert len(set(chosen)) > 1
 
 
 def test_a_teacher_guides_only_the_steps_at_which_both_write_the_same_word():
