@@ -1,9 +1,6 @@
 """What release 0.1.0 stored opens whole in each store, and goes on."""
 
-import gzip
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -11,10 +8,9 @@ from service.dialogue.commands import Ask
 from tests.api.calls import converse, problem, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, SATURDAY, give
-from tests.store.record_format_1 import FIXTURE, SESSIONS
+from tests.store.record_formats import FORMAT_1_SESSIONS, recorded, restore
 
-RECORDED = json.loads(gzip.decompress(FIXTURE.read_bytes()))
-KEPT = [name for name in SESSIONS if name != "gone"]
+KEPT = [name for name in FORMAT_1_SESSIONS if name != "gone"]
 
 
 @pytest.fixture
@@ -28,18 +24,12 @@ def agent():
 
 @pytest.fixture
 def old(either_store_url):
-    return RECORDED[either_store_url.partition(":")[0]]
+    return recorded(1)[either_store_url.partition(":")[0]]
 
 
 @pytest.fixture
 def store_url(either_store_url, old, request):
-    if "script" in old:
-        with closing(sqlite3.connect(either_store_url.removeprefix("sqlite:///"))) as db:
-            db.executescript(old["script"])
-            db.executescript("UPDATE sessions SET expires = 1e12; UPDATE bookings SET expires = 1e12")
-    for key, dump in old.get("keys", {}).items():
-        request.getfixturevalue("redis_server").client.restore(key, 3_600_000, bytes.fromhex(dump))
-    return either_store_url
+    return restore(old, either_store_url, request)
 
 
 def booking_of(old, session):
@@ -70,7 +60,7 @@ async def test_every_booking_reads_and_is_listed_as_it_was_with_no_date(client, 
 
 
 async def test_a_receipt_is_replayed_on_both_routes(client, old):
-    (text,), (answer,) = SESSIONS["table"], old["answers"]["table"]
+    (text,), (answer,) = FORMAT_1_SESSIONS["table"], old["answers"]["table"]
     assert (await say(client, text, "table", key="key-0")).text == answer
     message = {"sender": "table", "message": text}
     replies = await client.post("/webhooks/rest/webhook", json=message, headers={"Idempotency-Key": "key-0"})
