@@ -60,6 +60,11 @@ class Agent:
     def default_model(self) -> str:
         return next((name for name in PREFERRED_MODELS if name in self.models), min(self.models))
 
+    @property
+    def may_invent(self) -> bool:
+        """Whether a taxi may have a car and a phone number that are made up."""
+        return self.town.is_demonstration and not self.has_operator
+
     def now(self) -> datetime:
         """The town's local time, with no zone."""
         return self.fixed_now or datetime.now(self.town.timezone).replace(tzinfo=None)
@@ -72,6 +77,7 @@ class Agent:
             message.may_quote,
             self.has_operator,
             self.is_consent_given,
+            is_venue_told=message.is_owner_notified or self.has_operator or self.town.is_demonstration,
         )
 
     def respond(self, messages: Sequence[Message]) -> list[Outcome | Exception]:

@@ -22,6 +22,7 @@ class Message:
     bookings: Mapping[str, Booking] = field(default_factory=dict)
     may_quote: bool = True  # false once the caller has guessed too many references
     commands: Sequence[Command] | None = None  # in place of the tracker's reading: a widget's "/restart"
+    is_owner_notified: bool = True  # false if the session's owner has no address to hear of bookings at
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,12 +86,11 @@ def choose_model(agent: Agent, settings: Settings) -> str:
 
 def _describe(live: LiveAgent, default: str) -> schemas.Models:
     agent, town = live.agent, live.agent.town
-    is_demonstration = town.is_sample or live.is_demonstration
     return schemas.Models(
         default=default,
         device=agent.device,
         database=views.database(town, agent.now()),
-        notice=_NOTICE if is_demonstration and not agent.has_operator else None,
+        notice=None if agent.has_operator else _NOTICE,
         models=[
             schemas.Model(name=name, architecture=manifest.architecture, scores=manifest.scores)
             for name, manifest in agent.models.items()

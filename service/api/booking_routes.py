@@ -32,7 +32,7 @@ def add_booking_routes(
     def found(entry: Entry | None) -> Entry:
         if entry is None:
             raise ProblemError(Problem.NOT_FOUND, "There is no booking with that reference.")
-        return ledger.served(entry, bool(outbox))
+        return ledger.served(entry, live.agent.may_invent)
 
     @route(router, "GET", "/bookings", openapi.LIST_BOOKINGS)
     async def list_bookings(request: Request) -> Response:

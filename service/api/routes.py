@@ -54,7 +54,7 @@ def add_dialogue_routes(
         transcript = await store.transcript(session)
         if transcript is None:
             raise ProblemError(Problem.NOT_FOUND, "There is no such session. It may have expired.")
-        entries = [served(entry, live.agent.has_operator) for entry in transcript.entries]
+        entries = [served(entry, live.agent.may_invent) for entry in transcript.entries]
         view = views.session(session.name, replace(transcript, entries=entries), live.agent.town.schema)
         return json_response(view.model_dump_json())
 

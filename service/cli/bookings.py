@@ -51,7 +51,7 @@ async def from_store(
 ) -> AsyncIterator[schemas.Booking]:
     async with owners_store(settings, owner) as (store, caller):
         async for entry in ledger.listed(store, caller, wanted):
-            yield views.booking(ledger.served(entry, settings.booking_url is not None))
+            yield views.booking(ledger.served(entry, may_invent=settings.booking_url is None))
 
 
 @asynccontextmanager

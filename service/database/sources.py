@@ -1,5 +1,6 @@
 """What `--db` can name: the sample town, the Cambridge database, or a folder."""
 
+import filecmp
 import logging
 from dataclasses import replace
 from pathlib import Path
@@ -31,12 +32,25 @@ logger = logging.getLogger(__name__)
 
 def load_town(source: str | Path) -> Town:
     """Logs what was skipped, and raises a ConciergeError that names the place of any fault."""
-    read = read_folder(town_folder(source))
+    folder = town_folder(source)
+    read = read_folder(folder)
     for note in read.notes:
         logger.warning("%s", note)
+    town = replace(read.town, is_sample=source == "sample", is_demonstration=is_demonstration(folder))
     if _is_cambridge(source):
-        return replace(read.town, name=str(source), timezone=ZoneInfo("Europe/London"))
-    return replace(read.town, is_sample=source == "sample")
+        return replace(town, name=str(source), timezone=ZoneInfo("Europe/London"))
+    return town
+
+
+def is_demonstration(folder: Path) -> bool:
+    """By the venues that can be booked. A town of one's own may well borrow the taxis or the trains."""
+    for domain in ("restaurant", "hotel"):
+        cambridge, sample = folder / f"{domain}{SUFFIX}", folder / f"{domain}s.csv"
+        if cambridge.is_file() and Sha256(CAMBRIDGE_SHA256[domain]).matches(cambridge):
+            return True
+        if sample.is_file() and filecmp.cmp(sample, SAMPLE / sample.name, shallow=False):
+            return True
+    return False
 
 
 def town_folder(source: str | Path) -> Path:

@@ -40,6 +40,7 @@ class Town:
     fleets: Mapping[str, Fleet] = field(default_factory=dict)
     country: str | None = None  # for public holidays and the emergency number
     is_sample: bool = False
+    is_demonstration: bool = False  # the sample town or Cambridge, wherever their files lie
 
     @classmethod
     def of(

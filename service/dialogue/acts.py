@@ -91,6 +91,7 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
     order: Order | None = None  # to be said: "the cheapest", "the nearest to X"
     request: Request | None = None
     status: Status | None = None
+    is_untold: bool = False  # the booking is only a record, and the venue has not heard of it
     alternatives: tuple[dict[str, str], ...] = ()
     texts: tuple[str, ...] = ()  # said as they are; a date is said in full
 

@@ -18,6 +18,7 @@ class Situation:
     may_quote: bool = True
     has_operator: bool = False  # whose system must accept each request
     is_consent_given: bool = False  # only for recorded dialogues, which cannot answer a read-back
+    is_venue_told: bool = True  # false in an operator's own town where nobody hears of a booking
     new_reference: Callable[[], str] = new_reference
 
     def with_bookings(self, bookings: Iterable[Booking]) -> "Situation":

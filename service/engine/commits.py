@@ -41,7 +41,8 @@ class Arrival:
             for reference, entry in base.entries.items()
             if may_quote or reference in state.references
         }
-        return obeying_restart(Message(state, self.request.text, self.model, bookings, may_quote))
+        message = Message(state, self.request.text, self.model, bookings, may_quote, is_owner_notified=False)
+        return obeying_restart(message)
 
 
 @dataclass(frozen=True, slots=True)

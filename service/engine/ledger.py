@@ -50,9 +50,9 @@ def accepted(entry: Entry, added: Mapping[str, str], agent: Agent) -> Entry:
     return filed(entry, accept(entry.booking, added), agent)
 
 
-def served(entry: Entry, has_operator: bool) -> Entry:
-    """As it may be shown or sent. It may have been made before there was an operator."""
-    is_untrue = has_operator and entry.booking.invented
+def served(entry: Entry, may_invent: bool) -> Entry:
+    """As it may be shown or sent. It may have been made when a taxi's car could be made up."""
+    is_untrue = entry.booking.invented and not may_invent
     return replace(entry, booking=without_inventions(entry.booking)) if is_untrue else entry
 
 

@@ -10,7 +10,6 @@ from typing import Self
 
 from service.agent.agent import Agent
 from service.database import fingerprint, load_town, town_folder
-from service.engine.demonstration import is_demonstration
 from service.engine.logs import describe, log
 from service.errors import ConciergeError
 from service.settings import Settings
@@ -25,7 +24,6 @@ class LiveAgent:
         self, agent: Agent, source: str = "sample", watched: Path | None = None, seen: str = ""
     ) -> None:
         self.agent = agent
-        self.is_demonstration = False  # known once the town has been read from its files
         self._source = source
         self._watched = watched
         self._seen = seen  # the files' fingerprint, from before they were last read
@@ -36,9 +34,7 @@ class LiveAgent:
         watched = town_folder(settings.db) if settings.reload else None
         seen = fingerprint(watched) if watched else ""
         agent = Agent.load(load_town(settings.db), settings.bundles, settings.device, settings.now)
-        live = cls(replace(agent, has_operator=settings.booking_url is not None), settings.db, watched, seen)
-        live.is_demonstration = is_demonstration(town_folder(settings.db))
-        return live
+        return cls(replace(agent, has_operator=settings.booking_url is not None), settings.db, watched, seen)
 
     def ask_for_reload(self) -> None:
         self._is_asked.set()
@@ -48,7 +44,7 @@ class LiveAgent:
         while True:
             await self._next_occasion()
             try:
-                self.agent, self.is_demonstration = await asyncio.to_thread(self._read_again)
+                self.agent = await asyncio.to_thread(self._read_again)
             except Exception as error:
                 cause = {"error": str(error)} if isinstance(error, ConciergeError) else describe(error)
                 log("error", "The town was not reloaded, and the old one stays", **cause)
@@ -58,8 +54,8 @@ class LiveAgent:
                 log("info", f"Reloaded the town {self.agent.town.name}")
                 report(self.agent)
 
-    def _read_again(self) -> tuple[Agent, bool]:
-        return self.agent.in_town(load_town(self._source)), is_demonstration(town_folder(self._source))
+    def _read_again(self) -> Agent:
+        return self.agent.in_town(load_town(self._source))
 
     async def _next_occasion(self) -> None:
         """A request, or files that have changed and then stayed as they are from one look to the next."""

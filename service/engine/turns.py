@@ -117,14 +117,14 @@ class Turns:
         started = time.perf_counter()
         snapshots = await self._store.load([arrival.lookup for arrival in arrivals])
         self._metrics.time_stages({"load": time.perf_counter() - started})
-        admitted = {}
+        admitted, may_invent = {}, self._live.agent.may_invent
         for arrival, snapshot in zip(arrivals, snapshots, strict=True):
             if isinstance(snapshot, Exception):
                 results[arrival] = snapshot
             elif result := self._replay_or_refuse(arrival, snapshot):
                 results[arrival] = result
             else:
-                entries = {key: served(each, bool(self._outbox)) for key, each in snapshot.entries.items()}
+                entries = {key: served(each, may_invent) for key, each in snapshot.entries.items()}
                 admitted[arrival] = replace(snapshot, entries=entries)
         return admitted
 

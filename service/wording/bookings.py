@@ -93,6 +93,26 @@ def done(town: Town, request: Request) -> Topic:
     return in_forms("done", {"verb": _action(town, request, past), "is": state}, Need.OPENING)
 
 
+def recorded(town: Town, request: Request, *, is_news: bool) -> Topic:
+    """In place of `done`, where the venue has not been told. The admission is inside each form."""
+    states = {Action.MAKE: "recorded", Action.CHANGE: "recorded", Action.CANCEL: "recorded as cancelled"}
+    forms = {"is": say(f"{{}} is {states[request.action]}", yours(town, request))}
+    if is_news:
+        what = "the cancellation of {}" if request.action is Action.CANCEL else "{}"
+        forms["verb"] = say(f"recorded {what}", yours(town, request))
+    untold = _untold(town, request)
+    return in_forms("done", {form: say("{}, {}", each, untold) for form, each in forms.items()}, Need.OPENING)
+
+
+def _untold(town: Town, request: Request) -> Phrase:
+    domain, row = domain_of(town, request.domain), town.row(request.row or "")
+    who = "venue" if domain.shape is Shape.VENUES else "company"
+    field = domain.field_for(Role.PHONE)
+    if row and field and (phone := row.value(field)):
+        return say(f"but the {who} has not been told, so please call {{}}", values.stated(town, field, phone))
+    return literal(f"but the {who} has not been told")
+
+
 def receipts(town: Town, request: Request, *, is_live: bool) -> Iterator[Topic]:
     """What the user is given with a booking: a service's car and number, and the reference."""
     domain = domain_of(town, request.domain)

@@ -27,6 +27,8 @@ def usage_of(town: Town, act: Act) -> str:
             return "count_one"
         case Move.HANDOVER if not act.texts:
             return "no_handover"
+        case Move.STATUS | Move.ALREADY_BOOKED if act.is_untold:
+            return Move.DONE
         case Move.STATUS:
             return f"status_{act.status}"
         case Move.OUT_OF_RANGE if (
@@ -171,7 +173,9 @@ def _unknown(domain: Domain, act: Act, name: Phrase) -> Phrase:
 
 
 def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
-    if act.move is Move.DONE:
+    if act.is_untold:
+        yield bookings.recorded(town, request, is_news=act.move is Move.DONE)
+    elif act.move is Move.DONE:
         yield bookings.done(town, request)
     elif act.move in (Move.READ_BACK, Move.REQUESTED, Move.REFUSED):
         yield single("request", bookings.to_do(town, request))

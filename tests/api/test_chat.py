@@ -7,8 +7,7 @@ import socket
 
 import httpx
 
-from service.database.sources import CAMBRIDGE_SHA256, SAMPLE
-from service.engine.demonstration import is_demonstration
+from service.database.sources import CAMBRIDGE_SHA256, SAMPLE, is_demonstration
 from tests.api.calls import BOOK_A_TABLE, bearer, said
 from tests.processes import run_concierge
 

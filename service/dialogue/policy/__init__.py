@@ -65,6 +65,8 @@ def report(
     outcomes = [bookings.plan_outcome(request, booking, situation) for request, booking in news]
     replaced = [situation.booking(each.replaces) for each, booking in news if booking.status == "confirmed"]
     business = [*outcomes, *_business(update, requests, [each for each in replaced if each], situation)]
+    if not situation.is_venue_told:
+        business = list(map(bookings.as_untold, business))
     return Decision(state, compose(business, update, situation), tuple(requests), tuple(written))
 
 
@@ -73,9 +75,9 @@ def _carry_out(request: Request, situation: Situation) -> Booking:
     booking = situation.bookings.get(reference)
     if situation.has_operator:
         return lifecycle.submit(request, booking)
-    return lifecycle.record(
-        request, booking, {} if booking else situation.town.assign(request.domain, reference)
-    )
+    may_invent = situation.town.is_demonstration and not booking
+    invented = situation.town.assign(request.domain, reference) if may_invent else {}
+    return lifecycle.record(request, booking, invented)
 
 
 def _business(

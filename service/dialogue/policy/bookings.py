@@ -19,10 +19,22 @@ MAX_STATED = 10
 MAX_ALTERNATIVES = 3
 DETAILS_AT_A_TIME = 3
 
+_STATING = (Move.STATUS, Move.ALREADY_BOOKED)
+
 
 def stated(move: Move, booking: Booking) -> Act:
     """The booking as it now is."""
     return Act(move, booking.domain, request=booking.request(Action.MAKE), status=booking.status)
+
+
+def as_untold(plan: Plan) -> Plan:
+    """Whatever says that a booking stands, or that something was done to it, admits that nobody knows."""
+
+    def marked(act: Act) -> Act:
+        is_claim = act.move is Move.DONE or (act.move in _STATING and act.status == "confirmed")
+        return replace(act, is_untold=True) if is_claim else act
+
+    return Plan(tuple(map(marked, plan.owed)), plan.endings, plan.matches)
 
 
 def plan_outcome(request: Request, booking: Booking, situation: Situation) -> Plan:
