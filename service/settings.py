@@ -55,10 +55,13 @@ def _require_web_address(url: SecretStr) -> SecretStr:
     raise PydanticCustomError("web_address", "Give an address that begins with https:// or http://")
 
 
-def _require_signing_secret(secret: SecretStr) -> SecretStr:
-    if not re.fullmatch(r"whsec_([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2,3}={0,2})?", secret.get_secret_value()):
-        raise PydanticCustomError("secret", "Give whsec_ and then base64: whsec_$(openssl rand -base64 32)")
-    return secret
+def _require_signing_secrets(secrets: SecretStr) -> SecretStr:
+    """Standard Webhooks has 24 to 64 bytes, which are 32 to 86 letters of base64."""
+    form = r"whsec_([A-Za-z0-9+/]{4}){8,21}([A-Za-z0-9+/]{2,3}={0,2})?"
+    if not all(re.fullmatch(form, each) for each in secrets.get_secret_value().split(",")):
+        advice = "Give whsec_ and then 24 to 64 bytes in base64: whsec_$(openssl rand -base64 32)"
+        raise PydanticCustomError("secret", advice)
+    return secrets
 
 
 Lifetime = Annotated[float, Field(ge=0.001, le=100 * 365 * _DAY)]
@@ -97,7 +100,7 @@ class Settings(BaseSettings):
     new_visitors_per_hour: PositiveInt = 60
 
     booking_url: Annotated[SecretStr, AfterValidator(_require_web_address)] | None = None
-    booking_secret: Annotated[SecretStr, AfterValidator(_require_signing_secret)] | None = None
+    booking_secret: Annotated[SecretStr, AfterValidator(_require_signing_secrets)] | None = None
 
     session_ttl_seconds: Lifetime = _DAY
     booking_ttl_seconds: Lifetime = 90 * _DAY

@@ -26,6 +26,10 @@ _Body = TypeVar("_Body")
 class NoAnswerError(Exception):
     """The call failed, or what came back settles nothing. The message is fit for a log."""
 
+    def __init__(self, message: str, retry_after_seconds: float = 0.0) -> None:
+        super().__init__(message)
+        self.retry_after_seconds = retry_after_seconds
+
 
 @dataclass(frozen=True, slots=True)
 class Accepted:

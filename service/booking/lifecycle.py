@@ -1,6 +1,7 @@
 """What a request, and then the operator's answer to it, do to a booking. Each makes the next revision."""
 
 from collections.abc import Iterable, Mapping
+from secrets import token_hex
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ def submit(request: Request, booking: Booking | None) -> Booking:
     booking = booking or Booking(
         request.reference, request.domain, request.name, request.details, row=request.row
     )
-    unsettled = (*booking.unsettled, request)
+    unsettled = (*booking.unsettled, replace(request, nonce=token_hex(12)))
     return replace(booking, status="requested", unsettled=unsettled, revision=booking.revision + 1)
 
 

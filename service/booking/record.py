@@ -25,6 +25,7 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     reference: str | None = None  # None until there is a booking
     revision: int = 0  # of the booking that the user was told of
     replaces: str | None = None  # the booking that the user will be asked about cancelling, once this is made
+    nonce: str = ""  # drawn when it is submitted, since a store that is restored gives out revisions again
 
 
 class Refusal(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -7,7 +7,7 @@ only once that one's answer is stored, so a booking's requests arrive in order w
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from service.booking import lifecycle
 from service.booking.answers import Accepted, NoAnswerError, Refused, read_answer
@@ -72,6 +72,9 @@ class Outbox:
             return await self._settle(entry, request, await self._call(identifier, request))
         except (NoAnswerError, StoreUnavailableError) as error:
             log("warning", "A booking is not yet settled", webhook_id=identifier, error=str(error))
+            if isinstance(error, NoAnswerError) and error.retry_after_seconds:
+                with suppress(StoreUnavailableError):
+                    await self._store.postpone(entry, error.retry_after_seconds)
         except Exception as error:
             log("error", "A booking is not yet settled", webhook_id=identifier, **describe(error))
         return entry
@@ -94,7 +97,10 @@ class Outbox:
         def settle(entry: Entry) -> Entry:
             nonlocal is_ours
             # Another replica may have had the same answer first.
-            is_ours = [each.revision for each in entry.booking.unsettled[:1]] == [request.revision]
+            is_ours = any(
+                (each.revision, each.nonce) == (request.revision, request.nonce)
+                for each in entry.booking.unsettled[:1]
+            )
             if not is_ours:
                 return entry
             if isinstance(answer, Refused):
@@ -117,7 +123,8 @@ async def open_outbox(
     if not (settings.booking_url and settings.booking_secret):
         yield None
         return
-    webhook = Webhook(settings.booking_url.get_secret_value(), settings.booking_secret.get_secret_value())
+    secrets = settings.booking_secret.get_secret_value().split(",")
+    webhook = Webhook(settings.booking_url.get_secret_value(), secrets)
     outbox = Outbox(webhook, live, store, metrics)
     try:
         async with in_background(outbox.keep_retrying()):

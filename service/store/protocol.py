@@ -113,6 +113,9 @@ class Store(Protocol):
     async def claim(self, limit: int) -> Backlog:
         """Take unsettled bookings that are due to be sent. Nobody gets them again before their next wait."""
 
+    async def postpone(self, entry: Entry, seconds: float) -> None:
+        """If the booking is in the outbox, nobody gets it for at least so long."""
+
     async def incidents(self, owner: str, limit: int) -> list[Incident]:
         """Newest first, the visitors' included."""
 

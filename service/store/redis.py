@@ -148,6 +148,12 @@ class RedisStore:
         entries = readable_entries((layout.owner_of(key), data) for key, data in due)
         return Backlog(entries, size, float(oldest_since) if size else None)
 
+    async def postpone(self, entry: Entry, seconds: float) -> None:
+        key, due = layout.booking_key(entry.owner, entry.booking.reference), layout.OUTBOX_KEYS[0]
+        until = time.monotonic() + self._clock_offset + seconds
+        if (await _attempt(lambda: self._redis.zscore(due, key)) or until) < until:
+            await _attempt(lambda: self._redis.zadd(due, {key: until}, xx=True))
+
     async def incidents(self, owner: str, limit: int) -> list[Incident]:
         keys, values = [layout.review_key(owner)], (layout.incidents_prefix(owner), limit)
         return readable_incidents(await _attempt(lambda: self._read_incidents_script(keys, values)))

@@ -107,6 +107,9 @@ class SqliteStore:
     async def claim(self, limit: int) -> Backlog:
         return await self._file.write(lambda: self._bookings.claim(limit))
 
+    async def postpone(self, entry: Entry, seconds: float) -> None:
+        await self._file.write(lambda: self._bookings.postpone(entry, seconds))
+
     async def incidents(self, owner: str, limit: int) -> list[Incident]:
         return readable_incidents(await self._file.read(lambda: self._incidents.latest(owner, limit)))
 

@@ -71,3 +71,7 @@ class Bookings:
             self._db.execute("UPDATE bookings SET due = ? WHERE rowid = ?", (now + wait, rowid))
         query = "SELECT count(*), min(unsettled_since) FROM bookings WHERE due IS NOT NULL"
         return Backlog(readable_entries(row[2:] for row in due), *self._db.execute(query).fetchone())
+
+    def postpone(self, entry: Entry, seconds: float) -> None:
+        query = "UPDATE bookings SET due = max(due, ?) WHERE owner = ? AND reference = ? AND due IS NOT NULL"
+        self._db.execute(query, (time.time() + seconds, entry.owner, entry.booking.reference))

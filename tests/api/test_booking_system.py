@@ -3,17 +3,23 @@
 import asyncio
 import json
 import time
+from email.utils import formatdate
 
 import httpx
 import pytest
+from msgspec.structs import replace
 
 from service.booking import webhook
 from service.dialogue.commands import Change
 from service.engine import outbox
-from service.store import redis, redis_layout, sqlite_bookings
+from service.errors import ConciergeError
+from service.settings import load_settings
+from service.store import open_store, redis, redis_layout, sqlite_bookings
 from tests.api.calls import converse, metric, said, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, give
+from tests.processes import BOOKING_SECRET
+from tests.store.commits import AN_HOUR
 
 DETAILS = {"people": "2", "day": "friday", "date": FRIDAY, "time": "18:30"}
 
@@ -75,6 +81,43 @@ async def test_each_agreed_action_is_one_signed_call_and_the_reply_is_the_stored
 
     scrape = await client.get("/metrics")
     assert metric(scrape, "booking_calls_total", result="accepted") == metric(scrape, "bookings_total") == 3
+
+
+async def test_a_request_after_a_restore_has_an_id_of_its_own(client, system, store_url):
+    reference = (await converse(client, "book"))["booking"]["reference"]
+    store = await open_store(store_url, AN_HOUR)
+    backup = await store.booking("", reference)
+    await converse(client, "change", "yes")
+    assert await store.write(replace(backup, base=(await store.booking("", reference)).base))
+    await store.close()
+    await converse(client, "cancel", "yes")
+    assert system.types == ["booking.make", "booking.change", "booking.cancel"]
+
+
+@pytest.mark.usefixtures("_quick_retries")
+@pytest.mark.parametrize(
+    ("header", "least_seconds"),
+    [(lambda: "1", 1), (lambda: formatdate(time.time() + 2, usegmt=True), 0.9), (lambda: "soon", 0)],
+)
+async def test_a_retry_waits_as_long_as_the_system_asks(client, system, header, least_seconds):
+    started = time.monotonic()
+    system.answers(429, headers=f"Retry-After: {header()}\r\n")
+    await converse(client, "book")
+    await system.has_had(2)
+    assert time.monotonic() - started >= least_seconds
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_either_of_two_secrets_verifies_a_call(connect, system, order):
+    secrets = ",".join([BOOKING_SECRET, "whsec_" + "b3RoZXIh" * 4][::order])
+    client = await connect(**system.settings | {"booking_secret": secrets})
+    assert (await converse(client, "book"))["booking"]["status"] == "confirmed"
+
+
+@pytest.mark.parametrize("secret", ["whsec_AAAA", "whsec_" + "A" * 31, f"{BOOKING_SECRET},whsec_AAAA"])
+def test_a_short_secret_is_refused(secret):
+    with pytest.raises(ConciergeError, match="24 to 64 bytes"):
+        load_settings(booking_url="http://127.0.0.1/", booking_secret=secret)
 
 
 async def test_a_refusal_s_alternative_can_be_taken(client, system):

@@ -102,3 +102,9 @@ async def test_the_time_that_was_offered_after_a_refusal_can_be_taken(client):
 async def test_a_booking_can_be_cancelled(client, old, session):
     cancelled = (await converse(client, "cancel", "yes", session=session))["booking"]
     assert holds(cancelled, bookings_of(old, session)[0] | {"status": "cancelled"})
+
+
+async def test_a_request_in_flight_keeps_its_id(connect, system, old):
+    await connect(**system.settings)
+    await system.has_had(1)
+    assert list(system.calls[0]) == old["unsettled_call"]
