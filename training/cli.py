@@ -8,6 +8,7 @@ import typer
 from training.data import commands as data
 from training.evaluation import agent_commands
 from training.evaluation import commands as evaluation
+from training.evaluation.blind.commands import blind
 from training.mdn import commands as mdn
 from training.mtss import commands as mtss
 from training.report.commands import report
@@ -26,6 +27,7 @@ app.command()(hred)
 app.command("grounded", hidden=True)(hred)  # its name in the first release
 app.command()(mdn.mdn)
 app.command()(mdn.reproduce_mdn)
+app.command()(blind)
 app.command()(agent_commands.simulate)
 app.command()(agent_commands.compare)
 app.command()(agent_commands.replay)
