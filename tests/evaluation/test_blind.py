@@ -22,6 +22,7 @@ TWO_BOOKED = f'{BOOKED} ; booked hotel "Milestone Inn" date=2027-03-12 stay=2 pe
 OFFERED = 'offered restaurant "Forno Rosso" food=italian'
 LISTED = 'listed restaurant "Forno Rosso" "Jade Lantern"'
 TRAIN = "offered train departure=cambridge destination=ely date=2027-03-11 leaveat>=09:00"
+TAXI = 'booked taxi departure="Forno Rosso" destination="Milestone Inn" leaveat=22:00'
 FIVE, EIGHT = give(R, people="5"), give(R, time="20:00")
 LATER, EARLIER = ([c.Sort("train", "leaveat", is_later, is_relative=True)] for is_later in (True, False))
 UNHELD = [c.Unheld(R, "is it haunted", is_question=True)]
@@ -85,6 +86,8 @@ def faults(outcome, turn):
         (TRAIN, "best train leaveat low", EARLIER, LATER),
         (LISTED, 'about "Jade Lantern"', want(R, name="jade lantern"), want(R, name="forno rosso")),
         (OFFERED, "tells phone", [c.Ask(R, "phone")], [c.Ask(R, "address")]),
+        (OFFERED, "tells phone", [c.Ask(R, "phone")], [*want(R, food="thai"), c.Ask(R, "phone")]),
+        (TAXI, "tells car", [c.Ask("taxi", "car")], [Signal.THANK]),
         (OFFERED, "other", [c.Browse(R, Browsing.MORE)], [c.Ask(R, "phone")]),
         (OFFERED, "admits", UNHELD, [c.Ask(R, "phone")]),
         ("fresh", "person", [Signal.PERSON], [Signal.EMERGENCY]),

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 from service.booking.record import Action, Request
 from service.dialogue.acts import Move
-from service.dialogue.state import Draft
 from service.schema import OpenAt, Role, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.constraints import meets
@@ -39,7 +38,8 @@ def book(part: Clause, turn: Turn) -> bool:
     if any(_fits(part, request, turn) for request in requests if request.action is Action.MAKE):
         return True
     domain = part.subject.key
-    frame, drafts = turn.after.frame(domain), [each for each in _drafts(domain, turn) if not each.changes]
+    frame = turn.after.frame(domain)
+    drafts = [draft for draft in turn.after.drafts if draft.domain == domain and not draft.changes]
     if any(
         _is_filled(part, draft.row or frame.focus, draft.details or frame.details, turn) for draft in drafts
     ):
@@ -50,13 +50,10 @@ def book(part: Clause, turn: Turn) -> bool:
 
 
 def change(part: Clause, turn: Turn) -> bool:
-    """A change that waits its turn behind another request counts."""
-    drafts = [each for each in _drafts(part.subject.key, turn) if _is_booking(part, each.changes, turn)]
-    if not (part.details or part.wishes):
-        is_asking = turn.acts(Move.ASK_CHANGE, Move.ASK_DETAIL, Move.ASK_FIELD)
-        return bool(drafts and is_asking) or bool(turn.parts(NOTE) and _changes(part, turn))
-    is_queued = len(turn.parts("book", "change", "cancel")) > 1
-    return bool(_changes(part, turn)) or (is_queued and any(_has(part, each.details) for each in drafts))
+    if part.details or part.wishes or turn.parts(NOTE):
+        return bool(_changes(part, turn))
+    is_begun = any(_is_booking(part, draft.changes, turn) for draft in turn.after.drafts)
+    return is_begun and bool(turn.acts(Move.ASK_CHANGE, Move.ASK_DETAIL, Move.ASK_FIELD))
 
 
 def cancel(part: Clause, turn: Turn) -> bool:
@@ -96,10 +93,6 @@ def _is_expected(request: Request, turn: Turn) -> bool:
     verb = "book" if request.action is Action.MAKE else request.action
     is_noted = turn.parts(NOTE) and NOTE in request.details and request.action is not Action.CANCEL
     return bool(is_noted) or any(_fits(part, request, turn) for part in turn.parts(verb))
-
-
-def _drafts(domain: str, turn: Turn) -> list[Draft]:
-    return [draft for draft in turn.after.drafts if draft.domain == domain]
 
 
 def _is_booking(part: Clause, reference: str | None, turn: Turn) -> bool:

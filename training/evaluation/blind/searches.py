@@ -9,7 +9,7 @@ from service.dialogue.acts import Act, Move
 from service.dialogue.search import look_up
 from service.dialogue.state import Frame
 from service.errors import ConciergeError
-from service.schema import Anything, Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, Role
+from service.schema import Anything, Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, Role, Shape
 from service.schema.slots import plain_value
 from training.evaluation.blind.clauses import Clause, field_named
 from training.evaluation.blind.turn import ADMISSIONS, Turn
@@ -68,9 +68,8 @@ def tells(part: Clause, turn: Turn) -> bool:
     (key,), schema = part.words, turn.situation.town.schema
     if not any(field_named(domain, key) or key in domain.details for domain in schema.values()):
         raise ConciergeError(f"no domain has `{key}`")
-    named = [each for other in turn.parts("about") for each in other.rows]
-    acts = [act for act in turn.outcome.reply.acts if not (named and act.rows) or _speaks_of(act, named)]
-    return any(_states(act, schema[act.domain], key) for act in acts if act.domain)
+    acts = [act for act in turn.outcome.reply.acts if _is_of_the_row_meant(act, turn)]
+    return any(_states(act, schema[act.domain], key, turn) for act in acts if act.domain)
 
 
 def other(_: Clause, turn: Turn) -> bool:
@@ -152,12 +151,19 @@ def _rank(field: Field, row: Row, end: str, turn: Turn) -> Any:
     return field.ranks.index(str(value)) if value in field.ranks else value
 
 
-def _speaks_of(act: Act, rows: Iterable[Row]) -> bool:
-    return any(row.key in act.rows for row in rows)
+def _is_of_the_row_meant(act: Act, turn: Turn) -> bool:
+    """The one that the outcome names. Otherwise, none that is offered unasked in place of the focus."""
+    own = [part for part in turn.expected if part.domain and part.domain.key == act.domain]
+    if named := {row.key for part in own if part.verb == "about" for row in part.rows}:
+        return not act.rows or not named.isdisjoint(act.rows)
+    focus = turn.before.frame(act.domain or "").focus
+    return bool(own or turn.parts("other")) or act.move is not Move.OFFER or focus in (None, *act.rows)
 
 
-def _states(act: Act, domain: Domain, key: str) -> bool:
+def _states(act: Act, domain: Domain, key: str, turn: Turn) -> bool:
     field = field_named(domain, key)
+    if field and act.request and domain.shape is Shape.SERVICE:  # A taxi may have no car assigned yet.
+        return key in act.request.details or bool(turn.acts(Move.CANNOT_ANSWER))
     if field and field is domain.name:
         return bool(act.request or (act.rows and act.move is not Move.SHARED))
     if act.request:  # A guest's phone number is not the venue's.
