@@ -2,21 +2,21 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
 import msgspec
 
-from service.database import cells, composed
+from service.database import cells, composed, privacy
 from service.database.column import Cell
 from service.database.fields import ReadField, read_field
 from service.database.locales import country_of
 from service.database.row import Row
 from service.database.sheet import Sheet
-from service.database.survey import JOURNEY_ROLES, Survey, survey
+from service.database.survey import JOURNEY_ROLES, Context, Survey, survey
 from service.database.table import Index
-from service.database.text import fold
+from service.database.text import fold, quote, squash
 from service.database.town import index
 from service.schema import Domain, Kind, Role, Shape
 from service.schema.config import DomainConfig, FieldConfig
@@ -34,20 +34,14 @@ class ReadDomain:
     config: DomainConfig  # with what was inferred filled in
     notes: Sequence[str] = ()  # what was skipped
     unused: Sequence[str] = ()  # columns that only API clients see
+    served: Sequence[str] = ()  # columns that some row has, and that clients see
+    held_back: Sequence[str] = ()  # columns that nobody sees, though town.toml does not make them private
     timezone: str | None = None  # if the file gives one
     dates: tuple[date, date] | None = None  # the first and the last of a timetable that ends
 
 
-def read_domain(
-    key: str,
-    sheet: Sheet,
-    config: DomainConfig,
-    private: Collection[str],
-    *,
-    is_multiwoz: bool,
-    locale: str | None,
-) -> ReadDomain:
-    found = survey(sheet, key, config, private, is_multiwoz=is_multiwoz, locale=locale)
+def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) -> ReadDomain:
+    found, is_multiwoz, locale = survey(sheet, key, config, context), context.is_multiwoz, context.locale
     name, *others = (
         read_field(found.sheet, source, is_name=source is found.name, is_multiwoz=is_multiwoz, locale=locale)
         for source in (found.name, *found.sources)
@@ -66,10 +60,21 @@ def read_domain(
         for each in fields
         if not each.known and each.field.kind in (Kind.CHOICE, Kind.FLAG)
     ]
+    if found.held_back:
+        notes.append(f"{sheet.path}: {privacy.how_to_serve(key, found.held_back)}")
+    notes += [
+        f"{sheet.path}: the column {quote(each.source.column)} looks internal, but town.toml "
+        f"names it, so it is served. To hold it back, list it under `private` for {key}"
+        for each in fields[1:]
+        if each.field.key in config.fields and privacy.looks_internal(each.source.column)
+    ]
     used = {each.source.column for each in fields}
-    present = {column for entry in found.sheet.entries for column in entry.record} - used
-    unused = [column for column in found.sheet.columns if column in present]
-    return ReadDomain(table, _settled(config, domain, found, fields), notes, unused)
+    present = {column for entry in found.sheet.entries for column in entry.record}
+    served = [column for column in found.sheet.columns if column in present]
+    unused = [column for column in served if column not in used]
+    return ReadDomain(
+        table, _settled(config, domain, found, fields), notes, unused, served, list(found.held_back)
+    )
 
 
 def _most_telling(
@@ -173,15 +178,13 @@ def _journeys(found: Survey, fields: Sequence[ReadField]) -> list[str]:
 
 def _branches(domain: Domain, found: Survey, rows: Sequence[Row], config: DomainConfig) -> list[str]:
     """What tells a row from others of its name. It is the row's own, so no other row can change it."""
-    if config.key and found.sheet.column(config.key) == found.name.column:
+    if config.key and squash(config.key) == squash(found.name.column):
         return [""] * len(rows)
-    ids: Mapping[int, object] = found.uses["id"][0].texts if "id" in found.uses else {}
-    if config.key:
-        column = found.sheet.column(config.key)
-        ids = {at: cells.as_text(row.record.get(column)) for at, row in enumerate(rows)}
     address = domain.field_for(Role.ADDRESS)
     marks = (
-        ids.get(at) or row.value(address) or (row.position and tuple(round(each, 4) for each in row.position))
+        found.ids.get(at)
+        or row.value(address)
+        or (row.position and tuple(round(each, 4) for each in row.position))
         for at, row in enumerate(rows)
     )
     return [f"/{hashlib.sha256(fold(str(mark)).encode()).hexdigest()[:8]}" if mark else "" for mark in marks]

@@ -72,6 +72,14 @@ def read_heading(column: str, noun: str = "", is_journey: bool = False, is_map: 
     return Heading(words, unit, usual)
 
 
+def kind_of(heading: Heading, counts: Counter[str]) -> tuple[Kind, Role]:
+    """With nothing said in town.toml. A column that makes no field counts as text."""
+    usual = _usual_of(heading, counts)
+    inferred = infer_kind(counts, usual, is_exact=False)
+    kind = Kind.TEXT if inferred == "unused" else Kind(inferred)
+    return kind, _role(kind, usual, counts)
+
+
 def read_field(
     sheet: Sheet, source: Source, *, is_name: bool, is_multiwoz: bool, locale: str | None
 ) -> ReadField:

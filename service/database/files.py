@@ -1,6 +1,7 @@
 """A town's files as bytes and as text, within the limits on their size."""
 
 import hashlib
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,6 +12,9 @@ from service.errors import ConciergeError
 
 MAX_BYTES = 2**30  # of a file, and of all that a zip unpacks to
 MAX_ROWS = 1_000_000  # of a table
+
+# Bytes that Windows-1252 lacks, and runs that are UTF-8's accents and quotation marks.
+_NOT_WINDOWS = re.compile(rb"[\xc2\xc3][\xa0-\xbf]|\xe2\x80|[\x81\x8d\x8f\x90\x9d]")
 
 
 def town_files(folder: Path) -> list[Path]:
@@ -31,17 +35,26 @@ def fingerprint(folder: Path) -> str:
 
 
 def read_text(path: Path) -> str:
-    _check_size(path, path.stat().st_size, "is")
-    return decode(path.read_bytes())
-
-
-def decode(content: bytes) -> str:
     """UTF-8, UTF-16 with its byte-order mark, or Windows' encoding for western Europe."""
     from bs4.dammit import UnicodeDammit
 
-    if not content:
+    _check_size(path, path.stat().st_size, "is")
+    if not (content := path.read_bytes()):
         return ""
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    read = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    is_unicode = read.original_encoding in ("utf-8", "utf-16le", "utf-16be")
+    if not is_unicode and (odd := _NOT_WINDOWS.search(content)):
+        # In a file that is UTF-8 elsewhere, the fault is where that breaks down.
+        end = (
+            odd.start()
+            if len(odd[0]) == 1
+            else content.decode(errors="replace").encode().find("\ufffd".encode())
+        )
+        raise ConciergeError(
+            f"{path}, row {len(content[: end + 1].splitlines())}: a character here is damaged, or the file "
+            "is not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
+        )
+    return read.unicode_markup or ""
 
 
 @contextmanager

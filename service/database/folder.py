@@ -1,8 +1,7 @@
 """A folder of files as a town."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -11,19 +10,32 @@ import msgspec
 from service.database.documents import read_json
 from service.database.domains import ReadDomain, read_domain
 from service.database.faq import read_faq
+from service.database.files import fingerprint, town_files
 from service.database.fleet import Fleet
 from service.database.grids import read_csv, read_xlsx
 from service.database.layout import MULTIWOZ_SUFFIX, Layout, read_layout
 from service.database.locales import country_of
 from service.database.naming import NoNamesError
+from service.database.reloads import (
+    Precedent,
+    Precedents,
+    check_selection,
+    precedent_of,
+    selection,
+    still_withheld,
+    wait_for_shrunk,
+)
 from service.database.sheet import Sheet
+from service.database.survey import Context
 from service.database.table import Table
-from service.database.text import words_of
+from service.database.text import squash, words_of
 from service.database.town import Town
 from service.errors import ConciergeError
 from service.schema import Shape
 from service.schema.config import DomainConfig, TownConfig, multiwoz_config
 from service.schema.usual import FLEET_FIELDS, make_domain
+
+_NO_PRECEDENTS: Precedents = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,29 +46,42 @@ class ReadTown:
     notes: Sequence[str]  # what was skipped
 
 
-def read_folder(folder: Path) -> ReadTown:
+def read_folder(folder: Path, earlier: Precedents = _NO_PRECEDENTS) -> ReadTown:
+    """`earlier` is of the town that this one is to replace."""
     try:
-        return _read(folder, read_layout(folder))
+        seen = fingerprint(folder)
+        wait_for_shrunk(town_files(folder), earlier)
+        read = _read(folder, read_layout(folder, earlier), earlier)
     except OSError as error:
         raise ConciergeError(f"cannot read {error.filename or folder}: {error.strerror or error}") from error
     except RecursionError as error:
         raise ConciergeError(f"{folder}: a file has lists within lists too deep to read") from error
+    if earlier and fingerprint(folder) != seen:
+        raise ConciergeError(f"{folder}: a file is still being written")
+    return read
 
 
-def _read(folder: Path, layout: Layout) -> ReadTown:
+def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
     config, notes = layout.config, list(layout.notes)
     # The name is shown to clients, who have no need of the rest of the path.
     name = config.name or folder.resolve().name
-    sheets = cache(_read_sheet)  # Several domains may share a file.
+    sheets: dict[tuple[Path, str | None], Sheet] = {}  # Several domains may share one.
+
+    def sheet_of(path: Path, title: str | None) -> Sheet:
+        if (path, title) not in sheets:
+            sheets[path, title] = _read_sheet(path, title, precedent_of(path, earlier))
+        return sheets[path, title]
+
     domains: dict[str, ReadDomain] = {}
     fleets: dict[str, Fleet] = {}
     for key, path in layout.files.items():
-        settings = config.domains.get(key, DomainConfig())
+        settings, before = config.domains.get(key, DomainConfig()), precedent_of(path, earlier)
+        check_selection(path, settings, before)
         if path.suffix.lower() == ".zip":
             from service.database.gtfs import read_gtfs
 
             domains[key] = read_gtfs(key, path, settings)
-        elif not (sheet := sheets(path, settings.sheet)).entries:
+        elif not (sheet := sheet_of(path, settings.sheet)).entries:
             if not _is_multiwoz(path):
                 raise ConciergeError(f"{path} has no rows")
         elif path.name.lower() == f"taxi{MULTIWOZ_SUFFIX}":
@@ -66,20 +91,26 @@ def _read(folder: Path, layout: Layout) -> ReadTown:
             )
         else:
             try:
-                domains[key] = _read_table(key, sheet, layout, name)
+                domains[key] = _read_table(key, sheet, layout, name, before)
             except NoNamesError as error:
                 # A folder of MultiWOZ files may have anything else lying in it.
                 if key in config.domains or not any(map(_is_multiwoz, layout.files.values())):
                     raise
                 notes.append(str(error))
     if not domains:
-        raise ConciergeError(f"{folder} holds no town: expected rows in a file such as restaurants.csv")
+        problem = f"{folder} holds no town: expected rows in a file such as restaurants.csv"
+        raise ConciergeError("\n".join([problem, *notes]))
     notes += [note for each in domains.values() for note in each.notes]
 
     indices = {key: each.index for key, each in domains.items()}
     names = (row.name for each in indices.values() if each.domain.shape is Shape.VENUES for row in each.rows)
-    faq, skipped = read_faq(sheets(layout.faq, None), names) if layout.faq else ([], [])
+    faq, skipped = read_faq(sheet_of(layout.faq, None), names) if layout.faq else ([], [])
     zone = config.timezone or next((each.timezone for each in domains.values() if each.timezone), None)
+    texts = {path: sheet.text for (path, _), sheet in sheets.items()}
+    precedents = {
+        path.name.lower(): _precedent(path, layout, domains, texts.get(path, ""), earlier)
+        for path in {*town_files(folder), *layout.files.values()}
+    }
     town = Town(
         indices,
         name,
@@ -89,23 +120,55 @@ def _read(folder: Path, layout: Layout) -> ReadTown:
         tuple(faq),
         fleets,
         country_of(config.locale),
+        precedents={**earlier, **precedents},
     )
-    settled = {key: each.config for key, each in domains.items()}
+    settled = {key: _with_held_back(key, layout, domains) for key in domains}
     config = msgspec.structs.replace(config, name=town.name, domains=settled)
     return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped])
 
 
-def _read_sheet(path: Path, name: str | None) -> Sheet:
+def _read_sheet(path: Path, name: str | None, before: Precedent) -> Sheet:
     if path.suffix.lower() == ".xlsx":
         return read_xlsx(path, name)
-    return read_json(path) if path.suffix.lower().endswith("json") else read_csv(path)
+    return read_json(path) if path.suffix.lower().endswith("json") else read_csv(path, before)
+
+
+def _sharing(path: Path, layout: Layout, domains: Mapping[str, ReadDomain]) -> list[ReadDomain]:
+    return [each for key, each in domains.items() if layout.files[key] == path]
+
+
+def _with_held_back(key: str, layout: Layout, domains: Mapping[str, ReadDomain]) -> DomainConfig:
+    """A column that is private is so in every domain of its file, and another of them may serve it."""
+    served = {column for each in _sharing(layout.files[key], layout, domains) for column in each.served}
+    config, held_back = domains[key].config, [each for each in domains[key].held_back if each not in served]
+    return msgspec.structs.replace(config, private=(*config.private, *held_back))
+
+
+def _precedent(
+    path: Path, layout: Layout, domains: Mapping[str, ReadDomain], text: str, earlier: Precedents
+) -> Precedent:
+    before, sharing = precedent_of(path, earlier), _sharing(path, layout, domains)
+    if not sharing and path != layout.faq:
+        is_ignored = path.name.lower() in map(str.lower, layout.config.ignore)
+        return replace(before, is_served=before.is_served and not is_ignored)
+    configs = [each.config for each in sharing]
+    withheld = [column for each in sharing for column in (*each.held_back, *each.config.private_columns)]
+    served = {squash(column) for each in sharing for column in each.served}
+    declared = (f.column or key for each in configs for key, f in each.fields.items() if f.kind == "private")
+    return Precedent(
+        withheld=before.withheld.union(map(squash, withheld)) - served,
+        declared=before.declared.union(map(squash, declared)) - served,
+        selections=frozenset(map(selection, configs)),
+        size=path.stat().st_size,
+        text=text,
+    )
 
 
 def _is_multiwoz(path: Path) -> bool:
     return path.name.lower() in {f"{key}{MULTIWOZ_SUFFIX}" for key in multiwoz_config().domains}
 
 
-def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str) -> ReadDomain:
+def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str, before: Precedent) -> ReadDomain:
     config = layout.config.domains.get(key, DomainConfig())
     if (bare := key.removeprefix(f"{'_'.join(words_of(town_name))}_")) != key:  # fenton_libraries.csv
         config = config.over(DomainConfig(noun=bare.replace("_", " ")))
@@ -117,9 +180,10 @@ def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str) -> ReadD
         for name in each.private_columns
         for column in sheet.alike(sheet.column(name))
     }
+    withheld = still_withheld(before, config)
     if is_multiwoz := _is_multiwoz(sheet.path):
         config = config.over(multiwoz_config().domains[sheet.path.name.lower().removesuffix(MULTIWOZ_SUFFIX)])
-    return read_domain(key, sheet, config, private, is_multiwoz=is_multiwoz, locale=layout.config.locale)
+    return read_domain(key, sheet, config, Context(private, withheld, is_multiwoz, layout.config.locale))
 
 
 def _read_fleet(sheet: Sheet) -> Fleet:

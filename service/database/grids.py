@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import chain, islice
 from pathlib import Path
 
 from service.database.files import open_zip, read_text
+from service.database.reloads import Precedent, check_ending
 from service.database.sheet import Entry, Sheet
 from service.database.text import quote
 from service.errors import ConciergeError
@@ -26,10 +28,12 @@ _FOOTNOTE = re.compile(
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
 
 
-def read_csv(path: Path) -> Sheet:
+def read_csv(path: Path, before: Precedent) -> Sheet:
     text = read_text(path)
     separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
-    return _sheet(path, _csv_rows(path, text, separator))
+    widths = [len(row) for row in _csv_rows(path, text, separator) if any(row)] if before.text else [0]
+    check_ending(path, text, widths[-1:] < widths[-2:-1], before)
+    return replace(_sheet(path, _csv_rows(path, text, separator)), text=text)
 
 
 def read_xlsx(path: Path, name: str | None) -> Sheet:

@@ -22,6 +22,7 @@ _PARTLY = frozenset(("limited", "partial", "partly", "some", "sometimes", "maybe
 _NOTATION = re.compile(r"(Mo|Tu|We|Th|Fr|Sa|Su)\b.*\d\d:\d\d ?- ?\d\d:\d\d.*|24/7")
 _CODE = re.compile(r"[$£€]\d.*|[^ ]*\d[^ ]*\d[^ ]*|[\d +()./-]+|\S+@\S+|(https?://|www\.).*")
 _PHRASE = re.compile(r"\S{1,30}( \S{1,30}){0,3}")
+_SENTENCE = re.compile(r"\w [a-z']+ [a-z']+\b|\w \w+[.!?]$")
 _ROLES = {
     Role.WEBSITE: re.compile(r"(https?://|www\.)\S+"),
     Role.EMAIL: re.compile(r"[^@\s]+@[^@\s]+"),
@@ -119,6 +120,8 @@ def _is_choice(counts: Counts) -> bool:
         return all(_PHRASE.fullmatch(part) and not _CODE.fullmatch(part) for part in cells.parts(text, ";|,"))
 
     if _share(counts, is_phrases) < _MOST:
+        return False
+    if len(counts) == counts.total() and _share(counts, _SENTENCE.search) >= 0.5:
         return False
     values = {part.lower() for text in counts for part in cells.parts(text, ";|,")}
     return counts.total() <= _FEW_ROWS or len(values) <= min(

@@ -10,9 +10,12 @@ import msgspec
 
 from service.database.files import open_zip, read_text, town_files
 from service.database.locales import tidy_locale
+from service.database.privacy import table_header
+from service.database.reloads import Precedent, Precedents
 from service.database.text import quote, words_of
 from service.errors import ConciergeError
 from service.schema.config import TownConfig, multiwoz_config, parse_config
+from service.schema.public import is_known_kind
 from service.schema.usual import singular
 
 CONFIG = "town.toml"
@@ -31,28 +34,23 @@ class Layout:
     notes: Sequence[str]
 
 
-def read_layout(folder: Path) -> Layout:
+def read_layout(folder: Path, earlier: Precedents) -> Layout:
     paths = town_files(folder)
     config = _read_config(paths)
     files = {key: _named_file(folder, key, each.file) for key, each in config.domains.items() if each.file}
     spoken_for = {name.lower() for name in (*config.ignore, *(path.name for path in files.values()))}
     notes = []
     for path in paths:
-        if path.name.lower() in spoken_for:
+        suffix, key = path.suffix.lower(), _domain_of(path)
+        if path.name.lower() in spoken_for or suffix not in (*_SUFFIXES, *_OTHER_TABLES):
             continue
-        key = _domain_of(path)
-        if path.suffix.lower() in _OTHER_TABLES:
+        if suffix in _OTHER_TABLES:
             notes.append(f"{path} is ignored: save it as CSV, XLSX or GeoJSON")
-        elif path.suffix.lower() not in _SUFFIXES:
-            continue
-        elif path.suffix.lower() == ".zip" and not _is_feed(path):
+        elif suffix == ".zip" and not _is_feed(path):
             notes.append(f"{path} is ignored: it is no GTFS feed, having no stop_times.txt")
-        elif path.name.lower().endswith(MULTIWOZ_SUFFIX) and key not in {
-            *multiwoz_config().domains,
-            *config.domains,
-        }:
-            # MultiWOZ's own folder has a bus table that no dialogue system uses.
-            notes.append(f"{path} is ignored: to use it, give it a domain in {CONFIG}")
+        elif key not in config.domains and (why := _why_held_back(path, key, config, earlier)):
+            line = table_header("domains", key)
+            notes.append(f"{path} is held back, as {why}. To serve it to visitors, add {line} to {CONFIG}")
         elif files.setdefault(key, path) != path:
             raise ConciergeError(
                 f"{path}: {files[key].name} is the {key} table too; keep one, or name both in {CONFIG}"
@@ -62,6 +60,19 @@ def read_layout(folder: Path) -> Layout:
     faq = files.pop(_FAQ, None)
     order = [*multiwoz_config().domains, *config.domains, *sorted(files)]
     return Layout(config, {key: files[key] for key in order if key in files}, faq, notes)
+
+
+def _why_held_back(path: Path, key: str, config: TownConfig, earlier: Precedents) -> str | None:
+    if not earlier.get(path.name.lower(), Precedent()).is_served:
+        return "it was before this reload"
+    if path.name.lower().endswith(
+        MULTIWOZ_SUFFIX
+    ):  # Its own folder has buses, which no dialogue system uses.
+        return None if key in multiwoz_config().domains else "it is none of MultiWOZ's tables"
+    own = set(words_of(config.name or path.resolve().parent.name))  # restaurants_fenton.csv
+    words = [word for word in key.split("_") if word not in own]
+    is_known = key == _FAQ or is_known_kind(key.replace("_", " ")) or is_known_kind(" ".join(words))
+    return None if is_known else "its name is no known kind of venue, service, event or journey"
 
 
 def _domain_of(path: Path) -> str:

@@ -83,7 +83,12 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
             yield from _hours(town, domain, field)
     if domain.shape is Shape.VENUES:
         yield f"  With coordinates: {sum(row.position is not None for row in rows):,}"
-    for title, columns in (("API clients also see", read.unused), ("Private", read.config.private_columns)):
+    others = {
+        "API clients also see": read.unused,
+        "Private": read.config.private_columns,
+        "Held back": read.held_back,
+    }
+    for title, columns in others.items():
         if columns:
             yield textwrap.fill(
                 f"{title}: {', '.join(columns)}", _WIDTH, initial_indent="  ", subsequent_indent="    "

@@ -1,7 +1,7 @@
 """A file's records, whatever its format."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -27,6 +27,7 @@ class Sheet:
     columns: Sequence[str]
     entries: Sequence[Entry]
     notes: Sequence[str] = ()
+    text: str = ""  # of a CSV file, for the next load to tell whether it has been cut
 
     @classmethod
     def of(cls, path: Path, entries: Iterable[Entry], columns: Iterable[str] = (), *notes: str) -> Self:
@@ -43,6 +44,15 @@ class Sheet:
     def is_from_a_map(self) -> bool:
         """Thousands of people write OpenStreetMap, so one odd cell is no reason to refuse an export."""
         return any(each.startswith(("addr:", "osm", "@")) or each in _MAP_COLUMNS for each in self.columns)
+
+    def without(self, columns: Set[str]) -> Self:
+        entries = [
+            each
+            if columns.isdisjoint(each.record)
+            else each._replace(record={key: cell for key, cell in each.record.items() if key not in columns})
+            for each in self.entries
+        ]
+        return replace(self, columns=[each for each in self.columns if each not in columns], entries=entries)
 
     def alike(self, name: str) -> list[str]:
         """The columns that a name may mean, whatever its case and its spacing. The very one comes first."""

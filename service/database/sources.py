@@ -30,10 +30,10 @@ CAMBRIDGE_SHA256 = {
 logger = logging.getLogger(__name__)
 
 
-def load_town(source: str | Path) -> Town:
+def load_town(source: str | Path, replacing: Town | None = None) -> Town:
     """Logs what was skipped, and raises a ConciergeError that names the place of any fault."""
     folder = town_folder(source)
-    read = read_folder(folder)
+    read = read_folder(folder, replacing.precedents if replacing else {})
     for note in read.notes:
         logger.warning("%s", note)
     town = replace(read.town, is_sample=source == "sample", is_demonstration=is_demonstration(folder))

@@ -1,16 +1,17 @@
 """Which of a sheet's rows and columns a domain is made from."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import msgspec
 
-from service.database import cells, composed, hours_columns, repeats
+from service.database import cells, composed, hours_columns, privacy, repeats
 from service.database.fields import Heading, Source, Texts, read_heading
 from service.database.naming import NoNamesError, name_column
-from service.database.sheet import Entry, Sheet
-from service.database.text import fold, quote, squash
+from service.database.sheet import Sheet
+from service.database.text import fold, quote, squash, words_of
 from service.errors import ConciergeError
 from service.schema import Role
 from service.schema.config import DomainConfig, FieldConfig, Wanted
@@ -21,32 +22,40 @@ JOURNEY_ROLES = (Role.DATE, Role.ORIGIN, Role.DESTINATION, Role.DEPARTS, Role.AR
 
 @dataclass(frozen=True, slots=True)
 class Survey:
-    sheet: Sheet  # only the domain's rows, and no private column
+    sheet: Sheet  # only the domain's rows, and only the columns that are served
     name: Source
     sources: Sequence[Source]  # the other columns that make fields
     uses: composed.Uses
     is_timetable: bool
     nameless: int
+    held_back: Mapping[str, str]  # why, for each column that town.toml does not make private
+    ids: Texts  # what tells rows of one name apart, whether or not it is served
 
 
-def survey(
-    sheet: Sheet,
-    key: str,
-    config: DomainConfig,
-    private: Collection[str],
-    *,
-    is_multiwoz: bool,
-    locale: str | None,
-) -> Survey:
-    noun = config.noun or key.replace("_", " ")
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What reading a sheet depends on, besides its domain's settings."""
+
+    private: Collection[str]  # columns
+    withheld: Collection[str]  # squashed names of those that an earlier load held back
+    is_multiwoz: bool
+    locale: str | None
+
+
+def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Survey:
+    noun, is_multiwoz = config.noun or key.replace("_", " "), context.is_multiwoz
     roles = {read_heading(column, is_journey=True).usual.role for column in sheet.columns}
     is_timetable = roles.issuperset(JOURNEY_ROLES) or (is_multiwoz and key == "train")
     sheet = _select(sheet, config)
-    name = name_column(sheet, key, config, noun, is_timetable, is_multiwoz)
-    if name in private:
+    named = {squash(each.column or field) for field, each in config.fields.items()}
+    held = _marked(sheet, named, noun, context)
+    candidates = sheet if config.name else replace(sheet, columns=[c for c in sheet.columns if c not in held])
+    name = name_column(candidates, key, config, noun, is_timetable, is_multiwoz)
+    if name in context.private:
         raise ConciergeError(
             f"{sheet.path}: the column {quote(name)} names the rows, so it cannot be private"
         )
+    held.pop(name, None)
     columns = [name, *sheet.alike(name)] if is_multiwoz else [name]
     names = [
         next(filter(cells.is_name, (cells.as_text(e.record.get(c)) for c in columns)), "")
@@ -56,10 +65,9 @@ def survey(
         raise sheet.fault(names.index(""), name, "a value is required")
     if not any(names):
         raise NoNamesError(f"{sheet.path}: no row has anything in the column {quote(name)}")
-    named = [_without(entry, private) for entry, text in zip(sheet.entries, names, strict=True) if text]
-    sheet = replace(sheet, entries=named, columns=[each for each in sheet.columns if each not in private])
+    sheet = replace(sheet, entries=list(compress(sheet.entries, names)))
 
-    texts = _texts(sheet)
+    texts, nested = _texts(sheet)
     texts[name] = dict(enumerate(filter(None, names)))
     is_map = sheet.is_from_a_map
     found = {
@@ -67,21 +75,41 @@ def survey(
             column, column, read_heading(column, noun, is_timetable, is_map), texts[column], FieldConfig()
         )
         for column in dict.fromkeys([name, *sheet.columns])
+        if column not in held and column not in context.private
     }
     uses: dict[Use | None, list[Source]] = defaultdict(list)
     for source in found.values():
         if source.texts and source.column != name:
             uses[source.heading.usual.use].append(source)
     if not is_multiwoz:
-        _compose(found, uses, locale)
+        _compose(found, uses, context.locale)
         if is_map:
             repeats.join_tags(found)
         repeats.join_diets(found)
         repeats.drop_truisms(found, noun)
-    sources = _configure(sheet, found, _public(config, private), is_timetable, is_multiwoz)
+        for column, source in list(found.items()):
+            is_spoken_for = column == name or squash(column) in named or source.config.kind == "unused"
+            if not is_spoken_for and privacy.is_unvouched(source, noun, column in nested):
+                held[found.pop(column).column] = privacy.UNVOUCHED
+    ids = texts[sheet.column(config.key)] if config.key else uses["id"][0].texts if "id" in uses else {}
+    sheet = sheet.without({*held, *context.private})
+    sources = _configure(sheet, found, _public(config, {*held, *context.private}), is_timetable, is_multiwoz)
     naming = next((each for each in sources if each.column == name), found[name])
     others = [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)]
-    return Survey(sheet, naming, others, dict(uses), is_timetable, names.count(""))
+    held = {column: why for column, why in held.items() if texts[column] or column in nested}
+    return Survey(sheet, naming, others, dict(uses), is_timetable, names.count(""), held, ids)
+
+
+def _marked(sheet: Sheet, named: Collection[str], noun: str, context: Context) -> dict[str, str]:
+    """The columns that are held back whatever they hold, with the reason."""
+    reasons = {}
+    for column in (each for each in sheet.columns if each not in context.private):
+        is_own = " ".join(words_of(column)) in (noun, f"{noun} name")  # "Member name", of members
+        if privacy.looks_internal(column) and not (is_own or context.is_multiwoz or squash(column) in named):
+            reasons[column] = privacy.INTERNAL
+        elif squash(column) in context.withheld:
+            reasons[column] = privacy.EARLIER
+    return reasons
 
 
 def _select(sheet: Sheet, config: DomainConfig) -> Sheet:
@@ -101,14 +129,10 @@ def _select(sheet: Sheet, config: DomainConfig) -> Sheet:
     return replace(sheet, entries=entries)
 
 
-def _without(entry: Entry, private: Collection[str]) -> Entry:
-    if not private:
-        return entry
-    return entry._replace(record={key: value for key, value in entry.record.items() if key not in private})
-
-
-def _texts(sheet: Sheet) -> dict[str, Texts]:
+def _texts(sheet: Sheet) -> tuple[dict[str, Texts], set[str]]:
+    """By column; and the columns that hold JSON objects, which no text stands for."""
     texts: dict[str, Texts] = defaultdict(dict)
+    nested = set()
     known: dict[str, str] = {}
 
     def read(cell: object) -> str:
@@ -119,13 +143,17 @@ def _texts(sheet: Sheet) -> dict[str, Texts]:
         for column, cell in entry.record.items():
             if type(cell) is not str:
                 text = "" if cell is None else read(cell)
+                if any(
+                    isinstance(each, dict | list) for each in (cell if isinstance(cell, list) else [cell])
+                ):
+                    nested.add(column)
             elif cell in known:
                 text = known[cell]
             else:
                 text = known[cell] = read(cell)
             if text:
                 texts[column][index] = text
-    return texts
+    return texts, nested
 
 
 def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) -> None:

@@ -12,6 +12,7 @@ from service.database.fleet import Fleet
 from service.database.geography import metres
 from service.database.hours import Span, is_open, spans_on
 from service.database.matches import Matches
+from service.database.reloads import Precedents
 from service.database.row import Row
 from service.database.table import Index, Query, Table
 from service.database.timetable import Timetable
@@ -41,6 +42,7 @@ class Town:
     country: str | None = None  # for public holidays and the emergency number
     is_sample: bool = False
     is_demonstration: bool = False  # the sample town or Cambridge, wherever their files lie
+    precedents: Precedents = field(default_factory=dict)  # for the town that replaces this one
 
     @classmethod
     def of(

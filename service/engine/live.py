@@ -55,7 +55,7 @@ class LiveAgent:
                 report(self.agent)
 
     def _read_again(self) -> Agent:
-        return self.agent.in_town(load_town(self._source))
+        return self.agent.in_town(load_town(self._source, replacing=self.agent.town))
 
     async def _next_occasion(self) -> None:
         """A request, or files that have changed and then stayed as they are from one look to the next."""

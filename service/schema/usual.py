@@ -29,6 +29,7 @@ class UsualColumn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unit: str | None = None
     yes: tuple[str, ...] = ()  # what else a flag's cell may say for yes
     spellings: dict[str, str] = {}
+    is_guarded: bool = False  # the pattern is too wide to vouch for text under it; see public.toml
     is_tag: bool = False  # it means this only on a map
     rank: int = 1_000  # the most telling come first
 

@@ -115,6 +115,12 @@ def test_an_answer_from_overpass(town_of):
         ("inns.csv", "colour,area\nred,north\n", r'no column is known to name the rows; it has "colour"'),
         ("inns.csv", "name,area\n", "has no rows"),
         ("inns.csv", "", "is empty"),
+        (
+            "inns.csv",
+            b"name,price\nCaf\xe9 No\xebl,\xa312\nOak\x81,3\n",
+            "row 3: a character here is damaged",
+        ),
+        ("inns.csv", "name\nCafé\nOak\n".encode() + b"No\xebl\n", "row 4: a character here is damaged"),
         ("inns.json", '[{"name": "A",}]', "not valid JSON.*line 1"),
         ("inns.json", '[{"name": "A", "name": "B"}]', 'row 1, column "name": given twice'),
         ("inns.json", '[{"name": "A"}, {"name": "\\ud83d"}]', "row 2, .* half a character"),

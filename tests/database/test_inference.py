@@ -69,7 +69,7 @@ def read(town_of):
     ],
 )
 def test_kinds_roles_and_labels(read, column, cells, kind, role, label):
-    field, _ = read(column, *cells)
+    field, _ = read(column, *cells, config=f'[domains.inn.fields."{column}"]')
     assert (field.kind, field.role, field.label) == (kind, role, label)
 
 

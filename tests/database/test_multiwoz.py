@@ -83,7 +83,7 @@ def test_other_files_do_not_stop_the_start(town_of, caplog):
         "meta.json": {"v": 1},
     }
     assert list(town_of(files).schema) == ["police"]
-    assert "bus_db.json is ignored" in caplog.text
+    assert "bus_db.json is held back" in caplog.text
 
 
 @pytest.mark.parametrize(

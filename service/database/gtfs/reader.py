@@ -71,9 +71,8 @@ def read_gtfs(key: str, path: Path, config: DomainConfig) -> ReadDomain:
     settled = msgspec.structs.replace(
         config, file=path.name, noun=domain.noun, plural=domain.plural, booking=tuple(domain.details)
     )
-    return ReadDomain(
-        Schedule(domain, network, of_trips), settled, notes, (), zone, (calendar.first, calendar.last)
-    )
+    schedule = Schedule(domain, network, of_trips)
+    return ReadDomain(schedule, settled, notes, timezone=zone, dates=(calendar.first, calendar.last))
 
 
 def _read_routes(
