@@ -19,6 +19,7 @@ _VENUE = {
     "lon": "0.05332",
 }
 _CARD = {
+    "id": "restaurant/jade lantern/5d0c41f7",
     "name": "Jade Lantern",
     "tags": ["Chinese", "moderate", "north", "vegetarian food"],
     "facts": [{"label": "address", "role": "address", "value": "107 Osier Road"}],
@@ -52,7 +53,9 @@ TURN = {
     "cards": [_CARD],
     "booking": BOOKING,
     "bookings": [BOOKING],
+    "stated": [],
     "pending": None,
+    "pending_actions": [],
     "understood": True,
     "ignored": [],
     "suggestions": ["Show my bookings"],
@@ -64,6 +67,7 @@ SESSION = {
     "state": _STATE,
     "constraints": _CONSTRAINTS,
     "pending": None,
+    "pending_actions": [],
     "bookings": [BOOKING],
 }
 RASA_MESSAGE = {"sender": "visitor-7", "message": TURN_REQUEST["text"]}

@@ -190,7 +190,7 @@ TAKE_TURN = Operation(
         "Server-Timing": _header("The milliseconds spent in the server, as `turn;dur=1.92`."),
         **_REPLAYED,
     },
-    problems=(*_TAKING_A_TURN, Problem.UNKNOWN_MODEL, Problem.NOT_FOUND),
+    problems=(*_TAKING_A_TURN, Problem.UNKNOWN_MODEL, Problem.OVERTAKEN, Problem.NOT_FOUND),
 )
 READ_SESSION = Operation(
     tag="dialogue",

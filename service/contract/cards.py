@@ -1,10 +1,12 @@
 """Rows and labels in the words of the replies, so that a client needs no schema to show any town."""
 
+import hashlib
 from collections.abc import Sequence
 
 from service.contract import schemas
 from service.database import Row, Town
 from service.schema import YES, Domain, Field, Kind, Role, Shape
+from service.schema.constraints import exactly
 from service.schema.details import DATE
 from service.wording import spoken
 
@@ -25,12 +27,27 @@ _SHORT_LABELS = {
     Role.ARRIVES: "arrives",
     Role.PARTY: "people",
     Role.NIGHTS: "nights",
+    Role.ROOMS: "rooms",
 }
 
 
 def cards(town: Town, rows: Sequence[Row], listed: Sequence[str]) -> list[schemas.Card]:
     """`listed` are the keys of the rows that "Number 2" counts through."""
     return [_card(town, row, _choice(town, row, listed if len(rows) > 1 else ())) for row in rows]
+
+
+def card_id(row: Row) -> str:
+    """The row's key stays out of it, since that may hold the value of a private column."""
+    return f"{row.domain}/{row.name}/{hashlib.sha256(row.key.encode()).hexdigest()[:8]}"
+
+
+def row_of_card(town: Town, identifier: str) -> Row | None:
+    key, _, name = identifier.rpartition("/")[0].partition("/")
+    domain = town.schema.get(key)
+    if domain is None or domain.name is None or domain.shape is not Shape.VENUES:
+        return None
+    namesakes = town.find(key, {domain.name.key: exactly(name)})
+    return next((row for row in namesakes if card_id(row) == identifier), None)
 
 
 def labels(domain: Domain) -> schemas.Labels:
@@ -65,6 +82,7 @@ def _card(town: Town, row: Row, choice: str | None) -> schemas.Card:
     contacts = [field for field in known if field.role in _CONTACTS]
     others = [field for field in known if _is_fact(field)][: _MAX_FACTS - len(contacts)]
     return schemas.Card(
+        id=card_id(row) if domain.shape is Shape.VENUES else None,
         name=said(domain.name),
         tags=tags[:_MAX_TAGS],
         facts=[

@@ -16,6 +16,7 @@ MAX_MESSAGE_CHARACTERS = 2000
 MAX_MESSAGE_TOKENS = 600  # 2,000 characters of English make about 450
 MAX_SENDER_CHARACTERS = 1024
 MAX_PAGE = 500
+MAX_REFERENCES = 50
 
 _INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Zl", "Zp", "Zs"})  # controls, format marks and spaces
 
@@ -61,9 +62,21 @@ Constraints = Annotated[
 ]
 
 
+class Button(BaseModel):
+    card: str = Field(max_length=MAX_MESSAGE_CHARACTERS, description="The `id` of a venue's card.")
+    action: Literal["choose", "book"]
+
+
 class TurnRequest(BaseModel):
     text: MessageText
     model: str | None = Field(default=None, description="One of `/models`. By default, the server's choice.")
+    after: int | None = Field(
+        default=None, strict=True, ge=0, description="The last turn that the user has seen, or 0."
+    )
+    button: Button | None = Field(default=None, description="What was pressed. It is obeyed, not `text`.")
+    references: list[Annotated[str, Field(pattern=r"^[A-Z0-9]{8}$")]] = Field(
+        default=[], max_length=MAX_REFERENCES, description="The user's bookings from other sessions."
+    )
 
 
 class Request(BaseModel):
@@ -75,6 +88,7 @@ class Request(BaseModel):
 
 
 Pending = Annotated[Request | None, Field(description="The read-back that awaits a yes.")]
+PendingActions = Annotated[list[Request], Field(description="All that a yes would do.")]
 
 
 class Unsettled(BaseModel):
@@ -89,6 +103,7 @@ class Booking(BaseModel):
     details: dict[str, str] = Field(description="As the operator last accepted them, or as first asked for.")
     status: BookingStatus
     unsettled: Unsettled | None = _absent_if_none("While `requested`: what the operator has yet to answer.")
+    refused: Request | None = _absent_if_none("The last request to be answered, if the answer was no.")
 
 
 class BookingQuery(BaseModel):
@@ -126,6 +141,7 @@ class Stop(BaseModel):
 
 
 class Card(BaseModel):
+    id: str | None = Field(description="For the request's `button`. Null for a journey.")
     name: str
     tags: list[str]
     facts: list[Fact]
@@ -148,7 +164,9 @@ class Turn(BaseModel):
     cards: list[Card] = Field(description="The same rows, labelled and spelt as the replies have them.")
     booking: Booking | None = Field(description="The first of `bookings`.")
     bookings: list[Booking] = Field(description="Those that the turn acted on, or tells the outcome of.")
+    stated: list[Booking] = Field(description="Others that the reply states, as they now stand.")
     pending: Pending
+    pending_actions: PendingActions
     understood: bool = Field(description="False if the agent could make nothing of the message.")
     ignored: list[str] = Field(description="Wishes and questions that it could not apply, as they were put.")
     suggestions: list[str] = Field(description="Up to four messages that the user might send next.")
@@ -169,6 +187,7 @@ class Session(BaseModel):
     state: DialogueState
     constraints: Constraints
     pending: Pending
+    pending_actions: PendingActions
     bookings: list[Booking] = Field(description="The latest 50, as they now stand.")
 
 
@@ -181,6 +200,7 @@ class Model(BaseModel):
 class Database(BaseModel):
     name: str
     sample: bool = Field(description="Whether the venues are invented sample data.")
+    demonstration: bool = Field(description="Whether it is the sample town or Cambridge, or a copy of one.")
     domains: list[str]
     locale: str
     contact: str | None = Field(description="For those who ask for a person.")

@@ -23,6 +23,8 @@ def turn(name: str, model: str, outcome: Outcome, entries: Mapping[str, Entry], 
     references = [each.reference for each in (*reply.bookings, *outcome.written)]
     references += [each.reference for each in late if each.reference and each.reference in entries]
     bookings = [booking(entries[reference]) for reference in dict.fromkeys(references)]
+    stated = [act.request.reference for act in reply.acts if act.request and act.status]
+    pending = list(map(_request, state.pending))
     return schemas.Turn(
         session=name,
         turn=state.turn,
@@ -38,7 +40,9 @@ def turn(name: str, model: str, outcome: Outcome, entries: Mapping[str, Entry], 
         cards=cards(town, reply.rows, state.listed),
         booking=next(iter(bookings), None),
         bookings=bookings,
-        pending=_request(reply.pending) if reply.pending else None,
+        stated=[booking(entries[each]) for each in dict.fromkeys(stated) if each and each not in references],
+        pending=next(iter(pending), None),
+        pending_actions=pending,
         understood=reply.understood,
         ignored=list(reply.ignored),
         suggestions=list(reply.suggestions),
@@ -54,6 +58,7 @@ def session(name: str, transcript: Transcript, schema: Schema) -> schemas.Sessio
         state=plain_state(state, schema),
         constraints=listed_constraints(state, schema),
         pending=next(map(_request, state.pending), None),
+        pending_actions=list(map(_request, state.pending)),
         bookings=[booking(entry) for entry in transcript.entries],
     )
 
@@ -62,6 +67,7 @@ def database(town: Town, now: datetime) -> schemas.Database:
     return schemas.Database(
         name=town.name,
         sample=town.is_sample,
+        demonstration=town.is_demonstration,
         domains=list(town.schema),
         locale=town.locale,
         contact=town.contact,
@@ -82,6 +88,7 @@ def booking(entry: Entry) -> schemas.Booking:
         unsettled=schemas.Unsettled(since=datetime.fromtimestamp(int(since), UTC), requests=requests)
         if since
         else None,
+        refused=_request(held.refusal.request) if held.refusal else None,
     )
 
 

@@ -11,7 +11,9 @@ from service.agent.agent import Agent
 from service.agent.turn import Message, Outcome
 from service.booking.webhook import CALL_SECONDS
 from service.contract import schemas, views
+from service.contract.cards import row_of_card
 from service.database import Town
+from service.dialogue.commands import Book, Command, Pick
 from service.engine.incidents import incidents_of
 from service.engine.ledger import filed, linked
 from service.engine.restart import obeying_restart
@@ -31,18 +33,33 @@ class Arrival:
     @property
     def digest(self) -> bytes:
         """Of the request's meaning, so that a retry may space or order its JSON differently."""
-        return hashlib.sha256(msgspec.json.encode([self.request.text, self.request.model])).digest()
+        request = self.request
+        pressed = [request.button.card, request.button.action] if request.button else []
+        return hashlib.sha256(msgspec.json.encode([request.text, request.model, *pressed])).digest()
 
     def message(self, base: Snapshot, town: Town, max_guesses: int) -> Message:
         """A caller who has guessed too often learns nothing of a reference, right or wrong."""
-        may_quote, state = base.guesses < max_guesses, base.state.with_references(base.upcoming)
+        brought = [each for each in self.request.references if each in base.entries]
+        upcoming = [*base.upcoming, *(each for each in brought if base.entries[each].is_upcoming)]
+        may_quote, state = base.guesses < max_guesses, base.state.with_references(upcoming)
         bookings = {
             reference: with_row(entry.booking, town)
             for reference, entry in base.entries.items()
             if may_quote or reference in state.references
         }
-        message = Message(state, self.request.text, self.model, bookings, may_quote, is_owner_notified=False)
-        return obeying_restart(message)
+        pressed = _pressed(self.request.button, town)
+        return obeying_restart(
+            Message(
+                state, self.request.text, self.model, bookings, may_quote, pressed, is_owner_notified=False
+            )
+        )
+
+
+def _pressed(button: schemas.Button | None, town: Town) -> list[Command] | None:
+    """None if the venue has left the town, and then the message is read as any other."""
+    if not (button and (row := row_of_card(town, button.card))):
+        return None
+    return [Pick(row.domain, row.key), *([Book(row.domain)] if button.action == "book" else [])]
 
 
 @dataclass(frozen=True, slots=True)

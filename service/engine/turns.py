@@ -70,7 +70,7 @@ class Turns:
         if model != TEMPLATES and model not in models:
             detail = f"Unknown model {model[:64]!r}. The models are: {', '.join(models)}."
             raise ProblemError(Problem.UNKNOWN_MODEL, detail)
-        lookup = Lookup(session, idempotency_key, tuple(quoted_references(request.text)))
+        lookup = Lookup(session, idempotency_key, (*quoted_references(request.text), *request.references))
         patience = time.monotonic() + OPEN_SECONDS  # in case the other replica's clock is ahead
         while isinstance(result := await self._submit(Arrival(lookup, request, model)), Answer):
             if result.is_final or time.monotonic() > patience:
@@ -133,6 +133,8 @@ class Turns:
             if receipt.request_digest != arrival.digest:
                 return ProblemError(Problem.KEY_REUSED)
             return Answer(receipt.response, is_replay=True, is_final=receipt.open_until < time.time())
+        if arrival.request.after not in (None, snapshot.state.turn):
+            return ProblemError(Problem.OVERTAKEN)
         if snapshot.state.turn >= (limit := self._settings.max_turns):
             detail = f"This session has reached its limit of {limit:,} turns. Start a new one."
             return ProblemError(Problem.SESSION_FULL, detail)

@@ -138,7 +138,8 @@ async def test_a_refusal_s_alternative_can_be_taken(client, system):
 async def test_a_refused_order_leaves_the_booking_as_it_was(client, system, order):
     made = (await converse(client, "book"))["booking"]
     system.answers(409)
-    assert (await converse(client, order, "yes"))["booking"] == made
+    booking = (await converse(client, order, "yes"))["booking"]
+    assert (booking.pop("refused")["action"], booking) == (order, made)
 
 
 async def test_a_taxi_s_car_is_the_operator_s_or_none(client, system):

@@ -50,7 +50,7 @@ def test_one_of_several_is_chosen_by_its_place_in_the_list():
 @pytest.mark.parametrize(
     ("domain", "expected"),
     [
-        ("hotel", ["people", "date", "nights"]),
+        ("hotel", ["people", "date", "nights", "rooms"]),
         ("train", ["date", "from", "to", "leaves", "arrives", "people"]),
         ("taxi", ["from", "to", "leaves", "arrives", "date", "car", "phone"]),
     ],

@@ -38,7 +38,9 @@ async def test_a_turn_has_the_contract_s_fields(client, agent):
         "cards": [ANY],
         "booking": booking,
         "bookings": [booking],
+        "stated": [],
         "pending": None,
+        "pending_actions": [],
         "understood": True,
         "ignored": [],
         "suggestions": [],
@@ -68,6 +70,7 @@ async def test_a_session_is_read_and_deleted_and_its_booking_outlives_it(client)
         ],
         **ASKED,
         "pending": None,
+        "pending_actions": [],
         "bookings": [booking],
     }
     assert (await client.delete("/dialog/a1")).status_code == 204
@@ -240,3 +243,10 @@ async def test_a_turn_that_always_loses_its_race_ends_in_409(client, monkeypatch
     monkeypatch.setattr("service.store.sqlite.SqliteStore.commit", refuse)
     monkeypatch.setattr("service.engine.batching._LONGEST_BACKOFF_SECONDS", 0.001)
     assert problem(await say(client, "hi")) == (409, "session-busy")
+
+
+async def test_a_message_is_taken_only_after_the_turn_that_it_names(client):
+    first = await say(client, "hello", key="k1", after=0)
+    assert problem(await say(client, "book", after=0)) == (412, "overtaken")
+    assert (await say(client, "hello", key="k1", after=0)).json() == first.json()
+    assert (await say(client, "chinese", after=1)).json()["turn"] == 2

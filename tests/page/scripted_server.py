@@ -5,12 +5,16 @@ from unittest.mock import patch
 
 from service.agent.agent import Agent
 from service.cli.app import main
-from service.dialogue.commands import Book, Browse, Browsing, Pick, Signal
+from service.dialogue.commands import Book, Browse, Browsing, Cancel, Pick, Signal, Which
 from tests.api.fakes import PHRASES, Phrasebook, ScriptedAgent
-from tests.dialogue.talk import ROUTE, give, want
+from tests.dialogue.talk import ROUTE, give, table, want
 
 _MORE_PHRASES = {
     "no": [Signal.NO],
+    "book later": table("jade lantern", date="2027-05-08", time="20:00"),
+    "book elsewhere": table("forno rosso", date="2027-05-14", time="19:00"),
+    "cancel everything": [Cancel(Which(is_all=True))],
+    "yes please": [Signal.YES],
     "book it": [Book("restaurant")],
     "for two on friday": give("restaurant", people="2", date="2027-05-07", time="19:00"),
     "list": [*want("restaurant", area="centre"), Browse("restaurant", Browsing.LIST)],

@@ -58,7 +58,7 @@ def type_in(page, text):
 
 def answer_to(page, action):
     """Does something that sends a message, and returns the server's turn once the page shows it."""
-    with page.expect_response(TURN_ROUTE) as response:
+    with page.expect_response(lambda each: each.url.endswith("/turn") and each.status != 412) as response:
         action()
     turn = response.value.json()
     expect(page.locator(".answer")).to_have_count(turn["turn"])
@@ -68,6 +68,11 @@ def answer_to(page, action):
 
 def say(page, text):
     return answer_to(page, lambda: type_in(page, text))
+
+
+def fail(page, text):
+    type_in(page, text)
+    expect(page.locator(".unsent .said").last).to_have_text(text)
 
 
 def choose(page, name, within=None):
@@ -86,6 +91,10 @@ def bookings(page):
 
 def lose_the_next_answer(page):
     page.route(TURN_ROUTE, lambda route: (route.fetch(), route.abort()), times=1)
+
+
+def lose_the_next_message(page):
+    page.route(TURN_ROUTE, lambda route: route.abort(), times=1)
 
 
 def enter_key(page, key):

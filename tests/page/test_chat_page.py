@@ -15,6 +15,7 @@ from tests.page.steps import (
     bookings,
     broken_words,
     choose,
+    fail,
     least_contrast,
     lose_the_next_answer,
     press,
@@ -36,11 +37,6 @@ def page(visit, url):
 
 def count_bookings(url):
     return len(httpx.get(f"{url}/bookings?limit=500").json()["bookings"])
-
-
-def fail(page, text):
-    type_in(page, text)
-    expect(page.locator(".unsent .said").last).to_have_text(text)
 
 
 def test_a_reply_comes_with_its_card_and_what_was_understood(page):
@@ -100,28 +96,14 @@ def test_every_card_shows_a_booking_as_it_now_stands(page):
 
     choose(page, "Cancel", cards.first)
     choose(page, "No, keep it")
-    expect(cards.locator(".status")).to_have_text(["Confirmed"] * 2)
+    expect(cards.locator(".status")).to_have_text(["Confirmed"] * 3)
     choose(page, "Cancel", bookings(page))
     page.reload()
     choose(page, "Yes, cancel it")
-    expect(cards.locator(".status")).to_have_text(["Cancelled"] * 3)
+    expect(cards.locator(".status")).to_have_text(["Cancelled"] * 4)
     page.reload()
-    expect(cards.locator(".status")).to_have_text(["Cancelled"] * 3)
+    expect(cards.locator(".status")).to_have_text(["Cancelled"] * 4)
     expect(cards.get_by_role("button")).to_have_count(0)
-
-
-def test_a_booking_that_was_only_requested_is_watched_until_it_is_settled(page, url):
-    def as_requested(route):
-        turn = route.fetch().json()
-        route.fulfill(json=turn | {"bookings": [turn["booking"] | {"status": "requested"}]})
-
-    page.clock.install()
-    page.reload()
-    page.route(TURN_ROUTE, as_requested, times=1)
-    say(page, "book")
-    expect(page.locator(".log .status")).to_have_text("Not yet confirmed")
-    page.clock.fast_forward(10_000)
-    expect(page.locator(".log .status")).to_have_text("Confirmed")
 
 
 def test_the_conversation_comes_back_in_a_new_tab_and_tabs_keep_in_step(page, url):
@@ -213,10 +195,10 @@ def test_a_message_that_is_refused_can_be_edited(page):
 def test_the_page_catches_up_with_an_answer_that_was_lost(page):
     say(page, "hello")
     lose_the_next_answer(page)
-    fail(page, "book")
-    assert say(page, "chinese")["turn"] == 3
-    expect(said(page)).to_have_text(["hello", "book", "chinese"])
-    expect(page.locator(".log .booking")).to_have_count(1)
+    fail(page, "list")
+    type_in(page, "chinese")
+    expect(said(page)).to_have_text(["hello", "list", "chinese"])
+    expect(page.locator(".answer")).to_have_count(3)
 
 
 def test_no_message_answers_a_read_back_that_was_never_shown(page):

@@ -22,6 +22,7 @@ from tests.page.steps import (
     say,
     type_in,
 )
+from tests.processes import wait_until
 
 OTHER_KEY, REVIEWER_KEY = "another-owner-s-key", "a-third-owner-s-key"
 SALONS = [
@@ -60,19 +61,62 @@ def test_the_key_dialog_can_be_cancelled_and_says_what_is_wrong(visit, url):
     enter_key(page, SECRET_KEY)
     expect(page.locator(".masthead")).to_have_text(re.compile("^Fenby"))
     expect(page.get_by_text("Sample data")).to_be_hidden()
-    expect(page.get_by_text("no venue hears")).to_have_count(0)
+    expect(page.get_by_text("no venue hears")).to_have_count(1)
+
+
+def stored(page):
+    return page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_signing_out_ends_access_in_every_tab_and_behind_the_back_button(page, url):
+    say(page, "my own words")
+    other = page.context.new_page()
+    other.goto(url)
+    enter_key(other, SECRET_KEY)
+    for tab in other, page:
+        tab.get_by_label("Your message").fill("half typed")
+    page.evaluate("addEventListener('pageshow', (event) => (sessionStorage.wasCached = event.persisted))")
+    page.get_by_role("link", name="Review").click()
+    press(page, "Sign out")
+    assert "my own words" not in stored(page)
+
+    # Playwright loses track of a page that comes out of the cache, and the browser's own protocol does not.
+    browser = page.context.new_cdp_session(page)
+    page.evaluate("history.back()")
+
+    def read(expression):
+        return browser.send("Runtime.evaluate", {"expression": expression})["result"].get("value")
+
+    wait_until(lambda: read("sessionStorage.wasCached && document.querySelector('dialog').open"))
+    expect(other.get_by_label("API key", exact=True)).to_be_visible()
+    left = read("JSON.stringify([localStorage, sessionStorage, document.body.textContent])") + stored(other)
+    assert read("sessionStorage.wasCached") == "true"
+    assert [each for each in (SECRET_KEY, "my own words", "half typed") if each in left] == []
+
+
+def test_an_answer_that_comes_after_signing_out_is_not_kept(page):
+    held = []
+    page.route(TURN_ROUTE, lambda route: held.append(route), times=1)
+    with page.expect_request(TURN_ROUTE):
+        type_in(page, "my own words")
+    press(page, "Sign out")
+    with page.expect_event("requestfinished"):
+        held[0].continue_()
+    press(page, "Sign in")
+    assert "my own words" not in stored(page)
 
 
 def test_signing_out_forgets_the_key_and_another_key_is_told_the_truth(page):
     say(page, "my own words")
+    page.get_by_label("Your message").fill("half typed")
     press(page, "Sign out")
-    stored = page.evaluate("JSON.stringify([localStorage, sessionStorage])")
-    assert (SECRET_KEY in stored, "my own words" in stored) == (False, False)
+    assert [each for each in (SECRET_KEY, "my own words", "half typed") if each in stored(page)] == []
 
     page.reload()
     enter_key(page, OTHER_KEY)
     expect(page.locator(".dock .notice")).to_contain_text("held with another key")
     expect(said(page)).to_have_count(0)
+    expect(page.get_by_label("Your message")).to_be_empty()
 
     press(page, "Sign out")
     press(page, "Sign in")

@@ -11,6 +11,7 @@ from tests.page.steps import (
     MARKUP,
     PHONE,
     SECRET_KEY,
+    answer_to,
     bookings,
     broken_words,
     least_contrast,
@@ -187,3 +188,30 @@ def test_a_secret_key_in_the_tag_is_refused_in_words(visit, site):
     type_in(page, "hello")
     expect(page.locator(".unsent")).to_be_visible()
     expect(page.get_by_role("alert")).to_contain_text("site key")
+
+
+def test_a_wrong_site_key_gets_words_for_a_visitor(visit, site):
+    page = open_widget(visit(site(**{"site-key": "wrong"})))
+    expect(page.get_by_role("alert")).to_contain_text("has not been set up")
+
+
+@pytest.mark.parametrize("unreachable", ["**/*", "**/visitors"])
+def test_it_says_when_the_server_is_down_and_recovers_by_itself(visit, site, unreachable):
+    page = visit(site())
+    expect(page.locator(".launcher")).to_be_visible()
+    page.route(unreachable, lambda route: route.abort())
+    page.locator(".launcher").click()
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("cannot be reached|did not answer"))
+    page.unroute(unreachable)
+    expect(page.get_by_label("Suggestions")).to_be_visible()
+    expect(page.locator(".notice")).to_be_empty()
+
+
+def test_on_a_touch_screen_the_focus_stays_at_the_end_of_the_chat(visit, site):
+    page = open_widget(visit(site(), **PHONE))
+    suggestion = page.get_by_label("Suggestions").get_by_role("button").first
+    answer_to(page, suggestion.tap)
+    expect(page.locator(".answer")).to_be_focused()
+    page.keyboard.press("Tab")
+    answer_to(page, lambda: suggestion.press("Enter"))
+    expect(page.get_by_label("Your message")).to_be_focused()

@@ -1,15 +1,9 @@
 // Venues, journeys, read-backs and bookings as cards. The server supplies the labels, so any town's will do.
 
-import { stands } from "./conversation.js";
+import { stands, statusOf, titleOf } from "./bookings.js";
 import { button, element, icon, pair, unseen } from "./dom.js";
 import { contacts, linked } from "./links.js";
 
-const STATUSES = {
-  confirmed: "Confirmed",
-  requested: "Not yet confirmed",
-  refused: "Refused",
-  cancelled: "Cancelled",
-};
 const ACTIONS = {
   make: { question: "Book this?", yes: "Yes, book it", no: "No" },
   change: { question: "Make this change?", yes: "Yes, change it", no: "No", asked: "A change" },
@@ -20,12 +14,15 @@ const ACTIONS = {
     asked: "Its cancellation",
   },
 };
+const SEVERAL = { question: "Do all of this?", yes: "Yes to all", no: "No" };
 const TIME_ROLES = ["time", "departs", "arrives"];
 
-/** `choice` is the message that chooses it, if any does. In a list, its facts are folded away. */
-export function venueCard({ name, tags, facts, journey }, { choice, isListed, send }) {
+/** `isOffered` gives it a button. In a list, its facts are folded away. */
+export function venueCard({ id, name, tags, facts, journey, choice }, { isOffered, isListed, send }) {
   const list = factList(facts);
   const label = choice === "Book it" ? "Book" : "Choose";
+  const press = () =>
+    id ? send(`${label} ${name}`, { card: id, action: label.toLowerCase() }) : send(choice);
   return element(
     "article.card",
     element("h3", name),
@@ -34,24 +31,25 @@ export function venueCard({ name, tags, facts, journey }, { choice, isListed, se
     isListed && !journey && list
       ? element("details", element("summary", "Details", unseen(` of ${name}`)), list)
       : list,
-    choice &&
-      element(
-        "div.actions",
-        button(".outline", () => send(choice), label, unseen(` ${name}`)),
-      ),
+    isOffered && element("div.actions", button(".outline", press, label, unseen(` ${name}`))),
   );
 }
 
-/** `booking` is the one that the request would alter, if there is one. */
-export function readBackCard(request, { booking, server, send }) {
-  const { question, yes, no } = ACTIONS[request.action];
-  const before = request.action === "change" && booking ? detailsOf(booking, server) : [];
+/** One card, since one yes does them all. `bookings` has, for each request, the one that it would alter. */
+export function readBackCard(requests, { bookings, server, send }) {
+  const { question, yes, no } = requests.length > 1 ? SEVERAL : ACTIONS[requests[0].action];
+  const part = (request, n) => [
+    heading(ACTIONS[request.action].question, request, server),
+    factList(
+      detailsOf(request, server),
+      request.action === "change" && bookings[n] ? detailsOf(bookings[n], server) : [],
+    ),
+  ];
   return element(
     "article.card.read-back",
     { "aria-label": question },
-    heading(question, request, server),
-    factList(detailsOf(request, server), before),
-    request.action === "make" && server?.notice && element("p.aside", server.notice),
+    ...requests.flatMap(part),
+    requests.some(({ action }) => action === "make") && server?.notice && element("p.aside", server.notice),
     element(
       "div.actions",
       button(".primary", () => send("Yes"), yes),
@@ -61,18 +59,19 @@ export function readBackCard(request, { booking, server, send }) {
 }
 
 export function bookingCard(booking, { server, send, download }) {
-  const { reference, status, details, unsettled } = booking;
+  const { reference, status, details, unsettled, refused } = booking;
   const asked = unsettled?.requests.at(-1);
   const isOpen = stands(booking) && asked?.action !== "cancel";
   const action = (onClick, ...words) => button("", onClick, ...words, unseen(` ${reference}`));
-  const awaited = ACTIONS[asked?.action]?.asked;
+  const [awaited, declined] = [asked, refused].map((request) => ACTIONS[request?.action]?.asked);
   return element(
     "article.card.booking",
     { "data-status": status },
-    heading(STATUSES[status], booking, server),
+    heading(statusOf(booking, server), booking, server),
     factList(detailsOf(booking, server)),
     awaited && element("p.aside", `${awaited} has been asked for, and awaits an answer.`),
     asked?.action === "change" && factList(detailsOf(asked, server), detailsOf(booking, server)),
+    declined && !asked && element("p.aside", `${declined} was refused, so it stays as shown.`),
     isOpen && server?.notice && element("p.aside", server.notice),
     isOpen &&
       element(
@@ -82,13 +81,6 @@ export function bookingCard(booking, { server, send, download }) {
         action(() => send(`Cancel booking ${reference}`), "Cancel"),
       ),
   );
-}
-
-/** A taxi has no name, and goes by its domain's noun. Some towns' files have no capitals. */
-export function titleOf({ name, domain }, server) {
-  const title = name ?? server?.database.labels[domain]?.noun ?? domain;
-  if (title !== title.toLowerCase()) return title;
-  return title.replace(/^.|\s(?!(?:and|at|in|of|the)\s)./gu, (initial) => initial.toUpperCase());
 }
 
 function heading(status, booking, server) {

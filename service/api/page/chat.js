@@ -1,10 +1,9 @@
 // The chat, as both the widget and the chat page show it.
 
-import { bookingCard, titleOf } from "./cards.js";
-import { stands } from "./conversation.js";
+import { stands, titleOf } from "./bookings.js";
+import { bookingCard } from "./cards.js";
 import { bubble, button, element, icon, iconButton, reconcile, setText } from "./dom.js";
 import { drawLog } from "./log.js";
-import { Memory } from "./memory.js";
 
 const LOG_GAP_PX = 10; // as in chat.css
 const GREETING = "Hello! What can I help you find?";
@@ -17,7 +16,7 @@ export class Chat {
   #conversation;
   #name;
   #actions;
-  #draft = new Memory("sessionStorage", "draft");
+  #draft;
   #end = "";
 
   #title = element("h2");
@@ -44,9 +43,12 @@ export class Chat {
   /** `before` and `after` go at the ends of its header. `inspect(turn)` gives each reply a button. */
   constructor(conversation, { name, greeting, before, after, inspect }) {
     this.#conversation = conversation;
+    this.#draft = conversation.draft;
     this.#name = name;
     this.#actions = {
-      send: (text) => this.#send(text),
+      send: (text, button) => this.#send(text, button),
+      retry: (message) => conversation.retry(message),
+      discard: (message) => conversation.discard(message),
       edit: (message) => this.#edit(message),
       download: (reference) => this.#download(reference),
       inspect,
@@ -70,19 +72,23 @@ export class Chat {
       this.#bookings.open ? conversation.refresh() : this.showEnd(),
     );
     conversation.addEventListener("change", () => this.#draw());
-    conversation.addEventListener("reply", ({ detail }) => this.#announcer.replaceChildren(detail.text));
+    conversation.addEventListener("announce", ({ detail }) => this.#announcer.replaceChildren(detail));
     this.#draw();
   }
 
-  /** On a touch screen, a keyboard would cover half the chat unasked. */
-  focus() {
-    (matchMedia("(pointer: coarse)").matches ? this.#scroller : this.#input).focus({ preventScroll: true });
+  /** On a touch screen, a keyboard would cover half the chat unasked, unless one is in use already. */
+  focus(isByKeyboard = false) {
+    const isByTouch = !isByKeyboard && matchMedia("(pointer: coarse)").matches;
+    (isByTouch ? (this.#last ?? this.#scroller) : this.#input).focus({ preventScroll: true });
   }
 
   /** As far down as leaves the start of the last reply in view. */
   showEnd() {
-    const last = [...this.#log.querySelectorAll(".answer, .sending, .unsent")].at(-1);
-    this.#scroller.scrollTop = last ? last.offsetTop - LOG_GAP_PX : 0;
+    this.#scroller.scrollTop = this.#last ? this.#last.offsetTop - LOG_GAP_PX : 0;
+  }
+
+  get #last() {
+    return [...this.#log.querySelectorAll(".answer, .news, .sending, .unsent")].at(-1);
   }
 
   #composer() {
@@ -99,14 +105,14 @@ export class Chat {
     return form;
   }
 
-  #send(text) {
+  #send(text, button) {
     this.#bookings.open = false;
-    this.#conversation.send(text);
+    this.#conversation.send(text, button);
   }
 
-  #edit(message) {
+  async #edit(message) {
+    if (!(await this.#conversation.discard(message))) return;
     this.#input.value = this.#draft.value = `${message.text} ${this.#input.value}`.trim();
-    this.#conversation.discard(message);
     this.#input.focus();
   }
 
@@ -125,8 +131,9 @@ export class Chat {
   }
 
   #draw() {
-    const { server, turns, unsent, notice, hasPrevious, isBlank } = this.#conversation;
+    const { server, turns, unsent, news, notice, hasPrevious, isBlank } = this.#conversation;
     const focused = this.node.querySelector(":focus");
+    const isByKeyboard = focused?.matches(":focus-visible");
     const town = server?.database;
     setText(this.#title, this.#name || (town && !town.sample ? town.name : "Concierge"));
     setText(this.#caveat, server?.notice ?? "");
@@ -137,10 +144,10 @@ export class Chat {
     this.#drawBookings();
     drawLog(this.#log, this.#conversation, this.#actions);
 
-    const end = JSON.stringify([turns.length, unsent, notice, Boolean(server)]);
+    const end = JSON.stringify([turns.length, unsent, news.length, notice, Boolean(server)]);
     if (end !== this.#end) this.showEnd();
     this.#end = end;
-    if (focused?.offsetParent === null) this.focus(); // the button that was pressed has gone
+    if (focused?.offsetParent === null) this.focus(isByKeyboard); // the button that was pressed has gone
   }
 
   #drawBookings() {
@@ -150,7 +157,7 @@ export class Chat {
     this.#bookings.hidden = bookings.length === 0;
     this.#bookings.open &&= bookings.length > 0;
     this.#summary.replaceChildren(
-      element("strong", `Your bookings (${bookings.length})`),
+      element("strong", `Your bookings (${standing.length})`),
       element("span", standing.join(", ")),
     );
     const item = (booking) => [

@@ -8,6 +8,9 @@ const TIMEOUT_MS = 15_000;
 const MAX_BOOKINGS = 500;
 const MAX_GROUPS = 100;
 
+const NOT_SET_UP = "Sorry, this chat has not been set up yet. (If this is your site, check its site key.)";
+const UNAVAILABLE = "Sorry, the service is busy or unavailable just now. Please try again shortly.";
+
 /** A failure whose message is fit to show. `status` is absent when no answer came. */
 export class RequestError extends Error {
   constructor(message, status) {
@@ -41,11 +44,29 @@ export class Client {
     await this.request("DELETE", `dialog/${session}`);
   }
 
-  async turn(session, { text, model, key }) {
-    const options = { json: { text, model }, headers: { "Idempotency-Key": key } };
+  /** `references` are the user's bookings, which the session may not know of. A stored answer may be old. */
+  async turn(session, { text, button, model, after, key }, references) {
+    const options = { json: { text, button, model, after, references }, headers: { "Idempotency-Key": key } };
     const { body, headers } = await this.request("POST", `dialog/${session}/turn`, options);
+    const {
+      entities,
+      booking,
+      bookings: acted,
+      stated = [],
+      pending: first,
+      pending_actions: all,
+      ...rest
+    } = body;
+    const [bookings, pending] = [[...acted, ...stated], all ?? [first].filter(Boolean)];
     const timing = /turn;dur=([\d.]+)/.exec(headers.get("Server-Timing"));
-    return { ...body, user: text, milliseconds: timing && Number(timing[1]) };
+    const turn = {
+      ...rest,
+      user: text,
+      references: bookings.map(({ reference }) => reference),
+      booked: [...bookings, ...pending].flatMap(({ name }) => name ?? []),
+      milliseconds: timing && Number(timing[1]),
+    };
+    return { turn, pending, bookings };
   }
 
   async rate(session, turn, isUnhelpful) {
@@ -57,6 +78,18 @@ export class Client {
   async review(reason) {
     const query = new URLSearchParams({ limit: MAX_GROUPS, ...(reason && { reason }) });
     return (await this.request("GET", `review?${query}`)).body;
+  }
+
+  /** All that the caller may see and that meet the filters, however many pages they fill. */
+  async list(filters) {
+    const bookings = [];
+    for (let after = ""; after !== null;) {
+      const query = new URLSearchParams({ ...filters, limit: MAX_BOOKINGS, after });
+      const { body } = await this.request("GET", `bookings?${query}`);
+      bookings.push(...body.bookings);
+      after = body.next;
+    }
+    return bookings;
   }
 
   /** An owner's list holds everyone's bookings, so these are read one by one. */
@@ -77,7 +110,7 @@ export class Client {
     } catch (error) {
       if (error.status !== 401) throw error;
       this.#onRefused?.();
-      throw new RequestError("The key was not accepted.", 401);
+      throw new RequestError(this.#key ? "The key was not accepted." : NOT_SET_UP, 401);
     }
   }
 
@@ -120,12 +153,14 @@ export class VisitorClient extends Client {
     this.#keepUnder(known?.[0] ?? siteKey);
   }
 
-  async bookings() {
-    return (await this.request("GET", `bookings?limit=${MAX_BOOKINGS}`)).body.bookings;
+  bookings() {
+    return this.list();
   }
 
   forget() {
-    const others = Object.entries(this.#owners.value ?? {}).filter(([, keys]) => !keys.includes(this.#siteKey));
+    const others = Object.entries(this.#owners.value ?? {}).filter(
+      ([, keys]) => !keys.includes(this.#siteKey),
+    );
     this.#owners.value = others.length > 0 ? Object.fromEntries(others) : null;
     this.#token.value = null;
   }
@@ -142,7 +177,12 @@ export class VisitorClient extends Client {
   }
 
   async #enrol() {
-    const { token } = (await exchange("POST", "visitors", this.#siteKey)).body;
+    const { body } = await exchange("POST", "visitors", this.#siteKey).catch((error) => {
+      if (![401, 403].includes(error.status)) throw error;
+      console.warn(`Concierge: ${error.message}`);
+      throw new RequestError(NOT_SET_UP, error.status);
+    });
+    const { token } = body;
     const [, owner] = token.split("_");
     const keys = [...new Set([...(this.#owners.value?.[owner] ?? [this.scope]), this.#siteKey])];
     this.#owners.value = { ...this.#owners.value, [owner]: keys };
@@ -176,6 +216,7 @@ async function exchange(method, path, key, { json, headers } = {}) {
   if (response.ok) return { body, headers: response.headers };
   // A proxy's error page is not a problem document, and has only its status to offer.
   const { status } = response;
+  if (status === 503) throw new RequestError(UNAVAILABLE, status);
   throw new RequestError(
     body?.detail ?? `The server could not answer (HTTP ${status}). Please try again.`,
     status,

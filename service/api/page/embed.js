@@ -5,9 +5,10 @@
 // moving it. Its style sheets are constructed, which needs nothing of the site's `style-src`.
 
 import { palette } from "./colours.js";
-import { element, iconButton } from "./dom.js";
+import { button, element, iconButton } from "./dom.js";
 
 const FULL_SCREEN = "(max-width: 30em), (max-height: 30em)"; // as in widget.css
+const RETRY_MS = 3_000;
 const KEY_EVENTS = ["keydown", "keypress", "keyup"];
 
 export async function embed({ siteKey, name, colour, greeting }) {
@@ -20,23 +21,35 @@ export async function embed({ siteKey, name, colour, greeting }) {
   launcher.ariaHasPopup = "dialog";
   launcher.ariaExpanded = false;
   shadow.append(root);
-  let loading;
+  let loading, retry;
+
+  /** Resolves to nothing if the server is out of reach, and then tries again while the dialog is open. */
+  async function fill() {
+    try {
+      return await (loading ??= load(shadow, dialog, { siteKey, name, greeting }));
+    } catch {
+      loading = null;
+      if (!dialog.firstChild) dialog.append(apology(dialog));
+      clearTimeout(retry);
+      retry = setTimeout(async () => dialog.open && begin(await fill()), RETRY_MS);
+    }
+  }
+
+  function begin(loaded) {
+    loaded?.chat.showEnd();
+    loaded?.chat.focus();
+    loaded?.conversation.refresh();
+  }
 
   async function open() {
-    loading ??= load(shadow, dialog, { siteKey, name, greeting });
-    const { chat, conversation } = await loading.catch((error) => {
-      loading = null;
-      throw error;
-    });
+    const loaded = await fill();
     if (dialog.open) return;
     fitToScreen(dialog);
     // Where it covers the site, the site is out of reach. Elsewhere both can be used.
     if (matchMedia(FULL_SCREEN).matches) dialog.showModal();
     else dialog.show();
     launcher.ariaExpanded = true;
-    chat.showEnd();
-    chat.focus();
-    conversation.refresh();
+    begin(loaded);
   }
 
   dialog.addEventListener("close", () => {
@@ -65,20 +78,33 @@ export async function embed({ siteKey, name, colour, greeting }) {
 }
 
 async function load(shadow, dialog, { siteKey, name, greeting }) {
-  const [{ Chat }, { Conversation }, { Client, VisitorClient }, sheets] = await Promise.all([
+  // First, since a browser never asks again for a module that it failed to get.
+  const sheets = await styleSheets("chat.css", "cards.css");
+  const [{ Chat }, { Conversation }, { Client, VisitorClient }] = await Promise.all([
     import("./chat.js"),
     import("./conversation.js"),
     import("./client.js"),
-    styleSheets("chat.css", "cards.css"),
   ]);
-  const [theme, widget] = shadow.adoptedStyleSheets;
-  shadow.adoptedStyleSheets = [theme, ...sheets, widget];
+  shadow.adoptedStyleSheets = shadow.adoptedStyleSheets.toSpliced(1, 0, ...sheets); // between theme and widget
   const client = siteKey ? await VisitorClient.open(siteKey) : new Client();
   const conversation = new Conversation(client, `site.${client.scope ?? ""}`);
   const close = iconButton("", () => dialog.close(), "close", "Close the chat");
   const chat = new Chat(conversation, { name, greeting, after: close });
-  dialog.append(chat.node);
+  dialog.replaceChildren(chat.node);
   return { chat, conversation };
+}
+
+function apology(dialog) {
+  const words = element(
+    "p",
+    { role: "alert" },
+    "Sorry, the chat cannot be reached just now. It will open when it can.",
+  );
+  return element(
+    "div.apology",
+    words,
+    button("", () => dialog.close(), "Close"),
+  );
 }
 
 /** A phone's keyboard, or too wide a site, hides part of the page. A reader's zoom is left alone. */

@@ -5,6 +5,7 @@ import { Conversation } from "./conversation.js";
 import { button, element } from "./dom.js";
 import { insight } from "./insight.js";
 import { Memory } from "./memory.js";
+import { scopeOf } from "./saved.js";
 import { signIn } from "./signin.js";
 
 const main = document.querySelector("main");
@@ -20,7 +21,6 @@ function show({ client, key, answer, signal, signOut }) {
   if (lastScope.value && lastScope.value !== scope && conversation.isBlank) {
     conversation.notice = "The last conversation here was held with another key, and is kept for that key.";
   }
-  signal.addEventListener("abort", () => conversation.lock());
 
   const details = element("div.insight");
   const panel = element(
@@ -62,10 +62,4 @@ function modelChooser(conversation) {
 
 function link(href, text) {
   return element("a", { href }, text);
-}
-
-/** Each key has a conversation of its own. Twenty bits tell keys apart, and are too few to give one away. */
-function scopeOf(key) {
-  const hash = [...(key ?? "")].reduce((sum, letter) => (sum * 131 + letter.charCodeAt(0)) % 1_048_573, 0);
-  return `key-${hash}`;
 }

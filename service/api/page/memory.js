@@ -1,5 +1,7 @@
 // What survives a reload. Storage can be full or switched off, and then a value lasts as long as the page.
 
+const PREFIX = "concierge.";
+
 export class Memory {
   #area;
   #name;
@@ -8,7 +10,17 @@ export class Memory {
   /** `area` is "localStorage", which outlasts the tab, or "sessionStorage", which goes with it. */
   constructor(area, name) {
     this.#area = area;
-    this.#name = `concierge.${name}`;
+    this.#name = PREFIX + name;
+  }
+
+  /** Those that are stored under a name that begins so. */
+  static all(area, beginning) {
+    try {
+      const names = Object.keys(window[area]).filter((name) => name.startsWith(PREFIX + beginning));
+      return names.map((name) => new Memory(area, name.slice(PREFIX.length)));
+    } catch {
+      return [];
+    }
   }
 
   get value() {
@@ -31,7 +43,7 @@ export class Memory {
 
   /** Tells of a change that another tab makes. A page that the Back button restores has missed some. */
   watch(onChange, signal) {
-    addEventListener("storage", (event) => event.key === this.#name && onChange(), { signal });
+    addEventListener("storage", (event) => [this.#name, null].includes(event.key) && onChange(), { signal });
     addEventListener("pageshow", (event) => event.persisted && onChange(), { signal });
   }
 }
