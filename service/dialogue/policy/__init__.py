@@ -12,9 +12,9 @@ from service.dialogue.commands import Ambiguous, Ask, Book, Signal, WrongWeekday
 from service.dialogue.policy import bookings, courtesy
 from service.dialogue.policy.composition import compose
 from service.dialogue.policy.consent import agreed, cancellations
+from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import propose
 from service.dialogue.policy.searches import plan_search
-from service.dialogue.policy.topic import Topic
 from service.dialogue.remember import remember_requests
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
@@ -101,8 +101,8 @@ def _business(
     just_booked = {request.domain for request in done if request.action is not Action.CANCEL}
     for key in dict.fromkeys([*update.commands.domains, *([draft.domain] if draft else [])]):
         if key not in just_booked or update.commands.about(key).has(Ask):
-            yield from _plan_topic(
-                Topic(key, update, situation), draft if draft and draft.domain == key else None
+            yield from _plan_domain(
+                DomainTurn(key, update, situation), draft if draft and draft.domain == key else None
             )
     yield from bookings.plan_read_back(to_cancel)
     if not draft and not to_cancel:
@@ -110,21 +110,21 @@ def _business(
     yield from courtesy.plan_clarification(update)
 
 
-def _plan_topic(topic: Topic, draft: Draft | None) -> Iterator[Plan]:
-    domain, says = topic.domain, topic.says
-    if domain.key in topic.update.lost:
-        yield Plan((topic.act(Move.GONE),))
+def _plan_domain(turn: DomainTurn, draft: Draft | None) -> Iterator[Plan]:
+    domain, says = turn.domain, turn.says
+    if domain.key in turn.update.lost:
+        yield Plan((turn.act(Move.GONE),))
     if says.has(Book) and not domain.details:
-        yield Plan((topic.act(Move.NOT_BOOKABLE),))
+        yield Plan((turn.act(Move.NOT_BOOKABLE),))
     for wrong in says.of(WrongWeekday)[:1]:
-        yield Plan((topic.act(Move.WRONG_WEEKDAY, texts=(wrong.date,)),))
-    proposal = propose(draft, topic) if draft else None
+        yield Plan((turn.act(Move.WRONG_WEEKDAY, texts=(wrong.date,)),))
+    proposal = propose(draft, turn) if draft else None
     if proposal is None:
-        yield from plan_search(topic) if domain.shape is not Shape.SERVICE else ()
+        yield from plan_search(turn) if domain.shape is not Shape.SERVICE else ()
         return
-    if says and domain.shape is not Shape.SERVICE and (topic.update.commands.asks or not proposal.draft.row):
-        yield from (Plan(plan.owed) for plan in plan_search(topic))
-    yield from bookings.plan_proposal(proposal, topic)
+    if says and domain.shape is not Shape.SERVICE and (turn.update.commands.asks or not proposal.draft.row):
+        yield from (Plan(plan.owed) for plan in plan_search(turn))
+    yield from bookings.plan_proposal(proposal, turn)
 
 
 def _draft_to_go_on_with(update: Update, has_acted: bool) -> Draft | None:

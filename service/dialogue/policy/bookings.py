@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from service.booking.record import Action, Booking, Refusal, Request
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Book, Cancel, Change, Give, Show, Which, WrongWeekday
+from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal
-from service.dialogue.policy.topic import Topic
 from service.dialogue.situation import Situation
 from service.dialogue.update.selection import Selection
 from service.schema import Role, Shape
@@ -76,44 +76,44 @@ def plan_read_back(requests: Sequence[Request]) -> Iterator[Plan]:
         yield Plan.asking(act, Act(Move.ASK_CONSENT, act.domain)) if request is requests[-1] else Plan((act,))
 
 
-def plan_proposal(proposal: Proposal, topic: Topic) -> Iterator[Plan]:
+def plan_proposal(proposal: Proposal, turn: DomainTurn) -> Iterator[Plan]:
     draft, twin = proposal.draft, proposal.twin
-    if topic.says.has(WrongWeekday) and DATE_KEY in topic.domain.details:
-        yield Plan.asking(_ask([DATE_KEY], proposal, topic))
+    if turn.says.has(WrongWeekday) and DATE_KEY in turn.domain.details:
+        yield Plan.asking(_ask([DATE_KEY], proposal, turn))
     elif proposal.objection:
-        yield Plan.asking(proposal.objection.act, _ask([proposal.objection.detail], proposal, topic))
+        yield Plan.asking(proposal.objection.act, _ask([proposal.objection.detail], proposal, turn))
     elif twin and draft.changes and not draft.details:
-        yield Plan.asking(stated(Move.STATUS, twin), topic.act(Move.ASK_CHANGE))
+        yield Plan.asking(stated(Move.STATUS, twin), turn.act(Move.ASK_CHANGE))
     elif twin:
         yield Plan.telling(stated(Move.ALREADY_BOOKED, twin))
     else:
-        if replaced := topic.situation.booking(draft.replaces):
+        if replaced := turn.situation.booking(draft.replaces):
             yield Plan((stated(Move.REPLACING, replaced),))
         yield from (
-            [_plan_details(proposal, topic)] if proposal.missing else plan_read_back([proposal.request])
+            [_plan_details(proposal, turn)] if proposal.missing else plan_read_back([proposal.request])
         )
 
 
-def _plan_details(proposal: Proposal, topic: Topic) -> Plan:
+def _plan_details(proposal: Proposal, turn: DomainTurn) -> Plan:
     """The model asks for all that is missing, or only for the first; of a ride, for the first pair."""
-    missing, details, row = proposal.missing, topic.domain.details, proposal.request.row
+    missing, details, row = proposal.missing, turn.domain.details, proposal.request.row
     alike = tuple(key for key in missing if details[key].kind is details[missing[0]].kind)
-    groups = (missing[:DETAILS_AT_A_TIME], alike if topic.domain.shape is Shape.SERVICE else missing[:1])
-    endings = tuple((_ask(group, proposal, topic),) for group in dict.fromkeys(groups))
+    groups = (missing[:DETAILS_AT_A_TIME], alike if turn.domain.shape is Shape.SERVICE else missing[:1])
+    endings = tuple((_ask(group, proposal, turn),) for group in dict.fromkeys(groups))
     # A bare "book it", of a venue that is booked, may be an echo or a wish for another.
-    booked = [each for each in topic.situation.standing(topic.update.state) if row and each.row == row]
-    is_echo = booked and topic.says.has(Book) and not topic.says.has(Give)
+    booked = [each for each in turn.situation.standing(turn.update.state) if row and each.row == row]
+    is_echo = booked and turn.says.has(Book) and not turn.says.has(Give)
     return Plan((stated(Move.ALREADY_BOOKED, booked[-1]),) if is_echo else (), endings)
 
 
-def _ask(details: Sequence[str], proposal: Proposal, topic: Topic) -> Act:
+def _ask(details: Sequence[str], proposal: Proposal, turn: DomainTurn) -> Act:
     """The question names its venue when the booking begins, and after talk of something else."""
-    row, update = topic.situation.row(proposal.request.row), topic.update
-    is_plain = update.before.draft(topic.key) and topic.frame_before.focus == topic.frame.focus
-    is_offered_now = topic.frame.focus is None
-    has_strayed = update.commands.domains != [topic.key] or (not is_plain and topic.says.searches)
+    row, update = turn.situation.row(proposal.request.row), turn.update
+    is_plain = update.before.draft(turn.key) and turn.frame_before.focus == turn.frame.focus
+    is_offered_now = turn.frame.focus is None
+    has_strayed = update.commands.domains != [turn.key] or (not is_plain and turn.says.searches)
     rows = [row] if row and has_strayed and not is_offered_now else []
-    return topic.act(Move.ASK_DETAIL, *rows, details=tuple(details))
+    return turn.act(Move.ASK_DETAIL, *rows, details=tuple(details))
 
 
 def plan_selection(selection: Selection, situation: Situation) -> Iterator[Plan]:

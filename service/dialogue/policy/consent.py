@@ -3,8 +3,8 @@
 from service.booking.record import Action, Request
 from service.dialogue import commands as c
 from service.dialogue.commands import Book, Cancel, Change, Give, Signal
+from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal, propose
-from service.dialogue.policy.topic import Topic
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 from service.schema import Shape
@@ -15,7 +15,7 @@ _INDIRECT = (c.Shift, c.Sort, c.Near, c.Browse, c.WrongWeekday)
 
 def agreed(update: Update, situation: Situation) -> tuple[Request, ...]:
     """What was read back, if this message says yes to just that; or a new booking that it plainly orders."""
-    proposals = (propose(draft, Topic(draft.domain, update, situation)) for draft in update.state.drafts)
+    proposals = (propose(draft, DomainTurn(draft.domain, update, situation)) for draft in update.state.drafts)
     ready = [proposal for proposal in proposals if proposal and proposal.is_ready]
     if situation.is_consent_given:
         touched = [each.request for each in ready if each.draft.domain in update.commands.domains]
@@ -26,7 +26,9 @@ def agreed(update: Update, situation: Situation) -> tuple[Request, ...]:
     if pending and wanted == pending and _says_yes(update, pending[0]):
         return pending
     return tuple(
-        each.request for each in ready if _is_plain_order(each, Topic(each.draft.domain, update, situation))
+        each.request
+        for each in ready
+        if _is_plain_order(each, DomainTurn(each.draft.domain, update, situation))
     )
 
 
@@ -60,36 +62,34 @@ def _says_yes(update: Update, request: Request) -> bool:
     return True
 
 
-def _is_plain_order(proposal: Proposal, topic: Topic) -> bool:
+def _is_plain_order(proposal: Proposal, turn: DomainTurn) -> bool:
     """One message orders a new booking, gives all its details itself, and holds nothing else."""
-    request, heard = proposal.request, topic.update.heard
+    request, heard = proposal.request, turn.update.heard
     if request.action is not Action.MAKE or request.replaces or proposal.is_date_guessed:
         return False
-    if heard.of(Book) != [Book(topic.key)] or heard.domains != [topic.key]:
+    if heard.of(Book) != [Book(turn.key)] or heard.domains != [turn.key]:
         return False
-    if heard.orders or heard.has(c.Ask, c.Refer, *_INDIRECT) or topic.update.commands.has_doubt:
+    if heard.orders or heard.has(c.Ask, c.Refer, *_INDIRECT) or turn.update.commands.has_doubt:
         return False
-    if {(give.detail, give.value) for give in heard.of(Give)} != topic.frame.details.items():
+    if {(give.detail, give.value) for give in heard.of(Give)} != turn.frame.details.items():
         return False
-    return (
-        topic.domain.shape is Shape.SERVICE or _is_named(request, topic) or _is_just_offered(request, topic)
-    )
+    return turn.domain.shape is Shape.SERVICE or _is_named(request, turn) or _is_just_offered(request, turn)
 
 
-def _is_named(request: Request, topic: Topic) -> bool:
+def _is_named(request: Request, turn: DomainTurn) -> bool:
     """By its place in a list, or by a name that no other row has."""
-    heard, name = topic.update.heard, topic.domain.name
-    if c.Pick(topic.key, request.row or "") in heard:
+    heard, name = turn.update.heard, turn.domain.name
+    if c.Pick(turn.key, request.row or "") in heard:
         return True
-    if topic.is_journey or not name or not request.name:
+    if turn.is_journey or not name or not request.name:
         return False
     named = exactly(request.name)
     said = [each.constraint for each in heard.of(c.Constrain) if each.field == name.key]
-    return said == [named] and len(topic.situation.town.find(topic.key, {name.key: named})) == 1
+    return said == [named] and len(turn.situation.town.find(turn.key, {name.key: named})) == 1
 
 
-def _is_just_offered(request: Request, topic: Topic) -> bool:
+def _is_just_offered(request: Request, turn: DomainTurn) -> bool:
     """The last reply spoke of this row and no other, and read nothing back."""
-    before = topic.update.before
-    is_still_in_focus = topic.frame_before.focus == topic.frame.focus == request.row
+    before = turn.update.before
+    is_still_in_focus = turn.frame_before.focus == turn.frame.focus == request.row
     return before.rows_said == {request.row} and is_still_in_focus and not before.pending

@@ -6,87 +6,87 @@ from itertools import islice
 from service.database import Row
 from service.dialogue.acts import Ending, Move, Plan
 from service.dialogue.commands import Ask, Book, Browsing, Compare, Give, Near, Sort
+from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.rows import MAX_DESCRIBING, count, known, order_to_say
-from service.dialogue.policy.topic import Topic
 from service.schema import Kind, Order, Role
 from service.schema.slots import TIMES
 
 FEW = 3
 
 
-def not_yet_offered(topic: Topic) -> Iterator[Row]:
-    seen = {*topic.frame.offered, topic.frame.focus}
-    return (row for row in islice(topic.search.matches, len(seen) + FEW) if row.key not in seen)
+def not_yet_offered(turn: DomainTurn) -> Iterator[Row]:
+    seen = {*turn.frame.offered, turn.frame.focus}
+    return (row for row in islice(turn.search.matches, len(seen) + FEW) if row.key not in seen)
 
 
-def rows_to_list(topic: Topic) -> list[Row]:
-    search, says = topic.search, topic.says
+def rows_to_list(turn: DomainTurn) -> list[Row]:
+    search, says = turn.search, turn.says
     rows: Iterable[Row | None] = ()
     if Browsing.MORE in says.browsing:
-        was_listing = any(act.move is Move.LIST for act in topic.update.before.said)
-        rows = not_yet_offered(topic) if was_listing or Browsing.LIST in says.browsing else ()
+        was_listing = any(act.move is Move.LIST for act in turn.update.before.said)
+        rows = not_yet_offered(turn) if was_listing or Browsing.LIST in says.browsing else ()
     elif Browsing.LIST in says.browsing or says.has(Compare):
         rows = search.matches
     elif not (search.focus or says.browsing or says.reorders):
         # Namesakes, or venues that were named together; or a list from which the user has yet to choose.
         # "Book one for two on Friday" leaves the choice to the agent, whose read-back will name it.
         is_settled = says.searches or (says.has(Book) and says.has(Give))
-        earlier = () if is_settled else map(topic.situation.row, topic.update.state.listed)
+        earlier = () if is_settled else map(turn.situation.row, turn.update.state.listed)
         rows = search.matches if search.is_by_name else earlier
     few = [row for row in islice(rows, FEW) if row and row in search.matches]
     return few if len(few) > 1 else []
 
 
-def plan_list(rows: Sequence[Row], topic: Topic) -> list[Plan]:
-    is_first = rows[0] == topic.search.matches[0] and not topic.says.has(Ask)
-    order = order_to_say(rows[0], topic) if is_first else None
-    fields = [*topic.frame.questions, *([order.field] if order and order.field else [])]
-    if topic.is_journey:
-        fields = [*topic.domain.keys(*TIMES), *fields]
+def plan_list(rows: Sequence[Row], turn: DomainTurn) -> list[Plan]:
+    is_first = rows[0] == turn.search.matches[0] and not turn.says.has(Ask)
+    order = order_to_say(rows[0], turn) if is_first else None
+    fields = [*turn.frame.questions, *([order.field] if order and order.field else [])]
+    if turn.is_journey:
+        fields = [*turn.domain.keys(*TIMES), *fields]
     elif len({row.name for row in rows}) < len(rows):
-        fields += _differing(rows, topic, topic.domain.keys(Role.ADDRESS, Role.AREA))[:1]
-    is_new = is_first and (topic.says.searches or not topic.frame_before.offered)
-    return _plans((count(topic),) if is_new else (), rows, fields, order, topic)
+        fields += _differing(rows, turn, turn.domain.keys(Role.ADDRESS, Role.AREA))[:1]
+    is_new = is_first and (turn.says.searches or not turn.frame_before.offered)
+    return _plans((count(turn),) if is_new else (), rows, fields, order, turn)
 
 
-def plan_comparison(topic: Topic) -> list[Plan]:
+def plan_comparison(turn: DomainTurn) -> list[Plan]:
     """By what was asked, or else by what tells them apart. A lone row is held against the last offered."""
-    says, listed = topic.says, topic.update.state.listed
+    says, listed = turn.says, turn.update.state.listed
     if not says.has(Compare):
         return []
     named = says.of(Compare)[0].rows
-    earlier = (*(key for key in topic.frame.offered if key not in named), *named)[-2:]
+    earlier = (*(key for key in turn.frame.offered if key not in named), *named)[-2:]
     keys = named if len(named) > 1 else listed if len(listed) > 1 and not named else earlier
-    rows = [row for key in keys[:FEW] if (row := topic.situation.row(key)) and row.domain == topic.key]
+    rows = [row for key in keys[:FEW] if (row := turn.situation.row(key)) and row.domain == turn.key]
     if len(rows) < 2:
         return []
-    anchor = topic.situation.row(next((near.row for near in says.of(Near)), None))
+    anchor = turn.situation.row(next((near.row for near in says.of(Near)), None))
     if anchor and anchor.position and all(row.position for row in rows):
-        rows.sort(key=lambda row: topic.situation.town.distance(row, anchor) or 0)
-        return [Plan((topic.act(Move.DISTANCE, row, anchor),)) for row in rows if row != anchor]
-    telling = [key for key, field in topic.domain.fields.items() if field.kind not in (Kind.TEXT, Kind.HOURS)]
-    asked = [*topic.frame.questions, *(sort.field for sort in says.of(Sort))]
-    return _plans((), rows, asked or _differing(rows, topic, telling)[:MAX_DESCRIBING], None, topic)
+        rows.sort(key=lambda row: turn.situation.town.distance(row, anchor) or 0)
+        return [Plan((turn.act(Move.DISTANCE, row, anchor),)) for row in rows if row != anchor]
+    telling = [key for key, field in turn.domain.fields.items() if field.kind not in (Kind.TEXT, Kind.HOURS)]
+    asked = [*turn.frame.questions, *(sort.field for sort in says.of(Sort))]
+    return _plans((), rows, asked or _differing(rows, turn, telling)[:MAX_DESCRIBING], None, turn)
 
 
 def _plans(
-    opening: Ending, rows: Sequence[Row], keys: list[str], order: Order | None, topic: Topic
+    opening: Ending, rows: Sequence[Row], keys: list[str], order: Order | None, turn: DomainTurn
 ) -> list[Plan]:
     """A field that some rows lack is stated, or admitted to be unknown, row by row."""
-    fields = [key for key in dict.fromkeys(keys) if key in topic.domain.fields]
+    fields = [key for key in dict.fromkeys(keys) if key in turn.domain.fields]
     patchy = [key for key in fields if any(key not in row.facts for row in rows)]
-    common = known(rows[0], topic, (key for key in fields if key not in patchy))
-    parts = [(*opening, topic.act(Move.LIST, *rows, fields=common, order=order))]
+    common = known(rows[0], turn, (key for key in fields if key not in patchy))
+    parts = [(*opening, turn.act(Move.LIST, *rows, fields=common, order=order))]
     for row in rows if patchy else ():
         said = {
-            Move.INFORM: known(row, topic, patchy),
+            Move.INFORM: known(row, turn, patchy),
             Move.UNKNOWN: tuple(k for k in patchy if k not in row.facts),
         }
-        parts.append(tuple(topic.act(move, row, fields=each) for move, each in said.items() if each))
-    return [*map(Plan, parts[:-1]), Plan.asking(*parts[-1], topic.act(Move.ASK_PICK))]
+        parts.append(tuple(turn.act(move, row, fields=each) for move, each in said.items() if each))
+    return [*map(Plan, parts[:-1]), Plan.asking(*parts[-1], turn.act(Move.ASK_PICK))]
 
 
-def _differing(rows: Sequence[Row], topic: Topic, first: Iterable[str]) -> list[str]:
-    keys = known(rows[0], topic, [*first, *topic.domain.fields])
+def _differing(rows: Sequence[Row], turn: DomainTurn, first: Iterable[str]) -> list[str]:
+    keys = known(rows[0], turn, [*first, *turn.domain.fields])
     shown = [key for key in keys if all(key in row.facts for row in rows)]
     return [key for key in shown if len({row.facts[key] for row in rows}) > 1]

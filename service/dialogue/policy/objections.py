@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from service.booking.record import Request
 from service.dialogue.acts import Act, Move
-from service.dialogue.policy.topic import Topic
+from service.dialogue.policy.domain_turn import DomainTurn
 from service.schema import Field, Kind, OpenAt, Role
 from service.schema.calendar import DATE_KEY
 from service.schema.slots import TIMES
@@ -19,9 +19,9 @@ class Objection(NamedTuple):
     detail: str  # to be asked for again
 
 
-def objection_to(request: Request, keys: Collection[str], topic: Topic) -> Objection | None:
+def objection_to(request: Request, keys: Collection[str], turn: DomainTurn) -> Objection | None:
     """Only `keys` are held against it: a change answers for what it alters."""
-    domain, latest = topic.domain, topic.given
+    domain, latest = turn.domain, turn.given
     given = {field.role: field for field in domain.details.values() if field.key in request.details}
     for field in domain.details.values():
         if field.key in keys and not _is_possible(field, request.details[field.key]):
@@ -32,7 +32,7 @@ def objection_to(request: Request, keys: Collection[str], topic: Topic) -> Objec
         return Objection(Act(Move.SAME_PLACE, domain.key), older.key)
     time = next((given[role] for role in TIMES if role in given), None)
     if Role.DATE in given and (DATE_KEY in keys or (time and time.key in keys)):
-        return next(_untimely(request, time, topic), None)
+        return next(_untimely(request, time, turn), None)
     return None
 
 
@@ -42,13 +42,13 @@ def _is_possible(field: Field, value: str) -> bool:
     return value <= LATEST_TIME if field.kind is Kind.TIME else 0 < len(value) <= MAX_TEXT_CHARACTERS
 
 
-def _untimely(request: Request, field: Field | None, topic: Topic) -> Iterator[Objection]:
-    domain, situation = topic.domain, topic.situation
-    day, today = request.details[DATE_KEY], topic.earliest.date().isoformat()
+def _untimely(request: Request, field: Field | None, turn: DomainTurn) -> Iterator[Objection]:
+    domain, situation = turn.domain, turn.situation
+    day, today = request.details[DATE_KEY], turn.earliest.date().isoformat()
     time = request.details[field.key] if field else None
     if day < today:
         yield Objection(Act(Move.PAST, domain.key, texts=(day,)), DATE_KEY)
-    if field and time and day == today and time < f"{topic.earliest:%H:%M}":
+    if field and time and day == today and time < f"{turn.earliest:%H:%M}":
         yield Objection(Act(Move.PAST, domain.key, texts=(day, time)), field.key)
 
     row = situation.row(request.row)

@@ -21,7 +21,7 @@ _GRACE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Topic:
+class DomainTurn:
     key: str
     update: Update
     situation: Situation
