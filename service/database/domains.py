@@ -11,7 +11,6 @@ import msgspec
 from service.database import cells, composed, privacy
 from service.database.column import Cell
 from service.database.fields import ReadField, read_field
-from service.database.locales import country_of
 from service.database.row import Row
 from service.database.sheet import Sheet
 from service.database.survey import JOURNEY_ROLES, Context, Survey, survey
@@ -49,7 +48,7 @@ def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) 
     fields = [_with_aliases(name, found), *_distinguished(_most_telling(others, found, config, key))]
     shape = Shape.TIMETABLE if found.is_timetable else Shape.VENUES
     domain = make_domain(key, config, shape, [each.field for each in fields])
-    table = index(domain, _rows(domain, found, fields, config), country_of(locale))
+    table = index(domain, _rows(domain, found, fields, config), context.holidays)
     table.prepare()
 
     notes = [*sheet.notes, *(each.note for each in fields if each.note)]

@@ -120,6 +120,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
         tuple(faq),
         fleets,
         country_of(config.locale),
+        layout.holidays,
         precedents={**earlier, **precedents},
     )
     settled = {key: _with_held_back(key, layout, domains) for key in domains}
@@ -183,7 +184,9 @@ def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str, before: 
     withheld = still_withheld(before, config)
     if is_multiwoz := _is_multiwoz(sheet.path):
         config = config.over(multiwoz_config().domains[sheet.path.name.lower().removesuffix(MULTIWOZ_SUFFIX)])
-    return read_domain(key, sheet, config, Context(private, withheld, is_multiwoz, layout.config.locale))
+    return read_domain(
+        key, sheet, config, Context(private, withheld, is_multiwoz, layout.config.locale, layout.holidays)
+    )
 
 
 def _read_fleet(sheet: Sheet) -> Fleet:

@@ -1,7 +1,7 @@
 """When a venue is open, from its hours in OpenStreetMap's notation or in plain English."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from service.database.plain_hours import to_notation
+from service.database.holidays import Holidays
+from service.database.plain_hours import CODES, bare_times, to_notation
 from service.schema.calendar import DAY_MINUTES, clock, minutes
 
 if TYPE_CHECKING:
@@ -23,9 +24,9 @@ _UNKNOWABLE = re.compile(r"dawn|dusk|sunrise|sunset|\d\+|\bSH\b")
 # By the letter, days with no times are open all night. Those who write them mean only the days.
 _BARE_DAYS = re.compile(r"\b(?:Mo|Tu|We|Th|Fr|Sa|Su|PH)(?= ?(?:;|\|\||$))")
 _BARE_TIMES = re.compile(r"(?:^|; ?)\d\d?:")
-# Times with no days, as columns of opening and closing times give them. Outside them a venue is closed.
-# Within them it meets a search for a time, but is never said to be open on a day.
-NO_DAYS = re.compile(r"(\d\d:\d\d) to (\d\d:\d\d)")
+_CLOCK_FIRST = re.compile(r"\d\d:\d\d ?-")  # as the notation gives times that hold on every day
+_HOLIDAY = re.compile(r"\bPH\b")
+_DAY = timedelta(1)
 
 
 class Span(NamedTuple):
@@ -46,19 +47,55 @@ class Span(NamedTuple):
         return clock(max(self.start, 0)), clock(self.end if self.end < DAY_MINUTES * 3 // 2 else DAY_MINUTES)
 
 
-def spans_on(text: str, date: str, country: str | None) -> list[Span] | None:
+def spans_on(text: str, day: str, holidays: Holidays) -> list[Span] | None:
     """The times of a day when a venue is open, or may be. None if its hours cannot be read."""
+    if not _YEARS[0] < day < _YEARS[1] or (notation := _notation(text)) is None:
+        return None
+    midnight = datetime.fromisoformat(day)
+    if not _HOLIDAY.search(notation):
+        return _spans(notation, midnight)
+    # The days around this one have different weekdays, so a holiday among them can go by its weekday.
+    around = {each: holidays.has(each) for each in (midnight.date() + step * _DAY for step in (-1, 0, 1))}
+    readings = []
+    for counted in ((True,), (True, None)):
+        days = [each for each in around if around[each] in counted] or [midnight.date() + 3 * _DAY]
+        readings.append(_spans(_HOLIDAY.sub(",".join(CODES[d.weekday()] for d in days), notation), midnight))
+    fewest, most = readings
+    if fewest is None or most is None:
+        return None
+    agreed = set(fewest) & set(most)
+    return [each if each in agreed else each._replace(is_certain=False) for each in sorted({*fewest, *most})]
+
+
+def _spans(notation: str, midnight: datetime) -> list[Span] | None:
+    """What follows `||` holds when all before it are closed. The library leaves it out of its intervals."""
     from opening_hours import State
 
-    if not _YEARS[0] < date < _YEARS[1] or (hours := _parse(text, country)) is None:
-        return None
-    midnight, minute, day = datetime.fromisoformat(date), timedelta(minutes=1), timedelta(1)
-    found = (
-        Span((start - midnight) // minute, (end - midnight) // minute, state == State.OPEN and not note)
-        for start, end, state, note in hours.intervals(midnight - day, midnight + 2 * day)
-        if state != State.CLOSED and end
-    )
+    found, minute = [], timedelta(minutes=1)
+    for hours in map(_parse, notation.split("||")):
+        if hours is None:
+            return None
+        found += [
+            Span((start - midnight) // minute, (end - midnight) // minute, state == State.OPEN and not note)
+            for start, end, state, note in hours.intervals(midnight - _DAY, midnight + 2 * _DAY)
+            if state != State.CLOSED and end
+        ]
     return [span for span in found if span.end > 0 and span.start < DAY_MINUTES]
+
+
+def has_no_days(text: str) -> bool:
+    """Outside such hours a venue is closed. Within them it meets a search for a time, but not for a day."""
+    return not _CLOCK_FIRST.match(text) and bare_times(text) is not None
+
+
+def is_understood(text: str) -> bool:
+    """In full, so that the venue is known to be open or closed at any time."""
+    notation = _notation(text)
+    return notation is not None and "unknown" not in notation and '"' not in notation
+
+
+def has_holidays(text: str) -> bool:
+    return _HOLIDAY.search(_notation(text) or "") is not None
 
 
 def is_open(day: Sequence[Span] | None, time: str | None) -> bool | None:
@@ -74,22 +111,15 @@ def is_open(day: Sequence[Span] | None, time: str | None) -> bool | None:
 class Openings:
     """Many venues' hours on one date."""
 
-    def __init__(self, texts: Sequence[str], date: str, country: str | None) -> None:
+    def __init__(self, texts: Sequence[str], date: str, holidays: Holidays) -> None:
         self._length = len(texts)
         found = [
             (index, span.start, span.end, span.is_last_nights or not span.is_certain)
             for index, text in enumerate(texts)
-            for span in spans_on(text, date, country) or ()
-            if span.is_certain or NO_DAYS.fullmatch(text)
+            for span in spans_on(text, date, holidays) or ()
+            if span.is_certain or has_no_days(text)
         ]
         self._indices, self._starts, self._ends, self._need_times = np.array(found, np.intp).reshape(-1, 4).T
-
-    @staticmethod
-    def can_read(texts: Iterable[str], country: str | None) -> bool:
-        return all(
-            _parse(text, country) is not None and not (_BARE_DAYS.search(text) or NO_DAYS.fullmatch(text))
-            for text in texts
-        )
 
     def open_at(self, time: str | None) -> NDArray[np.bool_]:
         """For each text, whether it is known to be open."""
@@ -103,20 +133,22 @@ class Openings:
 
 
 @lru_cache(_CACHED_HOURS)
-def _parse(text: str, country: str | None) -> "OpeningHours | None":
-    # The library's stubs leave out its errors.
-    from opening_hours import OpeningHours, ParserError, UnknownCountryError  # type: ignore[attr-defined]
-
-    times = NO_DAYS.fullmatch(text)
-    notation = times.expand(r"\1-\2 unknown") if times else to_notation(text) or text.rstrip("; ")
+def _notation(text: str) -> str | None:
+    notation = f"{bare_times(text)} unknown" if has_no_days(text) else to_notation(text) or text.rstrip("; ")
     if not re.search(r"\d:\d|24/7", notation) or _UNKNOWABLE.search(notation):
         return None
     notation, bare_days = _BARE_DAYS.subn(r"\g<0> unknown", notation)
     if bare_days and _BARE_TIMES.search(notation):  # "Mo-Sa; 12:00-15:00" would be open on Sunday
         return None
+    return notation if all(_parse(each) is not None for each in notation.split("||")) else None
+
+
+@lru_cache(_CACHED_HOURS)
+def _parse(notation: str) -> "OpeningHours | None":
+    # The library's stubs leave out its errors.
+    from opening_hours import OpeningHours, ParserError  # type: ignore[attr-defined]
+
     try:
-        return OpeningHours(notation, country=country if "PH" in notation else None)
-    except UnknownCountryError:
-        return OpeningHours(notation)
+        return OpeningHours(notation.strip())
     except ParserError:
         return None

@@ -1,19 +1,23 @@
 """Opening hours that are spread over several columns. Each reader also gives the columns that it used."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from service.database import cells
 from service.database.fields import Source, Texts
-from service.database.plain_hours import day_ranges, time_range
-from service.schema.calendar import WEEKDAYS
+from service.database.plain_hours import day_ranges, time_range, to_english, to_notation
+from service.database.text import words_of
 
 _WORKING_DAYS = 5
 _OPENS = re.compile(r"(time )?open(s|ing)?( (at|from|times?|hours?))?|(hours |time )?from|start time")
 _CLOSES = re.compile(
     r"(time )?clos(es?|ing)( (at|times?|hours?))?|(open |hours |time )?(to|until|till)|end time"
 )
+_WHOLE = re.compile(r"((open(ing)?|working|business|hours|hrs|times?) ?)*")
+_DAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?|week(?:day|end)s?)\b"
+_DAYS_IN_HEADING = re.compile(rf"\b{_DAY}(?:\W+(?:to |and )?{_DAY})*|(?:bank|public) holidays?")
+_TIMES = re.compile(r"\d.*(?:-|\u2013| to ).*\d|\d:\d\d|\d ?[ap]m", re.IGNORECASE)
 _DAYS = re.compile(r"(open(ing)? |trading )?days?( open| of (the )?week)?|open on")
 _CLOCK = re.compile(
     r"\d\d?([:.]\d\d){0,2} ?[ap]\.?m\.?|\d\d?([:.]\d\d){1,2}|noon|midday|midnight", re.IGNORECASE
@@ -22,34 +26,31 @@ _SUN = ("dawn", "dusk", "sunrise", "sunset")
 
 
 def weekly_hours(sources: Sequence[Source]) -> tuple[Texts, list[Source]]:
-    """From a column for each day."""
-    days = {day: source.texts for day in WEEKDAYS for source in _of_day(day, sources).values()}
-    has_times = any(re.search(r"\d.+\d", text) for texts in days.values() for text in texts.values())
-    return (_week(days), list(sources)) if has_times and len(days) >= _WORKING_DAYS else ({}, [])
-
-
-def paired_hours(sources: Sequence[Source]) -> tuple[Texts, list[Source]]:
-    """From two columns for each day, such as `Mon Open` and `Mon Close`."""
-    days, used = {}, list[Source]()
-    for day in WEEKDAYS:
-        own = _of_day(day, sources)
-        opens, closes = (next(filter(end.fullmatch, own), None) for end in (_OPENS, _CLOSES))
+    """From a column for each day or run of days, or from pairs such as `Mon Open` and `Mon Close`."""
+    headed: dict[str, dict[str, Source]] = defaultdict(dict)  # days -> the rest of the heading -> column
+    for source in sources:
+        heading = source.column.lower().replace("_", " ")
+        if (found := _DAYS_IN_HEADING.search(heading)) and (days := _days_of(found[0])):
+            headed[days][" ".join(words_of(heading.replace(found[0], " ")))] = source
+    week, used = {}, list[Source]()
+    for days, own in headed.items():
+        opens, closes, whole = (next(filter(part.fullmatch, own), None) for part in (_OPENS, _CLOSES, _WHOLE))
         if opens and closes:
             first, last = own[opens].texts, own[closes].texts
-            days[day] = {at: _one_day(first.get(at, ""), last.get(at, "")) for at in first | last}
+            week[days] = {at: _one_day(first.get(at, ""), last.get(at, "")) for at in {*first, *last}}
             used += [own[opens], own[closes]]
-    has_times = any(_CLOCK.fullmatch(text) for source in used for text in source.texts.values())
-    return (_week(days), used) if has_times and len(days) >= _WORKING_DAYS else ({}, [])
+        elif whole is not None:
+            week[days] = dict(own[whole].texts)
+            used.append(own[whole])
+    has_times = any(_TIMES.search(text) for texts in week.values() for text in texts.values())
+    covered = re.findall("[A-Z][a-z]", to_notation(f"{', '.join(week)} 9am-5pm") or "")
+    return (_week(week), used) if has_times and len(covered) >= _WORKING_DAYS else ({}, [])
 
 
-def _of_day(day: str, sources: Sequence[Source]) -> dict[str, Source]:
-    """The columns that name the day, by the rest of their heading."""
-    return {
-        " ".join(other for other in source.heading.words.split() if other != word): source
-        for source in sources
-        for word in source.heading.words.split()
-        if cells.day_of_week(word) == day
-    }
+def _days_of(words: str) -> str | None:
+    """In English. The two days of `mon_fri` are the ends of a run."""
+    days = day_ranges(re.sub(r"^(\w+) (\w+)$", r"\1-\2", words))
+    return "Public holidays" if "holiday" in words else days and to_english(days)
 
 
 def _one_day(opens: str, closes: str) -> str:
@@ -57,9 +58,9 @@ def _one_day(opens: str, closes: str) -> str:
 
 
 def _week(days: Mapping[str, Texts]) -> Texts:
-    """A blank is not known to mean closed, so it leaves the week unsearchable."""
+    """A blank is not known to mean closed."""
     return {
-        index: "; ".join(f"{day.title()} {texts.get(index, 'not known')}" for day, texts in days.items())
+        index: "; ".join(f"{day} {texts.get(index, 'not known')}" for day, texts in days.items())
         for index in {index for texts in days.values() for index in texts}
     }
 

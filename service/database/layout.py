@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 
 from service.database.files import open_zip, read_text, town_files
-from service.database.locales import tidy_locale
+from service.database.holidays import Holidays, regions_of
+from service.database.locales import country_of, country_of_zone, tidy_locale
 from service.database.privacy import table_header
 from service.database.reloads import Precedent, Precedents
 from service.database.text import quote, words_of
@@ -32,6 +33,10 @@ class Layout:
     files: Mapping[str, Path]  # by domain
     faq: Path | None
     notes: Sequence[str]
+
+    @property
+    def holidays(self) -> Holidays:
+        return Holidays(_country(self.config), self.config.region)
 
 
 def read_layout(folder: Path, earlier: Precedents) -> Layout:
@@ -111,10 +116,20 @@ def _read_config(paths: Sequence[Path]) -> TownConfig:
     locale = config.locale and tidy_locale(config.locale)
     if config.locale and not locale:
         raise ConciergeError(f'{path}: `locale` {quote(config.locale)} is no locale such as "en_US"')
+    config = msgspec.structs.replace(config, locale=locale)
+    if config.region and config.region not in (regions := regions_of(_country(config))):
+        choices = (
+            f"choose from {', '.join(regions)}" if regions else "set `locale` to a country that has some"
+        )
+        raise ConciergeError(f"{path}: `region` {quote(config.region)} is no region; {choices}")
     for key in config.domains:
         if not re.fullmatch(r"\w[\w -]*", key) or key == _FAQ:
             raise ConciergeError(f"{path}: {quote(key)} cannot name a domain; use letters, digits and _")
-    return msgspec.structs.replace(config, locale=locale)
+    return config
+
+
+def _country(config: TownConfig) -> str | None:
+    return country_of(config.locale) or (country_of_zone(config.timezone) if config.timezone else None)
 
 
 def is_zone(name: str) -> bool:

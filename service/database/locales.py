@@ -28,6 +28,13 @@ def country_of(locale: str | None) -> str | None:
     return locale[-2:] if locale else None
 
 
+def country_of_zone(zone: str) -> str | None:
+    from babel.core import get_global
+
+    country: str | None = get_global("zone_territories").get(get_global("zone_aliases").get(zone, zone))
+    return country
+
+
 def emergency_number(country: str | None) -> str | None:
     """Only where one number reaches every service."""
     return next((number for number, where in _EMERGENCY_NUMBERS.items() if country in where.split()), None)

@@ -9,21 +9,30 @@ from itertools import groupby
 from service.database.text import fold
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock
 
-_CODES = tuple(day[:2].title() for day in WEEKDAYS)
+CODES = tuple(day[:2].title() for day in WEEKDAYS)
+_HOLIDAYS = len(CODES)  # as an eighth day
 _DAY = r"(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b\.?"
 _TO = r" ?(?:-|\u2013|\u2014|to\b|until\b|till\b|through\b) ?"
 _TIME = r"(?:noon|midday|midnight|\d\d?(?:[:.][0-5]\d)?(?: ?[ap]\.?m\b\.?)?)"
 _TOKEN = re.compile(
-    rf"(?P<days>(?P<first>{_DAY})(?:{_TO}(?P<last>{_DAY}))?|(?P<set>daily|every ?day|weekdays|weekends?))"
-    rf"|(?P<times>(?P<opens>{_TIME}){_TO}(?P<closes>{_TIME})|(?P<closed>closed))"
+    rf"(?P<days>(?P<first>{_DAY})(?:{_TO}(?P<last>{_DAY}))?"
+    r"|(?P<set>daily|every ?day|(?:7|seven) days(?: a week)?|weekdays?|m-f|weekends?)"
+    r"|(?P<holidays>(?:(?:bank|public) )holidays?))"
+    rf"|(?P<times>(?P<opens>{_TIME}){_TO}(?P<closes>{_TIME})|(?P<closed>closed)"
+    r"|(?P<always>24 ?(?:hours|hrs|h))|(?P<unknown>not known|by appointment(?: only)?))"
     r"|(?:it|is|opens?|from|on|and|while)\b|[\s,;.:&|]"
 )
-_SETS = {"weekdays": range(5), "weekend": range(5, 7), "weekends": range(5, 7)}
+_SETS = dict.fromkeys(("weekday", "m-f"), range(5)) | {"weekend": range(5, 7)}
 _ALWAYS = ("always", "always open", "24 hours", "open 24 hours")
 _PAST_TWELVE = re.compile(r"\b(?:1[3-9]|2[0-4]):[0-5]\d")
+# "9 to 5" is a working day, and shows that a "9 to 1" or a "2 to 4" beside it is by day too.
+_WORKING_DAY = re.compile(rf"(?<![\d:.])(?:0?[7-9]|1[01])(?:[:.]\d\d)?{_TO}[4-8](?:[:.]\d\d)?\b(?! ?a\.?m)")
+_HALF_DAY = DAY_MINUTES // 2
+_EARLIEST = 7 * 60
+_SHORTEST = 3 * 60
 _CLOCK = re.compile(r"(\d+)(?:[:.](\d+))? ?([ap])?")
 
-_NAMES = dict(zip(_CODES, map(str.title, WEEKDAYS), strict=True)) | {
+_NAMES = dict(zip(CODES, map(str.title, WEEKDAYS), strict=True)) | {
     "PH": "public holidays",
     "SH": "school holidays",
     "off": "closed",
@@ -75,28 +84,36 @@ def to_notation(english: str) -> str | None:
     if not runs or len(runs) % 2:
         return None
     week: dict[int, list[str]] = {}
-    has_24_hours = _PAST_TWELVE.search(text) is not None
     for pair in zip(runs[::2], runs[1::2], strict=True):
         days, times = pair if pair[0][0]["days"] else pair[::-1]
-        ranges = [span for token in times if (span := _range(token, has_24_hours))]
-        if len(ranges) < len(times) or ("off" in ranges and len(ranges) > 1):
+        ranges = [span for token in times if (span := _range(token, text))]
+        if len(ranges) < len(times) or (len(ranges) > 1 and {"off", "unknown"} & {*ranges}):
             return None
         for day in {day for token in days for day in _days(token)}:
             if day in week and ranges != ["off"]:  # An exception or an addition? It does not say.
                 return None
             week[day] = ranges
-    rules = [f"{_CODES[day]} {','.join(week[day])}" for day in sorted(week) if week[day] != ["off"]]
+    on_holidays = f"; PH {','.join(week.pop(_HOLIDAYS))}" if _HOLIDAYS in week else ""
+    rules = [f"{CODES[day]} {','.join(week[day])}" for day in sorted(week) if week[day] != ["off"]]
     # A comma adds to the rule before, so that a late night runs on into a day with hours of its own.
-    return ", ".join(rules) or None
+    return ", ".join(rules) + on_holidays if rules else None
 
 
 def day_ranges(text: str) -> str | None:
     """Days alone, in the notation: "Mon-Wed, Sat" is `Mo-We,Sa`."""
     week = to_notation(f"{to_english(text.replace('/', ','))} 9am-5pm") or ""
-    if set(re.findall(r"\d\S+\d", week)) != {"09:00-17:00"}:
+    if set(re.findall(r"\d\S+\d|PH", week)) != {"09:00-17:00"}:
         return None
-    runs = (list(run) for is_open, run in groupby(_CODES, week.__contains__) if is_open)
+    runs = (list(run) for is_open, run in groupby(CODES, week.__contains__) if is_open)
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(run) for run in runs)
+
+
+def bare_times(text: str) -> str | None:
+    """Times with no days, in the notation: "9am to 5pm" is `09:00-17:00`."""
+    if re.fullmatch(r"\d\d:\d\d to \d\d:\d\d", text):
+        return text.replace(" to ", "-")
+    monday = re.fullmatch(r"Mo ([\d:,-]+)", to_notation(f"Monday {text}") or "")
+    return monday[1] if monday and fold(text) not in _ALWAYS else None
 
 
 def time_range(opens: str, closes: str) -> str | None:
@@ -128,27 +145,43 @@ def _runs(text: str) -> list[list[re.Match[str]]] | None:
 
 
 def _days(token: re.Match[str]) -> list[int]:
+    if token["holidays"]:
+        return [_HOLIDAYS]
     if token["set"]:
-        return list(_SETS.get(token["set"], range(7)))
-    first, last = (_CODES.index(day[:2].title()) for day in (token["first"], token["last"] or token["first"]))
+        return list(_SETS.get(token["set"].removesuffix("s"), range(7)))
+    first, last = (CODES.index(day[:2].title()) for day in (token["first"], token["last"] or token["first"]))
     return [(first + step) % 7 for step in range((last - first) % 7 + 1)]
 
 
-def _range(token: re.Match[str], has_24_hours: bool) -> str | None:
-    if token["closed"]:
-        return "off"
-    (opens, is_sure_open), (closes, is_sure_close) = _minutes(token["opens"]), _minutes(token["closes"])
-    is_24_hour = not re.search("[a-z]", token["opens"] + token["closes"])
+def _range(token: re.Match[str], text: str) -> str | None:
+    if not token["opens"]:
+        return "off" if token["closed"] else "00:00-24:00" if token["always"] else "unknown"
+    if (ends := _ends(token["opens"], token["closes"], text)) is None or max(ends) > DAY_MINUTES:
+        return None
+    return f"{clock(ends[0] % DAY_MINUTES)}-{clock(ends[1] or DAY_MINUTES)}"
+
+
+def _ends(first: str, last: str, text: str) -> tuple[int, int] | None:
+    """None where the whole `text` leaves the half of the day in doubt, as "7 to 11" does."""
+    (opens, is_sure_open), (closes, is_sure_close) = _minutes(first), _minutes(last)
+    is_24_hour = not re.search("[a-z]", first + last)
     # Beside a day that ends at 17:00, one of "10:00-12:00" ends at noon.
-    is_sure_open |= has_24_hours and is_24_hour and ":" in token["closes"] and 6 * 60 <= opens < closes
-    # "9 to 5" and "2 to 5 pm" leave the half of the day to the reader. "9:00 to 17:00" does not.
-    if not (is_sure_open and is_sure_close) and not (is_24_hour and (is_sure_open or is_sure_close)):
+    is_sure_open |= (
+        is_24_hour and ":" in last and 6 * 60 <= opens < closes and bool(_PAST_TWELVE.search(text))
+    )
+    if is_sure_close and (is_sure_open or is_24_hour):
+        return opens, closes
+    if is_sure_open and is_24_hour and not closes <= opens < 13 * 60:
+        return opens, closes
+    length = (closes - opens - 1) % _HALF_DAY + 1  # the shorter of the two that it may be
+    if is_sure_close:  # "2 to 5 pm"
+        return (closes - length) % DAY_MINUTES, closes
+    if not is_sure_open and not _WORKING_DAY.search(text):
         return None
-    if is_24_hour and not is_sure_close and closes <= opens < 13 * 60:
+    if is_sure_open and length < _SHORTEST:  # "7am to 9"
         return None
-    if max(opens, closes) > DAY_MINUTES:
-        return None
-    return f"{clock(opens % DAY_MINUTES)}-{clock(closes or DAY_MINUTES)}"
+    opens += _HALF_DAY * (not is_sure_open and opens < _EARLIEST)
+    return opens, (opens + length) % DAY_MINUTES
 
 
 def _minutes(time: str) -> tuple[int, bool]:

@@ -12,9 +12,9 @@ import msgspec
 
 from service.database.domains import ReadDomain
 from service.database.folder import ReadTown
-from service.database.hours import NO_DAYS, Openings
+from service.database.holidays import regions_of
+from service.database.hours import has_holidays, has_no_days, is_understood
 from service.database.layout import CONFIG
-from service.database.locales import country_of
 from service.database.text import quote
 from service.database.town import Town
 from service.errors import ConciergeError
@@ -108,11 +108,16 @@ def _phrase(field: Field) -> str:
 
 def _hours(town: Town, domain: Domain, field: Field) -> Iterator[str]:
     counts = Counter(str(text) for row in town.rows(domain.key) for text in row.facts.get(field.key, ()))
-    unread = [text for text in counts if not Openings.can_read([text], country_of(town.locale))]
+    unread = [text for text in counts if not is_understood(text)]
     understood = counts.total() - sum(counts[text] for text in unread)
     yield f"  Hours understood in full: {understood:,} of {counts.total():,}"
     for text in unread[:_EXAMPLES]:
-        yield f"    not {quote(text)}" + ", which has no days" * bool(NO_DAYS.fullmatch(text))
+        yield f"    not {quote(text)}" + ", which has no days" * has_no_days(text)
+    if any(map(has_holidays, counts)) and not town.holidays.region:
+        if not town.holidays.country:
+            yield '  No day counts as a public holiday until town.toml has a line such as locale = "en_GB"'
+        elif regions := regions_of(town.holidays.country):
+            yield f'  Regional holidays are unknown without a line such as region = "{regions[0]}"'
 
 
 def _written(field: Field, value: Value) -> str:

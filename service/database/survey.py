@@ -9,6 +9,7 @@ import msgspec
 
 from service.database import cells, composed, hours_columns, privacy, repeats
 from service.database.fields import Heading, Source, Texts, read_heading
+from service.database.holidays import Holidays
 from service.database.naming import NoNamesError, name_column
 from service.database.sheet import Sheet
 from service.database.text import fold, quote, squash, words_of
@@ -40,6 +41,7 @@ class Context:
     withheld: Collection[str]  # squashed names of those that an earlier load held back
     is_multiwoz: bool
     locale: str | None
+    holidays: Holidays
 
 
 def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Survey:
@@ -169,9 +171,7 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
 
     fill("address", composed.addresses(uses, locale))
     # An empty column counts too, or its day would seem to be one of closure.
-    weekdays = [each for each in found.values() if each.heading.usual.use == "weekday"]
-    paired = hours_columns.paired_hours(list(found.values()))
-    weekly = paired if paired[0] else hours_columns.weekly_hours(weekdays)
+    weekly = hours_columns.weekly_hours(list(found.values()))
     for hours, parts in (weekly, hours_columns.daily_hours(uses.get(None, ()))):
         found |= {source.column: repeats.unused(source) for source in parts}
         fill("hours", hours)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from service.database.column import Cell, Codes, Column
 from service.database.geography import Position, unit_vectors
-from service.database.hours import Openings
+from service.database.holidays import NO_HOLIDAYS, Holidays
+from service.database.hours import Openings, is_understood
 from service.database.matches import NOWHERE, Matches, Positions, Tally
 from service.database.row import Row
 from service.schema import Domain, Kind, OneOf, OpenAt, Order, Value
@@ -50,10 +51,10 @@ class Index(ABC):
 class Table(Index):
     """Rows in the order in which they are offered. Indices wait until they are needed, or for `prepare`."""
 
-    def __init__(self, domain: Domain, rows: Sequence[Row], country: str | None = None) -> None:
+    def __init__(self, domain: Domain, rows: Sequence[Row], holidays: Holidays = NO_HOLIDAYS) -> None:
         self.domain = domain
         self._rows = rows
-        self._country = country
+        self._holidays = holidays
         self._positions = {row.key: position for position, row in enumerate(rows)}
         self._everywhere = np.arange(len(rows))
         self._rankings: dict[tuple[str, bool], Positions] = {}
@@ -135,13 +136,13 @@ class Table(Index):
 
     def _read_openings(self, field: str, date: str) -> Openings:
         texts = [str(cell[0]) if cell else "" for cell in self.columns[field].cells]
-        return Openings(texts, date, self._country)
+        return Openings(texts, date, self._holidays)
 
     @cached_property
     def _unreadable(self) -> set[str]:
         """The fields of opening hours in which some row's can be stated but not searched."""
         hours = [key for key, field in self.domain.fields.items() if field.kind is Kind.HOURS]
-        return {key for key in hours if not Openings.can_read(map(str, self.values(key)), self._country)}
+        return {key for key in hours if not all(is_understood(str(text)) for text in self.values(key))}
 
     def _ranking(self, field: str, is_descending: bool) -> Positions:
         """Each row's place when all are sorted."""

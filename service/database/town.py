@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from service.database.faq import FaqEntry
 from service.database.fleet import Fleet
 from service.database.geography import metres
+from service.database.holidays import NO_HOLIDAYS, Holidays
 from service.database.hours import Span, is_open, spans_on
 from service.database.matches import Matches
 from service.database.reloads import Precedents
@@ -24,8 +25,8 @@ _CACHED_QUERIES = 64
 _NO_TABLE = Table(Domain("", "", ""), ())
 
 
-def index(domain: Domain, rows: Sequence[Row], country: str | None = None) -> Table:
-    return Timetable(domain, rows) if domain.shape is Shape.TIMETABLE else Table(domain, rows, country)
+def index(domain: Domain, rows: Sequence[Row], holidays: Holidays = NO_HOLIDAYS) -> Table:
+    return Timetable(domain, rows) if domain.shape is Shape.TIMETABLE else Table(domain, rows, holidays)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +40,8 @@ class Town:
     contact: str | None = None
     faq: Sequence[FaqEntry] = ()
     fleets: Mapping[str, Fleet] = field(default_factory=dict)
-    country: str | None = None  # for public holidays and the emergency number
+    country: str | None = None  # for the emergency number
+    holidays: Holidays = NO_HOLIDAYS
     is_sample: bool = False
     is_demonstration: bool = False  # the sample town or Cambridge, wherever their files lie
     precedents: Precedents = field(default_factory=dict)  # for the town that replaces this one
@@ -112,7 +114,7 @@ class Town:
 
     def _spans(self, row: Row, date: str) -> list[Span] | None:
         text = row.value(self._index(row.domain).domain.hours)
-        return None if text is None else spans_on(str(text), date, self.country)
+        return None if text is None else spans_on(str(text), date, self.holidays)
 
     @cached_property
     def _cached_find(self) -> Callable[[str, frozenset[Any], Order | None], Matches]:

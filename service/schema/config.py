@@ -66,6 +66,7 @@ class TownConfig(_Config, frozen=True):
     name: str | None = None
     timezone: str | None = None
     locale: str | None = None
+    region: str | None = None
     contact: str | None = None
     ignore: tuple[str, ...] = ()
     domains: dict[str, DomainConfig] = {}

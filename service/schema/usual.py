@@ -13,9 +13,7 @@ from service.schema.domain import Domain, Shape
 from service.schema.field import Field, Kind, Role
 from service.schema.nouns import pluralise, singularise
 
-Use = Literal[
-    "name", "alias", "id", "latitude", "longitude", "position", "number", "street", "line", "weekday"
-]
+Use = Literal["name", "alias", "id", "latitude", "longitude", "position", "number", "street", "line"]
 """What a column gives to its row, apart from any field that it makes."""
 
 

@@ -91,6 +91,7 @@ def test_private_columns_make_no_address_position_or_multiwoz_fact(town_of):
         ("name = Fenton", r"town.toml: .*line 1"),
         ('timezon = "UTC"', "`timezon` is not a setting; the settings here are name, timezone"),
         ('timezone = "Mars/Base"', '`timezone` "Mars/Base" is no zone'),
+        ('locale = "en_GB"\nregion = "Kent"', "is no region; choose from ENG, NIR"),
         ('locale = "english"', "is no locale"),
         ('domains.inn.booking = ["shoe size"]', r"\[domains.inn\] .*choose from date, time"),
         ('domains.inn.fields.area.kind = "secret"', r"\[domains.inn.fields.area\] .*choose from choice"),

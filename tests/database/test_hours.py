@@ -25,6 +25,11 @@ FRIDAY, SATURDAY, SUNDAY, CHRISTMAS = "2026-01-09", "2026-01-10", "2026-01-11", 
         ("Sa 19:00-24:00;Mo-Fr", FRIDAY, "01:00", None),
         ("Sa 19:00-24:00;Mo-Fr", SATURDAY, "20:00", True),
         ("12:00-15:00; Mo-Sa", SUNDAY, "13:00", None),
+        ('Mo-Fr 09:00-17:00 || "by appointment"', SATURDAY, "10:00", None),
+        ('Mo-Fr 09:00-17:00 || "by appointment"', FRIDAY, "10:00", True),
+        ("9 to 5", FRIDAY, "23:00", False),
+        ("9:00-5:00", FRIDAY, "23:00", False),
+        ("9 to 5", FRIDAY, None, None),
         ("Mo-Sa", FRIDAY, "04:00", None),
         ("24/7", "friday", None, None),
         ("24/7", "9999-12-31", None, None),
@@ -55,9 +60,16 @@ def test_a_days_hours_run_past_midnight_and_unreadable_ones_are_gaps(town_of):
         ("Sun 10:00-12:00", None),
         ("Fri 10:00-17:00; Sat 2:00-5:00", None),
         ("Sat 09:00-12:00 and 13:00-17:00; Sun closed", "Sa 09:00-12:00,13:00-17:00"),
-        ("Sat 9 to 5", None),
-        ("Sat 09:00-5:00", None),
-        ("Sat 2 to 5 pm", None),
+        ("Sat 9 to 5", "Sa 09:00-17:00"),
+        ("Sat 09:00-5:00", "Sa 09:00-17:00"),
+        ("Sat 2 to 5 pm", "Sa 14:00-17:00"),
+        ("Sat 7-2am", "Sa 19:00-02:00"),
+        ("Fri 8.30-5.30, Sat 9-12 and 2-4", "Fr 08:30-17:30, Sa 09:00-12:00,14:00-16:00"),
+        ("Sat 9am-5pm, Sun by appointment", "Sa 09:00-17:00, Su unknown"),
+        ("Sat 9am-5pm. Closed on bank holidays", "Sa 09:00-17:00; PH off"),
+        ("Sat 7 to 11", None),
+        ("Sat 10 to 2", None),
+        ("Sat 7am to 9", None),
         ("daily 9am-5pm, Sunday 10am-4pm", None),
         ("from may to september", None),
     ],
@@ -94,3 +106,24 @@ def test_a_column_for_each_day_makes_the_hours(town_of):
 )
 def test_days_in_a_row_with_equal_hours_are_said_together(hours, said):
     assert with_days_joined(hours) == said
+
+
+@pytest.mark.parametrize(
+    ("config", "date", "is_open"),
+    [
+        ('locale = "en_GB"', "2027-01-01", False),
+        ('locale = "en_GB"', "2027-03-29", None),  # Easter Monday, on which Scotland works
+        ('locale = "en_GB"', "2027-03-30", True),
+        ('locale = "en_GB"\nregion = "ENG"', "2027-03-29", False),
+        ('locale = "en_GB"\nregion = "ENG"', "2027-08-30", False),
+        ('locale = "en_GB"\nregion = "SCT"', "2027-08-30", True),
+        ('locale = "en_US"', "2027-07-05", False),
+        ('timezone = "Europe/Rome"', "2027-06-02", False),
+        ("", "2027-01-01", True),
+    ],
+)
+@pytest.mark.parametrize("hours", ["Mo-Fr 09:00-17:00; PH off", "Mo-Su 09:00-17:00; Su,PH off"])
+def test_public_holidays(town_of, hours, config, date, is_open):
+    town = town_of({"bars.json": [{"name": "Tap", "hours": hours}], "town.toml": config})
+    assert town.is_open(town.rows("bar")[0], OpenAt(date, "10:00")) is is_open
+    assert len(town.find("bar", {"hours": OpenAt(date)})) == (is_open is True)

@@ -26,7 +26,7 @@ def court(town_of):
         ("Opening times,Closing times", "09:00:00,17:00:00", "09:00 to 17:00"),
         ("open,close", "18:00,midnight", "18:00 to 24:00"),
         ("From,To", "10:00,12:00", "10:00 to 12:00"),
-        ("Opens,Closes", "9:00,5:00", "from 9:00 until 5:00"),
+        ("Opens,Closes", "7:00,11:00", "from 7:00 until 11:00"),
         ("Opens,Closes,Days", "10:00,12:00,Mon-Fri", "Monday to Friday 10:00 to 12:00"),
         ("Opens,Closes,Open days", "9am,5pm,Tue/Sat", "Tuesday, Saturday 09:00 to 17:00"),
     ],
@@ -76,7 +76,7 @@ def test_a_pair_of_columns_for_each_day(court, pair):
     assert [town.is_open(row, OpenAt(*each)) for each in asked] == [True, False, True, False]
 
 
-@pytest.mark.parametrize("sunday", [",", "10:00,", ",16:00", "9:00,5:00"])
+@pytest.mark.parametrize("sunday", [",", "10:00,", ",16:00", "2:00,5:00"])
 def test_a_doubtful_pair_is_not_taken_for_closed(court, sunday):
     town, row = court(",".join(map("{0} open,{0} close".format, WEEK)), "9am,5pm," * 6 + sunday)
     assert town.is_open(row, OpenAt(SUNDAY, "18:00")) is None
@@ -85,3 +85,19 @@ def test_a_doubtful_pair_is_not_taken_for_closed(court, sunday):
 def test_a_day_whose_whole_column_is_blank_is_not_taken_for_closed(court):
     town, row = court(",".join(WEEK), "9am-5pm," * 6)
     assert town.is_open(row, OpenAt(SUNDAY, "11:00")) is None
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("Mon - Fri,Sat,Sun", "9-5,10am-1pm,Closed"),
+        ("hours_mon_fri,hours_sat,hours_sun", "09:00-17:00,10:00-13:00,closed"),
+        ("Weekday hours,Saturday hours", "9am-5pm,10am-1pm"),
+        ("working hours", "Mo-Fr 09:00-17:00; Sa 10:00-13:00"),
+        ("Surgery hours", "Mon-Fri 9am-5pm; Sat 10am-1pm"),
+    ],
+)
+def test_hours_are_known_by_their_cells_whatever_the_heading(court, headings, cells):
+    town, row = court(headings, cells)
+    asked = [(MONDAY, "16:00"), (MONDAY, "23:00"), ("2027-05-08", "11:00"), (SUNDAY, "11:00")]
+    assert [town.is_open(row, OpenAt(*each)) for each in asked] == [True, False, True, False]
