@@ -11,7 +11,6 @@ import msgspec
 
 from service.agent.context import context
 from service.agent.reply import reply
-from service.agent.sequel import with_sequel
 from service.agent.turn import Message, Outcome
 from service.booking.record import Booking
 from service.database import Town
@@ -91,7 +90,6 @@ class Agent:
         """The same turn again, with its bookings as the operator's answers have left them."""
         situation = self.situation(message)
         decision = report(outcome.update, outcome.decision.requests, answered, situation)
-        decision = with_sequel(outcome.update, decision, situation)
         (wording,) = self.writer.word(self.town, [_brief(message, decision, situation)])
         return _outcome(outcome.update, decision, wording, situation, outcome.stage_seconds)
 
@@ -104,7 +102,7 @@ class Agent:
         ]
         clock.lap("understand")
         updates = list(map(update, (message.state for message in messages), heard, situations))
-        decisions = list(map(with_sequel, updates, map(decide, updates, situations), situations))
+        decisions = list(map(decide, updates, situations))
         clock.lap("look_up")
         wordings = self.writer.word(self.town, list(map(_brief, messages, decisions, situations)))
         clock.lap("generate")

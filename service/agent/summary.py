@@ -35,11 +35,8 @@ def plain_state(state: State, schema: Schema) -> dict[str, dict[str, str]]:
 
 def listed_constraints(state: State, schema: Schema) -> dict[str, list[dict[str, Any]]]:
     listed = {
-        domain: [
-            {"field": key} | bounds
-            for key, constraint in frame.constraints.items()
-            if key in schema[domain].fields and (bounds := _bounds(constraint))
-        ]
+        domain: _entries(frame.constraints, schema[domain])
+        + ([{"either": [_entries(each, schema[domain]) for each in frame.either]}] if frame.either else [])
         for domain, frame in state.frames.items()
         if domain in schema
     }
@@ -68,6 +65,11 @@ def _plain(frame: Frame, domain: Domain | None) -> dict[str, str]:
             is_date = field.role is Role.DATE if field else _DATE.fullmatch(str(value))
             values[DATE_KEY if is_date else key] = str(_whole(value))
     return with_weekday(values | frame.details)
+
+
+def _entries(constraints: Mapping[str, Constraint], domain: Domain) -> list[dict[str, Any]]:
+    bounded = ((key, _bounds(each)) for key, each in constraints.items() if key in domain.fields)
+    return [{"field": key} | bounds for key, bounds in bounded if bounds]
 
 
 def _bounds(constraint: Constraint) -> dict[str, Any]:

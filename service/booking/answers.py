@@ -12,6 +12,7 @@ import msgspec
 from service.booking.record import Action, Request
 from service.schema import Domain, Field, Kind
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
+from service.schema.details import NOTE
 
 MAX_ADDED = 16
 MAX_ALTERNATIVES = 8
@@ -78,7 +79,7 @@ def _decode(status: int, body: bytes, kind: type[_Body]) -> _Body:
 
 def _may_add(key: str, request: Request, domain: Domain | None) -> bool:
     """The operator may supply a car or a table, and replace its own. What the user agreed to is fixed."""
-    if key in (DATE_KEY, WEEKDAY_KEY):
+    if key in (DATE_KEY, WEEKDAY_KEY) or (key == NOTE.key and key in request.details):
         return False
     if domain is None:
         return key not in request.details

@@ -6,13 +6,15 @@ from msgspec.structs import replace
 
 from service.booking.record import Booking, Request
 from service.schema import Domain, Role
+from service.schema.details import NOTE
 
 _PERSONAL = (Role.PERSON, Role.PHONE, Role.EMAIL)
 
 
 def personal_keys(domain: Domain | None) -> tuple[str, ...]:
     """A driver's phone is a field of its domain, not a detail, and so is not one of them."""
-    return tuple(key for key, field in domain.details.items() if field.role in _PERSONAL) if domain else ()
+    details = domain.details.values() if domain else ()
+    return (*(field.key for field in details if field.role in _PERSONAL), NOTE.key)
 
 
 def erased(booking: Booking, keys: Collection[str]) -> Booking:

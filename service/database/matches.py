@@ -1,6 +1,6 @@
 """The rows that meet a query."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, overload
 
 import numpy as np
@@ -60,6 +60,11 @@ class Matches(Sequence[Row]):
         if position is None:
             return False
         return bool(self._positions.take(self._positions.searchsorted(position), mode="clip") == position)
+
+    def among(self, others: Iterable["Matches"]) -> "Matches":
+        """Those that are in any of the others, which are of the same table."""
+        kept = np.isin(self._positions, np.concatenate([NOWHERE, *(each._positions for each in others)]))
+        return Matches(self._source, self._positions[kept], None if self._keys is None else self._keys[kept])
 
     def distinct(self, field: str) -> int:
         """How many different values the rows are known to have."""

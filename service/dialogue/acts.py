@@ -50,6 +50,10 @@ class Move(StrEnum):
     STATUS = auto()  # request: the booking as it is now, with its reference. status
     ALREADY_BOOKED = auto()  # request: the booking, with its reference
     REPLACING = auto()  # request: a booking that stands, which the agent can cancel once the new one is made
+    QUEUED = auto()  # request: as much as is known of one that the agent will come to next
+    CLASH = auto()  # request: a booking that stands, at the time of one that is read back
+    NOTED = auto()  # texts: a note, which is kept for a booking that has yet to be read back
+    LONG_NOTE = auto()  # words were left out of a note, which would have been too long
     DROPPED = auto()  # "I have not gone ahead with that": the booking, change or cancellation is not made
     NO_BOOKING = auto()  # there is none; with texts, none that fits those: a name, a reference or a noun
     TOO_MANY_GUESSES = auto()  # no more references will be looked up for now
@@ -86,6 +90,7 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
     extras: tuple[str, ...] = ()  # fields that it may speak of too. The row knows each that can be stated
     details: tuple[str, ...] = ()
     wanted: dict[str, Constraint] = {}  # the search, all of which is said. It holds no `Anything`
+    either: tuple[dict[str, Constraint], ...] = ()  # alternatives, beside `wanted`
     gaps: bool = False  # some rows do not say, so these are only those "listed as" wanted
     count: int | None = None
     order: Order | None = None  # to be said: "the cheapest", "the nearest to X"
@@ -94,6 +99,7 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
     is_untold: bool = False  # the booking is only a record, and the venue has not heard of it
     alternatives: tuple[dict[str, str], ...] = ()
     texts: tuple[str, ...] = ()  # said as they are; a date is said in full
+    is_aside: bool = False  # of a request that a later one has followed, so that its rows take no focus
 
     def is_like(self, other: "Act") -> bool:
         """Whether two questions ask for the same, more or less."""

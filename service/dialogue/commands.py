@@ -36,6 +36,10 @@ class Signal(StrEnum):
     UNSURE = auto()  # beside other commands: a close decision, or a value left unread. Nothing books at once
 
 
+class Alarm(_Command, frozen=True):
+    """Possibly an emergency. The reply points to the emergency services, and goes on with the message."""
+
+
 # Searching
 
 
@@ -51,6 +55,13 @@ class Constrain(_Command, frozen=True):
     domain: str
     field: str
     constraint: Constraint
+
+
+class Either(_Command, frozen=True):
+    """A row may meet any one of these. `update` makes it of searches that `Then` parts as alternatives."""
+
+    domain: str
+    searches: tuple[dict[str, Constraint], ...]
 
 
 class Refer(_Command, frozen=True):
@@ -177,6 +188,7 @@ class Note(_Command, frozen=True):
     """What the user wants the venue to know. With no words, the note is to be removed."""
 
     words: str  # the user's own
+    domain: str | None = None  # `update` works it out
 
 
 class Vacancies(_Command, frozen=True):
@@ -196,13 +208,6 @@ class Then(_Command, frozen=True):
     """Parts one request of a message from the next. The commands on each side are complete in themselves."""
 
     is_alternative: bool = False  # either search will do: "cheap Italian or expensive Chinese"
-
-
-class Afterwards(_Command, frozen=True):
-    """Beside a yes: a second booking in the same domain, to be begun once the first is made."""
-
-    words: str  # the user's own
-    commands: tuple["Command", ...]
 
 
 class Which(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -241,6 +246,7 @@ class Show(_Command, frozen=True):
 DomainCommand = (
     Seek
     | Constrain
+    | Either
     | Refer
     | Sort
     | Near
@@ -255,6 +261,4 @@ DomainCommand = (
     | Retract
     | Vacancies
 )
-Command = (
-    Signal | DomainCommand | Unheld | Ambiguous | Change | Cancel | Show | Note | Total | Then | Afterwards
-)
+Command = Signal | DomainCommand | Unheld | Ambiguous | Change | Cancel | Show | Note | Total | Then | Alarm

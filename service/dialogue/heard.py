@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from service.dialogue.commands import (
+    Alarm,
     Ambiguous,
     Ask,
     Browse,
@@ -13,15 +14,19 @@ from service.dialogue.commands import (
     Compare,
     Constrain,
     DomainCommand,
+    Either,
     Near,
+    Note,
     Pick,
     Show,
     Signal,
     Sort,
+    Total,
     Unheld,
 )
 
 _C = TypeVar("_C")
+_OfDomain = DomainCommand | Note
 
 
 class Commands(tuple[Command, ...]):
@@ -34,7 +39,7 @@ class Commands(tuple[Command, ...]):
         return [command for command in self if isinstance(command, kind)]
 
     def about(self, domain: str) -> "Commands":
-        return Commands(each for each in self if isinstance(each, DomainCommand) and each.domain == domain)
+        return Commands(each for each in self if isinstance(each, _OfDomain) and each.domain == domain)
 
     def without(self, *unwanted: Command | type) -> "Commands":
         return Commands(each for each in self if each not in unwanted and type(each) not in unwanted)
@@ -44,7 +49,9 @@ class Commands(tuple[Command, ...]):
 
     @property
     def domains(self) -> list[str]:
-        return list(dict.fromkeys(each.domain for each in self if isinstance(each, DomainCommand)))
+        return list(
+            dict.fromkeys(each.domain for each in self if isinstance(each, _OfDomain) and each.domain)
+        )
 
     @property
     def orders(self) -> list[Change | Cancel]:
@@ -53,7 +60,7 @@ class Commands(tuple[Command, ...]):
     @property
     def searches(self) -> bool:
         """Whether they could bring another row into focus."""
-        return self.has(Constrain, Browse, Pick) or self.reorders
+        return self.has(Constrain, Either, Browse, Pick) or self.reorders
 
     @property
     def reorders(self) -> bool:
@@ -66,7 +73,7 @@ class Commands(tuple[Command, ...]):
     @property
     def asks(self) -> bool:
         return (
-            self.has(Ask, Compare, Show, Signal.HELP, Signal.REPEAT)
+            self.has(Ask, Compare, Show, Total, Signal.HELP, Signal.REPEAT)
             or any(near.is_question for near in self.of(Near))
             or any(unheld.is_question for unheld in self.of(Unheld))
         )
@@ -75,7 +82,7 @@ class Commands(tuple[Command, ...]):
     def is_missed(self) -> bool:
         """Whether the agent can do nothing with them."""
         misses = (Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)
-        asides = (Signal.UNSURE, Signal.GREET, Signal.THANK, Signal.REMARK)
+        asides = (Signal.UNSURE, Signal.GREET, Signal.THANK, Signal.REMARK, Alarm)
         return self.has(*misses) and not self.without(*misses, *asides)
 
     @property
@@ -90,4 +97,4 @@ class Commands(tuple[Command, ...]):
         """Whether anything in them is unread, unanswered, or at odds with going ahead."""
         unread = (Unheld, Ambiguous, Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)
         against = (Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER)
-        return self.asks or self.has(*unread, *against, Signal.PERSON, Signal.EMERGENCY)
+        return self.asks or self.has(*unread, *against, Signal.PERSON, Signal.EMERGENCY, Alarm)

@@ -21,15 +21,21 @@ def remember_requests(state: State, requests: Sequence[Request], situation: Situ
     """The requests were agreed to: their drafts are spent, and the user is owed their outcomes."""
     references = [request.reference for request in requests if request.reference]
     awaited = (*(each for each in state.awaited if each.reference not in references), *requests)
-    drafts = tuple(draft for draft in state.drafts if draft.changes not in references)
-    state = replace(state.with_references(references), awaited=awaited, drafts=drafts)
+    state = state.keeping(lambda draft: draft.changes not in references)
+    state = replace(state.with_references(references), awaited=awaited)
     for request in (each for each in requests if each.action is not Action.CANCEL):
+        spent = state.draft_of(request)
+        state = state.without(spent) if spent else state
         domain, frame = situation.town.schema[request.domain], state.frame(request.domain)
+        if state.draft(domain.key) or (
+            spent and spent.frame and (frame.focus != request.row or not frame.is_booked)
+        ):
+            continue  # the domain's frame has gone on to something else
         constraints = frame.constraints if frame.focus in (None, request.row) else {}
         if domain.shape is Shape.VENUES and domain.name and request.name:
             constraints = constraints | {domain.name.key: exactly(request.name)}
         details = details_of(domain, request.details)
-        state = state.without_draft(domain.key).with_frame(
+        state = state.with_frame(
             domain.key, constraints=constraints, focus=request.row, details=details, is_booked=True
         )
     return state
@@ -44,8 +50,8 @@ def remember(state: State, acts: Sequence[Act], town: Town) -> State:
     if len(keys) == 1 and any(act.move is Move.DONE for act in acts):
         state = state.turned_to(keys[0], state.frame(keys[0]))  # "it" is now what was booked
     for key in keys:
-        about = [act for act in acts if act.domain == key]
-        state = _take_draft(_take_rows(state, key, about), town.schema[key], about)
+        about = [act for act in acts if act.domain == key and not act.is_aside]
+        state = _take_draft(_take_rows(state, key, about), town.schema[key], about) if about else state
     return state
 
 
@@ -72,8 +78,9 @@ def _take_draft(state: State, domain: Domain, acts: Sequence[Act]) -> State:
     if Move.ALREADY_BOOKED in moves and last.move is not Move.ASK_DETAIL:
         return state.without_draft(domain.key).with_frame(domain.key, is_booked=True)
     for act in acts:
-        if act.move is Move.REFUSED and domain.details and not state.draft(domain.key):
-            state = _reopened(state, domain, act.request)
+        other = state.draft(domain.key)
+        if act.move is Move.REFUSED and domain.details and (not other or other.is_queued):
+            state = _reopened(state.parking(domain.key), domain, act.request)
     draft = state.draft(domain.key)
     if not draft or not moves & _OBJECTING:
         return state

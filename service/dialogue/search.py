@@ -14,6 +14,7 @@ from service.schema.slots import EITHER_TIME, visit
 @dataclass(frozen=True, slots=True)
 class Search:
     wanted: dict[str, Constraint]
+    either: tuple[dict[str, Constraint], ...]
     order: Order | None  # as the user asked for it
     matches: Matches
     focus: Row | None  # if it is among the matches
@@ -32,17 +33,25 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     order = frame.order if frame.order and (frame.order.near or frame.order.field in domain.fields) else None
     if domain.shape is Shape.TIMETABLE:
         wanted |= _not_yet_gone(domain, wanted, situation)
-    matches = town.find(domain.key, wanted, order or _closest_first(domain, wanted))
+    either = tuple(each for each in frame.either if each.keys() <= domain.fields.keys())
+
+    def find(constraints: Mapping[str, Constraint]) -> Matches:
+        found = town.find(domain.key, constraints, order or _closest_first(domain, constraints))
+        return found.among(town.find(domain.key, each) for each in either) if either else found
+
+    matches = find(wanted)
     focus = situation.row(frame.focus)
     is_by_name = domain.name is not None and isinstance(wanted.get(domain.name.key), OneOf)
     if domain.hours and not (is_by_name or frame.is_booked) and (when := visit(domain, frame.details)):
         is_closed = any(town.is_open(row, when) is False for row in matches[: len(frame.offered) + 1])
         if is_closed and not (focus and town.is_open(focus, when) is None):
             narrower = wanted | {domain.hours.key: when}  # a closed venue is offered only if none is open
-            if still_open := town.find(domain.key, narrower, order):
+            if still_open := find(narrower):
                 wanted, matches = narrower, still_open
     has_gaps = any(town.has_gaps(domain.key, key) for key in wanted)
-    return Search(wanted, order, matches, focus if focus and focus in matches else None, is_by_name, has_gaps)
+    return Search(
+        wanted, either, order, matches, focus if focus and focus in matches else None, is_by_name, has_gaps
+    )
 
 
 def _not_yet_gone(

@@ -1,26 +1,28 @@
 """All that the agent remembers between turns. Its size does not grow with the number of turns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move, read_back
-from service.dialogue.commands import Browse, Constrain, Give, Shift, Sort
+from service.dialogue.commands import Browse, Constrain, Give, Note, Refer, Retract, Shift, Sort
 from service.schema import Constraint, Domain, Field, Order, Value
 from service.schema.slots import plain_value
 
 REMEMBERED_OFFERS = 24
 REMEMBERED_BOOKINGS = 50
+MAX_PARKED = 8
 
-Amendment = Give | Shift | Constrain | Sort | Browse
+Amendment = Give | Shift | Constrain | Sort | Browse | Note | Retract | Refer
 
 
 class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
     """One domain's search. Rows are held by key, so that a session outlives a change of data."""
 
     constraints: dict[str, Constraint] = {}
+    either: tuple[dict[str, Constraint], ...] = ()  # a row must also meet all of any one of these
     order: Order | None = None
     focus: str | None = None  # the row under discussion
     offered: tuple[str, ...] = ()  # so that "another one" is a new one
@@ -51,6 +53,13 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     replaces: str | None = None  # the reference of a booking that it is instead of
     changes: str | None = None  # the reference of the booking to alter
     details: dict[str, str] = {}  # only those to alter, so that another session's change is not undone
+    retracted: tuple[str, ...] = ()  # details that the user has called wrong, to be asked for again
+    place: int = 0  # in the order in which drafts were begun. With the domain, it tells one from another
+    is_queued: bool = False  # ordered along with something else, and so taken up unasked
+    frame: Frame | None = None  # its own, while it is parked
+
+    def is_same(self, other: "Draft | None") -> bool:
+        return other is not None and (self.domain, self.place) == (other.domain, other.place)
 
 
 class Choosing(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -75,6 +84,8 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     frames: dict[str, Frame] = {}  # least recently discussed first
     listed: tuple[str, ...] = ()  # the rows that "the second one" counts through
     drafts: tuple[Draft, ...] = ()  # one for a domain at most, the most urgent last
+    parked: tuple[Draft, ...] = ()  # set aside while another of their domain is filled in
+    unplaced: tuple[Give | Note, ...] = ()  # given before it was known for what kind of booking
     choosing: Choosing | None = None
     references: tuple[str, ...] = ()  # the session's bookings, oldest first
     awaited: tuple[Request, ...] = ()  # agreed, and the user has yet to hear the outcome
@@ -94,11 +105,36 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def awaits_cancelling(self) -> bool:
-        return any(request.action is Action.CANCEL for request in self.pending)
+        """Whether all that awaits a yes is cancellations."""
+        return {request.action for request in self.pending} == {Action.CANCEL}
+
+    @property
+    def all_drafts(self) -> list[Draft]:
+        """In the order in which they were begun."""
+        return sorted((*self.drafts, *self.parked), key=lambda draft: draft.place)
 
     @property
     def rows_said(self) -> set[str]:
         return {row for act in self.said for row in act.rows}
+
+    def is_read_back(self, draft: Draft) -> bool:
+        return any(self.draft_of(each) == draft for each in self.pending)
+
+    def draft_of(self, request: Request) -> Draft | None:
+        """The one that a request was made from: of several that might be, that which gives most of it."""
+
+        def likeness(draft: Draft) -> tuple[bool, int]:
+            frame = self.frame_of(draft)
+            shared = frame.details.items() & request.details.items()
+            is_at_odds = len(shared) < len(frame.details) or (draft.row or frame.focus) not in (
+                None,
+                request.row,
+            )
+            return not is_at_odds, len(shared)
+
+        changes = request.reference if request.action is Action.CHANGE else None
+        own = (each for each in self.all_drafts if (each.domain, each.changes) == (request.domain, changes))
+        return None if request.action is Action.CANCEL else max(own, key=likeness, default=None)
 
     def has_asked(self, *moves: Move, about: str | None = None) -> bool:
         question = self.question
@@ -119,10 +155,45 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
         return replace(self, frames=self.frames | {domain: replace(self.frame(domain), **changes)})
 
     def with_draft(self, draft: Draft) -> "State":
+        """A new one takes the place of its domain's last, or else comes after all the others."""
+        if not draft.place and (last := self.draft(draft.domain)):
+            draft = replace(draft, place=last.place, is_queued=draft.is_queued or last.is_queued)
+        elif not draft.place:
+            draft = replace(draft, place=max((each.place for each in self.all_drafts), default=0) + 1)
         return replace(self, drafts=(*self.without_draft(draft.domain).drafts, draft))
 
     def without_draft(self, domain: str) -> "State":
         return replace(self, drafts=tuple(draft for draft in self.drafts if draft.domain != domain))
+
+    def keeping(self, is_kept: Callable[[Draft], object]) -> "State":
+        drafts, parked = (tuple(filter(is_kept, each)) for each in (self.drafts, self.parked))
+        return replace(self, drafts=drafts, parked=parked)
+
+    def without(self, draft: Draft) -> "State":
+        return self.keeping(lambda each: not each.is_same(draft))
+
+    def queuing(self, drafts: Sequence[Draft]) -> "State":
+        def queued(held: Iterable[Draft]) -> tuple[Draft, ...]:
+            return tuple(replace(e, is_queued=True) if any(map(e.is_same, drafts)) else e for e in held)
+
+        return replace(self, drafts=queued(self.drafts), parked=queued(self.parked))
+
+    def parking(self, domain: str) -> "State":
+        """Makes room for another draft, which begins as it would if this one were booked."""
+        if not (draft := self.draft(domain)):
+            return self
+        parked = (*self.parked, replace(draft, frame=self.frame(domain), is_queued=True))[-MAX_PARKED:]
+        return replace(self.without_draft(domain), parked=parked).with_frame(domain, is_booked=True)
+
+    def resuming(self, draft: Draft) -> "State":
+        """A parked draft changes places with the one that its domain has."""
+        if draft.frame is None:
+            return self
+        state = self.without(draft).parking(draft.domain)
+        return state.turned_to(draft.domain, draft.frame).with_draft(replace(draft, frame=None))
+
+    def frame_of(self, draft: Draft) -> Frame:
+        return draft.frame or self.frame(draft.domain)
 
     def with_references(self, references: Iterable[str]) -> "State":
         known = tuple(dict.fromkeys((*self.references, *references)))

@@ -23,6 +23,8 @@ ROOMS = Field(
 PERSON = Field("person", Kind.TEXT, "name", Role.PERSON)
 PHONE = Field("phone", Kind.TEXT, "phone number", Role.PHONE, ("phone", "mobile", "contact number"))
 EMAIL = Field("email", Kind.TEXT, "email address", Role.EMAIL, ("email",))
+# Any booking may have one, and so it is none of a domain's details. Its limit is in characters.
+NOTE = Field("note", Kind.TEXT, "note", Role.NOTE, limit=500, is_optional=True)
 
 DETAILS: Mapping[str, Field] = {each.key: each for each in (DATE, TIME, PEOPLE, STAY, PERSON, PHONE, EMAIL)}
 

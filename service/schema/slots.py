@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS
 from service.schema.constraints import Between, Constraint, OpenAt, Value, only_value
+from service.schema.details import NOTE
 from service.schema.domain import Domain
 from service.schema.field import Field, Role
 
@@ -18,7 +19,7 @@ def slot(domain: Domain, key: str) -> Field | None:
 
 def details_of(domain: Domain, values: Mapping[str, str]) -> dict[str, str]:
     """Those that a user gives. A booking may hold more: a journey's times, or what the operator added."""
-    return {key: value for key, value in values.items() if key in domain.details}
+    return {key: value for key, value in values.items() if key in domain.details or key == NOTE.key}
 
 
 def overlaid(domain: Domain, details: Mapping[str, str], newer: Mapping[str, str]) -> dict[str, str]:

@@ -99,7 +99,7 @@ def _yes_and_another(text: str, schema: Schema, context: Context, read: Read) ->
         return None
     details = (each for each in commands if not isinstance(each, c.Book))
     order = c.Book(domain.key, is_return=is_back)
-    return [Signal.YES, c.Afterwards(rest.strip(" .?!"), (order, *details))]
+    return [Signal.YES, c.Then(), order, *details]
 
 
 def _outward_journey(text: str, schema: Schema, context: Context, read: Read) -> list[Command] | None:

@@ -6,9 +6,9 @@ from service.booking.record import Action, Request
 from service.database import Town
 from service.schema import Domain, Field, Kind, Role, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
-from service.schema.details import DATE, DETAILS, RIDE
+from service.schema.details import DATE, DETAILS, NOTE, RIDE
 from service.wording import english, facts, values
-from service.wording.phrase import Phrase, indefinite, joined, literal, say, slot
+from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, slot
 from service.wording.topic import Need, Topic, in_forms
 
 REFERENCE = "reference"
@@ -55,6 +55,12 @@ def yours(town: Town, request: Request) -> Phrase:
     return _particulars(town, request, say("your {}", noun))
 
 
+def to_come(town: Town, request: Request) -> Phrase:
+    """What the agent has yet to see to: "the change to your table at Nandos ..."."""
+    is_change = request.action is Action.CHANGE
+    return say("the change to {}", yours(town, request)) if is_change else some(town, request)
+
+
 def _particulars(town: Town, request: Request, noun: Phrase) -> Phrase:
     domain, parts = domain_of(town, request.domain), [noun]
     if request.name:
@@ -73,6 +79,8 @@ def details(town: Town, domain: Domain, given: Mapping[str, str]) -> list[Phrase
             phrases.append(say("arriving by {}", value))
         elif field.role in _PATTERNS:
             phrases.append(say(_PATTERNS[field.role], value))
+        elif field is NOTE:
+            others.append(say("note: {}", quoted(key, given[key])))
         else:
             others.append(say("{}: {}", values.label(field), value))
     return [*phrases, say("({})", joined(others, "; "))] if others else phrases
@@ -145,5 +153,7 @@ def _field(domain: Domain, key: str) -> Field:
     """The operator's system may add details of its own."""
     if key in (DATE_KEY, WEEKDAY_KEY):
         return DATE
+    if key == NOTE.key:
+        return NOTE
     known = domain.details.get(key) or domain.fields.get(key) or DETAILS.get(key) or RIDE.get(key)
     return known or Field(key, Kind.TEXT, key.replace("_", " "))

@@ -9,6 +9,7 @@ from service.database.locales import emergency_number
 from service.dialogue.acts import Act, Move
 from service.schema import Domain, Kind, OpenAt, Order, Role, Shape
 from service.schema.calendar import weekday
+from service.schema.details import NOTE
 from service.wording import bookings, facts, questions, searches, values
 from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, series, slot
 from service.wording.topic import Need, Topic, in_forms, in_words, single, token_for
@@ -107,7 +108,14 @@ def _shared(town: Town, domain: Domain, row: Row, keys: tuple[str, ...]) -> Topi
 def _matches(town: Town, domain: Domain, act: Act) -> Topic:
     def form(is_long: bool) -> Phrase:
         is_plural = act.move is not Move.COUNT or act.count != 1
-        rows = searches.sought(town, domain, act.wanted, gaps=act.gaps, is_plural=is_plural, is_long=is_long)
+        alternatives = [act.wanted | each for each in act.either] or [act.wanted]
+        rows = series(
+            [
+                searches.sought(town, domain, each, gaps=act.gaps, is_plural=is_plural, is_long=is_long)
+                for each in alternatives
+            ],
+            "or",
+        )
         if act.move is Move.COUNT:
             return say("{} {}", slot("count", f"{act.count:,}") if is_plural else literal("one"), rows)
         if act.move is Move.NO_MATCH:
@@ -179,6 +187,8 @@ def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
         yield bookings.done(town, request)
     elif act.move in (Move.READ_BACK, Move.REQUESTED, Move.REFUSED):
         yield single("request", bookings.to_do(town, request))
+    elif act.move is Move.QUEUED:
+        yield single("booking", bookings.to_come(town, request))
     elif act.move is Move.ALREADY_BOOKED:
         yield single("held", say("you already have {}", bookings.some(town, request)))
     else:
@@ -187,7 +197,7 @@ def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
         yield _UNCONFIRMED
     if act.move is Move.REFUSED and request.action is not Action.MAKE:
         yield _UNCHANGED
-    if act.move not in (Move.REFUSED, Move.REPLACING):
+    if act.move not in (Move.REFUSED, Move.REPLACING, Move.QUEUED, Move.CLASH):
         yield from bookings.receipts(town, request, is_live=_is_live(act, request))
 
 
@@ -207,6 +217,10 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("contact", slot("contact", act.texts[0]))
         case Move.CANNOT_CHECK | Move.CANNOT_ANSWER:
             yield single("words", series(quotes or [literal("that")], "or"))
+        case Move.NOTED:
+            yield single("words", quoted("note", "; ".join(act.texts)))
+        case Move.LONG_NOTE:
+            yield single("length", say("{} characters", slot("count", str(NOTE.limit))))
         case Move.QUOTE:
             yield single("quote", joined([slot("answer", text) for text in act.texts]))
         case Move.HINT:

@@ -15,6 +15,13 @@ _BY_KIND = {
 
 
 def random_message(rng, talk):
+    message = _request(rng, talk)
+    while rng.random() < 0.2:
+        message += [c.Then(rng.random() < 0.15), *_request(rng, talk)]
+    return message
+
+
+def _request(rng, talk):
     schema = talk.situation.town.schema
     is_same = talk.state.domain in schema and rng.random() < 0.7
     domain = schema[talk.state.domain] if is_same else rng.choice(list(schema.values()))
@@ -80,7 +87,7 @@ def _command(rng, domain, talk):
     options = [
         *rng.sample(list(c.Signal), 3),
         *(c.Signal.NO, c.Seek(key), c.Ask(key, field.key), c.Unheld(key, "a sea view", rng.random() < 0.5)),
-        *(c.Book(key, rng.random() < 0.2, rng.random() < 0.2), c.WrongWeekday(key, FRIDAY)),
+        *(c.Book(key, *(rng.random() < 0.2 for _ in range(3))), c.WrongWeekday(key, FRIDAY)),
         *(c.Change(which), c.Change(which), c.Cancel(which), c.Cancel(which), c.Show(which)),
         rng.choice((c.Ambiguous(None, None, (key,)), c.Refer(key, field.key), c.Ask(key))),
     ]
@@ -89,7 +96,9 @@ def _command(rng, domain, talk):
         amount = rng.choice((-60, -1, 1, 60))
         options += [_give(rng, domain, detail)] * 4 + [
             c.Shift(key, detail.key, amount),
-            c.Refer(key, detail.key),
+            c.Refer(key, detail.key, rng.choice((None, *talk.situation.town.schema))),
+            c.Retract(key, rng.choice((detail.key, field.key))),
+            c.Note(rng.choice(("a pram", "no nuts", ""))),
         ]
     if domain.shape is not Shape.SERVICE:
         listed = [row for row in talk.state.listed if row.startswith(f"{key}/")]

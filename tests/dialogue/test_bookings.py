@@ -210,11 +210,10 @@ def test_of_two_ends_that_are_the_same_the_older_is_asked_for_again(talk, given,
     assert talk.act("ask_detail").details == (asked,)
 
 
-def test_two_orders_in_one_message_are_seen_to_in_turn(talk):
-    talk.say(table(), ROOM)
-    assert talk.pending.domain == "restaurant"
+def test_two_orders_in_one_request_are_read_back_together(talk):
+    assert talk.say(table(), ROOM) == "read_back read_back ask_consent"
     talk.say(Signal.YES)
-    assert (len(talk.standing), talk.pending.domain) == (1, "hotel")
+    assert len(talk.standing) == 2
 
 
 def test_a_question_about_a_taxi_that_is_being_ordered_does_not_deny_it(talk):
@@ -355,11 +354,10 @@ def test_an_old_booking_is_changed_and_given_no_date(booked):
     assert booked.pending.details == {"people": "3", "date": SATURDAY, "time": "18:00"}
 
 
-def test_bookings_of_two_kinds_are_changed_one_after_the_other(booked):
+def test_bookings_of_two_kinds_are_changed_together(booked):
     booked.say(ROOM)
     booked.say(Change(Which(is_all=True)), Shift("restaurant", "people", 1))
-    for _ in range(2):
-        booked.say(Signal.YES)
+    booked.say(Signal.YES)
     assert [each.details["people"] for each in booked.bookings.values()] == ["3", "3"]
 
 

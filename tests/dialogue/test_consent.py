@@ -106,7 +106,11 @@ def test_a_yes_with_a_detail_that_was_put_in_another_domain_is_no_yes(read_back)
     assert read_back.standing == []
 
 
-@pytest.mark.parametrize("start", [[], [Signal.YES]])
+def test_a_yes_beside_a_question_books_and_answers(read_back):
+    assert read_back.say(Signal.YES, Ask("restaurant", "phone")) == "done inform ask_more"
+
+
+@pytest.mark.parametrize("start", [[], [Signal.YES, Signal.UNSURE], [Book("restaurant")]])
 def test_a_question_gets_its_answer_and_the_read_back_again(read_back, start):
     assert read_back.say(start, Ask("restaurant", "phone")) == "inform read_back ask_consent"
     assert read_back.standing == []

@@ -46,7 +46,7 @@ def is_yes(message, request):
 
 def has_doubt(message):
     doubts = (Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.UNSURE, Signal.UNCLEAR, Signal.EMERGENCY)
-    return any(command in doubts or isinstance(command, Unheld) for command in message)
+    return any(command in doubts for command in message)
 
 
 def is_plain_order(message, before, request, schema):
@@ -62,7 +62,7 @@ def is_plain_order(message, before, request, schema):
         or {row for act in before.said for row in act.rows} == {request.row}
     )
     is_all_given = needed <= given.keys() and given.items() <= request.details.items()
-    is_unmixed = not has_doubt(message) and not any(isinstance(command, Ask) for command in message)
+    is_unmixed = not has_doubt(message) and not any(isinstance(command, Ask | Unheld) for command in message)
     return (
         request.action == "make"
         and Book(domain.key) in message

@@ -8,21 +8,19 @@ import msgspec
 from service.booking import lifecycle
 from service.booking.record import Action, Booking, Request
 from service.dialogue.acts import Act, Move, Plan
-from service.dialogue.commands import Ambiguous, Ask, Book, Signal, WrongWeekday
-from service.dialogue.policy import bookings, courtesy
-from service.dialogue.policy.composition import compose
-from service.dialogue.policy.consent import agreed, cancellations
+from service.dialogue.commands import Ask, Book, Seek, Signal, WrongWeekday
+from service.dialogue.policy import bookings, courtesy, notes
+from service.dialogue.policy.agenda import Agenda, draw_up
+from service.dialogue.policy.composition import as_aside, compose, without_question
+from service.dialogue.policy.consent import agreed
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.dialogue.policy.proposal import propose
+from service.dialogue.policy.proposal import Proposal, propose
 from service.dialogue.policy.searches import plan_search
 from service.dialogue.remember import remember_requests
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
 from service.dialogue.update import Update
 from service.schema import Shape
-
-MAX_REMINDERS = 3
-_OF_DRAFT = (Move.ASK_DETAIL, Move.ASK_CONSENT, Move.ASK_CHANGE, Move.ASK_ALTERNATIVE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +32,7 @@ class Decision:
 
 
 def decide(update: Update, situation: Situation) -> Decision:
-    was_emergency = any(act.move is Move.EMERGENCY for act in update.before.said)
+    was_emergency = update.before.said == (Act(Move.EMERGENCY),)
     if update.commands.has(Signal.EMERGENCY) or (was_emergency and update.commands.is_unanswerable):
         return Decision(update.state, (Plan((Act(Move.EMERGENCY),)),))
     requests = [
@@ -64,10 +62,14 @@ def report(
 
     outcomes = [bookings.plan_outcome(request, booking, situation) for request, booking in news]
     replaced = [situation.booking(each.replaces) for each, booking in news if booking.status == "confirmed"]
-    business = [*outcomes, *_business(update, requests, [each for each in replaced if each], situation)]
+    is_refused = any(act.move is Move.REFUSED for plan in outcomes for act in plan.owed)
+    agenda = draw_up(update, requests, [each for each in replaced if each], situation, is_refused=is_refused)
+    if agenda.current:
+        update = replace(update, state=state.resuming(agenda.current))
+    business = [*outcomes, *_business(update, requests, agenda, situation)]
     if not situation.is_venue_told:
         business = list(map(bookings.as_untold, business))
-    return Decision(state, compose(business, update, situation), tuple(requests), tuple(written))
+    return Decision(update.state, compose(business, update, situation), tuple(requests), tuple(written))
 
 
 def _carry_out(request: Request, situation: Situation) -> Booking:
@@ -81,15 +83,11 @@ def _carry_out(request: Request, situation: Situation) -> Booking:
 
 
 def _business(
-    update: Update, done: Sequence[Request], replaced: Sequence[Booking], situation: Situation
+    update: Update, done: Sequence[Request], agenda: Agenda, situation: Situation
 ) -> Iterator[Plan]:
-    """One yes is for one thing, so a draft waits while a cancellation is read back."""
+    """First what each request asks to know, and then what is to become of bookings."""
     acted_on = {request.reference for request in done}
-    to_cancel = [*cancellations(update), *(booking.request(Action.CANCEL) for booking in replaced)]
-    to_cancel = list({each.reference: each for each in to_cancel if each.reference not in acted_on}.values())
-    draft = None if to_cancel or update.state.choosing else _draft_to_go_on_with(update, bool(done))
-
-    if not done and _has_dropped(update, draft, to_cancel):
+    if not done and _has_dropped(update, agenda):
         yield Plan.telling(Act(Move.DROPPED))
         untouched = [
             situation.booking(each.reference) for each in update.before.pending if not update.selections
@@ -98,19 +96,43 @@ def _business(
     for selection in update.selections:
         if acted_on.isdisjoint(booking.reference for booking in selection.bookings):
             yield from bookings.plan_selection(selection, situation)
-    just_booked = {request.domain for request in done if request.action is not Action.CANCEL}
-    for key in dict.fromkeys([*update.commands.domains, *([draft.domain] if draft else [])]):
-        if key not in just_booked or update.commands.about(key).has(Ask):
-            yield from _plan_domain(
-                DomainTurn(key, update, situation), draft if draft and draft.domain == key else None
-            )
-    yield from bookings.plan_read_back(to_cancel)
-    if not draft and not to_cancel:
+    for part in update.parts:
+        for key in part.commands.domains:
+            yield from _plan_request(DomainTurn(key, part, situation), update, done, agenda)
+    yield from notes.plan_notes(update, agenda)
+    yield from _plan_agenda(agenda, update, situation)
+    if not (agenda.drafts or agenda.to_cancel):
         yield from courtesy.plan_repeat(update, situation)
     yield from courtesy.plan_clarification(update)
 
 
-def _plan_domain(turn: DomainTurn, draft: Draft | None) -> Iterator[Plan]:
+def _plan_request(turn: DomainTurn, update: Update, done: Sequence[Request], agenda: Agenda) -> list[Plan]:
+    """What one request owes about one domain, from the frame as that request left it."""
+    part, state = turn.update, update.state
+    draft = part.state.draft(turn.key)
+    is_spent = draft and not any(map(draft.is_same, state.all_drafts))
+    if (is_spent and not turn.says.has(Ask)) or (
+        part.commands.has(Signal.NEVER_MIND) and not part.commands.asks
+    ):
+        return [] if is_spent or not turn.says.without(Seek) else list(_plan_domain(turn, None))
+    seen = msgspec.structs.replace(part.state, references=state.references)
+    turn = DomainTurn(
+        turn.key, replace(part, state=seen.without_draft(turn.key) if is_spent else seen), turn.situation
+    )
+    is_due = draft and any(map(draft.is_same, agenda.drafts))
+    plans = list(_plan_domain(turn, propose(draft, turn) if draft and is_due else None))
+    later = update.parts[[each is part for each in update.parts].index(True) + 1 :]
+    if draft and not is_spent:
+        is_followed = not draft.is_same(state.draft(turn.key))
+    else:
+        is_followed = bool(state.draft(turn.key)) or any(turn.key in each.commands.domains for each in later)
+    if is_followed:
+        return list(map(as_aside, plans))
+    is_waiting = draft and any(map(draft.is_same, agenda.waiting))
+    return list(map(without_question, plans)) if is_waiting else plans
+
+
+def _plan_domain(turn: DomainTurn, proposal: Proposal | None) -> Iterator[Plan]:
     domain, says = turn.domain, turn.says
     if domain.key in turn.update.lost:
         yield Plan((turn.act(Move.GONE),))
@@ -118,38 +140,43 @@ def _plan_domain(turn: DomainTurn, draft: Draft | None) -> Iterator[Plan]:
         yield Plan((turn.act(Move.NOT_BOOKABLE),))
     for wrong in says.of(WrongWeekday)[:1]:
         yield Plan((turn.act(Move.WRONG_WEEKDAY, texts=(wrong.date,)),))
-    proposal = propose(draft, turn) if draft else None
-    if proposal is None:
-        yield from plan_search(turn) if domain.shape is not Shape.SERVICE else ()
+    if domain.shape is Shape.SERVICE:
         return
-    if says and domain.shape is not Shape.SERVICE and (turn.update.commands.asks or not proposal.draft.row):
+    if proposal is None:
+        yield from plan_search(turn)
+    elif turn.update.commands.asks or not proposal.draft.row:
         yield from (Plan(plan.owed) for plan in plan_search(turn))
-    yield from bookings.plan_proposal(proposal, turn)
 
 
-def _draft_to_go_on_with(update: Update, has_acted: bool) -> Draft | None:
-    """The one that the message is about. After an aside, the one that the agent was asking about."""
-    commands, before = update.commands, update.before
-    if not update.state.drafts or commands.has(Signal.PERSON, Ambiguous):
-        return None
-    if before.pending and commands.has(Signal.YES) and not has_acted:
-        return update.state.draft(before.pending[0].domain)  # the user may think that it is done
-    draft = update.state.drafts[-1]
-    if draft.domain in commands.domains:
-        return draft
-    is_nagging = before.repeats >= MAX_REMINDERS and commands.asks and not before.pending
-    is_due = has_acted or (before.has_asked(*_OF_DRAFT, about=draft.domain) and not is_nagging)
-    return draft if is_due and (commands.asks or not commands.domains) else None
+def _plan_agenda(agenda: Agenda, update: Update, situation: Situation) -> Iterator[Plan]:
+    def turn_of(draft: Draft) -> DomainTurn:
+        return DomainTurn(draft.domain, update.about(draft), situation)
+
+    if not agenda.current or len(update.state.all_drafts) > len(update.before.all_drafts):
+        yield from (Plan((bookings.queued(each, turn_of(each)),)) for each in agenda.waiting)
+    if not (agenda.current and (draft := update.state.draft(agenda.current.domain))):
+        yield from bookings.plan_read_back(agenda.to_cancel, agenda.ready, situation)
+        return
+    turn = turn_of(draft)
+    proposal = propose(draft, turn)
+    if not turn.says and not turn.frame.focus and turn.domain.shape is not Shape.SERVICE:
+        yield from _plan_domain(turn, proposal)  # it has had to wait, and has no row yet
+    if proposal:
+        yield from bookings.plan_proposal(proposal, turn)
 
 
-def _has_dropped(update: Update, draft: Draft | None, to_cancel: Sequence[Request]) -> bool:
+def _has_dropped(update: Update, agenda: Agenda) -> bool:
     """Whether the user might still think that something they began is going ahead."""
     before, state = update.before, update.state
     if update.lost or update.commands.has(Signal.START_OVER):
         return False
     if before.awaits_cancelling:
-        return not to_cancel
+        return not agenda.to_cancel
     if before.pending:
-        return not draft or draft.domain != before.pending[0].domain
+        read_back = [before.draft_of(each) for each in before.pending if each.action is not Action.CANCEL]
+        has_cancelling_gone = len(read_back) < len(before.pending) and not agenda.to_cancel
+        return has_cancelling_gone or not all(e and any(map(e.is_same, agenda.drafts)) for e in read_back)
     is_choice_dropped = before.choosing and not state.choosing and not update.selections
-    return bool(is_choice_dropped) or any(not state.draft(each.domain) for each in before.drafts)
+    return bool(is_choice_dropped) or not all(
+        any(map(e.is_same, state.all_drafts)) for e in before.all_drafts
+    )

@@ -10,10 +10,12 @@ from service.dialogue.commands import Book, Cancel, Change, Give, Show, Which, W
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal
 from service.dialogue.situation import Situation
+from service.dialogue.state import Draft
 from service.dialogue.update.selection import Selection
 from service.schema import Role, Shape
 from service.schema.calendar import DATE_KEY
-from service.schema.slots import TIMES
+from service.schema.details import NOTE
+from service.schema.slots import ENDS, TIMES
 
 MAX_STATED = 10
 MAX_ALTERNATIVES = 3
@@ -70,10 +72,31 @@ def _in_order(alternative: Mapping[str, str]) -> list[tuple[str, str]]:
     return sorted(alternative.items())
 
 
-def plan_read_back(requests: Sequence[Request]) -> Iterator[Plan]:
-    for request in requests:
-        act = Act(Move.READ_BACK, request.domain, request=request)
-        yield Plan.asking(act, Act(Move.ASK_CONSENT, act.domain)) if request is requests[-1] else Plan((act,))
+def plan_read_back(
+    to_cancel: Sequence[Request], ready: Sequence[Proposal], situation: Situation
+) -> Iterator[Plan]:
+    """One question follows all that a yes would do."""
+    going = {each.reference for each in (*to_cancel, *(proposal.request for proposal in ready))}
+    for proposal in ready:
+        if replaced := situation.booking(proposal.draft.replaces):
+            yield Plan((stated(Move.REPLACING, replaced),))
+        if proposal.clash and proposal.clash.reference not in going:
+            yield Plan((stated(Move.CLASH, proposal.clash),))
+    requests = [*to_cancel, *(proposal.request for proposal in ready)]
+    yield from (Plan((Act(Move.READ_BACK, each.domain, request=each),)) for each in requests)
+    yield from (Plan.asking(Act(Move.ASK_CONSENT, each.domain)) for each in requests[-1:])
+
+
+def queued(draft: Draft, turn: DomainTurn) -> Act:
+    booking, row = turn.situation.booking(draft.changes), turn.situation.row(draft.row or turn.frame.focus)
+    is_named = row and not turn.is_journey
+    ends = (turn.domain.fields[key] for key in turn.domain.keys(*ENDS))
+    route = {end.key: place for end in ends if (place := turn.frame.held(turn.domain, end))}
+    given = {key: str(value) for key, value in (route | turn.frame.details).items() if key != NOTE.key}
+    request = Request(Action.MAKE, draft.domain, row.name if row and is_named else None, given)
+    return turn.act(
+        Move.QUEUED, request=booking.request(Action.CHANGE) if booking else request, is_aside=True
+    )
 
 
 def plan_proposal(proposal: Proposal, turn: DomainTurn) -> Iterator[Plan]:
@@ -82,16 +105,14 @@ def plan_proposal(proposal: Proposal, turn: DomainTurn) -> Iterator[Plan]:
         yield Plan.asking(_ask([DATE_KEY], proposal, turn))
     elif proposal.objection:
         yield Plan.asking(proposal.objection.act, _ask([proposal.objection.detail], proposal, turn))
-    elif twin and draft.changes and not draft.details:
+    elif twin and draft.changes and not any(draft.details.values()):
         yield Plan.asking(stated(Move.STATUS, twin), turn.act(Move.ASK_CHANGE))
     elif twin:
         yield Plan.telling(stated(Move.ALREADY_BOOKED, twin))
     else:
         if replaced := turn.situation.booking(draft.replaces):
             yield Plan((stated(Move.REPLACING, replaced),))
-        yield from (
-            [_plan_details(proposal, turn)] if proposal.missing else plan_read_back([proposal.request])
-        )
+        yield _plan_details(proposal, turn)
 
 
 def _plan_details(proposal: Proposal, turn: DomainTurn) -> Plan:
@@ -112,7 +133,8 @@ def _ask(details: Sequence[str], proposal: Proposal, turn: DomainTurn) -> Act:
     is_plain = update.before.draft(turn.key) and turn.frame_before.focus == turn.frame.focus
     is_offered_now = turn.frame.focus is None
     has_strayed = update.commands.domains != [turn.key] or (not is_plain and turn.says.searches)
-    rows = [row] if row and has_strayed and not is_offered_now else []
+    is_one_of_several = len(update.state.all_drafts) > 1 and len(update.before.all_drafts) < 2
+    rows = [row] if row and ((has_strayed and not is_offered_now) or is_one_of_several) else []
     return turn.act(Move.ASK_DETAIL, *rows, details=tuple(details))
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import msgspec
+
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Signal
 from service.dialogue.policy import courtesy
@@ -24,13 +26,15 @@ _QUESTIONS = (
 
 
 def compose(business: Sequence[Plan], update: Update, situation: Situation) -> tuple[Plan, ...]:
-    last = min(reversed(business), key=_rank, default=Plan())
-    told = [_without_question(part) for part in business if part is not last]
+    last = min((part for part in reversed(business) if not _is_queued(part)), key=_rank, default=Plan())
+    told = [without_question(part) for part in business if part is not last]
     if not any(last.endings) or (update.commands.has(Signal.BYE) and _rank(last) == len(_QUESTIONS)):
         last = replace(last, endings=(courtesy.closing(update),))
 
     rows = {key for part in business for act in (*part.owed, *part.endings[0]) for key in act.rows[:1]}
-    admissions = list(courtesy.plan_admissions(update, rows, situation))
+    queued = list(filter(_is_queued, told))
+    told = [part for part in told if part not in queued]
+    admissions = [*courtesy.plan_admissions(update, rows, situation), *queued]
     if admissions and all(len(ending) < 2 and not (ending and ending[0].rows) for ending in last.endings):
         # They follow what is said of the row, and come before a bare question.
         told, last = [*told, Plan(last.owed)], replace(last, owed=())
@@ -46,12 +50,22 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
     return _joined(statements, _with_hint(last, update, situation))
 
 
+def _is_queued(plan: Plan) -> bool:
+    return any(act.move is Move.QUEUED for act in plan.owed)
+
+
 def _rank(plan: Plan) -> int:
     moves = {act.move for act in plan.endings[0]}
     return next((rank for rank, move in enumerate(_QUESTIONS) if move in moves), len(_QUESTIONS))
 
 
-def _without_question(plan: Plan) -> Plan:
+def as_aside(plan: Plan) -> Plan:
+    """For a request that another in its domain has followed."""
+    acts = (*plan.owed, *without_question(plan).endings[0])
+    return Plan(tuple(msgspec.structs.replace(act, is_aside=True) for act in acts), matches=plan.matches)
+
+
+def without_question(plan: Plan) -> Plan:
     """An ending that names a row is preferred, since a count with no question leads nowhere."""
     endings = [tuple(act for act in ending if not act.move.is_question) for ending in plan.endings]
     naming = [ending for ending in endings if any(act.rows for act in ending)]

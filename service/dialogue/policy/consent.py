@@ -4,72 +4,107 @@ from service.booking.record import Action, Request
 from service.dialogue import commands as c
 from service.dialogue.commands import Book, Cancel, Change, Give, Signal
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.dialogue.policy.proposal import Proposal, propose
+from service.dialogue.policy.proposal import Proposal, ready_proposals
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 from service.schema import Shape
 from service.schema.constraints import exactly
 
-_INDIRECT = (c.Shift, c.Sort, c.Near, c.Browse, c.WrongWeekday)
+_INDIRECT = (c.Shift, c.Sort, c.Near, c.Browse, c.WrongWeekday, c.Retract)
+_DOUBTS = (
+    *(Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN, Signal.REPEAT, Signal.PERSON, Signal.EMERGENCY, c.Alarm),
+    *(Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER),
+)
 
 
 def agreed(update: Update, situation: Situation) -> tuple[Request, ...]:
     """What was read back, if this message says yes to just that; or a new booking that it plainly orders."""
-    proposals = (propose(draft, DomainTurn(draft.domain, update, situation)) for draft in update.state.drafts)
-    ready = [proposal for proposal in proposals if proposal and proposal.is_ready]
+    ready = ready_proposals(update.state.all_drafts, update, situation)
     if situation.is_consent_given:
         touched = [each.request for each in ready if each.draft.domain in update.commands.domains]
         return cancellations(update) or tuple(touched)
     # Worked out afresh, so that a correction, or another session's change, voids the read-back.
-    pending = update.before.pending
-    wanted = cancellations(update) or tuple(each.request for each in ready if each.request in pending)
-    if pending and wanted == pending and _says_yes(update, pending[0]):
+    pending, wanted = update.before.pending, (*cancellations(update), *(each.request for each in ready))
+    if pending and all(each in wanted for each in pending) and _says_yes(update):
         return pending
-    return tuple(
-        each.request
-        for each in ready
-        if _is_plain_order(each, DomainTurn(each.draft.domain, update, situation))
-    )
+    turns = ((each, DomainTurn(each.draft.domain, update, situation)) for each in ready)
+    return tuple(each.request for each, turn in turns if _is_plain_order(each, turn))
 
 
 def cancellations(update: Update) -> tuple[Request, ...]:
-    """Those that the message orders, and that are to be read back."""
+    """Those that the message orders, and that are to be read back. One may give way to a later change."""
     plain = [each for each in update.selections if isinstance(each.order, Cancel) and not each.is_ambiguous]
     bookings = {booking.reference: booking for each in plain for booking in each.bookings if booking.stands}
-    return tuple(booking.request(Action.CANCEL) for booking in bookings.values())
+    changed = {draft.changes for draft in update.state.all_drafts}
+    return tuple(each.request(Action.CANCEL) for key, each in bookings.items() if key not in changed)
 
 
-def _says_yes(update: Update, request: Request) -> bool:
-    """To repeat the order is a yes. To begin something else as well takes nothing from it."""
-    heard, others = update.heard, set(update.commands.domains) - {request.domain}
-    wishes = [each for each in heard.of(c.Unheld) if each.domain in others and not each.is_question]
-    commands = update.commands.without(*wishes)
-    repeats_order = {Action.MAKE: heard.about(request.domain).has(Book), Action.CANCEL: heard.has(Cancel)}
-    if commands.has_doubt or not (heard.has(Signal.YES) or repeats_order.get(request.action)):
+def _says_yes(update: Update) -> bool:
+    """A question, or a request of its own, takes nothing from a yes. A doubt anywhere does."""
+    answer, pending = update.parts[0], update.before.pending
+    if update.heard.has(*_DOUBTS) or answer.commands.has(*_DOUBTS):
         return False
-    if any(each.is_ambiguous or not each.bookings for each in update.selections):
+    if not (answer.heard.has(Signal.YES) or _repeats_order(update)):
         return False
-    if commands.has(Change) and request.action is not Action.CHANGE:
+    if any(
+        each.is_ambiguous or not each.bookings for each in answer.selections if each.order in answer.heard
+    ):
+        return False
+    if any(each not in pending for each in cancellations(answer)):
+        return False
+    if answer.commands.has(Change) and all(each.action is not Action.CHANGE for each in pending):
+        return False
+    if len(pending) > 1 and answer.heard.searches and not answer.heard.asks:
+        return False  # "yes, Kitsune" may be a yes to that alone
+    amended = {each.domain for each in pending if each.action is not Action.CANCEL}
+    return not any(_may_correct(part, amended, is_answer=part is answer) for part in update.parts)
+
+
+def _repeats_order(update: Update) -> bool:
+    heard, pending = update.heard, update.before.pending
+    if len(update.parts) > 1 or update.commands.asks or heard.has(Signal.OFF_TOPIC):
+        return False
+    if update.before.awaits_cancelling:
+        return heard.has(Cancel)
+    return all(each.action is Action.MAKE and heard.about(each.domain).has(Book) for each in pending)
+
+
+def _may_correct(part: Update, amended: set[str], *, is_answer: bool) -> bool:
+    """A direct correction has already altered a request. These may be meant as one, and have not."""
+    heard, commands = part.heard, part.commands
+    begun = {each.domain for each in (*heard.of(Book), *heard.of(c.Seek), *heard.of(c.Constrain))}
+    begun = begun - amended if is_answer else begun
+    if any(each.domain not in begun and not each.is_question for each in commands.of(c.Unheld)):
+        return True
+    if any(is_answer or each.domain in amended for each in commands.of(c.Ambiguous)):
+        return True
+    if commands.has(c.Note) and not (begun or part.selections):
+        return True
+    if heard.has(c.Total, c.Vacancies) or (part.selections and not is_answer):
         return False
     for domain in heard.domains:
         says = heard.about(domain)
-        if domain == request.domain and request.action is not Action.CANCEL:
-            may_correct = says.has(*_INDIRECT)  # a direct correction has already altered the request
+        if domain in amended and (is_answer or not says.has(c.Seek, Book)):
+            may_correct = says.has(*_INDIRECT) and not says.asks
         else:
             may_correct = says.has(Give, c.Shift, c.Refer, c.WrongWeekday) and not says.has(c.Seek, Book)
         if may_correct:
-            return False
-    return True
+            return True
+    return False
 
 
 def _is_plain_order(proposal: Proposal, turn: DomainTurn) -> bool:
     """One message orders a new booking, gives all its details itself, and holds nothing else."""
     request, heard = proposal.request, turn.update.heard
-    if request.action is not Action.MAKE or request.replaces or proposal.is_date_guessed:
+    if request.action is not Action.MAKE or request.replaces or proposal.is_inferred or proposal.clash:
         return False
-    if heard.of(Book) != [Book(turn.key)] or heard.domains != [turn.key]:
+    if heard.of(Book) != [Book(turn.key)] or heard.domains != [turn.key] or proposal.draft.is_queued:
         return False
-    if heard.orders or heard.has(c.Ask, c.Refer, *_INDIRECT) or turn.update.commands.has_doubt:
+    if (
+        heard.orders
+        or heard.has(c.Ask, c.Refer, c.Note, c.Then, *_INDIRECT)
+        or turn.update.commands.has_doubt
+    ):
         return False
     if {(give.detail, give.value) for give in heard.of(Give)} != turn.frame.details.items():
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from service.dialogue.acts import Act, Ending, Move, Plan
-from service.dialogue.commands import Ambiguous, Signal, Unheld
+from service.dialogue.commands import Alarm, Ambiguous, Signal, Unheld
 from service.dialogue.policy.bookings import stated
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
@@ -23,6 +23,8 @@ def opening(update: Update, situation: Situation, has_business: bool) -> Iterato
     """What comes before the business of a reply, or in its place."""
     commands, contact = update.commands, situation.town.contact
     first = _MISSES if has_business else _MISSES | _PLEASANTRIES
+    if commands.has(Alarm):
+        yield Act(Move.EMERGENCY)
     yield from [Act(move) for signal, move in first.items() if commands.has(signal)][:1]
     if commands.has(Signal.START_OVER):
         yield Act(Move.STARTED_OVER)
@@ -45,7 +47,11 @@ def closing(update: Update) -> Ending:
 
 def plan_admissions(update: Update, rows: set[str], situation: Situation) -> Iterator[Plan]:
     """For each wish and question that no field holds. `rows` are those that the reply is about."""
-    unheld = [(each, _answer(each, update, rows, situation)) for each in update.commands.of(Unheld)]
+    unheld = [
+        (each, _answer(each, part, rows, situation))
+        for part in update.parts
+        for each in part.commands.of(Unheld)
+    ]
     wishes = [each.words for each, _ in unheld if not each.is_question]
     questions = [each.words for each, answer in unheld if each.is_question and not answer]
     for move, texts in ((Move.CANNOT_CHECK, wishes), (Move.CANNOT_ANSWER, questions)):
@@ -58,8 +64,9 @@ def plan_admissions(update: Update, rows: set[str], situation: Situation) -> Ite
 def _answer(unheld: Unheld, update: Update, rows: set[str], situation: Situation) -> str | None:
     """The operator's, for the one row under discussion or for the whole town."""
     domain = unheld.domain or update.state.domain or ""
-    if not rows and not update.commands.about(domain).searches:
-        rows = {update.state.frame(domain).focus or ""}
+    focus = update.state.frame(domain).focus or ""
+    if focus in rows or not (rows or update.commands.about(domain).searches):
+        rows = {focus}
     row = situation.row(next(iter(rows))) if len(rows) == 1 else None
     return next((entry.answer for entry in unheld.answers if entry.name in ("", row and row.name)), None)
 

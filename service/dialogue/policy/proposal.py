@@ -1,16 +1,21 @@
 """What a draft amounts to: a request, and whatever still stands in its way."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
 from msgspec.structs import replace
 
 from service.booking.record import Action, Booking, Request
+from service.booking.span import span_of
 from service.database import Row
+from service.dialogue.outing import carried_over, clash_with
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.objections import Objection, objection_to
 from service.dialogue.policy.searches import subject
+from service.dialogue.situation import Situation
 from service.dialogue.state import Draft
+from service.dialogue.update import Update
 from service.schema import Domain, Role, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAYS, next_weekday
 from service.schema.slots import EITHER_TIME, ENDS, TIMES, details_of, overlaid
@@ -23,11 +28,22 @@ class Proposal:
     objection: Objection | None
     twin: Booking | None  # a booking that already is just this
     missing: tuple[str, ...] = ()
-    is_date_guessed: bool = False  # a ride's, which the user did not give and which is not today
+    is_inferred: bool = False  # it has a detail that the user did not give for it
+    clash: Booking | None = None  # one that stands, at the same time
 
     @property
     def is_ready(self) -> bool:
         return not (self.missing or self.objection or self.twin)
+
+
+def ready_proposals(drafts: Iterable[Draft], update: Update, situation: Situation) -> list[Proposal]:
+    """Of two that come to the same, the second waits, and is then found to be booked already."""
+    ready: list[Proposal] = []
+    for draft in drafts:
+        proposal = propose(draft, DomainTurn(draft.domain, update.about(draft), situation))
+        if proposal and proposal.is_ready and all(each.request != proposal.request for each in ready):
+            ready.append(proposal)
+    return ready
 
 
 def propose(draft: Draft, turn: DomainTurn) -> Proposal | None:
@@ -42,23 +58,30 @@ def propose(draft: Draft, turn: DomainTurn) -> Proposal | None:
 
 
 def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
-    domain, situation = turn.domain, turn.situation
-    details = _dated(details_of(domain, turn.frame.details) | _journey(row, turn), turn)
-    missing = _missing(domain, details)
-    is_undated = not missing and DATE_KEY in domain.details and DATE_KEY not in details
-    if is_undated:
-        details[DATE_KEY] = _likely_date(details, turn)
+    domain, state, situation = turn.domain, turn.update.state, turn.situation
+    given, inferred = details_of(domain, turn.frame.details), carried_over(domain, state, situation)
+    details = _dated(given | inferred | _journey(row, turn), turn)
+    missing = draft.retracted or _missing(domain, details)
+    if not missing and DATE_KEY in domain.details and DATE_KEY not in details:
+        details[DATE_KEY] = _next_date(details, turn)
+        inferred |= {DATE_KEY: details[DATE_KEY]} if details[DATE_KEY] != f"{situation.now:%Y-%m-%d}" else {}
     request = _at(row, Request(Action.MAKE, domain.key, None, details, replaces=draft.replaces), turn)
+    objection = objection_to(request, details, turn)
     twin = None if missing else _twin(request, turn)
-    is_guessed = is_undated and details[DATE_KEY] != situation.now.date().isoformat()
-    return Proposal(draft, request, objection_to(request, details, turn), twin, missing, is_guessed)
+    clash = None if missing or objection else clash_with(request, state, situation)
+    return Proposal(draft, request, objection, twin, missing, bool(inferred), clash)
 
 
 def _change(draft: Draft, booking: Booking, new_row: Row | None, turn: DomainTurn) -> Proposal:
+    """A detail that the draft leaves empty is taken off the booking."""
     present, altered = booking.request(Action.CHANGE), _dated(draft.details | _journey(new_row, turn), turn)
-    request = _at(new_row, replace(present, details=overlaid(turn.domain, present.details, altered)), turn)
+    details = {key: value for key, value in overlaid(turn.domain, present.details, altered).items() if value}
+    request = _at(new_row, replace(present, details=details), turn)
+    objection = objection_to(request, altered.keys() & details.keys(), turn)
+    is_moved = not objection and span_of(details, turn.domain) != span_of(present.details, turn.domain)
+    clash = clash_with(request, turn.update.state, turn.situation) if is_moved else None
     return Proposal(
-        draft, request, objection_to(request, altered, turn), booking if request == present else None
+        draft, request, objection, booking if request == present else None, draft.retracted, clash=clash
     )
 
 
@@ -83,21 +106,21 @@ def _dated(details: dict[str, str], turn: DomainTurn) -> dict[str, str]:
 
 
 def _missing(domain: Domain, details: dict[str, str]) -> tuple[str, ...]:
-    has_time = any(domain.details[key].role in EITHER_TIME for key in details_of(domain, details))
+    has_time = any(field.role in EITHER_TIME and key in details for key, field in domain.details.items())
     needed = [field for field in domain.details.values() if not (has_time and field.role in EITHER_TIME)]
     return tuple(field.key for field in needed if field.key not in details and not field.is_optional)
 
 
-def _likely_date(details: dict[str, str], turn: DomainTurn) -> str:
-    """That of a booking at one end of the ride, or else the next day on which its time comes."""
-    given = {turn.domain.details[key].role: value for key, value in details.items()}
-    now, standing = turn.earliest, turn.situation.standing(turn.update.state)
-    dates = {each.name: each.details[DATE_KEY] for each in standing if each.name and DATE_KEY in each.details}
-    for end in reversed(ENDS):
-        if (day := dates.get(given.get(end, ""), "")) >= now.date().isoformat():
-            return day
-    has_passed = any(given[role] < f"{now:%H:%M}" for role in TIMES if role in given)
-    return (now.date() + timedelta(has_passed)).isoformat()
+def _next_date(details: dict[str, str], turn: DomainTurn) -> str:
+    """The next day on which a ride's time comes."""
+    times = [
+        details[each.key]
+        for each in turn.domain.details.values()
+        if each.role in TIMES and each.key in details
+    ]
+    return (
+        turn.earliest.date() + timedelta(any(time < f"{turn.earliest:%H:%M}" for time in times))
+    ).isoformat()
 
 
 def _twin(request: Request, turn: DomainTurn) -> Booking | None:

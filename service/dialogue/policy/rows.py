@@ -1,6 +1,7 @@
 """What a reply owes about the one row that it offers, or answers for."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from service.database import Row
 from service.dialogue import commands as c
@@ -20,7 +21,9 @@ _ON_REQUEST = (Role.DATE, Role.EMAIL, Role.WEBSITE)
 
 def plan_row(row: Row, turn: DomainTurn) -> Plan:
     search, says, before = turn.search, turn.says, turn.frame_before
-    is_new_search = says.has(c.Constrain) and before.constraints != turn.frame.constraints
+    is_new_search = says.has(c.Either) or (
+        says.has(c.Constrain) and before.constraints != turn.frame.constraints
+    )
     is_new_search |= turn.is_journey and says.reorders and not before.focus  # its route is still unsaid
     is_chosen = row == search.focus and (search.is_by_name or says.has(c.Pick))
     owed: list[Act] = []
@@ -42,16 +45,25 @@ def plan_row(row: Row, turn: DomainTurn) -> Plan:
 
 def count(turn: DomainTurn) -> Act:
     search = turn.search
-    return turn.act(Move.COUNT, wanted=search.wanted, gaps=search.has_gaps, count=len(search.matches))
+    return turn.act(
+        Move.COUNT,
+        wanted=search.wanted,
+        either=search.either,
+        gaps=search.has_gaps,
+        count=len(search.matches),
+    )
 
 
 def needs_count(turn: DomainTurn) -> bool:
     """A row's own values show what was searched for, unless that was a route, a range or an exclusion."""
-    return turn.is_journey or any(only_value(each) is None for each in turn.search.wanted.values())
+    search = turn.search
+    return (
+        turn.is_journey or bool(search.either) or any(only_value(e) is None for e in search.wanted.values())
+    )
 
 
 def offer(row: Row, turn: DomainTurn, *, is_counted: bool) -> Act:
-    searched = turn.domain.keys(*TIMES) if turn.is_journey else turn.search.wanted
+    searched = turn.domain.keys(*TIMES) if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
     fields = [*searched, *(sort.field for sort in turn.says.of(Sort)), *_asked(row, turn)]
     # After "there are 9 museums", that it is a museum goes without saying.
     implied = turn.domain.keys(Role.CATEGORY) if is_counted and turn.wanted(Role.CATEGORY) else ()
@@ -108,7 +120,9 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
     told = [each.field for each in says.of(c.Constrain) if each.field in turn.search.wanted]
     if fields := known(row, turn, [*([] if turn.is_journey else told), *_asked(row, turn)]):
         return fields
-    is_about_it = says.has(c.Pick, c.Give, c.Book) or commands.has(c.Unheld, Signal.DECLINE, Signal.THANK)
+    is_about_it = says.has(c.Pick, c.Give, c.Book, c.Note) or commands.has(
+        c.Unheld, Signal.DECLINE, Signal.THANK
+    )
     if says.has(Ask, c.Near) or (is_about_it and turn.update.before.rows_said == {row.key}):
         return None
     return () if commands.has(c.Unheld) or says.has(c.Book) else _describing(row, turn)

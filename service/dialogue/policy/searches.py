@@ -49,7 +49,7 @@ def subject(turn: DomainTurn) -> Row | None:
         return next(not_yet_offered(turn), search.focus or search.matches[0])
     if Browsing.COUNT in browsing and len(search.matches) > 1:
         return None
-    is_narrow = _has_time(turn) if turn.is_journey else bool(turn.frame.constraints)
+    is_narrow = _has_time(turn) if turn.is_journey else bool(turn.frame.constraints or search.either)
     is_left_to_agent = Browsing.RECOMMEND in browsing or search.order or _was_passed_over(turn)
     is_due = is_left_to_agent or (_needs_row(turn) and is_narrow) or not _narrowing(turn)
     return search.focus or (search.matches[0] if is_due or len(search.matches) == 1 else None)
@@ -154,7 +154,12 @@ def _no_match(turn: DomainTurn) -> Plan:
     search = turn.search
     naming = [key for key in search.wanted if turn.domain.fields[key].kind in (Kind.NAME, Kind.PLACE)]
     unknown = {key: search.wanted[key] for key in naming if not _finds(turn, [key])}
-    act = turn.act(Move.NO_MATCH, wanted=unknown or search.wanted, gaps=search.has_gaps and not unknown)
+    act = turn.act(
+        Move.NO_MATCH,
+        wanted=unknown or search.wanted,
+        either=() if unknown else search.either,
+        gaps=search.has_gaps and not unknown,
+    )
     relaxable = _in_the_way(turn, [key for key in turn.domain.fields if key in act.wanted])
     if not relaxable:
         return Plan.telling(act)

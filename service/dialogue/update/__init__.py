@@ -1,21 +1,24 @@
 """Makes a new state from a message's commands."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
-from service.dialogue.commands import Book, Command, Seek, Show, Signal
+from service.dialogue.commands import Book, Cancel, Command, Seek, Show, Signal
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
-from service.dialogue.state import State
+from service.dialogue.state import Draft, State
 from service.dialogue.update.anaphora import resolve_anaphora
 from service.dialogue.update.answers import resolve_answer
 from service.dialogue.update.changes import take_selections
 from service.dialogue.update.drafts import drop_drafts, update_draft
 from service.dialogue.update.frames import update_frame
+from service.dialogue.update.notes import resolve_notes, set_aside
 from service.dialogue.update.orders import resolve_orders
+from service.dialogue.update.requests import make_room, split
 from service.dialogue.update.selection import Selection, select
 from service.dialogue.update.shifts import resolve_shifts
 from service.dialogue.update.sorts import resolve_sorts
@@ -23,32 +26,72 @@ from service.dialogue.update.sorts import resolve_sorts
 
 @dataclass(frozen=True, slots=True)
 class Update:
+    """Of a whole message, or of one of its requests."""
+
     before: State
     state: State  # has taken in the message; `said` is still the last reply
     heard: Commands  # as the tracker read them
     commands: Commands  # with all that they point to or imply spelt out
     selections: tuple[Selection, ...]
     lost: tuple[str, ...]  # the domains whose row in focus the town no longer has
+    parts: tuple["Update", ...] = ()  # of a message: one for each request
 
     def says_yes_to(self, move: Move) -> bool:
         return self.before.has_asked(move) and self.heard.has(Signal.YES)
 
+    def about(self, draft: Draft) -> "Update":
+        """As a draft sees the message: with its own frame, and the last request that was about it."""
+        own = (
+            part
+            for part in reversed(self.parts)
+            if draft.domain in part.commands.domains and draft.is_same(part.state.draft(draft.domain))
+        )
+        others = dataclasses.replace(self, commands=self.commands.without(*self.commands.about(draft.domain)))
+        return dataclasses.replace(next(own, others), state=self.state.resuming(draft))
+
 
 def update(before: State, heard: Sequence[Command], situation: Situation) -> Update:
-    schema = situation.town.schema
-    commands = Commands([Signal.EMERGENCY] if Signal.EMERGENCY in heard else heard)
-    state = _next_turn(before, commands, situation)
+    message = Commands([Signal.EMERGENCY] if Signal.EMERGENCY in heard else heard)
+    state = _next_turn(before, message, situation)
+    said = state.said
+    parts: list[Update] = []
+    settled: list[Draft] = []
+    for request in split(message, state, situation):
+        if parts:  # only the first can answer the last reply, and a question is answered once
+            told = tuple(act for act in said if not act.move.is_question and act.move is not Move.READ_BACK)
+            frames = {key: replace(frame, questions=()) for key, frame in state.frames.items()}
+            state = replace(state, said=told, frames=frames).queuing(settled)
+        part = _take(
+            request, state if parts else before, make_room(request, state, settled, situation), situation
+        )
+        domains = [*part.commands.domains, *(each.domain for each in state.pending if Signal.YES in request)]
+        settled += (draft for draft in part.state.drafts if draft.domain in domains)
+        parts.append(part)
+        state = part.state
+    commands = Commands(each for part in parts for each in part.commands)
+    if len({(each.domain, each.place) for each in settled}) + commands.has(Cancel) > 1:
+        state = state.queuing(settled)
+    selections = tuple(each for part in parts for each in part.selections)
+    lost = tuple(key for part in parts for key in part.lost)
+    return Update(
+        before, replace(state, said=said), Commands(heard), commands, selections, lost, tuple(parts)
+    )
 
-    commands = resolve_answer(commands, state, schema)
+
+def _take(heard: Commands, before: State, state: State, situation: Situation) -> Update:
+    schema = situation.town.schema
+    commands = resolve_answer(heard, state, schema)
     commands = resolve_sorts(commands, state, situation)
     commands = resolve_anaphora(commands, state, situation)
     commands = resolve_orders(commands, state, situation)
+    commands = resolve_notes(commands, state, situation)
     selections = tuple(
         select(each, commands, state, situation) for each in commands.orders + commands.of(Show)
     )
 
-    state = drop_drafts(state, commands)
+    state = drop_drafts(state, commands, selections)
     state, commands = take_selections(selections, state, commands, situation)
+    state, commands = set_aside(commands, state)
     commands = resolve_shifts(commands, state, situation)
     lost = tuple(key for key in schema if _is_lost(key, state, commands, situation))
     for key in lost:
@@ -61,18 +104,18 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
         focus = state.frame(domain.key).focus
         frame = update_frame(domain, commands.about(domain.key), state, situation)
         state = update_draft(domain, commands, state.turned_to(domain.key, frame), focus, situation)
-    if len(orders := commands.of(Book)) > 1 and (first := state.draft(orders[0].domain)):
-        state = state.with_draft(first)  # they are seen to in the order given
-    return Update(before, state, Commands(heard), commands, selections, lost)
+    return Update(before, state, heard, commands, selections, lost)
 
 
 def _next_turn(state: State, commands: Commands, situation: Situation) -> State:
     if commands.has(Signal.START_OVER):
         state = State(state.turn, references=state.references, awaited=state.awaited, history=state.history)
-    possible = (draft for draft in state.drafts if situation.is_bookable(draft.domain))
-    drafts = tuple(draft for draft in possible if not draft.changes or situation.booking(draft.changes))
-    misses = state.misses + 1 if commands.is_missed else 0
-    return replace(state, turn=state.turn + 1, drafts=drafts, misses=misses)
+    state = state.keeping(
+        lambda draft: (
+            situation.is_bookable(draft.domain) and (not draft.changes or situation.booking(draft.changes))
+        )
+    )
+    return replace(state, turn=state.turn + 1, misses=state.misses + 1 if commands.is_missed else 0)
 
 
 def _is_lost(domain: str, state: State, commands: Commands, situation: Situation) -> bool:

@@ -13,9 +13,10 @@ from service.schema.slots import slot
 def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands:
     """Adds the commands that an answer stands for. A yes to a read-back is left to the rule of consent."""
     if commands.has(Signal.DECLINE) and not commands.has(c.Book, c.Change):
-        return commands.without(c.Give, c.Shift)  # "don't change it to Saturday"
+        return commands.without(c.Give, c.Shift, c.Retract)  # "don't change it to Saturday"
     if state.question and state.has_asked(Move.ASK_DETAIL, Move.ASK_CONSENT) and not state.awaits_cancelling:
-        commands = _aimed_at(state.question, commands, schema)
+        is_at_home = any(request.domain in commands.domains for request in state.pending)
+        commands = commands if is_at_home else _aimed_at(state.question, commands, schema)
     question = state.question or next(
         (act for act in state.said if act.move in (Move.OFFER, Move.INFORM)), None
     )
@@ -23,8 +24,12 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
         return commands
     domain = schema.get(question.domain or "")
     says = commands.about(domain.key) if domain else commands
-    if says.searches or says.has(c.Book, c.Give, c.Shift, c.Refer):
+    mends = (c.Book, c.Give, c.Shift, c.Refer, c.Retract)
+    read_back = [commands.about(request.domain) for request in state.pending]
+    if any(each.searches or each.has(*mends) for each in (says, *read_back)):
         return commands  # "no, a cheaper one" says what it means
+    if commands.has(c.Note) and state.pending:
+        return commands
     is_bare = not (commands.domains or commands.asks or commands.has(Signal.BYE, Signal.NEVER_MIND))
     if commands.has(Signal.NO):
         return commands.plus(*_no(question, domain, commands, is_bare))
@@ -46,7 +51,9 @@ def _aimed_at(question: Act, commands: Commands, schema: Schema) -> Commands:
         case [c.Constrain(_, key, OneOf([name]))] if places and source.fields[key] is source.name:
             return commands.without(*says).plus(c.Give(target.key, places[0], str(name)))
     aimed = [carried(each, source, target, question.details) for each in says]
-    is_answer = source is not target and not says.without(c.Give, c.Shift) and Signal.UNSURE not in aimed
+    is_answer = (
+        source is not target and not says.without(c.Give, c.Shift, c.Retract) and Signal.UNSURE not in aimed
+    )
     return commands.without(*says).plus(*aimed) if is_answer else commands
 
 

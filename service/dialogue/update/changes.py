@@ -32,14 +32,8 @@ def take_selections(
             choosing = Choosing(Action.CHANGE if is_change else Action.CANCEL, references, amendments)
             state = replace(state, choosing=choosing)
         elif is_change and standing:
-            aimed = (
-                each
-                for booking in standing[::-1]
-                for each in _aimed_at(booking, commands, situation.town.schema)
-            )
-            for booking in standing:
-                state = _opened(booking, state, situation)
-            return state, Commands(dict.fromkeys(aimed))
+            aimed = _aimed_at(standing[0], commands, situation.town.schema)
+            return _opened(standing[0], state, situation), aimed
         # Nothing is changed, and "cancel the hotel" raises no search for one.
         kinds = {selection.order.which.domain, *(booking.domain for booking in selection.bookings)}
         commands = commands.without(*amendments, *(Seek(kind) for kind in kinds if kind))
@@ -53,8 +47,10 @@ def _amendments(commands: Commands) -> tuple[Amendment, ...]:
 
 def _opened(booking: Booking, state: State, situation: Situation) -> State:
     domain, draft = situation.town.schema[booking.domain], state.draft(booking.domain)
-    if draft and draft.changes == booking.reference:
-        return state.with_draft(draft)
+    if begun := next((each for each in state.all_drafts if each.changes == booking.reference), None):
+        return state.resuming(begun) if begun.frame else state.with_draft(begun)
+    if draft and draft.is_queued:
+        state = state.parking(domain.key)
     latest, before = booking.latest, state.frame(domain.key)
     constraints = before.constraints
     if domain.shape is Shape.TIMETABLE:
@@ -62,7 +58,7 @@ def _opened(booking: Booking, state: State, situation: Situation) -> State:
     elif domain.name and latest.name and before.focus != latest.row:
         constraints = {domain.name.key: exactly(latest.name)}
     details = details_of(domain, latest.details)
-    frame = Frame(constraints, None, latest.row, before.offered, details=details, is_booked=True)
+    frame = Frame(constraints, focus=latest.row, offered=before.offered, details=details, is_booked=True)
     return state.turned_to(domain.key, frame).with_draft(
         Draft(domain.key, latest.row, changes=booking.reference)
     )
@@ -82,8 +78,8 @@ def _aimed_at(booking: Booking, commands: Commands, schema: Schema) -> Commands:
     strays = [each for each in _amendments(commands) if each.domain not in at_home]
     target = schema[booking.domain]
     aimed = [
-        carried(each, schema[each.domain], target, booking.details)
+        carried(each, schema.get(each.domain or "", target), target, booking.details)
         for each in strays
-        if each.domain in schema
+        if each.domain in (None, *schema)
     ]
     return commands.without(*strays).plus(*aimed, Seek(booking.domain))

@@ -1,5 +1,7 @@
 """How a domain's frame takes in the commands that search."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 
 from service.database import Row
@@ -11,7 +13,7 @@ from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.dialogue.update.sorts import sorted_frame
-from service.schema import Between, Constraint, Domain, Field, OneOf, Order, Role, Shape
+from service.schema import Between, Constraint, Domain, Field, NoneOf, OneOf, Order, Role, Shape
 from service.schema.constraints import exactly
 from service.schema.narrowing import merged
 from service.schema.slots import TIMES
@@ -22,6 +24,7 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
     if domain.shape is Shape.SERVICE:
         return before
     frame = _let_go(domain, says, state, situation)
+    frame = _with_alternatives(domain, _without_retracted(domain, frame, says), says)
     for constrain in says.of(c.Constrain):
         frame = _constrained(frame, domain.fields[constrain.field], constrain.constraint)
     frame = _in_order(domain, frame, {each.field for each in says.of(c.Constrain)})
@@ -48,7 +51,7 @@ def chosen(domain: Domain, frame: Frame, row: Row, situation: Situation) -> Fram
     """The user's choice of a row outranks what they searched by."""
     # A feed's journey is found only by its whole search, and so would seem to meet no single part of it.
     wanted = () if row in look_up(domain, frame, situation).matches else frame.constraints.items()
-    frame = frame.without(
+    frame = replace(frame, either=()).without(
         *(key for key, each in wanted if row not in look_up(domain, Frame({key: each}), situation).matches)
     )
     if domain.shape is Shape.VENUES and domain.name:
@@ -67,7 +70,9 @@ def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) 
         and state.domain != domain.key
         and not state.draft(domain.key)
     ):
-        return replace(frame, constraints={}, order=None, focus=None)  # "I need a restaurant", once more
+        return replace(
+            frame, constraints={}, either=(), order=None, focus=None
+        )  # "I need a restaurant", once more
     if state.question and state.has_asked(Move.ASK_RELAX, about=domain.key) and says.searches:
         alone = {
             key: Frame({key: frame.constraints[key]})
@@ -82,6 +87,25 @@ def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) 
     if domain.name and is_named and wants_others and not says.has(c.Compare):
         return frame.without(domain.name.key)
     return frame
+
+
+def _without_retracted(domain: Domain, frame: Frame, says: Commands) -> Frame:
+    """Either of a journey's times stands for both."""
+    for key in (each.key for each in says.of(c.Retract) if each.key in domain.fields.keys() - domain.details):
+        keys = domain.keys(*TIMES) if domain.fields[key].role in TIMES else [key]
+        frame = replace(frame.without(*keys), order=None, focus=None)
+    return frame
+
+
+def _with_alternatives(domain: Domain, frame: Frame, says: Commands) -> Frame:
+    """Alternatives replace the constraints on their fields, and give way to a later one, or to a name."""
+    for either in says.of(c.Either):
+        frame = replace(frame.without(*chain(*either.searches)), either=either.searches, focus=None)
+    fields = {*chain(*frame.either), domain.name.key if domain.name else None}
+    is_replaced = any(
+        e.field in fields and not isinstance(e.constraint, NoneOf) for e in says.of(c.Constrain)
+    )
+    return replace(frame, either=()) if is_replaced else frame
 
 
 def _constrained(frame: Frame, field: Field, constraint: Constraint) -> Frame:

@@ -22,12 +22,16 @@ def resolve_orders(commands: Commands, state: State, situation: Situation) -> Co
     commands = _with_named_venue(commands, state, situation)
     commands = _with_awaited_cancellations(commands, state)
     commands = _with_implied_change(commands, state, situation)
+    commands = _with_what_is_booked(commands, state, situation)
     for order in commands.orders:
         if isinstance(order, Cancel) and Change(order.which) in commands:
             commands = commands.without(order)  # "cancel it, or no, move it"
         elif _is_about_draft(order, state, situation):
             domain = state.drafts[-1].domain
-            meaning = [Signal.NEVER_MIND] if isinstance(order, Cancel) else [c.Seek(domain)]
+            is_one_of_several = not order.which.is_vague or order.which.domain
+            meaning: list[c.Command] = [Signal.NEVER_MIND] if isinstance(order, Cancel) else [c.Seek(domain)]
+            if isinstance(order, Cancel) and is_one_of_several and len(state.pending) > 1:
+                meaning.append(c.Seek(domain))
             # The user may have meant one that is booked, and must not think that it is cancelled.
             may_mean_other = order.which.domain and not state.pending and situation.standing(state, domain)
             commands = commands.without(order).plus(
@@ -92,13 +96,30 @@ def _with_named_venue(commands: Commands, state: State, situation: Situation) ->
 
 
 def _with_awaited_cancellations(commands: Commands, state: State) -> Commands:
-    """A cancellation that was read back is still meant after a yes, a question or "cancel it"."""
-    others = commands.without(Cancel())
-    is_still_meant = Cancel() in commands or commands.asks or commands.has(Signal.YES)
-    is_overruled = others.orders or others.has(c.Give, c.Shift, Signal.DECLINE, Signal.NEVER_MIND)
-    if not state.awaits_cancelling or not is_still_meant or is_overruled:
+    """A cancellation that was read back is still meant after a yes, a question or "cancel it", and after a
+    correction to something else that was read back with it."""
+    awaited = [Cancel(Which(reference=e.reference)) for e in state.pending if e.action is Action.CANCEL]
+    if not awaited or commands.has(Signal.DECLINE, Signal.NEVER_MIND):
         return commands
-    return others.plus(*(Cancel(Which(reference=request.reference)) for request in state.pending))
+    is_affirmed = commands.asks or commands.has(Signal.YES)
+    if not state.awaits_cancelling:
+        is_amended = commands.has(c.Note) or any(each.domain in commands.domains for each in state.pending)
+        return (
+            commands.plus(*awaited) if (is_affirmed or is_amended) and not commands.has(Cancel) else commands
+        )
+    others = commands.without(Cancel())
+    is_overruled = others.orders or others.has(c.Give, c.Shift, c.Retract, c.Note)
+    return others.plus(*awaited) if (is_affirmed or Cancel() in commands) and not is_overruled else commands
+
+
+def _with_what_is_booked(commands: Commands, state: State, situation: Situation) -> Commands:
+    """In "my train is late, push it back", with no train booked, the train is only the reason."""
+    booked = {booking.domain for booking in situation.standing(state)}
+    altered = {each.domain for each in commands if isinstance(each, c.Give | c.Shift)}
+    match commands.orders, [*altered & booked]:
+        case [Change(Which(str(kind)) as which) as order], [meant] if which.is_vague and kind not in booked:
+            return commands if state.draft(kind) else commands.without(order).plus(Change(Which(meant)))
+    return commands
 
 
 def _with_implied_change(commands: Commands, state: State, situation: Situation) -> Commands:
@@ -111,8 +132,12 @@ def _with_implied_change(commands: Commands, state: State, situation: Situation)
         if instead := [book for book in says.of(c.Book) if book.is_instead]:
             return commands.without(*instead).plus(Change(Which(domain)))
         in_focus = [booking for booking in standing if booking.row == frame.focus and frame.is_booked]
-        if in_focus and says.has(c.Give, c.Shift) and not says.has(c.Book) and not says.searches:
+        if says.has(c.Book, c.Vacancies) or says.searches:
+            continue
+        if in_focus and says.has(c.Give, c.Shift, c.Retract):
             return commands.plus(Change(Which(domain, in_focus[0].name)))
+        if says.has(c.Retract) and not frame.details:
+            return commands.plus(Change(Which(domain)))
     return commands
 
 
@@ -120,6 +145,8 @@ def _is_about_draft(order: Change | Cancel, state: State, situation: Situation) 
     which, draft = order.which, state.drafts[-1] if state.drafts else None
     if draft is None or which.reference or which.is_all or state.choosing:
         return False
+    if which.position is not None and len(state.pending) > 1 and not draft.changes:
+        return True  # of those that were read back
     if draft.changes and isinstance(order, Cancel):
         return which == Which() and bool(state.pending)
     if draft.domain not in (state.domain, state.question and state.question.domain):
@@ -128,7 +155,9 @@ def _is_about_draft(order: Change | Cancel, state: State, situation: Situation) 
         return which.domain in (None, draft.domain)
     row = situation.row(draft.row or state.frame(draft.domain).focus)
     fits_another = any(booking.stands for booking in select(order, Commands(), state, situation).bookings)
-    return row is not None and which.name in (None, row.name) and not fits_another
+    return (
+        which.name in (None, row and row.name) and which.domain in (None, draft.domain) and not fits_another
+    )
 
 
 def _is_about_search(change: Change, commands: Commands, state: State, situation: Situation) -> bool:

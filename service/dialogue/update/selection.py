@@ -1,16 +1,16 @@
 """Which bookings a message is about. Words that fit several never fall back on the latest."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 
 from service.booking.record import Booking
 from service.dialogue.acts import Move
-from service.dialogue.commands import Cancel, Change, Give, Shift, Show, Which
+from service.dialogue.commands import Cancel, Change, Give, Retract, Shift, Show, Which
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.schema import Schema
+from service.schema import Domain, Schema
 from service.schema.calendar import DATE_KEY, DAY_MINUTES, WEEKDAY_KEY, minutes, weekday
 from service.schema.slots import TIMES, counterparts, slot
 
@@ -24,12 +24,10 @@ class Selection:
 
     @property
     def is_ambiguous(self) -> bool:
-        match self.order:
-            case Show() | Cancel(Which(is_all=True)):
-                return False
-            case Change(Which(is_all=True)):  # a domain has one draft at a time
-                return len({booking.domain for booking in self.bookings}) < len(self.bookings)
-        return len(self.bookings) > 1
+        is_for_all = isinstance(self.order, Show) or (
+            isinstance(self.order, Cancel) and self.order.which.is_all
+        )
+        return len(self.bookings) > 1 and not is_for_all
 
     def shows_only(self, references: Set[str]) -> bool:
         is_shown = isinstance(self.order, Show) and bool(self.bookings)
@@ -68,12 +66,13 @@ def _at(position: int | None, bookings: list[Booking]) -> list[Booking]:
 
 
 def _fitting(bookings: Sequence[Booking], which: Which, situation: Situation) -> list[Booking]:
+    schema = situation.town.schema
     fitting = [
         booking
         for booking in bookings
         if which.domain in (None, booking.domain)
         and (which.name is None or which.name.casefold() in _names(booking, which))
-        and (which.time is None or _is_at(booking, which.time, situation.town.schema))
+        and (which.time is None or is_at(schema.get(booking.domain), booking.latest.details, which.time))
     ]
     if which.date is None:
         return fitting
@@ -92,19 +91,18 @@ def _names(booking: Booking, which: Which) -> list[str]:
     ]
 
 
-def _is_at(booking: Booking, time: str, schema: Schema) -> bool:
+def is_at(domain: Domain | None, details: Mapping[str, str], time: str) -> bool:
     """Morning or evening, since "the 7 o'clock one" does not say."""
-    domain = schema.get(booking.domain)
     return any(
         (minutes(value) - minutes(time)) % (DAY_MINUTES // 2) == 0
-        for key, value in booking.latest.details.items()
-        if domain and (field := slot(domain, key)) and field.role in TIMES
+        for key, value in details.items()
+        if domain and value and (field := slot(domain, key)) and field.role in TIMES
     )
 
 
 def _has_all(booking: Booking, commands: Commands, schema: Schema) -> bool:
     """Of what is to be changed: "make it three nights" cannot be about a table."""
     keys = [(give.domain, give.detail) for give in commands.of(Give)]
-    keys += [(shift.domain, shift.key) for shift in commands.of(Shift)]
+    keys += [(each.domain, each.key) for each in commands if isinstance(each, Shift | Retract)]
     fields = [field for domain, key in keys if (field := slot(schema[domain], key))]
     return booking.domain in schema and all(counterparts(field, schema[booking.domain]) for field in fields)

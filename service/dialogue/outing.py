@@ -1,0 +1,140 @@
+"""The user's plans as one outing: what carries from one booking to the next, and what clashes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from service.booking.record import Booking, Request
+from service.booking.span import span_of
+from service.dialogue.situation import Situation
+from service.dialogue.state import Frame, State
+from service.schema import Domain, Kind, OpenAt, Role, Shape
+from service.schema.calendar import DATE_KEY, WEEKDAYS
+from service.schema.slots import EITHER_TIME, ENDS, TIMES
+
+VISIT = timedelta(hours=1)  # the least that a booking with only a time to start is taken to last
+
+_OF_THE_PARTY = (Role.PARTY, Role.PERSON, Role.PHONE, Role.EMAIL)
+
+
+@dataclass(frozen=True, slots=True)
+class Engagement:
+    """Something that the user has booked, is booking or is looking for."""
+
+    domain: Domain
+    name: str | None
+    values: dict[Role, str]
+    is_firm: bool  # booked, or ordered
+
+    @property
+    def is_stay(self) -> bool:
+        return self.domain.detail_for(Role.NIGHTS) is not None
+
+
+def engagements(state: State, situation: Situation) -> Iterator[Engagement]:
+    """Most recently spoken of first. Those that are over are left out."""
+    schema, today = situation.town.schema, situation.now.date().isoformat()
+    booked = [
+        Engagement(
+            schema[each.domain], each.latest.name, _by_role(schema[each.domain], each.latest.details), True
+        )
+        for each in reversed(situation.standing(state))
+        if each.domain in schema
+    ]
+    found: list[Engagement] = []
+    for key, frame in reversed(state.frames.items()):
+        if key in schema and not frame.is_booked:
+            found.append(_of_frame(schema[key], frame, state.draft(key) is not None, situation))
+        parked = (each.frame for each in reversed(state.parked) if each.domain == key and not each.changes)
+        found += (_of_frame(schema[key], each, True, situation) for each in parked if each)
+        found += (each for each in booked if each.domain.key == key)
+    for each in (*found, *(each for each in booked if each.domain.key not in state.frames)):
+        if each.values.get(Role.DATE, today) >= today or each.is_stay:
+            yield each
+
+
+def carried_over(domain: Domain, state: State, situation: Situation) -> dict[str, str]:
+    """The details that a new booking lacks, and that the rest of the outing supplies. They are read back."""
+    frame, draft = state.frame(domain.key), state.draft(domain.key)
+    given = _by_role(domain, frame.details)
+    others = list(
+        engagements(state.without_draft(domain.key).with_frame(domain.key, is_booked=True), situation)
+    )
+    known = {
+        role: each.values[role] for each in others[::-1] for role in _OF_THE_PARTY if role in each.values
+    }
+    if domain.shape is Shape.SERVICE:
+        known |= _ride(given, [each for each in others if each.is_firm], situation)
+    elif day := next(_days(domain, frame, others, situation), None):
+        known[Role.DATE] = day
+    lacking = (each for each in domain.details.values() if each.role not in given and each.role in known)
+    return {each.key: known[each.role] for each in lacking if not (draft and each.key in draft.retracted)}
+
+
+def clash_with(request: Request, state: State, situation: Situation) -> Booking | None:
+    """A stay clashes only with another stay, and a ride, which only leads to something, with nothing."""
+    schema, own = situation.town.schema, _occupied(request.domain, request.details, situation)
+    for booking in situation.standing(state) if own else ():
+        other = _occupied(booking.domain, booking.latest.details, situation)
+        if own and other and booking.reference not in (request.reference, request.replaces):
+            stays = {schema[each.domain].detail_for(Role.NIGHTS) is None for each in (request, booking)}
+            if len(stays) == 1 and own[0] < other[1] and other[0] < own[1]:
+                return booking
+    return None
+
+
+def _occupied(key: str, details: dict[str, str], situation: Situation) -> tuple[datetime, datetime] | None:
+    domain = situation.town.schema.get(key)
+    span = span_of(details, domain) if domain and domain.shape is not Shape.SERVICE else None
+    return (span.start, span.end or span.start + VISIT) if span and (span.end or span.has_time) else None
+
+
+def _days(domain: Domain, frame: Frame, others: list[Engagement], situation: Situation) -> Iterator[str]:
+    """The day on which the venue was to be open, or else the outing's. Few want two of a kind in a day."""
+    days = [each.date for each in frame.constraints.values() if isinstance(each, OpenAt)]
+    days += (e.values[Role.DATE] for e in others if Role.DATE in e.values and e.domain is not domain)
+    return (day for day in days if day >= situation.now.date().isoformat())
+
+
+def _ride(given: dict[Role, str], firm: list[Engagement], situation: Situation) -> dict[Role, str]:
+    """A ride runs between the place to stay and what else is booked, on that day and in time for it."""
+    today = situation.now.date().isoformat()
+    venues = [each for each in firm if each.domain.shape is Shape.VENUES and each.name]
+    venues = [e for e in venues if e.is_stay or given.get(Role.DATE) in (None, e.values.get(Role.DATE))]
+    stay = next((each for each in venues if each.is_stay), None)
+    visit = next((each for each in venues if not each.is_stay), None)
+    ride = dict(given)
+    if visit and visit.name and ride.keys().isdisjoint(ENDS):
+        is_after = given.get(Role.DEPARTS, "") > visit.values.get(Role.TIME, "99")
+        ride[Role.ORIGIN if is_after else Role.DESTINATION] = visit.name
+    places = [ride[end] for end in reversed(ENDS) if end in ride]
+    at_ends = [each for place in places for each in venues if each.name == place]
+    if stay and stay.name and len(places) == 1 and stay.name not in places and at_ends:
+        ride = dict.fromkeys(ENDS, stay.name) | ride
+    days = (each.values.get(Role.DATE, "") for each in sorted(at_ends, key=lambda each: each.is_stay))
+    if day := next((day for day in days if day >= today), None):
+        ride.setdefault(Role.DATE, day)
+    goal = next((each for each in at_ends if each.name == ride.get(Role.DESTINATION)), None)
+    if goal and Role.TIME in goal.values and ride.keys().isdisjoint(EITHER_TIME):
+        ride[Role.ARRIVES] = goal.values[Role.TIME]
+    return ride
+
+
+def _of_frame(domain: Domain, frame: Frame, is_firm: bool, situation: Situation) -> Engagement:
+    row, values = situation.row(frame.focus), _by_role(domain, frame.details)
+    if domain.shape is Shape.TIMETABLE:
+        for field in (each for each in domain.fields.values() if each.role in (*ENDS, *TIMES, Role.DATE)):
+            value = row.value(field) if row and field.kind is not Kind.DATE else frame.held(domain, field)
+            values |= {field.role: str(value)} if value and value not in WEEKDAYS else {}
+    return Engagement(domain, row.name if row else None, values, is_firm)
+
+
+def _by_role(domain: Domain, details: dict[str, str]) -> dict[Role, str]:
+    """A ride's own phone is a field and not a detail, and so is nobody's to carry."""
+    route = (each for each in domain.fields.values() if each.role in (*ENDS, *TIMES))
+    values = {
+        each.role: details[each.key] for each in (*route, *domain.details.values()) if each.key in details
+    }
+    day = details.get(DATE_KEY)
+    values.pop(Role.DATE, None)
+    return values | ({Role.DATE: day} if day and day not in WEEKDAYS else {})

@@ -1,0 +1,67 @@
+"""Which booking a note is for, and what a booking keeps of all that was given before it had a kind."""
+
+from msgspec.structs import replace
+
+from service.dialogue.carrying import carried
+from service.dialogue.commands import Ambiguous, Book, Change, Command, Constrain, Give, Note, Unheld, Which
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.state import State
+from service.schema import Domain, Kind
+from service.schema.details import NOTE
+
+MAX_UNPLACED = 8
+
+
+def resolve_notes(commands: Commands, state: State, situation: Situation) -> Commands:
+    """Afterwards a note has its domain, or has a change beside it, or there is nothing yet that it is for."""
+    notes, others = commands.of(Note), commands.without(Note)
+    if not notes or commands.has(Ambiguous):
+        return commands
+    asked = state.question.domain if state.question else None
+    candidates = (*(book.domain for book in others.of(Book)), *others.domains, asked, state.domain)
+    domain = situation.town.schema.get(next(filter(None, candidates), ""))
+    is_booked = bool(domain and state.frame(domain.key).is_booked and situation.standing(state, domain.key))
+    is_idle = not domain or not (others.domains or state.draft(domain.key))
+    if not others.has(Change) and is_idle and (is_booked or not domain) and situation.standing(state):
+        name = row.name if domain and (row := situation.row(state.frame(domain.key).focus)) else None
+        return commands.plus(Change(Which(domain.key if domain else None, name)))
+    if others.has(Change) or not domain:
+        return commands
+    if domain.details:
+        return others.plus(*(replace(note, domain=domain.key) for note in notes))
+    # Nothing will be booked that could carry it, so it is only a wish.
+    is_searched = any(
+        domain.fields[e.field].kind is Kind.FLAG for e in others.about(domain.key).of(Constrain)
+    )
+    return others.plus(*(Unheld(domain.key, e.words, False) for e in notes if e.words and not is_searched))
+
+
+def noted(note: str, commands: Commands) -> str:
+    """Words that would make it too long are left out, and the reply says so."""
+    for words in (" ".join(each.words.split()) for each in commands.of(Note)):
+        longer = f"{note.rstrip('.')}; {words}" if note and words else words
+        if not (words and words.casefold() in note.casefold()) and len(longer) <= (NOTE.limit or 0):
+            note = longer
+    return note
+
+
+def set_aside(commands: Commands, state: State) -> tuple[State, Commands]:
+    """Keeps what is given while the agent has yet to learn what kind of booking it is for."""
+    kinds = {key for each in commands.of(Ambiguous) if not each.domain for key in each.options}
+    kept = [e for e in commands if isinstance(e, Give | Note) and (e.domain is None or e.domain in kinds)]
+    return replace(state, unplaced=(*state.unplaced, *kept)[-MAX_UNPLACED:]), commands.without(*kept).plus(
+        *(each for each in kept if isinstance(each, Note))
+    )
+
+
+def placed(domain: Domain, state: State, situation: Situation) -> Commands:
+    """What was set aside, as far as it can be said of this domain."""
+    schema = situation.town.schema
+    moved: list[Command] = [
+        carried(each, schema[each.domain], domain, ()) if each.domain and each.domain in schema else each
+        for each in state.unplaced
+    ]
+    return Commands(
+        e for e in moved if isinstance(e, Note) or (isinstance(e, Give) and e.domain == domain.key)
+    )

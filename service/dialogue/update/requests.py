@@ -1,0 +1,132 @@
+"""Parts a message into its requests, and finds the draft that each is about."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import groupby, pairwise
+
+from service.dialogue import commands as c
+from service.dialogue.commands import Book, Change, Command, Constrain, Either, Signal, Then, Which
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.state import MAX_PARKED, Draft, State
+from service.dialogue.update.selection import is_at, select
+from service.schema import Kind, OneOf, Role, Schema, Shape
+from service.schema.calendar import DATE_KEY
+from service.schema.constraints import only_value
+
+_ANSWERS = (Signal.YES, Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER)
+
+
+def split(heard: Commands, state: State, situation: Situation) -> list[Commands]:
+    """Never empty. An answer to the last reply comes first, wherever the message has it."""
+    runs = [Commands(run) for is_then, run in groupby(heard, lambda each: each == Then()) if not is_then]
+    parts = [part for run in runs for part in _alternatives(run, situation.town.schema)]
+    for position, (outward, back) in enumerate(pairwise(parts)):
+        returning = [
+            book.domain for book in back.of(Book) if book.is_return and book.domain in outward.domains
+        ]
+        if returning and not (outward.has(Book) or outward.orders):
+            parts[position] = outward.plus(Book(returning[0]))  # who wants the way back wants the way there
+    parts.sort(key=lambda part: not (part.has(*_ANSWERS) and _is_slight(part)))
+    requests: list[Commands] = []
+    for part in parts:
+        if requests and _belongs_with(part, requests[-1], state):
+            requests[-1] = requests[-1].plus(*part)
+        elif part not in requests:
+            requests += _one_for_each_booking(part, state, situation)
+    if len(requests) > MAX_PARKED:
+        return [*requests[: MAX_PARKED - 1], requests[MAX_PARKED - 1].plus(Signal.UNCLEAR)]
+    return requests or [Commands()]
+
+
+def _is_slight(part: Commands) -> bool:
+    return not part.without(Signal, c.Alarm)
+
+
+def _belongs_with(part: Commands, last: Commands, state: State) -> bool:
+    """Whether it only adds to the request before it, or that was only its opening."""
+    if _is_slight(last) and not last.has(Signal.YES, Signal.DECLINE, Signal.NEVER_MIND):
+        return True
+    echoes = (Book(each.domain) for each in state.pending) if last.has(Signal.YES) else ()
+    own = part.without(Signal, c.Alarm, c.Note, *echoes)
+    return not own or (not own.without(c.Ask, c.Unheld) and {*own.domains} <= {*last.domains} != set())
+
+
+def _alternatives(run: Commands, schema: Schema) -> list[Commands]:
+    """Searches for one kind of venue become one. Any others are seen to one after the other."""
+    sides = [Commands(side) for is_or, side in groupby(run, lambda each: isinstance(each, Then)) if not is_or]
+    key = run.domains[0] if len(run.domains) == 1 else ""
+    if len(sides) < 2 or key not in schema or schema[key].shape is not Shape.VENUES:
+        return sides
+    searches = [{each.field: each.constraint for each in side.of(Constrain)} for side in sides]
+    shared = reduce(lambda a, b: {field: a[field] for field in a if a[field] == b.get(field)}, searches)
+    own = tuple({field: each[field] for field in each if field not in shared} for each in searches)
+    commands: list[Command] = [Constrain(key, *each) for each in shared.items()]
+    fields = {field for each in own for field in each}
+    values = [each.values for search in own for each in search.values() if isinstance(each, OneOf)]
+    if len(fields) == 1 and len(values) == len(own):
+        commands.append(Constrain(key, fields.pop(), OneOf(tuple(dict.fromkeys(sum(values, ()))))))
+    elif all(own):
+        commands.append(Either(key, own))
+    return [Commands((*dict.fromkeys(run.without(Constrain, Then)), *commands))]
+
+
+def _one_for_each_booking(part: Commands, state: State, situation: Situation) -> list[Commands]:
+    """ "Move both to Saturday" is a change to each."""
+    match part.orders:
+        case [Change(Which(is_all=True)) as order] if not state.pending:
+            bookings = [each for each in select(order, part, state, situation).bookings if each.stands]
+            rest = part.without(order)
+            return [rest.plus(Change(Which(reference=each.reference))) for each in bookings] or [part]
+    return [part]
+
+
+def make_room(part: Commands, state: State, settled: Sequence[Draft], situation: Situation) -> State:
+    """Brings forward the draft that a request is about, or parks the one that it must leave alone.
+
+    `settled` are those that the message has already ordered or said yes to.
+    """
+    is_new = any(not book.is_instead for book in part.of(Book))
+    open_ones = [each for each in state.all_drafts if not (is_new and any(map(each.is_same, settled)))]
+    if len(state.all_drafts) > 1 and (meant := _meant(part, open_ones, state, situation)):
+        state = state.resuming(meant)
+        return state.turned_to(meant.domain, state.frame(meant.domain)).with_draft(
+            state.draft(meant.domain) or meant
+        )
+    for key in part.domains:
+        says, draft = part.about(key), state.draft(key)
+        is_other_search = says.has(c.Seek, c.Browse, Either) and not part.orders and not says.has(c.Ask)
+        if draft and any(map(draft.is_same, settled)) and ((is_new and says.has(Book)) or is_other_search):
+            state = state.parking(key)
+        elif not draft and not says.searches and not says.has(Book, c.Seek) and not part.orders:
+            state = reduce(State.resuming, [each for each in state.parked if each.domain == key][-1:], state)
+    return state
+
+
+def _meant(part: Commands, drafts: Sequence[Draft], state: State, situation: Situation) -> Draft | None:
+    """The only one that the request's words for a booking, or its venue, fit."""
+    schema = situation.town.schema
+    which = part.orders[0].which if part.orders else Which()
+    names = [
+        only_value(each.constraint)
+        for each in part.of(Constrain)
+        if schema[each.domain].fields[each.field].kind is Kind.NAME and not part.asks
+    ]
+    name = which.name or next(iter(names), None)
+
+    def fits(draft: Draft) -> bool:
+        domain, frame = schema[draft.domain], state.frame_of(draft)
+        row, day = situation.row(draft.row or frame.focus), domain.field_for(Role.DATE)
+        days = (draft.details.get(DATE_KEY), frame.details.get(DATE_KEY), day and frame.held(domain, day))
+        return (
+            which.domain in (None, draft.domain)
+            and which.reference in (None, draft.changes)
+            and name in (None, row and row.name)
+            and which.date in (None, *days)
+            and (which.time is None or is_at(domain, frame.details | draft.details, which.time))
+        )
+
+    fitting = list(filter(fits, drafts)) if name or which != Which() else []
+    if which.position is not None and state.pending and -len(fitting) <= which.position < len(fitting):
+        return fitting[which.position]
+    return fitting[0] if len(fitting) == 1 and which.position is None else None
