@@ -171,11 +171,10 @@ conversations:
     - Train from Cambridge to Ely on Saturday at 11am for 2 people
     - {say: "yes but only if there is a return after 10pm", booking: null}
 
-  To have said yes already is a yes:
+  A yes beside a question counts:
     - {say: Book Forno Rosso for 6 on Friday at 7.30pm, booking: {status: confirmed}}
     - make it 4 people
-    - Yes please. And do they have high chairs?
-    - {say: I already said yes, booking: {details: {people: 4}}}
+    - {say: "Yes please. And do they have high chairs?", booking: {details: {people: 4}}, says: four high chairs}
 
   A ride back is a second ride:
     - {say: Book a taxi from the station to the Grand Meridian at 7pm today, booking: {status: confirmed}}

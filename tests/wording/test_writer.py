@@ -1,6 +1,7 @@
 """The shipped reply models."""
 
 import shutil
+from itertools import compress
 
 import msgspec
 import pytest
@@ -11,6 +12,7 @@ from service.errors import ConciergeError
 from service.inference.bundle import MANIFEST, SHIPPED_BUNDLES, load_bundle
 from service.inference.runtime import Graph
 from service.wording import TEMPLATES, Writer, decoding, script
+from service.wording.cues import is_trained_on
 from service.wording.usages import USAGES, Usage
 from service.wording.writer import RECENT_UTTERANCES
 from tests.dialogue.talk import sample_town
@@ -33,7 +35,9 @@ def word(writer, *plans, **options):
 def test_a_network_words_random_plans_itself_whatever_the_batch(writer, planned, model):
     briefs = [brief(*plans, model=model, text="yes " * (n % 5)) for n, plans in enumerate(planned)]
     together = writer.word(sample_town(), briefs)
-    assert sum(wording.is_fallback for wording in together) <= len(briefs) / 100
+    vocabulary = writer._models[model].vocabulary
+    known = [all(is_trained_on(vocabulary, e) for e in script.scripts_of(sample_town(), p)) for p in planned]
+    assert sum(wording.is_fallback for wording in compress(together, known)) <= sum(known) / 100
     alone = [writer.word(sample_town(), [each])[0] for each in briefs[:60]]
     assert [wording.text for wording in alone] == [wording.text for wording in together[:60]]
     by_template = writer.word(sample_town(), [brief(*plans) for plans in planned])

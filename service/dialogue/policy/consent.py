@@ -72,7 +72,7 @@ def _repeats_order(update: Update) -> bool:
 def _may_correct(part: Update, amended: set[str], *, is_answer: bool) -> bool:
     """A direct correction has already altered a request. These may be meant as one, and have not."""
     heard, commands = part.heard, part.commands
-    begun = {each.domain for each in (*heard.of(Book), *heard.of(c.Seek), *heard.of(c.Constrain))}
+    begun = {key for key in heard.domains if heard.about(key).has(Book, c.Seek, c.Constrain)}
     begun = begun - amended if is_answer else begun
     if any(each.domain not in begun and not each.is_question for each in commands.of(c.Unheld)):
         return True
