@@ -4,13 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
 from service.database.files import open_zip, read_text, town_files
 from service.database.holidays import Holidays, regions_of
-from service.database.locales import country_of, country_of_zone, tidy_locale
+from service.database.locales import country_of, country_of_zone, is_zone, tidy_locale
 from service.database.privacy import table_header
 from service.database.reloads import Precedent, Precedents
 from service.database.text import quote, words_of
@@ -130,11 +129,3 @@ def _read_config(paths: Sequence[Path]) -> TownConfig:
 
 def _country(config: TownConfig) -> str | None:
     return country_of(config.locale) or (country_of_zone(config.timezone) if config.timezone else None)
-
-
-def is_zone(name: str) -> bool:
-    try:
-        ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return False
-    return True

@@ -1,6 +1,7 @@
 """What follows from a town's locale."""
 
 import re
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 # Elsewhere a house's number follows its street.
 _NUMBER_FIRST = frozenset(
@@ -26,6 +27,14 @@ def tidy_locale(name: str) -> str | None:
 
 def country_of(locale: str | None) -> str | None:
     return locale[-2:] if locale else None
+
+
+def is_zone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return False
+    return True
 
 
 def country_of_zone(zone: str) -> str | None:

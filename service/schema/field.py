@@ -42,6 +42,7 @@ class Role(StrEnum):
     ARRIVES = auto()
     DURATION = auto()
     VEHICLE = auto()
+    CAVEAT = auto()  # a sentence that is owed whenever a row's times are told
 
     DATE = auto()
     TIME = auto()

@@ -7,6 +7,7 @@ from collections import defaultdict
 import pytest
 
 from service.database import load_town
+from service.database.gtfs.stations import short_names
 from service.errors import ConciergeError
 from service.schema import Between, Order
 from service.schema.calendar import WEEKDAYS
@@ -213,3 +214,65 @@ def test_a_route_that_is_named_for_its_ends_goes_by_where_the_train_is_bound(tow
     town = town_of({"feed.zip": zipped(routes=routes, trips=trips)})
     names = [row.name for row in find(town, ABBEY, CASTLE, MONDAY)]
     assert names[:2] == ["the Castle-bound train", "Castle - Abbey line"]
+
+
+def with_trip(calls, **changes):
+    """The feed with one trip, which runs from Monday to Friday."""
+    trips = "route_id,service_id,trip_id\nR,week,only\nR,week,other"
+    header = "trip_id,stop_sequence,stop_id,arrival_time,departure_time,pickup_type,drop_off_type,timepoint"
+    stop_times = "\n".join([f"{header},start_pickup_drop_off_window", *calls])
+    return {"feed.zip": zipped(trips=trips, stop_times=stop_times, frequencies=None, **changes)}
+
+
+def test_times_are_those_of_each_stations_own_clock(town_of):
+    stops = "stop_id,stop_name,parent_station,stop_timezone\nW,West,,America/New_York\nW1,1,W,\nB,Mill St.,,"
+    calls = ["only,1,W1,02:00:00,02:00:00", "only,2,B,10:00:00,10:00:00"]
+    town = town_of(with_trip(calls, stops=stops))
+    # Monday's service leaves at 02:00 in Rome, when it is still Sunday in New York.
+    assert times(town, "West", MILL, "2026-01-04") == ["20:00-34:00"]
+    assert find(town, "West", MILL, MONDAY)[0].facts["duration"] == (480,)
+    assert times(town, "West", MILL, "2026-01-09") == []
+
+
+def test_times_count_from_twelve_hours_before_noon_when_clocks_change(town_of):
+    calls = ["only,1,A1,02:30:00,02:30:00", "only,2,B,08:00:00,08:00:00"]
+    town = town_of(with_trip(calls, calendar_dates="service_id,date,exception_type\nweek,20260329,1"))
+    assert times(town, ABBEY, MILL, "2026-03-29") == ["01:30-08:00"]
+
+
+def test_a_call_on_a_later_day_of_a_long_run_is_that_days(town_of):
+    calls = ["only,1,A1,20:00:00,20:00:00", "only,2,B,34:00:00,34:00:00", "only,3,C1,59:00:00,59:00:00"]
+    town = town_of(with_trip(calls))
+    assert (times(town, MILL, CASTLE, SATURDAY), times(town, MILL, CASTLE, MONDAY)) == (["10:00-35:00"], [])
+    [row] = find(town, MILL, CASTLE, SATURDAY)
+    assert town.row(row.key) == row
+
+
+def test_a_trip_on_demand_is_passed_over(town_of, caplog):
+    calls = ["only,1,A1,8:00:00,8:00:00", "only,2,B,9:00:00,9:00:00"]
+    town = town_of(with_trip([*calls, "other,1,A1,,,2,1,,07:00:00", "other,2,B,,,1,2,,07:00:00"]))
+    assert times(town, ABBEY, MILL, MONDAY) == ["08:00-09:00"]
+    assert "on demand" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("board", "alight", "caveat"),
+    [
+        ("", "", None),
+        (",2", "", ("You must phone the operator to be picked up.",)),
+        (",,,0", ",,3", ("The times are estimates, and you must ask the driver to be set down.",)),
+    ],
+)
+def test_a_journey_has_its_caveat(town_of, board, alight, caveat):
+    town = town_of(with_trip([f"only,1,A1,8:00:00,8:00:00{board}", f"only,2,B,9:00:00,9:00:00{alight}"]))
+    assert find(town, ABBEY, MILL, MONDAY)[0].facts.get("caveat") == caveat
+
+
+def test_untimed_stops_and_loose_frequencies_are_estimates(town):
+    routes = [(ABBEY, MILL), (CASTLE, MILL), (ABBEY, CASTLE)]
+    assert ["caveat" in find(town, *ends, MONDAY)[0].facts for ends in routes] == [True, True, False]
+
+
+def test_a_station_goes_without_the_operators_name():
+    names = ["San Francisco Caltrain", "South San Francisco Caltrain", "Bayshore Caltrain Station"]
+    assert short_names(names)[names[0]] == ("San Francisco",)

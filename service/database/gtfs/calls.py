@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Mapping
+from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
@@ -16,8 +17,19 @@ MAX_CALLS = 20_000_000
 
 Numbers = NDArray[np.int32]
 
+
+class Door(IntEnum):
+    """Whether passengers may get on, or off: `pickup_type` and `drop_off_type`."""
+
+    OPEN = 0
+    SHUT = 1
+    BY_PHONE = 2
+    BY_DRIVER = 3
+
+
 _NO_TIME = -1
-_NOT_AVAILABLE = "1"
+_DOORS = {"1": Door.SHUT, "2": Door.BY_PHONE, "3": Door.BY_DRIVER}
+_WINDOW = "start_pickup_drop_off_window"
 _TIME = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?")
 
 
@@ -29,34 +41,40 @@ class Calls(NamedTuple):
     stop: Numbers
     arrives: Numbers  # seconds into the day of service
     departs: Numbers
-    can_board: NDArray[np.bool_]
-    can_alight: NDArray[np.bool_]
+    pickup: NDArray[np.int8]  # a `Door`
+    drop_off: NDArray[np.int8]
+    is_estimate: NDArray[np.bool_]
 
 
-def read_calls(feed: Feed, trips: Mapping[str, int | None], stops: Mapping[str, int]) -> Calls:
-    """A trip that maps to None is left out."""
+def read_calls(feed: Feed, trips: Mapping[str, int | None], stops: Mapping[str, int]) -> tuple[Calls, int]:
+    """A trip that maps to None is left out. Also gives how many trips have calls on demand."""
     seconds = cache(_seconds)
-    numbers = array("i")
-    required = ("trip_id", "stop_sequence", "stop_id", "arrival_time", "departure_time")
-    with feed.rows("stop_times", required, ("pickup_type", "drop_off_type")) as rows:
-        for trip_id, sequence, stop_id, arrival, departure, pickup, drop_off in rows:
-            # A row with no stop is of a service on demand, which has areas and no times.
-            if (trip := trips[trip_id]) is not None and stop_id:
-                times = seconds(arrival or departure), seconds(departure or arrival)
-                doors = pickup != _NOT_AVAILABLE, drop_off != _NOT_AVAILABLE
-                numbers.extend((trip, int(sequence), stops[stop_id], *times, *doors))
+    numbers, on_demand = array("i"), set()
+    optional = ("stop_id", "arrival_time", "departure_time", "pickup_type", "drop_off_type", "timepoint")
+    with feed.rows("stop_times", ("trip_id", "stop_sequence"), (*optional, _WINDOW)) as rows:
+        for trip_id, sequence, stop_id, arrival, departure, pickup, drop_off, timepoint, window in rows:
+            if (trip := trips[trip_id]) is None:
+                continue
+            if window or not stop_id:  # It serves an area, or comes at any time within a window.
+                on_demand.add(trip)
+                continue
+            times = seconds(arrival or departure), seconds(departure or arrival)
+            doors = _DOORS.get(pickup, 0), _DOORS.get(drop_off, 0)
+            numbers.extend((trip, int(sequence), stops[stop_id], *times, *doors, timepoint == "0"))
     if not numbers:
-        raise ConciergeError(f"{feed.path}, stop_times.txt: no trip calls at a stop")
-    table = np.frombuffer(numbers, np.int32).reshape(-1, 7)  # (calls, the columns above)
+        raise ConciergeError(f"{feed.path}, stop_times.txt: no trip calls at a stop at a set time")
+    table = np.frombuffer(numbers, np.int32).reshape(-1, 8)  # (calls, the columns above)
     order = np.lexsort((table[:, 1], table[:, 0]))
-    trip_of, stop, arrives, departs, boards, alights = (table[order, column] for column in (0, 2, 3, 4, 5, 6))
-    calls = Calls(trip_of, trip_of, stop, arrives, departs, boards > 0, alights > 0)
+    trip_of, stop, arrives, departs = (table[order, column] for column in (0, 2, 3, 4))
+    pickups, drop_offs = (table[order, column].astype(np.int8) for column in (5, 6))
+    is_estimate = (table[order, 7] > 0) | (departs == _NO_TIME)
+    calls = Calls(trip_of, trip_of, stop, arrives, departs, pickups, drop_offs, is_estimate)
     if (bad := _fill_times(calls)) is not None:
         name = next(name for name, number in trips.items() if number == bad)
         raise ConciergeError(
             f'{feed.path}, stop_times.txt: the trip "{name}" needs a first and a last time, in order'
         )
-    return _repeat(feed, calls, trips) if "frequencies" in feed else calls
+    return _repeat(feed, calls, trips) if "frequencies" in feed else calls, len(on_demand)
 
 
 def _seconds(text: str) -> int:
@@ -89,9 +107,12 @@ def _repeat(feed: Feed, calls: Calls, trips: Mapping[str, int | None]) -> Calls:
     firsts = lengths.cumsum() - lengths
     repeated: list[int] = []
     starts: list[int] = []
+    are_loose: list[bool] = []
     total = len(calls.run)
-    with feed.rows("frequencies", ("trip_id", "start_time", "end_time", "headway_secs")) as rows:
-        for trip_id, start, end, headway in rows:
+    with feed.rows(
+        "frequencies", ("trip_id", "start_time", "end_time", "headway_secs"), ("exact_times",)
+    ) as rows:
+        for trip_id, start, end, headway, exact in rows:
             if int(headway) <= 0 or not start.strip():
                 raise ValueError("expected a start_time, and headway_secs above 0")
             if (trip := trips[trip_id]) is not None and lengths[trip]:
@@ -100,6 +121,7 @@ def _repeat(feed: Feed, calls: Calls, trips: Mapping[str, int | None]) -> Calls:
                     raise ValueError(f"the trips make more calls than the limit of {MAX_CALLS:,}")
                 repeated += [trip] * len(times)
                 starts += times
+                are_loose += [exact.strip() != "1"] * len(times)
     if not repeated:
         return calls
     once = np.setdiff1d(np.flatnonzero(lengths), repeated)
@@ -107,5 +129,10 @@ def _repeat(feed: Feed, calls: Calls, trips: Mapping[str, int | None]) -> Calls:
     shifts = np.concatenate([np.zeros_like(once), starts - calls.departs[firsts[repeated]]]).astype(np.int32)
     run = np.repeat(np.arange(len(runs), dtype=np.int32), lengths[runs])
     source = np.arange(len(run)) + (firsts[runs] - (lengths[runs].cumsum() - lengths[runs]))[run]
-    _, trip_of, stop, arrives, departs, boards, alights = (column[source] for column in calls)
-    return Calls(run, trip_of, stop, arrives + shifts[run], departs + shifts[run], boards, alights)
+    each = Calls(*(column[source] for column in calls))
+    return each._replace(
+        run=run,
+        arrives=each.arrives + shifts[run],
+        departs=each.departs + shifts[run],
+        is_estimate=each.is_estimate | np.concatenate([np.zeros(len(once), bool), are_loose])[run],
+    )

@@ -8,7 +8,15 @@ from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
+from service.database.locales import is_zone
+from service.database.text import quote
 from service.errors import ConciergeError
+
+
+def checked_zone(column: str, name: str) -> str:
+    if not is_zone(name := name.strip()):
+        raise ValueError(f'column "{column}": {quote(name)} is no time zone')
+    return name
 
 
 class Feed:

@@ -1,7 +1,7 @@
 """The direct journeys between some stations on some days. Each becomes a row only when it is read."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -19,6 +19,9 @@ from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes, weekd
 # The keys are those of MultiWOZ's trains, which clients know.
 NAME, ORIGIN, DESTINATION, DAY = "trainid", "departure", "destination", "day"
 DEPARTS, ARRIVES, DURATION, PRICE = "leaveat", "arriveby", "duration", "price"
+CAVEAT = "caveat"
+
+_NIGHT_MINUTES = 4 * 60
 
 _RECORD_KEYS = {NAME: "trainID", DEPARTS: "leaveAt", ARRIVES: "arriveBy"}
 
@@ -37,28 +40,40 @@ class Journeys:
         self._domain, self._network, self._of_trips, self._days = domain, network, of_trips, days
         self._is_routed = None not in ends
         calls = network.calls
-        parts = [(NOWHERE,) * 4]
+        parts = [(NOWHERE,) * 6]
         for number, day in enumerate(days):
-            for back in (0, 1) if day else (0,):
-                boards, alights = network.legs(*ends, _before(day) if back else day)
-                if back:  # What the day before has at 24:30 leaves on this one at 00:30.
-                    is_late = calls.departs[boards] >= DAY_MINUTES * 60
-                    boards, alights = boards[is_late], alights[is_late]
-                parts.append((boards, alights, np.full_like(boards, number), np.full_like(boards, back)))
-        boards, alights, day_of, backs = map(np.concatenate, zip(*parts, strict=True))
-        departs = calls.departs[boards] // 60 - backs * DAY_MINUTES
-        arrives = np.maximum(calls.arrives[alights] // 60 - backs * DAY_MINUTES, departs)
-        order = ((day_of << 32) + (departs << 16) + arrives).argsort(kind="stable")
+            for back in network.clocks.days_back if day else (0,):
+                boards, alights = network.legs(*ends, _before(day, back))
+                departs, arrives = (
+                    network.clocks.local(seconds[at], calls.stop[at], _before(day, back)) - back * DAY_MINUTES
+                    for seconds, at in ((calls.departs, boards), (calls.arrives, alights))
+                )
+                # What leaves at 24:30 is that day's last, and leaves on the next at 00:30 too.
+                end = DAY_MINUTES + _NIGHT_MINUTES * (back >= 0)
+                kept = (departs >= 0) & (departs < end) if day else slice(None)
+                found = (
+                    boards,
+                    alights,
+                    departs,
+                    arrives,
+                    np.full_like(boards, number),
+                    np.full_like(boards, back),
+                )
+                parts.append(tuple(each[kept] for each in found))
+        boards, alights, departs, arrives, day_of, backs = map(np.concatenate, zip(*parts, strict=True))
+        arrives = np.where(arrives < 0, arrives + DAY_MINUTES, arrives)  # It gained on the clock, going west.
+        lengths = np.maximum(calls.arrives[alights] // 60 - calls.departs[boards] // 60, 0)
+        order = np.lexsort((arrives, departs, day_of))
         self._boards, self._alights = boards[order], alights[order]
         self.trips = calls.trip[self._boards]
-        self.is_last_nights = backs[order] > 0
+        self.is_last_nights = ((backs > 0) & (departs < _NIGHT_MINUTES))[order]
         self._numbers: dict[str, NDArray[Any]] = {
             ORIGIN: network.station[self._boards],
             DESTINATION: network.station[self._alights],
             DAY: day_of[order],
             DEPARTS: departs[order],
             ARRIVES: arrives[order],
-            DURATION: (arrives - departs)[order],
+            DURATION: lengths[order],
         }
 
     def __len__(self) -> int:
@@ -80,6 +95,7 @@ class Journeys:
             ARRIVES: clock(number[ARRIVES]),
             DURATION: float(number[DURATION]),
             PRICE: self._network.fare(self._boards[position], self._alights[position]),
+            CAVEAT: self._network.caveat(self._boards[position], self._alights[position]),
         }
         facts = {
             field: value
@@ -137,7 +153,9 @@ class Journeys:
         return record | {"trip_id": self._network.trips[trip].id}
 
 
-def _before(day: str) -> str:
+def _before(day: str, days: int) -> str:
     if day in WEEKDAYS:
-        return WEEKDAYS[WEEKDAYS.index(day) - 1]
-    return str(max(date.fromisoformat(day), date.min + timedelta(1)) - timedelta(1))
+        return WEEKDAYS[(WEEKDAYS.index(day) - days) % len(WEEKDAYS)]
+    return day and str(
+        date.fromordinal(min(max(date.fromisoformat(day).toordinal() - days, 1), date.max.toordinal()))
+    )

@@ -13,16 +13,16 @@ from service.database.domains import ReadDomain
 from service.database.files import open_zip
 from service.database.gtfs import journeys
 from service.database.gtfs.calendar import Calendar
-from service.database.gtfs.calls import read_calls
+from service.database.gtfs.calls import Door, read_calls
+from service.database.gtfs.clocks import Clocks
 from service.database.gtfs.fares import Fares
-from service.database.gtfs.feed import Feed
+from service.database.gtfs.feed import Feed, checked_zone
 from service.database.gtfs.network import Network, Trip
 from service.database.gtfs.schedule import Schedule
 from service.database.gtfs.stations import Stations, short_names
-from service.database.layout import is_zone
 from service.database.text import fold, quote
 from service.errors import ConciergeError
-from service.schema import NO, YES, Field, Kind, Shape
+from service.schema import NO, YES, Field, Kind, Role, Shape
 from service.schema.config import DomainConfig
 from service.schema.usual import make_domain, usual_column
 
@@ -50,16 +50,17 @@ _OF_TRIPS = (
 def read_gtfs(key: str, path: Path, config: DomainConfig) -> ReadDomain:
     with open_zip(path) as archive:
         feed = Feed(path, archive)
-        calendar, stations = Calendar(feed), Stations.read(feed)
         with feed.rows("agency", ("agency_timezone",), ("agency_id",)) as rows:
             zone, agency = next(rows, ("", ""))
-            if not is_zone(zone := zone.strip()):
-                raise ValueError(f'column "agency_timezone": {quote(zone)} is no time zone')
+            zone = checked_zone("agency_timezone", zone)
+        calendar, stations = Calendar(feed), Stations.read(feed, zone)
         routes, modes = _read_routes(feed, config, agency)
         numbers, trips = _read_trips(feed, calendar, routes, config.noun or key.replace("_", " "))
-        network = Network(
-            calendar, stations, trips, read_calls(feed, numbers, stations.stops), Fares.read(feed)
+        calls, on_demand = read_calls(feed, numbers, stations.stops)
+        clocks = Clocks(
+            zone, stations.timezones, calendar.first, int(max(calls.arrives.max(), calls.departs.max()))
         )
+        network = Network(calendar, stations, trips, calls, Fares.read(feed), clocks)
 
     of_trips = {column.field.key: column for column in _trip_columns(trips)}
     name, *others = (column.field for column in of_trips.values())
@@ -68,6 +69,10 @@ def read_gtfs(key: str, path: Path, config: DomainConfig) -> ReadDomain:
     notes = []
     if _BUS in modes and key == "train":
         notes.append(f"{path} has buses, which replies will call trains; give them a domain in town.toml")
+    if on_demand:
+        notes.append(
+            f"{path}: passed over the calls on demand of {on_demand:,} trips, as they have no set time"
+        )
     settled = msgspec.structs.replace(
         config, file=path.name, noun=domain.noun, plural=domain.plural, booking=tuple(domain.details)
     )
@@ -157,6 +162,9 @@ def _journey_fields(network: Network, config: DomainConfig) -> Iterator[Field]:
             aliases if kind is Kind.PLACE else {},
             unit=unit,
         )
+    calls = network.calls
+    if calls.is_estimate.any() or max(calls.pickup.max(), calls.drop_off.max()) > Door.SHUT:
+        yield Field(journeys.CAVEAT, Kind.TEXT, "caveat", Role.CAVEAT)
 
 
 def _configured(path: Path, fields: Sequence[Field], config: DomainConfig) -> list[Field]:

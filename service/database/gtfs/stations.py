@@ -1,13 +1,13 @@
 """Stops as the stations that passengers know."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from service.database.cells import as_text
-from service.database.gtfs.feed import Feed
+from service.database.gtfs.feed import Feed, checked_zone
 from service.database.text import fold
 
 _PLATFORM = re.compile(
@@ -28,27 +28,38 @@ class Stations:
     stops: Mapping[str, int]  # by id
     of_stop: Sequence[int]
     zones: Sequence[str]  # of each stop, for its fares
+    timezones: Sequence[str]  # of each stop
 
     @classmethod
-    def read(cls, feed: Feed) -> Self:
-        with feed.rows("stops", ("stop_id", "stop_name"), ("parent_station", "zone_id")) as rows:
-            stops = {stop: (as_text(name), parent, zone) for stop, name, parent, zone in rows}
+    def read(cls, feed: Feed, timezone: str) -> Self:
+        """`timezone` is the agency's. A platform is in its station's, whatever it says itself."""
+        stops = {}
+        optional = ("parent_station", "zone_id", "stop_timezone")
+        with feed.rows("stops", ("stop_id", "stop_name"), optional) as rows:
+            for stop, name, parent, zone, local in rows:
+                stops[stop] = as_text(name), parent, zone, checked_zone("stop_timezone", local or timezone)
         names: dict[str, tuple[int, str]] = {}
         of_stop = []
-        for stop, (name, parent, _) in stops.items():
+        for stop, (name, parent, *_) in stops.items():
             known = stops[parent][0] if parent in stops else _PLATFORM.sub("", name) or stop
             of_stop.append(names.setdefault(fold(known), (len(names), known))[0])
-        numbers = {stop: number for number, stop in enumerate(stops)}
         return cls(
-            [name for _, name in names.values()], numbers, of_stop, [zone for *_, zone in stops.values()]
+            [name for _, name in names.values()],
+            {stop: number for number, stop in enumerate(stops)},
+            of_stop,
+            [zone for _, _, zone, _ in stops.values()],
+            [stops.get(each[1], each)[3] for each in stops.values()],
         )
 
 
 def short_names(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Such as "Harbour" for "Harbour/Old Town" and "Mill Street" for "Mill St.", where only one is meant."""
     meanings = defaultdict(set)
+    # The operator's name may end most of them, as in "Hillside Caltrain".
+    endings = Counter(_QUALIFIER.sub("", name).rpartition(" ")[2] for name in names)
+    brand = next((word for word, count in endings.items() if count > max(1, len(names) / 2)), "")
     for name in names:
-        bare = _QUALIFIER.sub("", name)
+        bare = _QUALIFIER.sub("", name).removesuffix(f" {brand}")
         for part in {name, bare, *map(str.strip, bare.split("/"))} - {""}:
             for each in (part, _SHORTENED.sub(lambda word: _IN_FULL[word[1]], part)):
                 meanings[each].add(name)
