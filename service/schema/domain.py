@@ -37,6 +37,11 @@ class Domain:
         return next((each for each in self.fields.values() if each.kind is Kind.HOURS), None)
 
     @property
+    def dates(self) -> Field | None:
+        """Of rows that are events. Each has one date, or the first and the last of a run."""
+        return self.field_for(Role.DATE) if self.shape is Shape.VENUES else None
+
+    @property
     def required(self) -> list[str]:
         """The keys of the details that a booking asks for."""
         return [each.key for each in self.details.values() if not each.is_optional]

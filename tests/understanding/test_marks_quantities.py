@@ -391,3 +391,25 @@ def test_what_is_not_marked(text, kind):
 )
 def test_a_period_stands_for_no_odd_minute(text, time):
     assert [typical_time(period) for period in marks(text, Period)] == [time]
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("any concerts in June?", [("2027-06-01", 29)]),
+        ("what's on in May", [("2027-05-05", 26)]),
+        ("during February", [("2028-02-01", 28)]),
+        ("August 2028", [("2028-08-01", 30)]),
+        ("next month", [("2027-06-01", 29)]),
+        ("this week", [("2027-05-05", 4)]),
+        ("next week", [("2027-05-10", 6)]),
+        ("Friday next week", [("2027-05-14", None)]),
+        ("in June 7", [("2027-06-07", None)]),
+        ("the first Monday in June", [("2027-06-07", None)]),
+        ("may I come in", []),
+    ],
+)
+def test_a_whole_month_or_week_ends_on_its_last_day(text, days):
+    gigs = Domain("gig", "gig", "gigs", fields={"date": DETAILS["date"]})
+    found = Marker(Town.of([gigs], [])).mark(text, Context(NOW))
+    assert [(each.date, each.nights) for each in found if isinstance(each, Day)] == days

@@ -169,3 +169,22 @@ def test_a_region_before_a_style_is_part_of_it():
 
     assert values("northern Italian food") == set()
     assert values("in the north Italian food") == {"north", "Italian"}
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("how much are highlights", {"Full head highlights"}),
+        ("i'd like a trim", {"Beard trim", "Fringe trim"}),
+        ("an entire apartment", {"Entire home/apt"}),
+        ("somewhere in paris", {"Paris, France"}),
+        ("a place in france", {"Paris, France", "Lyon, France"}),
+    ],
+)
+def test_a_service_or_a_value_is_found_by_part_of_it(text, meant):
+    name, kind = FIELDS[0], Field("kind", Kind.CHOICE, "kind")
+    names = ("Full head highlights", "Beard trim", "Fringe trim")
+    kinds = ("Entire home/apt", "Paris, France", "Lyon, France")
+    rows = [Row("cut", a, a, {}, {"title": (a,), "kind": (b,)}) for a, b in zip(names, kinds, strict=True)]
+    marker = Marker(Town.of([Domain("cut", "cut", "cuts", fields={"title": name, "kind": kind})], rows))
+    assert {each.value for term in terms(text, marker) for each in term.meanings} == meant

@@ -125,3 +125,16 @@ DAYS = Family(
     (Hold.SPAN, "SOON | NOW", dates.of_moment),
     (Hold.SPAN, "(end of the? day | eod) (?![today tomorrow] | on? WEEKDAY)", dates.this_day),
 )
+
+# Whole months and weeks. They are read only where their words are no part of a date.
+MONTH_SPANS = Family(
+    _NAMES,
+    (
+        Hold.SPAN,
+        "((?<=[in during throughout for]) | [this next]) (?!may [i we be have not]) MONTH YEAR",
+        dates.whole_month,
+    ),
+    (Hold.SPAN, '(?<![slash dot dash]) MONTH (year: "#year")', dates.whole_month),
+    (Hold.SPAN, "[this next] month", dates.whole_month),
+)
+WEEK_SPANS = Family(_NAMES, (Hold.SPAN, "[this next] week | the week after next", dates.whole_week))

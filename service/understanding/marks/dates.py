@@ -197,6 +197,27 @@ def weekend(hit: Hit) -> Mark:
     return _day(hit, start, 2 - (start - saturday).days)
 
 
+def whole_month(hit: Hit) -> Mark:
+    """From its first day, or from today, to its last."""
+    today, last_day = _today(hit), relativedelta(day=31)
+    if month := _month(hit):
+        last = _in_year(hit, lambda year: date(year, month, 1) + last_day)
+    else:
+        last = today + relativedelta(months=_ahead(hit.words())) + last_day
+    return _days_left(hit, last.replace(day=1), last) if last else impossible(hit)
+
+
+def whole_week(hit: Hit) -> Mark:
+    """From Monday, or from today, to Sunday."""
+    monday = _today(hit) + timedelta(7 * _ahead(hit.words()) - _today(hit).weekday())
+    return _days_left(hit, monday, monday + timedelta(6))
+
+
+def _days_left(hit: Hit, first: date, last: date) -> Mark:
+    start = _today(hit) if first <= _today(hit) <= last else first
+    return _day(hit, start, (last - start).days or None)
+
+
 def on_feast(hit: Hit) -> Mark:
     day = _in_year(hit, lambda year: feast(hit.key("feast"), year, hit.message.territory))
     return _day(hit, day)

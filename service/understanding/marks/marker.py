@@ -35,12 +35,15 @@ class Marker:
     def __init__(self, town: Town) -> None:
         self._schema = town.schema
         self._territory = town.locale.rpartition("_")[2]
+        self._has_events = any(domain.dates for domain in town.schema.values())
         self._terms = Terms(town)
 
     def mark(self, text: str, context: Context) -> list[Mark]:
         """From left to right, and the longer first."""
         words = split(text)
-        message = Message(text, tokenize(words), context, self._territory, self._is_date_asked(context))
+        message = Message(
+            text, tokenize(words), context, self._territory, self._is_date_asked(context), self._has_events
+        )
         marks = list(find_codes(text))
         for code in marks:
             message.claim(message.index(code.start), message.index(code.end))

@@ -56,6 +56,7 @@ class Message:
     context: Context
     territory: str  # of the town's locale
     is_date_asked: bool
+    has_events: bool = False  # whether the town has any
     symbols: str = ""
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 """All that a town's values, names, fields and domains are called."""
 
+import re
 from collections.abc import Iterator
 
 from service.database import Town
@@ -10,6 +11,7 @@ from service.understanding.marks.synonyms import synonyms
 from service.understanding.marks.words import stems
 
 _SAMPLED_JOURNEYS = 50
+_INITIALS = 2  # letters, as of the state in "Portland, OR"
 
 
 def name_entries(town: Town, domain: Domain) -> Iterator[Entry]:
@@ -55,9 +57,18 @@ def _choices(town: Town, domain: Domain, field: Field) -> Iterator[Entry]:
         meaning = Meaning(domain.key, field.key, value)
         yield Entry(value, meaning, has_parts=True)
         yield from (Entry(phrase, meaning, Fit.ALIAS) for phrase in _other_names(field, value))
+        yield from (Entry(phrase, meaning, Fit.PARTIAL) for phrase in _alternatives(value))
     for phrase, value in synonyms(field, values):
         if field.role is Role.CATEGORY or stems(phrase) != stems(domain.noun):
             yield Entry(phrase, Meaning(domain.key, field.key, value), Fit.ALIAS)
+
+
+def _alternatives(value: str) -> list[str]:
+    """ "Paris, France" is found by either, and "Entire home/apt" by "entire apt"."""
+    first, *others = map(str.strip, re.split("[,/]", value))
+    shared = first.rpartition(" ")[0] if "/" in value else ""
+    parts = (first, *others, *(f"{shared} {each}" for each in others if shared))
+    return [part for part in parts if others and len(part) > _INITIALS]
 
 
 def _home_station(town: Town, domain: Domain) -> Iterator[Entry]:

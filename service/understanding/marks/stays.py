@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import pairwise, zip_longest
 
 from service.schema.calendar import WEEKDAYS, next_weekday
-from service.understanding.marks.date_forms import DAYS
+from service.understanding.marks.date_forms import DAYS, MONTH_SPANS, WEEK_SPANS
 from service.understanding.marks.dates import next_of_month
 from service.understanding.marks.lengths import LENGTHS, length
 from service.understanding.marks.mark import Day
@@ -31,7 +31,15 @@ def find_days(message: Message) -> list[Day]:
     if any(day.is_weekday for day in days):  # "this weekend, Friday to Sunday"
         days = [day for day in days if "weekend" not in message.keys_in(day.start, day.end)]
     spans = filter(None, (_span(first, last, message) for first, last in pairwise(days)))
-    return [*days, *spans, *(end for day in days if day.nights for end in _ends(day, message))]
+    ends = (end for day in days if day.nights for end in _ends(day, message))
+    return [*days, *spans, *ends, *_whole_spans(days, message)]
+
+
+def _whole_spans(days: Sequence[Day], message: Message) -> Iterator[Day]:
+    """Where nothing is listed by date, "next week" only moves a booking."""
+    for span in (*MONTH_SPANS.find(message), *(WEEK_SPANS.find(message) if message.has_events else ())):
+        if isinstance(span, Day) and not any(span.start < day.end and day.start < span.end for day in days):
+            yield span
 
 
 def _ends(span: Day, message: Message) -> Iterator[Day]:

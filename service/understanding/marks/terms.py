@@ -63,6 +63,9 @@ class Terms:
         self._speller = Speller((*self._values.words, *self._names.words))
         nouns = (noun for domain in town.schema.values() for noun in stems(domain.noun))
         self._generic = _SORTS.union(JOINING, nouns, stems(town.name))
+        # Rows that are nowhere are services, whose names describe them: "Full head highlights".
+        placing = (Role.ADDRESS, Role.AREA, Role.PHONE, Role.DATE)
+        self._described = {key for key, domain in town.schema.items() if not domain.keys(*placing)}
 
     def find(self, text: str, words: Sequence[Word], context: Context) -> list[Term]:
         words = [word for word in words if stem(word.text)]
@@ -212,15 +215,18 @@ class Terms:
             return is_all_that_tells and len(run) > 1
         if len(run) > 1 or (run[0] not in EVERYDAY and len(run[0]) > 2):
             return True
-        if part.meaning.row is None:  # "modern" for "modern european"
+        if self._is_description(part):  # "modern" for "modern european"
             return run[0] in (whole[0], whole[-1])
         return is_pointed and (is_all_that_tells or whole[: 1 + (whole[0] == "the")][-1] == run[0])
+
+    def _is_description(self, part: Part) -> bool:
+        return part.meaning.row is None or part.meaning.domain in self._described
 
     def _covers(self, run: Sequence[str], part: Part, is_slip: bool) -> bool:
         """Whether it is enough of a name. A little of one is as likely a landmark or a city as that venue."""
         whole = part.whole.split()
         telling = [word for word in whole if word not in self._generic and word not in _PARTICLES]
-        if part.meaning.row is None or not telling or (telling[0] in run and not is_slip):
+        if self._is_description(part) or not telling or (telling[0] in run and not is_slip):
             return True
         share = sum(word in run for word in telling) / len(telling)
         is_where = not _LOCATING.isdisjoint(whole[: whole.index(run[0])])  # "Isidoro al Colosseo"

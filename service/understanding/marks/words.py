@@ -27,6 +27,7 @@ _SAME_WORD = {
     "saint": "st",
     "street": "st",
     "road": "rd",
+    "apartment": "apt",
     "center": "centre",
     "theater": "theatre",
 }
