@@ -98,6 +98,7 @@ class Settings(BaseSettings):
     visitor_turns_per_day: PositiveInt = 1000
     visitors_per_address: PositiveInt = 8  # at their limits, which together cannot fill the queue
     new_visitors_per_hour: PositiveInt = 60
+    visitor_bookings: PositiveInt = 10
 
     booking_url: Annotated[SecretStr, AfterValidator(_require_web_address)] | None = None
     booking_secret: Annotated[SecretStr, AfterValidator(_require_signing_secrets)] | None = None

@@ -12,6 +12,7 @@ import msgspec
 from service.agent.context import context
 from service.agent.reply import reply
 from service.agent.turn import Message, Outcome
+from service.booking.diary import UnreadDaysError
 from service.booking.record import Booking
 from service.database import Town
 from service.dialogue.policy import Decision, decide, report
@@ -77,12 +78,17 @@ class Agent:
             self.has_operator,
             self.is_consent_given,
             is_venue_told=message.is_owner_notified or self.has_operator or self.town.is_demonstration,
+            diary=message.diary,
+            allowance=message.allowance,
         )
 
     def respond(self, messages: Sequence[Message]) -> list[Outcome | Exception]:
-        """One bad turn does not fail the others: a batch that raises is run again one by one."""
+        """One bad turn does not fail the others: a batch that raises is run again one by one.
+
+        A turn that needs more of the diary gives an `UnreadDaysError`, and is to be sent again with it.
+        """
         try:
-            return list(self._turns(messages))
+            return self._turns(messages)
         except Exception as error:
             return [error] if len(messages) == 1 else [self.respond([message])[0] for message in messages]
 
@@ -93,7 +99,7 @@ class Agent:
         (wording,) = self.writer.word(self.town, [_brief(message, decision, situation)])
         return _outcome(outcome.update, decision, wording, situation, outcome.stage_seconds)
 
-    def _turns(self, messages: Sequence[Message]) -> list[Outcome]:
+    def _turns(self, messages: Sequence[Message]) -> list[Outcome | Exception]:
         clock = _StageClock()
         situations = [self.situation(message) for message in messages]
         heard = [
@@ -102,14 +108,28 @@ class Agent:
         ]
         clock.lap("understand")
         updates = list(map(update, (message.state for message in messages), heard, situations))
-        decisions = list(map(decide, updates, situations))
+        decisions = list(map(_decide, updates, situations))
         clock.lap("look_up")
-        wordings = self.writer.word(self.town, list(map(_brief, messages, decisions, situations)))
+        decided = {at: each for at, each in enumerate(decisions) if isinstance(each, Decision)}
+        briefs = [_brief(messages[at], decision, situations[at]) for at, decision in decided.items()]
+        wordings = dict(zip(decided, self.writer.word(self.town, briefs), strict=True))
         clock.lap("generate")
-        parts = zip(updates, decisions, wordings, situations, strict=True)
-        outcomes = [_outcome(*part, clock.seconds) for part in parts]
+        outcomes: list[Outcome | Exception] = [
+            _outcome(updates[at], each, wordings[at], situations[at], clock.seconds)
+            if isinstance(each, Decision)
+            else each
+            for at, each in enumerate(decisions)
+        ]
         clock.lap("fill")
         return outcomes
+
+
+def _decide(update: Update, situation: Situation) -> Decision | UnreadDaysError:
+    try:
+        return decide(update, situation)
+    except UnreadDaysError as error:
+        error.heard = update.heard
+        return error
 
 
 def _brief(message: Message, decision: Decision, situation: Situation) -> Brief:

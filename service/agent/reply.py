@@ -5,6 +5,7 @@ from service.agent.turn import Reply
 from service.booking.record import Booking
 from service.database import Row
 from service.dialogue.acts import Move
+from service.dialogue.room import with_room
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
@@ -42,7 +43,8 @@ def _matches(key: str | None, state: State, situation: Situation) -> int | None:
     domain = situation.town.schema.get(key or "")
     if domain is None or domain.shape is Shape.SERVICE:
         return None
-    return len(look_up(domain, state.frame(domain.key), situation).matches)
+    frame = state.frame(domain.key)
+    return len(with_room(look_up(domain, frame, situation), domain, frame, situation, frame.focus).matches)
 
 
 def _rows(wording: Wording, situation: Situation) -> list[Row]:

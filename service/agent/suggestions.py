@@ -9,6 +9,7 @@ from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.schema import Domain, Kind, Role, Shape
+from service.schema.details import TIME
 from service.schema.slots import slot
 from service.wording import spoken
 
@@ -50,6 +51,13 @@ def _answers(question: Act, domain: Domain | None, state: State, situation: Situ
         case Move.ASK_PICK, _:
             yield from (f"Number {place + 1}" for place in range(len(state.listed)))
             yield "Show me more"
+        case Move.ASK_DETAIL, Domain() if free := [
+            act for act in state.said if act.move is Move.FREE_TIMES and act.texts
+        ]:
+            times = [each[TIME.key] for each in free[0].alternatives]
+            yield from (
+                _said(town, domain, TIME.key, time) for time in times[:: -(-len(times) // MAX_SUGGESTIONS)]
+            )
         case Move.ASK_ALTERNATIVE, Domain():
             for alternative in question.alternatives:
                 yield ", ".join(_said(town, domain, key, value) for key, value in alternative.items())

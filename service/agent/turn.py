@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from service.booking.diary import Diary
 from service.booking.record import Booking, Request
 from service.database import Row
 from service.dialogue.acts import Act
@@ -23,6 +24,8 @@ class Message:
     may_quote: bool = True  # false once the caller has guessed too many references
     commands: Sequence[Command] | None = None  # in place of the tracker's reading: a widget's "/restart"
     is_owner_notified: bool = True  # false if the session's owner has no address to hear of bookings at
+    diary: Diary | None = None  # as in `Situation`
+    allowance: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

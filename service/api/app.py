@@ -1,7 +1,7 @@
 """Assembles the application from an agent, a store and the settings."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from fastapi import FastAPI
 from starlette.requests import Request
@@ -13,6 +13,7 @@ from service.agent.agent import Agent
 from service.api.access import Access
 from service.api.booking_routes import add_booking_routes
 from service.api.cors import add_cors
+from service.api.diary_routes import add_diary_routes
 from service.api.middleware import Envelope
 from service.api.openapi import add_components
 from service.api.pages import add_pages
@@ -22,13 +23,15 @@ from service.api.visitor_routes import add_visitor_routes
 from service.contract import schemas, views
 from service.contract.problems import Problem
 from service.engine.background import in_background
+from service.engine.desk import Desk
 from service.engine.live import LiveAgent
 from service.engine.metrics import Metrics
 from service.engine.outbox import open_outbox
 from service.engine.turns import Turns
+from service.engine.upgrade import Upgrade
 from service.errors import ConciergeError
 from service.settings import Settings
-from service.store.protocol import Store
+from service.store.protocol import Store, StoreUnavailableError
 from service.version import VERSION
 from service.wording import TEMPLATES
 
@@ -43,15 +46,19 @@ async def open_app(
     model = choose_model(live.agent, settings)
     metrics = Metrics(live.agent, model)
     metrics.expose_risks(store)
+    upgrade = Upgrade(store, live)
+    with suppress(StoreUnavailableError):
+        await upgrade.finish()
     async with (
         in_background(live.keep_fresh(metrics.count_reload)),
         access.tokens.signing_with(store),
         open_outbox(settings, live, store, metrics) as outbox,
     ):
         app = _bare_app(access, metrics, settings, log_requests)
-        turns = Turns(live, store, outbox, metrics, settings, model)
+        turns = Turns(live, store, upgrade, outbox, metrics, settings, model)
         add_dialogue_routes(app.router, access, live, turns, store)
         add_booking_routes(app.router, access, live, store, outbox, metrics)
+        add_diary_routes(app.router, access, Desk(store, live, upgrade), outbox, metrics)
         add_visitor_routes(app.router, access, store, metrics)
         add_operator_routes(app.router, access, store, metrics, lambda: _describe(live, model))
         add_pages(app)

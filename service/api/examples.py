@@ -38,6 +38,25 @@ BOOKING = {
     "details": _DETAILS,
     "status": "confirmed",
 }
+NEW_BOOKING = {
+    "domain": "restaurant",
+    "name": "Jade Lantern",
+    "details": {"people": "2", "date": "2027-05-07", "time": "18:30"},
+}
+AVAILABILITY = {
+    "date": "2027-05-07",
+    "venues": [
+        {
+            "domain": "restaurant",
+            "name": "jade lantern",
+            "counts": "bookings",
+            "capacity": 40,
+            "closures": [{"from": "12:00", "to": "15:00", "name": None}],
+            "times": [{"time": "18:30", "taken": 1, "closed": False, "free": True}],
+        }
+    ],
+    "truncated": False,
+}
 TURN = {
     "session": "a1",
     "turn": 1,

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from service.api import examples, inputs
-from service.contract import review_schemas, schemas
+from service.contract import diary_schemas, review_schemas, schemas
 from service.contract.problems import MEDIA_TYPE, Problem, ProblemDocument
 
 Json = dict[str, Any]
@@ -51,6 +51,7 @@ def query_parameters(model: type[BaseModel]) -> tuple[Json, ...]:
         {
             "name": name,
             "in": "query",
+            "required": name in schema.get("required", ()),
             "description": field.get("description", ""),
             "schema": named.get(given.get("$ref"), given),
         }
@@ -129,6 +130,12 @@ _MODELS = (
     *(schemas.TurnRequest, schemas.Turn, schemas.Session, schemas.Models, schemas.Status),
     *(schemas.RasaMessage, schemas.RasaReply, schemas.Bookings, ProblemDocument),
     *(schemas.Visitor, review_schemas.Feedback, review_schemas.Review),
+    *(
+        diary_schemas.Availability,
+        diary_schemas.NewBooking,
+        diary_schemas.BookingChange,
+        diary_schemas.Closing,
+    ),
 )
 
 _SESSION = {
@@ -223,6 +230,39 @@ CANCEL_BOOKING = Operation(
     tag="bookings", parameters=(_BOOKING_REFERENCE,), returns=_BOOKING, problems=_REVISING
 )
 ERASE_PERSONAL_DETAILS = CANCEL_BOOKING
+_TAKING_A_PLACE = (*_WITH_A_BODY, *_REVISING, Problem.NO_PLACE)
+ADD_BOOKING = Operation(
+    tag="bookings",
+    parameters=(_IDEMPOTENCY_KEY,),
+    takes=_json(_schema(diary_schemas.NewBooking), examples.NEW_BOOKING),
+    returns=_BOOKING,
+    problems=_TAKING_A_PLACE,
+)
+CHANGE_BOOKING = Operation(
+    tag="bookings",
+    parameters=(_BOOKING_REFERENCE,),
+    takes=_json(_schema(diary_schemas.BookingChange), {"details": {"time": "20:00"}}),
+    returns=_BOOKING,
+    problems=_TAKING_A_PLACE,
+)
+READ_AVAILABILITY = Operation(
+    tag="bookings",
+    parameters=query_parameters(diary_schemas.Scope),
+    returns=_json(_schema(diary_schemas.Availability), examples.AVAILABILITY),
+    problems=(Problem.INVALID_REQUEST, Problem.UNREADABLE_RECORD, Problem.STORE_UNAVAILABLE),
+)
+CLOSE_TIME = Operation(
+    tag="bookings",
+    status=204,
+    takes=_json(_schema(diary_schemas.Closing), {"date": "2027-05-07", "from": "12:00", "to": "15:00"}),
+    problems=(*_WITH_A_BODY, *_REVISING),
+)
+REOPEN_TIME = Operation(
+    tag="bookings",
+    status=204,
+    parameters=query_parameters(diary_schemas.Closing),
+    problems=(Problem.INVALID_REQUEST, *_REVISING),
+)
 ADD_VISITOR = Operation(
     tag="visitors",
     returns=_json(_schema(schemas.Visitor), examples.VISITOR),

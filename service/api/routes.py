@@ -16,7 +16,7 @@ from service.api.limits import ERASURE, TURN
 from service.api.routing import json_response, route
 from service.contract import schemas, views
 from service.contract.problems import Problem, ProblemError
-from service.engine.ledger import served
+from service.engine.ledger import erase_sessions, served
 from service.engine.live import LiveAgent
 from service.engine.metrics import Metrics
 from service.engine.turns import Answer, Turns
@@ -60,8 +60,8 @@ def add_dialogue_routes(
 
     @route(router, "DELETE", "/dialog/{session}", openapi.DELETE_SESSION)
     async def delete_session(request: Request) -> Response:
-        """Erase a session and its text, if it exists. Its bookings stay."""
-        await store.delete(_named_session(request, access.admit(request, ERASURE)))
+        """Erase a session and its text, if it exists. Its bookings stay, and no longer name it."""
+        await erase_sessions(store, _named_session(request, access.admit(request, ERASURE)))
         return Response(status_code=204)
 
     @route(router, "POST", "/webhooks/rest/webhook", openapi.RASA_WEBHOOK)

@@ -97,14 +97,14 @@ def _alternative(
     for key, value in offer.items():
         if str(value) == request.details.get(key) or (key == WEEKDAY_KEY and DATE_KEY in offer):
             continue
-        if key not in domain.details or not (valid := _valid(domain.details[key], str(value), today)):
+        if key not in domain.details or not (valid := valid_detail(domain.details[key], str(value), today)):
             return {}
         if valid != request.details.get(key):
             differing[key] = valid
     return differing
 
 
-def _valid(field: Field, value: str, today: date) -> str | None:
+def valid_detail(field: Field, value: str, today: date) -> str | None:
     if field.kind is Kind.TIME and (match := _TIME.fullmatch(value)):
         return match["time"]
     if field.kind is Kind.NUMBER and _COUNT.fullmatch(value) and int(value) <= (field.limit or int(value)):

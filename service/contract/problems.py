@@ -35,6 +35,7 @@ class Problem(Enum):
     REQUEST_TIMEOUT = 408, "Request timeout", "The request took too long to arrive."
     SESSION_BUSY = 409, "Session busy", "Other turns of this session kept coming first. Send this one again."
     BOOKING_BUSY = 409, "Booking busy", "Other changes to this booking kept coming first. Try again."
+    NO_PLACE = 409, "No place", "The venue is full then."
     SESSION_FULL = 409, "Session full", "This session has reached its limit of turns. Start a new one."
     OVERTAKEN = 412, "Overtaken", "The session is not at the turn that this message was written after."
     BODY_TOO_LARGE = 413, "Body too large", "The body is too large."

@@ -11,6 +11,7 @@ import msgspec
 from service.database import cells, composed, privacy
 from service.database.column import Cell
 from service.database.fields import ReadField, read_field
+from service.database.limits import limited, read_limits
 from service.database.row import Row
 from service.database.sheet import Sheet
 from service.database.survey import JOURNEY_ROLES, Context, Survey, survey
@@ -18,6 +19,7 @@ from service.database.table import Index
 from service.database.text import fold, quote, squash
 from service.database.town import index
 from service.schema import Domain, Kind, Role, Shape
+from service.schema.availability import Limits
 from service.schema.config import DomainConfig, FieldConfig
 from service.schema.usual import make_domain
 
@@ -47,8 +49,9 @@ def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) 
     )
     fields = [_with_aliases(name, found), *_distinguished(_most_telling(others, found, config, key))]
     shape = Shape.TIMETABLE if found.is_timetable else Shape.VENUES
-    domain = make_domain(key, config, shape, [each.field for each in fields])
-    table = index(domain, _rows(domain, found, fields, config), context.holidays)
+    limits = read_limits(found.sheet, sheet, config)
+    domain = limited(make_domain(key, config, shape, [each.field for each in fields]), limits, config)
+    table = index(domain, _rows(domain, found, fields, limits, config), context.holidays)
     table.prepare()
 
     notes = [*sheet.notes, *(each.note for each in fields if each.note)]
@@ -136,7 +139,13 @@ def _with_aliases(name: ReadField, found: Survey) -> ReadField:
     return replace(name, field=replace(name.field, aliases={k: v for k, v in aliases.items() if v}))
 
 
-def _rows(domain: Domain, found: Survey, fields: Sequence[ReadField], config: DomainConfig) -> list[Row]:
+def _rows(
+    domain: Domain,
+    found: Survey,
+    fields: Sequence[ReadField],
+    limits: Sequence[Limits | None],
+    config: DomainConfig,
+) -> list[Row]:
     entries = found.sheet.entries
     facts: list[dict[str, Cell]] = [{} for _ in entries]
     for each in fields:
@@ -152,6 +161,7 @@ def _rows(domain: Domain, found: Survey, fields: Sequence[ReadField], config: Do
             entry.record,
             facts[at],
             points.get(at, entry.position),
+            limits=limits[at],
         )
         for at, entry in enumerate(entries)
     ]

@@ -14,6 +14,7 @@ from service.database.files import fingerprint, town_files
 from service.database.fleet import Fleet
 from service.database.grids import read_csv, read_xlsx
 from service.database.layout import MULTIWOZ_SUFFIX, Layout, read_layout
+from service.database.limits import check_limits
 from service.database.locales import country_of
 from service.database.naming import NoNamesError
 from service.database.reloads import (
@@ -123,6 +124,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
         layout.holidays,
         precedents={**earlier, **precedents},
     )
+    check_limits(town.schema, config.domains)
     settled = {key: _with_held_back(key, layout, domains) for key in domains}
     config = msgspec.structs.replace(config, name=town.name, domains=settled)
     return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped])

@@ -63,7 +63,15 @@ class Matches(Sequence[Row]):
 
     def among(self, others: Iterable["Matches"]) -> "Matches":
         """Those that are in any of the others, which are of the same table."""
-        kept = np.isin(self._positions, np.concatenate([NOWHERE, *(each._positions for each in others)]))
+        return self._only(
+            np.isin(self._positions, np.concatenate([NOWHERE, *(each._positions for each in others)]))
+        )
+
+    def without(self, rows: Iterable[Row]) -> "Matches":
+        unwanted = [at for row in rows if (at := self._source.position(row)) is not None]
+        return self._only(~np.isin(self._positions, unwanted))
+
+    def _only(self, kept: NDArray[np.bool_]) -> "Matches":
         return Matches(self._source, self._positions[kept], None if self._keys is None else self._keys[kept])
 
     def distinct(self, field: str) -> int:

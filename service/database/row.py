@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from service.schema import Field, Value
+from service.schema.availability import Limits
 
 
 class Row(msgspec.Struct, frozen=True, gc=False):
@@ -20,6 +21,8 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     """Field -> its values. A field that is not known is absent."""
     position: tuple[float, float] | None = None
     """Latitude and longitude."""
+    limits: Limits | None = None
+    """On its bookings, if its domain has any."""
 
     def __hash__(self) -> int:
         return hash(self.key)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -71,6 +71,10 @@ class Town:
     def row(self, key: str) -> Row | None:
         return next((row for each in self.indices.values() if (row := each.row(key))), None)
 
+    def named(self, domain: str, name: str) -> Sequence[Row]:
+        """In any letter case. The branches of a chain share a name."""
+        return self._by_name(domain).get(name.casefold(), ())
+
     def rows(self, domain: str) -> Sequence[Row]:
         return self._index(domain).rows
 
@@ -92,14 +96,18 @@ class Town:
         return self._index(domain).covers(date)
 
     def is_open(self, row: Row, when: OpenAt) -> bool | None:
-        return is_open(self._spans(row, when.date), when.time)
+        return is_open(self.spans(row, when.date), when.time)
 
     def hours(self, row: Row, date: str) -> list[tuple[str, str]] | None:
         """When a row opens and closes on a date, which may be past 24:00. None if that is not known."""
-        spans = self._spans(row, date)
+        spans = self.spans(row, date)
         if spans is None or not all(span.is_certain for span in spans):
             return None
         return [span.times for span in spans if not span.is_last_nights]
+
+    def spans(self, row: Row, date: str) -> list[Span] | None:
+        text = row.value(self._index(row.domain).domain.hours)
+        return None if text is None else spans_on(str(text), date, self.holidays)
 
     def distance(self, a: Row, b: Row) -> float | None:
         """In metres, as a straight line."""
@@ -112,9 +120,16 @@ class Town:
     def _index(self, domain: str) -> Index:
         return self.indices.get(domain, _NO_TABLE)
 
-    def _spans(self, row: Row, date: str) -> list[Span] | None:
-        text = row.value(self._index(row.domain).domain.hours)
-        return None if text is None else spans_on(str(text), date, self.holidays)
+    @cached_property
+    def _by_name(self) -> Callable[[str], Mapping[str, Sequence[Row]]]:
+        @cache
+        def by_name(domain: str) -> Mapping[str, Sequence[Row]]:
+            rows = defaultdict(list)
+            for row in self.rows(domain):
+                rows[row.name.casefold()].append(row)
+            return rows
+
+        return by_name
 
     @cached_property
     def _cached_find(self) -> Callable[[str, frozenset[Any], Order | None], Matches]:

@@ -63,6 +63,14 @@ class Move(StrEnum):
     OUT_OF_RANGE = auto()  # details: one. A number is from 1 to its limit; any other kind is just not valid
     SAME_PLACE = auto()  # a journey would end where it starts
 
+    # In these, each of the alternatives says when: a date, and such other details as bear on room.
+    FREE_TIMES = (
+        auto()
+    )  # rows: one. alternatives: on one day. texts: what `Vacancies` wants, if it named no time
+    NO_ROOM = auto()  # rows: one, or none for all the matches. alternatives: one. texts: why. count
+    LEFT_OUT = auto()  # alternatives: one, for which the search leaves out the venues with no room
+    BOOKING_LIMIT = auto()  # the visitor holds as many bookings as one may
+
     ASK_NEED = auto()  # "how can I help?"
     ASK_MORE = auto()  # "anything else?"
     ASK_FIELD = auto()  # fields: all are asked for. If there are none, one or two of the extras
@@ -75,7 +83,7 @@ class Move(StrEnum):
     ASK_CONSENT = auto()  # "shall I go ahead?", after the read-backs
     ASK_WHICH = auto()  # which of the bookings just stated to act on. texts: the `Action`
     ASK_CHANGE = auto()  # what to change about it
-    ASK_ALTERNATIVE = auto()  # alternatives: would one of them do
+    ASK_ALTERNATIVE = auto()  # alternatives: would one of them do. With texts, the one just named
 
     @property
     def is_question(self) -> bool:

@@ -23,6 +23,7 @@ from service.dialogue.commands import (
     Sort,
     Total,
     Unheld,
+    Vacancies,
 )
 
 _C = TypeVar("_C")
@@ -97,4 +98,4 @@ class Commands(tuple[Command, ...]):
         """Whether anything in them is unread, unanswered, or at odds with going ahead."""
         unread = (Unheld, Ambiguous, Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)
         against = (Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER)
-        return self.asks or self.has(*unread, *against, Signal.PERSON, Signal.EMERGENCY, Alarm)
+        return self.asks or self.has(*unread, *against, Vacancies, Signal.PERSON, Signal.EMERGENCY, Alarm)

@@ -10,10 +10,11 @@ from service.dialogue.acts import Act, Move
 from service.dialogue.situation import Situation
 from service.dialogue.state import REMEMBERED_OFFERS, Draft, State
 from service.schema import Domain, Shape
+from service.schema.calendar import DATE_KEY
 from service.schema.constraints import exactly
 from service.schema.slots import details_of
 
-_ABOUT_A_ROW = (Move.OFFER, Move.INFORM, Move.UNKNOWN, Move.OPEN, Move.CLOSED, Move.DISTANCE)
+_ABOUT_A_ROW = (Move.OFFER, Move.INFORM, Move.UNKNOWN, Move.OPEN, Move.CLOSED, Move.DISTANCE, Move.FREE_TIMES)
 _OBJECTING = {Move.OUT_OF_RANGE, Move.PAST, Move.CLOSED, Move.SAME_PLACE, Move.REFUSED}
 
 
@@ -82,6 +83,8 @@ def _take_draft(state: State, domain: Domain, acts: Sequence[Act]) -> State:
         if act.move is Move.REFUSED and domain.details and (not other or other.is_queued):
             state = _reopened(state.parking(domain.key), domain, act.request)
     draft = state.draft(domain.key)
+    if draft and (listing := next((act for act in acts if act.move is Move.FREE_TIMES), None)):
+        return _on_day(state, draft, listing.alternatives[0][DATE_KEY])
     if not draft or not moves & _OBJECTING:
         return state
     void = {*last.details, *(key for alternative in last.alternatives for key in alternative)}
@@ -90,6 +93,13 @@ def _take_draft(state: State, domain: Domain, acts: Sequence[Act]) -> State:
     if draft.changes:
         return state.with_draft(replace(draft, details=kept))
     return state.with_frame(domain.key, details=kept)
+
+
+def _on_day(state: State, draft: Draft, day: str) -> State:
+    """A time that the user picks is on the day whose times were listed."""
+    if draft.changes:
+        return state.with_draft(replace(draft, details=draft.details | {DATE_KEY: day}))
+    return state.with_frame(draft.domain, details=state.frame(draft.domain).details | {DATE_KEY: day})
 
 
 def _reopened(state: State, domain: Domain, request: Request | None) -> State:

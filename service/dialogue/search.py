@@ -20,6 +20,8 @@ class Search:
     focus: Row | None  # if it is among the matches
     is_by_name: bool
     has_gaps: bool  # some rows do not say whether they are as wanted
+    full: int = 0  # rows that were left out for having no room
+    is_all_full: bool = False  # then none is left out
 
 
 def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:

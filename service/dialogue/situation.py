@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from service.booking.record import Booking
+from service.booking.diary import Diary, Holds, holds_of
+from service.booking.places import Places
+from service.booking.record import Booking, Request
 from service.booking.references import new_reference
 from service.database import Row, Town
 from service.dialogue.state import State
+from service.schema import Domain
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +22,30 @@ class Situation:
     has_operator: bool = False  # whose system must accept each request
     is_consent_given: bool = False  # only for recorded dialogues, which cannot answer a read-back
     is_venue_told: bool = True  # false in an operator's own town where nobody hears of a booking
+    diary: Diary | None = None  # None where there is no store, and `bookings` are all that there are
+    allowance: int | None = None  # how many more bookings a visitor may hold
     new_reference: Callable[[], str] = new_reference
 
     def with_bookings(self, bookings: Iterable[Booking]) -> "Situation":
-        return replace(self, bookings={**self.bookings, **{each.reference: each for each in bookings}})
+        newer, diary, allowance = {each.reference: each for each in bookings}, self.diary, self.allowance
+        for reference, booking in newer.items():
+            older = self.bookings.get(reference)
+            diary = diary and diary.moved(self._holds(older), self._holds(booking))
+            if allowance is not None:
+                allowance += bool(older and older.stands) - booking.stands
+        return replace(self, bookings={**self.bookings, **newer}, diary=diary, allowance=allowance)
+
+    def holding(self, request: Request) -> "Situation":
+        """With the places taken that a request would take, though nothing is booked yet."""
+        older = self.bookings.get(request.reference or "")
+        newer = Booking("", request.domain, request.name, request.details, row=request.row)
+        allowance = self.allowance if older or self.allowance is None else self.allowance - 1
+        return replace(
+            self, diary=self._diary.moved(self._holds(older), self._holds(newer)), allowance=allowance
+        )
+
+    def places(self, domain: Domain, changing: Booking | None = None) -> Places:
+        return Places(self.town, domain, self._diary, changing)
 
     def row(self, key: str | None) -> Row | None:
         return self.town.row(key) if key else None
@@ -41,3 +64,10 @@ class Situation:
 
     def standing(self, state: State, domain: str | None = None) -> list[Booking]:
         return [each for each in self.own_bookings(state) if each.stands and domain in (None, each.domain)]
+
+    @property
+    def _diary(self) -> Diary:
+        return self.diary or Diary().moved((), sum(map(self._holds, self.bookings.values()), ()))
+
+    def _holds(self, booking: Booking | None) -> Holds:
+        return holds_of(booking, self.town.schema.get(booking.domain)) if booking else ()

@@ -57,6 +57,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     place: int = 0  # in the order in which drafts were begun. With the domain, it tells one from another
     is_queued: bool = False  # ordered along with something else, and so taken up unasked
     frame: Frame | None = None  # its own, while it is parked
+    vacancies: str | None = None  # as `Vacancies` wants them, from that question until a time is given
 
     def is_same(self, other: "Draft | None") -> bool:
         return other is not None and (self.domain, self.place) == (other.domain, other.place)

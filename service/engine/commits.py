@@ -9,6 +9,7 @@ import msgspec
 
 from service.agent.agent import Agent
 from service.agent.turn import Message, Outcome
+from service.booking.diary import Diary
 from service.booking.webhook import CALL_SECONDS
 from service.contract import schemas, views
 from service.contract.cards import row_of_card
@@ -17,6 +18,7 @@ from service.dialogue.commands import Book, Command, Pick
 from service.engine.incidents import incidents_of
 from service.engine.ledger import filed, linked
 from service.engine.restart import obeying_restart
+from service.settings import Settings
 from service.store.format_1 import with_row
 from service.store.records import Commit, Entry, Exchange, Lookup, Receipt, Snapshot
 
@@ -37,11 +39,11 @@ class Arrival:
         pressed = [request.button.card, request.button.action] if request.button else []
         return hashlib.sha256(msgspec.json.encode([request.text, request.model, *pressed])).digest()
 
-    def message(self, base: Snapshot, town: Town, max_guesses: int) -> Message:
+    def message(self, base: Snapshot, town: Town, settings: Settings) -> Message:
         """A caller who has guessed too often learns nothing of a reference, right or wrong."""
         brought = [each for each in self.request.references if each in base.entries]
         upcoming = [*base.upcoming, *(each for each in brought if base.entries[each].is_upcoming)]
-        may_quote, state = base.guesses < max_guesses, base.state.with_references(upcoming)
+        may_quote, state = base.guesses < settings.max_guesses, base.state.with_references(upcoming)
         bookings = {
             reference: with_row(entry.booking, town)
             for reference, entry in base.entries.items()
@@ -50,7 +52,17 @@ class Arrival:
         pressed = _pressed(self.request.button, town)
         return obeying_restart(
             Message(
-                state, self.request.text, self.model, bookings, may_quote, pressed, is_owner_notified=False
+                state,
+                self.request.text,
+                self.model,
+                bookings,
+                may_quote,
+                pressed,
+                is_owner_notified=False,
+                diary=Diary(read=frozenset()),
+                allowance=settings.visitor_bookings - len(base.upcoming)
+                if self.lookup.session.visitor
+                else None,
             )
         )
 
@@ -95,8 +107,23 @@ class Draft:
         body, exchange, receipt = _answer(arrival, agent, outcome, entries, open_until)
         written, guesses = tuple(writes.values()), _wrong_guesses(message, outcome)
         incidents = incidents_of(outcome.reply, session, exchange)
+        # Another replica may be booking for the same visitor.
+        made = sum(not entry.base for entry in written)
+        most = (
+            len(base.upcoming) + max(message.allowance - made, 0)
+            if made and message.allowance is not None
+            else None
+        )
         commit = Commit(
-            arrival.lookup, base.revision, outcome.state, exchange, receipt, written, guesses, incidents
+            arrival.lookup,
+            base.revision,
+            outcome.state,
+            exchange,
+            receipt,
+            written,
+            guesses,
+            incidents,
+            max_upcoming=most,
         )
         return cls(arrival, agent, message, outcome, entries, commit, body, open_until)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import chain
@@ -10,12 +10,15 @@ from itertools import chain
 from msgspec.structs import replace
 
 from service.agent.agent import Agent
+from service.booking.diary import holds_of
 from service.booking.lifecycle import accept, without_inventions
 from service.booking.personal import erased, personal_keys
 from service.booking.record import Booking, Status
 from service.booking.span import span_of
 from service.contract.problems import Problem, ProblemError
+from service.database import Town
 from service.dialogue.state import REMEMBERED_BOOKINGS
+from service.engine import occupancy
 from service.engine.batching import MAX_ATTEMPTS
 from service.schema.calendar import DATE_KEY
 from service.store.protocol import Store
@@ -39,6 +42,7 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
         kept_from=now + max([timedelta(0), *ahead]).total_seconds(),
         unsettled_since=(entry.unsettled_since or now) if booking.unsettled else None,
         personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(domain)))),
+        holds=holds_of(booking, domain),
     )
 
 
@@ -63,12 +67,17 @@ def linked(entry: Entry, session: SessionKey) -> Entry:
     return replace(entry, sessions=sessions, kept_from=entry.kept_from or time.time())
 
 
-async def revise(store: Store, owner: str, reference: str, change: Callable[[Entry], Entry]) -> Entry | None:
-    """Applies the change to the booking as it now stands, and returns the result. None if it has gone."""
+async def revise(
+    store: Store, owner: str, reference: str, change: Callable[[Entry], Entry], town: Town | None = None
+) -> Entry | None:
+    """Applies the change to the booking as it now stands, and returns the result. None if it has gone.
+
+    With a town, the booking must then fit its venue.
+    """
     for _ in range(MAX_ATTEMPTS):
         entry = await store.booking(owner, reference)
         changed = entry and change(entry)
-        if changed is None or changed == entry or await store.write(changed):
+        if changed is None or changed == entry or await occupancy.write(store, changed, town=town):
             return changed
     raise ProblemError(Problem.BOOKING_BUSY)
 
@@ -84,20 +93,40 @@ async def erase_personal_details(store: Store, owner: str, reference: str) -> En
 
     if not (entry := await revise(store, owner, reference, erase)):
         return None
-    paths = entry.sessions
-    holding = await _holding(store, reference, [SessionKey.at(owner, path) for path in paths])
+    sessions = [SessionKey.at(owner, path) for path in entry.sessions]
+    holding = await _holding(store, reference, sessions)
     for other in chain.from_iterable(holding.values()):
         if other.booking.status == "refused":
             await revise(store, owner, other.booking.reference, erase)
-    await store.delete(*holding)
+    await erase_sessions(store, *holding)
+    await _unlink(store, sessions, [reference])
+    await store.delete()
+    return await store.booking(owner, reference)
+
+
+async def erase_sessions(store: Store, *sessions: SessionKey) -> None:
+    """Their names may be personal, so those leave the bookings too."""
+    references: set[str] = set()
+    for session, found in zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True):
+        # The store has no links for a session of format 2.
+        references.update(
+            await store.linked(session), () if isinstance(found, Exception) else found.state.references
+        )
+    # The links go last, so that a call that fails half way can be repeated.
+    await store.delete(*sessions)
+    await _unlink(store, sessions, references)
+    if references:
+        await store.delete()
+
+
+async def _unlink(store: Store, sessions: Sequence[SessionKey], references: Iterable[str]) -> None:
+    paths = {session.path for session in sessions}
 
     def unlink(entry: Entry) -> Entry:
         return replace(entry, sessions=tuple(path for path in entry.sessions if path not in paths))
 
-    # The links go last, so that a call that fails half way can be repeated. A session's name may be personal.
-    entry = await revise(store, owner, reference, unlink)
-    await store.delete()
-    return entry
+    for reference in references if sessions else ():
+        await revise(store, sessions[0].owner, reference, unlink)
 
 
 async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> dict[SessionKey, list[Entry]]:
@@ -106,7 +135,7 @@ async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> 
     for session, found in zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True):
         if isinstance(found, Exception) or not found.revision:  # its incidents may have outlasted it
             holding[session] = []
-        elif reference in found.state.references or len(found.state.references) == REMEMBERED_BOOKINGS:
+        elif reference in found.state.references or len(found.state.references) >= REMEMBERED_BOOKINGS:
             holding[session] = list(found.entries.values())
     return holding
 

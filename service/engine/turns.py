@@ -5,13 +5,17 @@ The operator is called after the commit and outside the batch, since a turn may 
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+from service.agent.agent import Agent
+from service.agent.turn import Message, Outcome
+from service.booking.diary import Diary, UnreadDaysError, VenueDay
 from service.booking.references import quoted_references
 from service.contract import schemas
 from service.contract.problems import Problem, ProblemError
+from service.engine import occupancy
 from service.engine.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
 from service.engine.commits import OPEN_SECONDS, Arrival, Draft
 from service.engine.ledger import served
@@ -19,9 +23,10 @@ from service.engine.live import LiveAgent
 from service.engine.logs import describe, log
 from service.engine.metrics import Metrics
 from service.engine.outbox import Outbox
+from service.engine.upgrade import Upgrade
 from service.settings import Settings
 from service.store.protocol import Store
-from service.store.records import Lookup, SessionKey, Snapshot
+from service.store.records import Commit, Entry, Lookup, SessionKey, Snapshot
 from service.wording import TEMPLATES
 
 # A few turns run on the event loop, which spares them a hop between threads. More would hold up the probes.
@@ -45,6 +50,7 @@ class Turns:
         self,
         live: LiveAgent,
         store: Store,
+        upgrade: Upgrade,
         outbox: Outbox | None,
         metrics: Metrics,
         settings: Settings,
@@ -52,6 +58,7 @@ class Turns:
     ) -> None:
         self._live = live
         self._store = store
+        self._upgrade = upgrade
         self._outbox = outbox
         self._metrics = metrics
         self._settings = settings
@@ -96,12 +103,21 @@ class Turns:
         if is_as_stored or time.time() > draft.open_until - _COMMIT_SECONDS:
             return draft.body
         try:
-            commit, body = draft.concluded(answered)
+            commit, body = await self._concluded(draft, answered)
         except Exception as error:
             log("error", "The operator's answer could not be put into words", **describe(error))
             return draft.body
         (is_written,) = await self._store.commit([commit])
         return body if is_written else draft.body
+
+    async def _concluded(self, draft: Draft, answered: list[Entry]) -> tuple[Commit, bytes]:
+        while True:
+            try:
+                return draft.concluded(answered)
+            except UnreadDaysError as error:
+                # Read now, those days hold the turn's own bookings twice. That can only hide a free place.
+                diary = await self._read_diary(error.days, draft.message.diary)
+                draft = replace(draft, message=replace(draft.message, diary=diary))
 
     async def _take_batch(self, arrivals: Sequence[Arrival]) -> list[Answer | Draft | Exception]:
         """Each step settles some of the turns, and passes on the rest."""
@@ -142,16 +158,8 @@ class Turns:
 
     async def _respond(self, admitted: Mapping[Arrival, Snapshot], results: _Results) -> list[Draft]:
         agent = self._live.agent
-        messages = [
-            arrival.message(base, agent.town, self._settings.max_guesses)
-            for arrival, base in admitted.items()
-        ]
-        if len(messages) > _MAX_INLINE_BATCH:
-            outcomes = await asyncio.get_running_loop().run_in_executor(
-                self._threads, agent.respond, messages
-            )
-        else:
-            outcomes = agent.respond(messages) if messages else []
+        messages = [arrival.message(base, agent.town, self._settings) for arrival, base in admitted.items()]
+        outcomes = await self._outcomes(agent, messages)
         drafts = []
         stage_seconds: Mapping[str, float] = {}
         for (arrival, base), message, outcome in zip(admitted.items(), messages, outcomes, strict=True):
@@ -166,9 +174,34 @@ class Turns:
         self._metrics.time_stages(stage_seconds)
         return drafts
 
+    async def _outcomes(self, agent: Agent, messages: list[Message]) -> list[Outcome | Exception]:
+        """Only a turn that needs the diary reads it. Its message is replaced by one that holds the days."""
+        outcomes: dict[int, Outcome | Exception] = {}
+        due, diary = list(range(len(messages))), Diary(read=frozenset())
+        while batch := [messages[at] for at in due]:
+            if len(batch) > _MAX_INLINE_BATCH:
+                found = await asyncio.get_running_loop().run_in_executor(self._threads, agent.respond, batch)
+            else:
+                found = agent.respond(batch)
+            outcomes.update(zip(due, found, strict=True))
+            unread = {at: each for at in due if isinstance(each := outcomes[at], UnreadDaysError)}
+            if due := list(unread):
+                diary = await self._read_diary({day for each in unread.values() for day in each.days}, diary)
+            for at, error in unread.items():
+                messages[at] = replace(
+                    messages[at], commands=error.heard or messages[at].commands, diary=diary
+                )
+        return [outcomes[at] for at in range(len(messages))]
+
+    async def _read_diary(self, days: Collection[VenueDay], known: Diary | None) -> Diary:
+        await self._upgrade.finish()
+        return await occupancy.read_diary(self._store, days, known or Diary())
+
     async def _commit(self, drafts: Sequence[Draft], results: _Results) -> None:
         started = time.perf_counter()
-        written = await self._store.commit([draft.commit for draft in drafts])
+        written = await occupancy.commit(
+            self._store, [draft.commit for draft in drafts], drafts[0].agent.town
+        )
         finished = time.perf_counter()
         self._metrics.time_stages({"commit": finished - started})
         for draft, is_written in zip(drafts, written, strict=True):

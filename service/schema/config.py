@@ -3,10 +3,11 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import msgspec
 
+from service.schema.availability import MAX_MINUTES, Counted
 from service.schema.field import Role
 
 # The last two make no field. An unused column still reaches API clients, and a private one reaches nobody.
@@ -43,6 +44,16 @@ class FieldConfig(_Config, frozen=True):
             raise ValueError('`unit` needs one {} for the number, as in "{} km"')
 
 
+class AvailabilityConfig(_Config, frozen=True):
+    """Each number may instead be a column's name."""
+
+    capacity: Annotated[int, msgspec.Meta(ge=0)] | str | None = None
+    counts: Counted = "bookings"
+    minutes: Annotated[int, msgspec.Meta(ge=1, le=MAX_MINUTES)] | str | None = None
+    every: Annotated[int, msgspec.Meta(ge=5, le=MAX_MINUTES)] | str | None = None
+    largest_party: Annotated[int, msgspec.Meta(ge=1)] | str | None = None
+
+
 class DomainConfig(_Config, frozen=True):
     file: str | None = None
     sheet: str | None = None
@@ -54,8 +65,15 @@ class DomainConfig(_Config, frozen=True):
     words: tuple[str, ...] = ()
     booking: tuple[Detail, ...] | None = None
     booked: str | None = None
+    staff: str | None = msgspec.field(default=None, name="with")
+    availability: AvailabilityConfig | None = None
     private: tuple[str, ...] = ()
     fields: dict[str, FieldConfig] = {}
+
+    @property
+    def limits(self) -> AvailabilityConfig | None:
+        """Staff do one thing at a time, so their bookings have a length even if none is given."""
+        return self.availability or (AvailabilityConfig() if self.staff else None)
 
     @property
     def private_columns(self) -> list[str]:
@@ -79,6 +97,7 @@ def parse_config(text: str) -> TownConfig:
     for key, domain in _tables(content, "domains").items():
         for name, field in _tables(domain, "fields").items():
             _check(field, FieldConfig, f"[domains.{key}.fields.{name}] ")
+        _check(_tables(domain, "availability"), AvailabilityConfig, f"[domains.{key}.availability] ")
         _check(domain, DomainConfig, f"[domains.{key}] ")
     _check(content, TownConfig, "")
     return msgspec.convert(content, TownConfig)
@@ -101,14 +120,19 @@ def _tables(parent: object, key: str) -> dict[str, object]:
 
 
 def _check(table: object, config: type[_Config], place: str) -> None:
-    keys = config.__struct_fields__
+    keys = config.__struct_encode_fields__
     for key in table if isinstance(table, dict) else ():
         if key not in keys:
             raise ValueError(f"{place}`{key}` is not a setting; the settings here are {', '.join(keys)}")
     try:
         msgspec.convert(table, config)
     except msgspec.ValidationError as error:
-        choices = {"kind": get_args(ColumnKind), "booking": get_args(Detail), "role": tuple(Role)}
+        choices = {
+            "kind": get_args(ColumnKind),
+            "booking": get_args(Detail),
+            "role": tuple(Role),
+            "counts": get_args(Counted),
+        }
         hint = "".join(
             f"; choose from {', '.join(each)}" for key, each in choices.items() if f"$.{key}" in str(error)
         )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from service.schema.availability import Availability
 from service.schema.field import Field, Kind, Role
 
 
@@ -27,6 +28,7 @@ class Domain:
     # arrive, one will do. These keys are apart from the fields': a row and a guest may both have a `phone`.
     details: Mapping[str, Field] = field(default_factory=dict)
     booked: str = "booking"  # what one books: "table", "room", "appointment"
+    availability: Availability | None = None  # with none, nothing is ever full
 
     @property
     def name(self) -> Field | None:

@@ -113,6 +113,8 @@ def make_domain(key: str, config: DomainConfig, shape: Shape, fields: list[Field
     details: dict[str, Field] = {detail: DETAILS[detail] for detail in booking}
     if STAY.key in details:
         details[ROOMS.key] = ROOMS
+    if staff := config.staff:
+        details[staff] = Field(staff, Kind.NAME, staff.replace("_", " "), Role.STAFF, is_optional=True)
     if shape is Shape.SERVICE:
         details = {**RIDE, **details}
     words = tuple(dict.fromkeys((*config.words, *usual.words)))

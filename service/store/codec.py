@@ -1,4 +1,4 @@
-"""A record's bytes: one byte of format version, then MessagePack. Format 1 is upgraded as it is read."""
+"""A record's bytes: one byte of format version, then MessagePack. Older ones are upgraded as read."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -8,12 +8,13 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from service.booking.diary import Occupancy
 from service.booking.record import Booking
 from service.dialogue.state import State
 from service.store import format_1
-from service.store.records import Entry, Exchange, Incident, Lookup, Receipt, Snapshot, Transcript
+from service.store.records import Entry, Exchange, Incident, Lookup, Receipt, Snapshot, Transcript, digest_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _VERSION_BYTE = bytes([FORMAT_VERSION])
 _FORMAT_1 = b"\x01"
@@ -24,7 +25,7 @@ class UnreadableRecordError(Exception):
     """A stored record is damaged, or of a format that this release does not know."""
 
 
-def encode(record: State | Exchange | Receipt | Entry | Incident) -> bytes:
+def encode(record: State | Exchange | Receipt | Entry | Incident | Occupancy) -> bytes:
     return _VERSION_BYTE + msgspec.msgpack.encode(
         replace(record, base=b"") if isinstance(record, Entry) else record
     )
@@ -50,6 +51,19 @@ def decode_entry(owner: str, data: bytes) -> Entry:
     if _is_current(data):
         return replace(decode(data, Entry), base=data)
     return Entry(decode(data, format_1.StoredBooking).upgraded(), owner, base=data)
+
+
+def as_stored(entry: Entry) -> Entry | None:
+    """Before whatever has been done to it since it was read."""
+    return decode_entry(entry.owner, entry.base) if entry.base else None
+
+
+def changed_links(entry: Entry) -> tuple[list[str], list[str]]:
+    """The digests of the sessions to link it to, and to unlink. A new date renews each link."""
+    before, paths = as_stored(entry), set(entry.sessions)
+    earlier = set(before.sessions if before else ())
+    renewed = paths - earlier if before and before.kept_from == entry.kept_from else paths
+    return list(map(digest_of, renewed)), list(map(digest_of, earlier - paths))
 
 
 def readable_entries(records: Iterable[tuple[str, bytes]]) -> list[Entry]:

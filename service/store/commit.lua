@@ -1,8 +1,8 @@
--- Commits a batch of turns, and then bookings that belong to no turn. Redis checks for a full memory only at a
+-- Commits a batch of turns, and then a change that belongs to no turn. Redis checks for a full memory only at a
 -- script's first write, so a batch is never left half written.
 --
 -- KEYS and ARGV: as `commit_arguments` in redis_layout.py lays them out, after a deadline in milliseconds.
--- Returns:       Redis's clock, then 1 or 0 for each turn or booking. Past the deadline, only the clock.
+-- Returns:       Redis's clock, then 1 or 0 for each turn and for the change. Past the deadline, only the clock.
 
 local function reader(list)
   local taken = 0
@@ -15,27 +15,49 @@ end
 local take_keys, take_values = reader(KEYS), reader(ARGV)
 local outbox_due, outbox_since = take_keys(2)
 local deadline, session_lifetime, incident_lifetime, guess_lifetime = take_values(4)
-local first_wait, review_size, turn_count = take_values(3)
+local first_wait, review_size, replica_now, turn_count = take_values(4)
 local seconds, microseconds = unpack(redis.call('TIME'))
 local now = seconds + microseconds / 1e6
 
-local function take_booking()
-  local booking = {}
-  booking.key, booking.owner_index, booking.visitor_index = take_keys(3)
-  booking.base, booking.record, booking.lifetime, booking.position, booking.since = take_values(5)
-  return booking.key and booking
+local function take_change()
+  local booking_count, day_count = take_values(2)
+  local change = { bookings = {}, days = {} }
+  for i = 1, tonumber(booking_count) do
+    local booking = {}
+    booking.key, booking.upcoming, booking.owner_index, booking.visitor_index = take_keys(4)
+    booking.base, booking.record, booking.lifetime, booking.position, booking.since = take_values(5)
+    booking.upcoming_until, booking.links_prefix, booking.linked, booking.unlinked = take_values(4)
+    change.bookings[i] = booking
+  end
+  for i = 1, tonumber(day_count) do
+    local day = { key = take_keys(1) }
+    day.venue, day.base, day.record, day.lifetime = take_values(4)
+    change.days[i] = day
+  end
+  return change
 end
 
-local function is_unchanged(booking)
-  return (redis.call('GET', booking.key) or '') == booking.base
+-- Whether each booking or day is stored as its `base`, or as its `record`.
+local function are_all(items, version)
+  for _, item in ipairs(items) do
+    local read = item.venue and { 'HGET', item.key, item.venue } or { 'GET', item.key }
+    if (redis.call(unpack(read)) or '') ~= item[version] then
+      return false
+    end
+  end
+  return true
+end
+
+local function keep(key, lifetime)
+  if redis.call('PTTL', key) < tonumber(lifetime) then
+    redis.call('PEXPIRE', key, lifetime)
+  end
 end
 
 -- A set lasts as long as the last of its bookings.
 local function add(set, score, member, booking)
   redis.call('ZADD', set, score, member)
-  if redis.call('PTTL', set) < tonumber(booking.lifetime) then
-    redis.call('PEXPIRE', set, booking.lifetime)
-  end
+  keep(set, booking.lifetime)
 end
 
 -- Each addition drops a few of the earliest positions if their bookings have expired, so none pile up.
@@ -49,11 +71,20 @@ local function add_to_index(index, booking)
   end
 end
 
-local function write(booking)
+local function write_booking(booking)
+  local reference = string.match(booking.position, '%S+$')
   redis.call('SET', booking.key, booking.record, 'PX', booking.lifetime)
   add_to_index(booking.owner_index, booking)
   if booking.visitor_index ~= booking.owner_index then
     add_to_index(booking.visitor_index, booking)
+    add(booking.upcoming, booking.upcoming_until, reference, booking)
+    redis.call('ZREMRANGEBYSCORE', booking.upcoming, '-inf', replica_now)
+  end
+  for digest in string.gmatch(booking.linked, '%S+') do
+    add(booking.links_prefix .. digest, 0, reference, booking)
+  end
+  for digest in string.gmatch(booking.unlinked, '%S+') do
+    redis.call('ZREM', booking.links_prefix .. digest, reference)
   end
   if booking.since == '' then
     redis.call('ZREM', outbox_due, booking.key)
@@ -64,22 +95,35 @@ local function write(booking)
   end
 end
 
-local function commit_next_turn()
-  local session, guesses, incidents, review = take_keys(4)
-  local base, revision, state, references, exchange_field, exchange, receipt_field, receipt = take_values(8)
-  local guess_count, incident_count, booking_count = take_values(3)
-  local found = { take_values(3 * incident_count) }
-  local bookings, are_unchanged = {}, true
-  for i = 1, tonumber(booking_count) do
-    bookings[i] = take_booking()
-    are_unchanged = are_unchanged and is_unchanged(bookings[i])
+local function write(change)
+  for _, booking in ipairs(change.bookings) do
+    write_booking(booking)
   end
+  for _, day in ipairs(change.days) do
+    if day.record == '' then
+      redis.call('HDEL', day.key, day.venue)
+    elseif day.record ~= day.base then
+      redis.call('HSET', day.key, day.venue, day.record)
+      keep(day.key, day.lifetime)
+    end
+  end
+end
+
+local function commit_next_turn()
+  local session, guesses, upcoming, incidents, review = take_keys(5)
+  local base, revision, state, references, exchange_field, exchange, receipt_field, receipt = take_values(8)
+  local guess_count, max_upcoming, incident_count = take_values(3)
+  local found = { take_values(3 * incident_count) }
+  local change = take_change()
 
   if (redis.call('HGET', session, 'revision') or '') ~= base then
     -- The change may be this very commit, sent again because its reply was lost.
     return redis.call('HGET', session, exchange_field) == exchange
   end
-  if not are_unchanged then
+  if max_upcoming ~= '' and redis.call('ZCOUNT', upcoming, '(' .. replica_now, '+inf') > tonumber(max_upcoming) then
+    return false
+  end
+  if not (are_all(change.bookings, 'base') and are_all(change.days, 'base')) then
     return false
   end
 
@@ -89,9 +133,7 @@ local function commit_next_turn()
   if receipt ~= '' then
     redis.call('HSET', session, receipt_field, receipt)
   end
-  for _, booking in ipairs(bookings) do
-    write(booking)
-  end
+  write(change)
   for i = 1, #found, 3 do
     add_incident(incidents, review, review_size, unpack(found, i, i + 2))
   end
@@ -106,7 +148,7 @@ end
 if redis.acl_check_cmd then
   local arguments = {
     PEXPIRE = { 1 }, SET = { 1 }, INCRBY = { 1 }, PTTL = {}, ZADD = { 1, 1 }, ZREM = { 1 }, ZRANGE = { 0, 1 },
-    HSETNX = { 1, 1 }, ZREMRANGEBYRANK = { 0, 1 },
+    HSETNX = { 1, 1 }, ZREMRANGEBYRANK = { 0, 1 }, ZREMRANGEBYSCORE = { 0, 1 }, ZCOUNT = { 0, 1 }, HDEL = { 1 },
   }
   for command, rest in pairs(arguments) do
     if not redis.acl_check_cmd(command, outbox_due, unpack(rest)) then
@@ -122,11 +164,11 @@ if reply[1] <= tonumber(deadline) then
   for _ = 1, tonumber(turn_count) do
     table.insert(reply, commit_next_turn() and 1 or 0)
   end
-  for booking in take_booking do
-    if is_unchanged(booking) then
-      write(booking)
-    end
-    table.insert(reply, redis.call('GET', booking.key) == booking.record and 1 or 0)
+  local change = take_change()
+  if are_all(change.bookings, 'base') and are_all(change.days, 'base') then
+    write(change)
   end
+  -- It may have been written before, with its reply lost. Its days may have moved on since.
+  table.insert(reply, are_all(#change.bookings > 0 and change.bookings or change.days, 'record') and 1 or 0)
 end
 return reply

@@ -1,16 +1,19 @@
 """What the service needs from a store, whichever it is."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
 
+from service.booking.diary import VenueDay
+from service.schema.availability import MAX_MINUTES
 from service.store.codec import UnreadableRecordError
 from service.store.records import (
     Backlog,
     Caller,
     Commit,
+    DiaryWrite,
     Entry,
     Exchange,
     Incident,
@@ -21,7 +24,6 @@ from service.store.records import (
 )
 
 GUESS_WINDOW_SECONDS = 15 * 60  # from a caller's first wrong guess, after which all are forgotten
-VISITOR_BOOKINGS = 20  # the last by date, which are read with each of the visitor's turns
 MAX_INCIDENTS = 5000  # of an owner's latest, that a review counts
 
 # An unsettled booking is sent again after the first wait plus a share of its age, so the waits grow.
@@ -33,7 +35,7 @@ _UNSETTLED_SECONDS = 365 * 24 * 60 * 60
 
 
 class StoreUnavailableError(Exception):
-    """The store is down, hung or full. Raised within a second, with a message that holds no secret."""
+    """The store is down, hung or full. Raised within two seconds, with a message that holds no secret."""
 
 
 class Risk(Enum):
@@ -66,6 +68,16 @@ class Retention:
         left = entry.kept_from + self.booking_seconds - time.time()
         return max(left, _UNSETTLED_SECONDS if entry.booking.unsettled else 0.001)
 
+    def upcoming_until(self, entry: Entry) -> float:
+        """Since the epoch. One with no date is upcoming for as long as it is kept."""
+        if not entry.booking.stands:
+            return 0.0
+        return entry.kept_from if entry.starts else time.time() + self.seconds_left(entry)
+
+    def diary_seconds(self, write: DiaryWrite) -> float:
+        """A day outlasts its bookings, which may run on into the next."""
+        return max(write.kept_from - time.time(), 0) + self.booking_seconds + MAX_MINUTES * 60
+
 
 class Store(Protocol):
     """`load` and `commit` serve a whole batch of turns in one round trip each."""
@@ -84,14 +96,14 @@ class Store(Protocol):
     async def load(self, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
         """Each session's latest state and its bookings as they now stand, without its transcript.
 
-        A visitor is one person, so its bookings from other sessions come too. An owner's callers are many.
+        A visitor is one person, so all its upcoming bookings come too. An owner's callers are many.
         """
 
     async def commit(self, commits: Sequence[Commit]) -> list[bool]:
         """Write each commit whole or not at all, and say which were written.
 
         One is refused if its session has changed since its base was loaded, or if any of its bookings
-        has. Repeating a commit that was written changes nothing and reports success.
+        or days of the diary has. Repeating a commit that was written changes nothing and reports success.
         """
 
     async def transcript(self, session: SessionKey) -> Transcript | None: ...
@@ -107,8 +119,17 @@ class Store(Protocol):
     async def owners(self) -> set[str]:
         """Those with a session, a booking or an incident. It reads through the whole store."""
 
-    async def write(self, entry: Entry) -> bool:
-        """Write a booking outside a turn, unless it has changed since it was read."""
+    async def linked(self, session: SessionKey) -> list[str]:
+        """The references of the bookings that name the session, which may have ended."""
+
+    async def diary(self, days: Collection[VenueDay]) -> dict[VenueDay, bytes]:
+        """The records of those that have one, whoever owns their bookings."""
+
+    def uncounted(self) -> AsyncIterator[list[Entry]]:
+        """All bookings, as older releases kept no diary. There are none once a caller has had the last."""
+
+    async def write(self, *entries: Entry, diary: Sequence[DiaryWrite] = ()) -> bool:
+        """Write bookings and days outside a turn: all or, if any has changed since it was read, none."""
 
     async def claim(self, limit: int) -> Backlog:
         """Take unsettled bookings that are due to be sent. Nobody gets them again before their next wait."""

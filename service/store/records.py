@@ -1,5 +1,6 @@
 """What a store holds, what a turn reads of it, and what a turn writes."""
 
+import hashlib
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from service.booking.diary import Holds, VenueDay
 from service.booking.record import Booking
 from service.dialogue.state import State
 from service.reasons import Reason
@@ -42,8 +44,17 @@ class SessionKey(NamedTuple):
         return f"{self.visitor}/{self.name}" if self.visitor else self.name
 
     @property
+    def digest(self) -> str:
+        """Stands for the path where that must not lie, since a client may name a session after its user."""
+        return digest_of(self.path)
+
+    @property
     def caller(self) -> Caller:
         return Caller(self.owner, self.visitor)
+
+
+def digest_of(path: str) -> str:
+    return hashlib.sha256(path.encode()).hexdigest()[:32]
 
 
 class Exchange(msgspec.Struct, frozen=True):
@@ -76,6 +87,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     personal: tuple[str, ...] = ()  # the keys of the details that may tell who it is for
     is_erased: bool = False  # those were erased, so the operator may add no more
     sessions: tuple[str, ...] = ()  # the paths of those that may hold its details
+    holds: Holds = ()  # as the diary counts them
     # Not stored: the bytes that it was read from. It is written only over those, or with none, only if new.
     base: bytes = b""
 
@@ -88,6 +100,15 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     def is_upcoming(self) -> bool:
         """It stands, and its last day has not ended."""
         return self.booking.stands and (not self.starts or self.kept_from > time.time())
+
+
+class DiaryWrite(NamedTuple):
+    """One venue's day, which is written only over the bytes that were read. With the same, it only checks."""
+
+    day: VenueDay
+    base: bytes  # empty if there was none
+    record: bytes  # empty to remove it
+    kept_from: float
 
 
 class Incident(msgspec.Struct, frozen=True):
@@ -136,6 +157,8 @@ class Commit:
     entries: tuple[Entry, ...] = ()
     guesses: int = 0  # references that it looked for in vain
     incidents: tuple[Incident, ...] = ()
+    diary: tuple[DiaryWrite, ...] = ()
+    max_upcoming: int | None = None  # it is refused if its visitor already has more upcoming bookings
 
 
 @dataclass(frozen=True, slots=True)

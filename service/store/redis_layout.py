@@ -4,6 +4,10 @@ session:OWNER:PATH       A hash, so that it goes as a whole: `revision`, `conver
                          `turn:N` for each exchange and a `receipt:KEY` for each idempotency key.
 booking:OWNER:REFERENCE  A string.
 index:OWNER:VISITOR      The positions of a visitor's bookings or, with no visitor, of all the owner's.
+upcoming:OWNER:VISITOR   The references of a visitor's standing bookings, by when each ceases to be upcoming.
+links:OWNER:DIGEST       The references of the bookings that name a session.
+diary:DOMAIN:DATE        A hash of each venue's occupancy, by its name.
+counted                  There once the bookings of older releases are in the diary.
 guesses:OWNER:VISITOR    A count.
 incidents:OWNER:DIGEST   A hash of a session's incidents, by their ids. It may outlast the session.
 review:OWNER             The owner's latest incidents by time, each as `DIGEST ID`, so that it holds no text.
@@ -11,25 +15,26 @@ secret                   What visitors' tokens are signed with.
 outbox:due, outbox:since The keys of unsettled bookings, by their next attempt and by their age.
 """
 
-import hashlib
 import re
+import time
 from collections.abc import Sequence
 
-from service.store.codec import encode
+from service.booking.diary import VenueDay
+from service.store.codec import changed_links, encode
 from service.store.probe import TRIAL_OWNER
 from service.store.protocol import (
     FIRST_WAIT_SECONDS,
     GUESS_WINDOW_SECONDS,
     MAX_INCIDENTS,
-    VISITOR_BOOKINGS,
     Retention,
 )
-from service.store.records import Caller, Commit, Entry, Incident, Lookup, SessionKey
+from service.store.records import Caller, Commit, DiaryWrite, Entry, Incident, Lookup, SessionKey
 
 BOOKING_PREFIX = "concierge:booking:"
 INDEX_PREFIX = "concierge:index:"
 OUTBOX_KEYS = ("concierge:outbox:due", "concierge:outbox:since")
 INDEXED_KEY = "concierge:indexed"
+COUNTED_KEY = "concierge:counted"
 SECRET_KEY = "concierge:secret"
 
 _OWNED = re.compile(rf"concierge:(?:session|booking|incidents):(?!{TRIAL_OWNER}:)(?P<owner>[^:]*):")
@@ -60,12 +65,24 @@ def index_key(caller: Caller) -> str:
     return f"{INDEX_PREFIX}{caller.owner}:{caller.visitor}"
 
 
+def upcoming_key(caller: Caller) -> str:
+    return f"concierge:upcoming:{caller.owner}:{caller.visitor}"
+
+
+def links_key(owner: str, digest: str) -> str:
+    return f"concierge:links:{owner}:{digest}"
+
+
+def diary_key(day: VenueDay) -> str:
+    return f"concierge:diary:{day.domain}:{day.date}"
+
+
 def incidents_prefix(owner: str) -> str:
     return f"concierge:incidents:{owner}:"
 
 
 def incidents_key(session: SessionKey) -> str:
-    return incidents_prefix(session.owner) + hashlib.sha256(session.path.encode()).hexdigest()[:32]
+    return incidents_prefix(session.owner) + session.digest
 
 
 def review_key(owner: str) -> str:
@@ -78,7 +95,7 @@ def milliseconds(seconds: float) -> int:
 
 def turn_keys(commit: Commit) -> list[str]:
     keys = [*_session_keys(commit.lookup), *_incident_keys(commit.lookup.session)]
-    return [*keys, *(key for entry in commit.entries for key in _entry_keys(entry))]
+    return [*keys, *_change_keys(commit.entries, commit.diary)]
 
 
 def load_arguments(lookups: Sequence[Lookup]) -> Arguments:
@@ -86,31 +103,40 @@ def load_arguments(lookups: Sequence[Lookup]) -> Arguments:
     keys: list[str] = []
     values: list[bytes | str | float] = []
     for lookup in lookups:
-        keys += (*_session_keys(lookup), index_key(lookup.session.caller))
+        keys += _session_keys(lookup)
         values += (_receipt_field(lookup), booking_key(lookup.session.owner, ""), " ".join(lookup.quoted))
-        values.append(VISITOR_BOOKINGS if lookup.session.visitor else 0)
+        values.append(time.time() if lookup.session.visitor else "")
     return keys, values
 
 
-def commit_arguments(commits: Sequence[Commit], entries: Sequence[Entry], retention: Retention) -> Arguments:
+def commit_arguments(
+    commits: Sequence[Commit], entries: Sequence[Entry], diary: Sequence[DiaryWrite], retention: Retention
+) -> Arguments:
     """In the order that `commit.lua` takes them, after the deadline."""
     keys = [*OUTBOX_KEYS]
     lifetimes = map(
         milliseconds, (retention.session_seconds, retention.incident_seconds, GUESS_WINDOW_SECONDS)
     )
-    values: list[bytes | str | float] = [*lifetimes, FIRST_WAIT_SECONDS, _REVIEW_SIZE, len(commits)]
+    values: list[bytes | str | float] = [
+        *lifetimes,
+        FIRST_WAIT_SECONDS,
+        _REVIEW_SIZE,
+        time.time(),
+        len(commits),
+    ]
     for commit in commits:
         keys += turn_keys(commit)
         values += (commit.base, commit.exchange.revision, encode(commit.state))
         values += (" ".join(commit.state.references), f"turn:{commit.exchange.turn}", encode(commit.exchange))
         values += (_receipt_field(commit.lookup), encode(commit.receipt) if commit.receipt else b"")
-        values += (commit.guesses, len(commit.incidents), len(commit.entries))
+        values += (
+            commit.guesses,
+            "" if commit.max_upcoming is None else commit.max_upcoming,
+            len(commit.incidents),
+        )
         values += (value for incident in commit.incidents for value in _incident_values(incident))
-        values += (value for entry in commit.entries for value in _entry_values(entry, retention))
-    for entry in entries:
-        keys += _entry_keys(entry)
-        values += _entry_values(entry, retention)
-    return keys, values
+        values += _change_values(commit.entries, commit.diary, retention)
+    return [*keys, *_change_keys(entries, diary)], [*values, *_change_values(entries, diary, retention)]
 
 
 def incident_arguments(session: SessionKey, incident: Incident, retention: Retention) -> Arguments:
@@ -129,20 +155,48 @@ def _incident_values(incident: Incident) -> tuple[str, float, bytes]:
     return incident.id, incident.time, encode(incident)
 
 
-def _session_keys(lookup: Lookup) -> tuple[str, str]:
+def _session_keys(lookup: Lookup) -> tuple[str, str, str]:
     session = lookup.session
-    return session_key(session), f"concierge:guesses:{session.owner}:{session.visitor}"
+    guesses = f"concierge:guesses:{session.owner}:{session.visitor}"
+    return session_key(session), guesses, upcoming_key(session.caller)
 
 
 def _receipt_field(lookup: Lookup) -> str:
     return f"receipt:{lookup.idempotency_key or ''}"
 
 
-def _entry_keys(entry: Entry) -> tuple[str, str, str]:
-    indices = index_key(Caller(entry.owner)), index_key(Caller(entry.owner, entry.visitor))
-    return booking_key(entry.owner, entry.booking.reference), *indices
+def _change_keys(entries: Sequence[Entry], diary: Sequence[DiaryWrite]) -> list[str]:
+    keys: list[str] = []
+    for entry in entries:
+        maker = Caller(entry.owner, entry.visitor)
+        keys += (booking_key(entry.owner, entry.booking.reference), upcoming_key(maker))
+        keys += (index_key(Caller(entry.owner)), index_key(maker))
+    return [*keys, *(diary_key(write.day) for write in diary)]
 
 
-def _entry_values(entry: Entry, retention: Retention) -> tuple[bytes | str | float, ...]:
-    since = "" if entry.unsettled_since is None else entry.unsettled_since
-    return entry.base, encode(entry), milliseconds(retention.seconds_left(entry)), entry.position, since
+def _change_values(
+    entries: Sequence[Entry], diary: Sequence[DiaryWrite], retention: Retention
+) -> list[bytes | str | float]:
+    values: list[bytes | str | float] = [len(entries), len(diary)]
+    for entry in entries:
+        since = "" if entry.unsettled_since is None else entry.unsettled_since
+        values += (
+            entry.base,
+            encode(entry),
+            milliseconds(retention.seconds_left(entry)),
+            entry.position,
+            since,
+        )
+        values += (
+            retention.upcoming_until(entry),
+            links_key(entry.owner, ""),
+            *map(" ".join, changed_links(entry)),
+        )
+    for write in diary:
+        values += (
+            write.day.name or "",
+            write.base,
+            write.record,
+            milliseconds(retention.diary_seconds(write)),
+        )
+    return values

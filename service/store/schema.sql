@@ -1,4 +1,4 @@
--- Run on every start.
+-- Run on every start. A `name` is a digest, and the first blob that holds a user's text is padded.
 CREATE TABLE IF NOT EXISTS sessions (
     id INTEGER PRIMARY KEY,
     owner TEXT NOT NULL,
@@ -29,12 +29,37 @@ CREATE TABLE IF NOT EXISTS bookings (
     position TEXT NOT NULL,
     unsettled_since REAL,
     due REAL,  -- when it is next to be sent, if it is unsettled
+    upcoming_until REAL NOT NULL DEFAULT 0,
     PRIMARY KEY (owner, reference)
 );
 CREATE INDEX IF NOT EXISTS bookings_by_expiry ON bookings (expires);
 CREATE INDEX IF NOT EXISTS bookings_of_owner ON bookings (owner, position);
 CREATE INDEX IF NOT EXISTS bookings_of_visitor ON bookings (owner, visitor, position);
+CREATE INDEX IF NOT EXISTS upcoming ON bookings (owner, visitor, upcoming_until) WHERE visitor != '';
 CREATE INDEX IF NOT EXISTS outbox ON bookings (due, unsettled_since) WHERE due IS NOT NULL;
+
+-- The bookings that name each session.
+CREATE TABLE IF NOT EXISTS links (
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    reference TEXT NOT NULL,
+    expires REAL NOT NULL,
+    PRIMARY KEY (owner, name, reference)
+);
+CREATE INDEX IF NOT EXISTS links_by_expiry ON links (expires);
+
+CREATE TABLE IF NOT EXISTS diary (
+    domain TEXT NOT NULL,
+    date TEXT NOT NULL,
+    venue TEXT NOT NULL,
+    expires REAL NOT NULL,
+    occupancy BLOB NOT NULL,
+    PRIMARY KEY (domain, date, venue)
+);
+CREATE INDEX IF NOT EXISTS diary_by_expiry ON diary (expires);
+
+-- Has a row until the bookings of older releases are in the diary.
+CREATE TABLE IF NOT EXISTS uncounted (id INTEGER PRIMARY KEY);
 
 CREATE TABLE IF NOT EXISTS guesses (
     owner TEXT NOT NULL,

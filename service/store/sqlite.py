@@ -2,11 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
+from service.booking.diary import VenueDay
 from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable_incidents
 from service.store.probe import TRIAL_OWNER, TRIAL_RETENTION, Probe
 from service.store.protocol import GUESS_WINDOW_SECONDS, Retention, Risk, StoreUnavailableError
@@ -14,6 +16,7 @@ from service.store.records import (
     Backlog,
     Caller,
     Commit,
+    DiaryWrite,
     Entry,
     Exchange,
     Incident,
@@ -23,13 +26,15 @@ from service.store.records import (
     Transcript,
 )
 from service.store.sqlite_bookings import Bookings
-from service.store.sqlite_eraser import Eraser
+from service.store.sqlite_diary import Days
 from service.store.sqlite_file import SqliteFile
 from service.store.sqlite_incidents import Incidents
+from service.store.sqlite_padding import padded, unpadded
 
 _SWEEP_INTERVAL_SECONDS = 60.0
 _SWEEP_RETRY_SECONDS = 1.0
 _SWEEP_ROWS = 100  # per table and transaction, so that turns get in between
+_UNCOUNTED_ROWS = 500
 
 _LIVE_SESSION = "owner = ? AND name = ? AND expires > ?"
 
@@ -41,11 +46,11 @@ class SqliteStore:
         self._file = file
         self._db = file.db
         self._bookings = Bookings(file.db)
+        self._days = Days(file.db)
         self._incidents = Incidents(file.db)
         self.location = location
         self._retention = retention
         self._probe = Probe()
-        self._eraser = Eraser(file)
         self._sweep_is_due = asyncio.Event()
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
 
@@ -73,10 +78,10 @@ class SqliteStore:
                 query = f"SELECT id, revision, conversation FROM sessions WHERE {_LIVE_SESSION}"
                 if not (row := self._db.execute(query, _live(session)).fetchone()):
                     return None
-                head = Head.decode(Lookup(session), *row[1:])
+                head = Head.decode(Lookup(session), row[1], unpadded(row[2]))
                 turns = self._db.execute("SELECT exchange FROM turns WHERE session = ?", row[:1]).fetchall()
                 stored = self._bookings.read(session.owner, head.references)
-                return head.transcript(stored, [exchange for (exchange,) in turns])
+                return head.transcript(stored, [unpadded(exchange) for (exchange,) in turns])
 
         return await self._file.read(read)
 
@@ -96,13 +101,23 @@ class SqliteStore:
         rows = await self._file.read(lambda: self._db.execute(query, {"now": time.time()}).fetchall())
         return {owner for (owner,) in rows} - {TRIAL_OWNER}
 
-    async def write(self, entry: Entry) -> bool:
-        def write() -> bool:
-            if is_unchanged := self._bookings.is_unchanged(entry):
-                self._bookings.write(entry, self._retention)
-            return is_unchanged
+    async def linked(self, session: SessionKey) -> list[str]:
+        return await self._file.read(lambda: self._bookings.linked(session))
 
-        return await self._file.write(write, durable=True)
+    async def diary(self, days: Collection[VenueDay]) -> dict[VenueDay, bytes]:
+        return await self._file.read(lambda: self._days.read(days))
+
+    async def uncounted(self) -> AsyncIterator[list[Entry]]:
+        if not await self._file.read(lambda: self._db.execute("SELECT * FROM uncounted").fetchall()):
+            return
+        last: tuple[str, str] | None = ("", "")
+        while last:
+            entries, last = await self._file.read(partial(self._bookings.after, last, _UNCOUNTED_ROWS))
+            yield entries
+        await self._file.write(lambda: self._db.execute("DELETE FROM uncounted"))
+
+    async def write(self, *entries: Entry, diary: Sequence[DiaryWrite] = ()) -> bool:
+        return await self._file.write(lambda: self._write(entries, diary, self._retention), durable=True)
 
     async def claim(self, limit: int) -> Backlog:
         return await self._file.write(lambda: self._bookings.claim(limit))
@@ -141,9 +156,8 @@ class SqliteStore:
             self._incidents.delete(*sessions)
 
         await self._file.write(delete)
-        self._eraser.note_deletion()
         try:
-            await self._eraser.erase()
+            await self._file.checkpoint()
         except StoreUnavailableError:
             self._sweep_is_due.set()  # so that the text goes even if the caller never comes back
             raise
@@ -175,45 +189,55 @@ class SqliteStore:
             (lookup.idempotency_key, *_live(session)),
         ).fetchone()
         try:
-            head = Head.decode(lookup, *row or ())
+            head = Head.decode(lookup, row[0], unpadded(row[1]), row[2]) if row else Head(lookup)
             guesses = self._guesses(session.caller)[0] if lookup.quoted else 0
-            visitors = self._bookings.of_visitor(session.caller) if session.visitor else []
+            visitors = self._bookings.upcoming(session.caller) if session.visitor else []
             return head.snapshot(self._bookings.read(session.owner, head.references), guesses, visitors)
         except UnreadableRecordError as error:
             return error
 
     def _commit(self, commit: Commit, retention: Retention) -> bool:
-        session, turn, exchange = commit.lookup.session, commit.exchange.turn, encode(commit.exchange)
+        session, turn, key = commit.lookup.session, commit.exchange.turn, commit.lookup.idempotency_key
+        receipt = encode(commit.receipt) if commit.receipt else None
+        exchange = padded(encode(commit.exchange), len(key or "") + len(receipt or b""))
 
         query = f"SELECT id, revision FROM sessions WHERE {_LIVE_SESSION}"
         session_id, revision = self._db.execute(query, _live(session)).fetchone() or (None, b"")
         if revision != commit.base:
             query = "SELECT 1 FROM turns WHERE session = ? AND turn = ? AND exchange = ?"
             return self._db.execute(query, (session_id, turn, exchange)).fetchone() is not None
-        if not all(map(self._bookings.is_unchanged, commit.entries)):
+        most = commit.max_upcoming
+        if most is not None and len(self._bookings.upcoming(session.caller)) > most:
+            return False
+        if not self._write(commit.entries, commit.diary, retention):
             return False
 
         now = time.time()
-        head = (commit.exchange.revision, encode(commit.state), now + retention.session_seconds)
+        head = (commit.exchange.revision, padded(encode(commit.state)), now + retention.session_seconds)
         if session_id is None:
             self._delete(session)  # it may have expired since the last sweep
             query = "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?)"
-            session_id = self._db.execute(query, (session.owner, session.path, *head)).lastrowid
+            session_id = self._db.execute(query, (session.owner, session.digest, *head)).lastrowid
         else:
             query = "UPDATE sessions SET revision = ?, conversation = ?, expires = ? WHERE id = ?"
             self._db.execute(query, (*head, session_id))
-        receipt = encode(commit.receipt) if commit.receipt else None
         self._db.execute(
-            "REPLACE INTO turns VALUES (?, ?, ?, ?, ?)",
-            (session_id, turn, exchange, commit.lookup.idempotency_key, receipt),
+            "REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", (session_id, turn, exchange, key, receipt)
         )
-        for entry in commit.entries:
-            self._bookings.write(entry, retention)
         self._incidents.keep(session, now + retention.incident_seconds, commit.incidents)
         if commit.guesses:
             count, expires = self._guesses(session.caller)
             query = "REPLACE INTO guesses VALUES (?, ?, ?, ?)"
             self._db.execute(query, (*session.caller, count + commit.guesses, expires))
+        return True
+
+    def _write(self, entries: Sequence[Entry], diary: Sequence[DiaryWrite], retention: Retention) -> bool:
+        if not (all(map(self._bookings.is_unchanged, entries)) and all(map(self._days.is_unchanged, diary))):
+            return False
+        for entry in entries:
+            self._bookings.write(entry, retention)
+        for write in diary:
+            self._days.write(write, retention)
         return True
 
     def _exchanges(self, session: SessionKey, turns: range) -> list[Exchange]:
@@ -222,7 +246,7 @@ class SqliteStore:
             " AND turn >= ? AND turn < ? ORDER BY turn",
             (*_live(session), turns.start, turns.stop),
         )
-        return [decode(data, Exchange) for (data,) in rows.fetchall()]
+        return [decode(unpadded(data), Exchange) for (data,) in rows.fetchall()]
 
     def _guesses(self, caller: Caller) -> tuple[int, float]:
         """How many there are, and when they are forgotten."""
@@ -232,7 +256,7 @@ class SqliteStore:
 
     def _delete(self, *sessions: SessionKey) -> None:
         query = "DELETE FROM sessions WHERE owner = ? AND name = ?"
-        self._db.executemany(query, [(session.owner, session.path) for session in sessions])
+        self._db.executemany(query, [(session.owner, session.digest) for session in sessions])
 
     def _delete_some_expired(self) -> int:
         return sum(
@@ -240,7 +264,7 @@ class SqliteStore:
                 f"DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE expires <= ? LIMIT ?)",
                 (time.time(), _SWEEP_ROWS),
             ).rowcount
-            for table in ("sessions", "bookings", "guesses", "reviews")
+            for table in ("sessions", "bookings", "links", "diary", "guesses", "reviews")
         )
 
     async def _sweep_for_ever(self) -> None:
@@ -248,9 +272,8 @@ class SqliteStore:
             self._sweep_is_due.clear()
             try:
                 while await self._file.write(self._delete_some_expired):
-                    self._eraser.note_deletion()
                     await asyncio.sleep(0)
-                await self._eraser.erase()
+                await self._file.checkpoint()
             except StoreUnavailableError:  # reads ignore expired rows meanwhile
                 await asyncio.sleep(_SWEEP_RETRY_SECONDS)
                 continue
@@ -260,4 +283,4 @@ class SqliteStore:
 
 def _live(session: SessionKey) -> tuple[str, str, float]:
     """The values of `_LIVE_SESSION`."""
-    return session.owner, session.path, time.time()
+    return session.owner, session.digest, time.time()

@@ -4,15 +4,17 @@ import sqlite3
 import time
 from collections.abc import Iterable
 
-from service.store.codec import encode, readable_entries
+from service.store.codec import changed_links, encode, readable_entries
 from service.store.protocol import (
     FIRST_WAIT_SECONDS,
     LONGEST_WAIT_SECONDS,
-    VISITOR_BOOKINGS,
     WAIT_PER_SECOND_OF_AGE,
     Retention,
 )
-from service.store.records import Backlog, Caller, Entry
+from service.store.records import Backlog, Caller, Entry, SessionKey
+from service.store.sqlite_padding import padded, unpadded
+
+_UPCOMING = "owner = ? AND visitor = ? AND visitor != '' AND upcoming_until > ?"
 
 
 class Bookings:
@@ -22,15 +24,25 @@ class Bookings:
     def read(self, owner: str, references: Iterable[str]) -> dict[str, bytes]:
         query = "SELECT reference, booking FROM bookings WHERE owner = ? AND reference = ? AND expires > ?"
         now = time.time()
-        return dict(row for each in references for row in self._db.execute(query, (owner, each, now)))
+        rows = (row for each in references for row in self._db.execute(query, (owner, each, now)))
+        return {reference: unpadded(blob) for reference, blob in rows}
 
-    def of_visitor(self, caller: Caller) -> list[bytes]:
+    def upcoming(self, visitor: Caller) -> list[bytes]:
+        rows = self._db.execute(f"SELECT booking FROM bookings WHERE {_UPCOMING}", (*visitor, time.time()))
+        return [unpadded(blob) for (blob,) in rows]
+
+    def linked(self, session: SessionKey) -> list[str]:
+        query = "SELECT reference FROM links WHERE owner = ? AND name = ?"
+        return [reference for (reference,) in self._db.execute(query, (session.owner, session.digest))]
+
+    def after(self, last: tuple[str, str], limit: int) -> tuple[list[Entry], tuple[str, str] | None]:
+        """Of all owners, and then the owner and the reference to go on from."""
         rows = self._db.execute(
-            "SELECT booking FROM bookings WHERE owner = ? AND visitor = ? AND expires > ?"
-            " ORDER BY position DESC LIMIT ?",
-            (*caller, time.time(), VISITOR_BOOKINGS),
-        )
-        return [data for (data,) in rows]
+            "SELECT owner, booking, reference FROM bookings WHERE (owner, reference) > (?, ?) AND expires > ?"
+            " ORDER BY owner, reference LIMIT ?",
+            (*last, time.time(), limit),
+        ).fetchall()
+        return _entries(row[:2] for row in rows), rows[-1][::2] if rows else None
 
     def page(self, caller: Caller, after: str, limit: int) -> list[Entry]:
         whose = "owner = :owner AND visitor = :visitor" if caller.visitor else "owner = :owner"
@@ -41,7 +53,7 @@ class Bookings:
         )
         entries: list[Entry] = []
         while len(entries) < limit and (records := rows.fetchmany(limit - len(entries))):
-            entries += readable_entries(records)
+            entries += _entries(records)
         rows.close()
         return entries
 
@@ -51,12 +63,17 @@ class Bookings:
 
     def write(self, entry: Entry, retention: Retention) -> None:
         now, since = time.time(), entry.unsettled_since
-        record = (entry.owner, entry.booking.reference, encode(entry), now + retention.seconds_left(entry))
-        due = None if since is None else now + FIRST_WAIT_SECONDS
+        key, expires = (entry.owner, entry.booking.reference), now + retention.seconds_left(entry)
+        due, until = None if since is None else now + FIRST_WAIT_SECONDS, retention.upcoming_until(entry)
         self._db.execute(
-            "REPLACE INTO bookings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (*record, entry.visitor, entry.position, since, due),
+            "REPLACE INTO bookings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*key, padded(encode(entry)), expires, entry.visitor, entry.position, since, due, until),
         )
+        linked, unlinked = changed_links(entry)
+        query = "REPLACE INTO links (owner, reference, name, expires) VALUES (?, ?, ?, ?)"
+        self._db.executemany(query, [(*key, name, expires) for name in linked])
+        query = "DELETE FROM links WHERE owner = ? AND reference = ? AND name = ?"
+        self._db.executemany(query, [(*key, name) for name in unlinked])
 
     def claim(self, limit: int) -> Backlog:
         now = time.time()
@@ -70,8 +87,12 @@ class Bookings:
             )
             self._db.execute("UPDATE bookings SET due = ? WHERE rowid = ?", (now + wait, rowid))
         query = "SELECT count(*), min(unsettled_since) FROM bookings WHERE due IS NOT NULL"
-        return Backlog(readable_entries(row[2:] for row in due), *self._db.execute(query).fetchone())
+        return Backlog(_entries(row[2:] for row in due), *self._db.execute(query).fetchone())
 
     def postpone(self, entry: Entry, seconds: float) -> None:
         query = "UPDATE bookings SET due = max(due, ?) WHERE owner = ? AND reference = ? AND due IS NOT NULL"
         self._db.execute(query, (time.time() + seconds, entry.owner, entry.booking.reference))
+
+
+def _entries(rows: Iterable[tuple[str, bytes]]) -> list[Entry]:
+    return readable_entries((owner, unpadded(blob)) for owner, blob in rows)

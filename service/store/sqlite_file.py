@@ -8,7 +8,7 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -18,6 +18,7 @@ from service.store.protocol import StoreUnavailableError
 
 _LOCK_WAIT_SECONDS = 0.9
 _LOCK_POLL_SECONDS = 0.002
+_UPGRADE_WAIT_SECONDS = 600  # at the start, for another process that is upgrading the file
 
 _Result = TypeVar("_Result")
 
@@ -40,32 +41,27 @@ class SqliteFile:
         try:
             with ExitStack() as on_failure:
                 path.parent.mkdir(parents=True, exist_ok=True)
+                # On a connection that is closed again, or it would be in the way of another's upgrade.
+                await _when_unlocked(lambda: _require_ours(path), _UPGRADE_WAIT_SECONDS)
                 file = cls(on_failure.enter_context(closing(_connect(path))))
-                await file.read(lambda: sqlite_format.require_ours(file.db))
                 file._lock = on_failure.enter_context(closing(_connect(Path(f"{path.resolve()}-lock"))))
-                await file.read(lambda: file._lock.execute("PRAGMA journal_mode = MEMORY").fetchone())
-                await file._alone(lambda: sqlite_format.prepare(file.db))
-                with suppress(StoreUnavailableError):  # it takes room for a copy; the next start tries again
-                    await file._alone(lambda: sqlite_format.make_shrinkable(file.db))
+                await _when_unlocked(file._take_lock_first, _UPGRADE_WAIT_SECONDS)
+                await file.read(lambda: sqlite_format.prepare(file.db))
+                file._lock.rollback()
                 file.db.execute("PRAGMA temp_store = MEMORY")  # from now on, no text in temporary files
                 on_failure.pop_all()
         except (OSError, sqlite3.Error, StoreUnavailableError) as error:
-            raise ConciergeError(f"Cannot use {path} as the store: {error}") from None
+            advice = ". Stop every other program that has it open" if "locked" in str(error) else ""
+            raise ConciergeError(f"Cannot use {path} as the store: {error}{advice}") from None
         return file
 
     async def read(self, operation: Callable[[], _Result]) -> _Result:
         """Run the operation, again and again while another process is in its way."""
-        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-        while True:
-            try:
-                return operation()
-            except (sqlite3.DatabaseError, _LogInUseError) as error:
-                code = getattr(error, "sqlite_errorname", "")
-                self.is_damaged |= code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-                is_locked = code.startswith("SQLITE_BUSY") or isinstance(error, _LogInUseError)
-                if not is_locked or time.monotonic() > deadline:
-                    raise StoreUnavailableError(str(error)) from error
-            await asyncio.sleep(_LOCK_POLL_SECONDS)
+        try:
+            return await _when_unlocked(operation, _LOCK_WAIT_SECONDS)
+        except StoreUnavailableError as error:
+            self.is_damaged |= _code(error.__cause__).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+            raise
 
     async def write(self, operation: Callable[[], _Result], *, durable: bool = False) -> _Result:
         """One transaction. It survives a crash of the process and, if `durable`, a power cut."""
@@ -88,23 +84,13 @@ class SqliteFile:
 
         await self._alone(truncate)
 
-    async def rewrite(self) -> float:
-        """Returns the seconds for which the file was locked."""
-
-        def vacuum() -> float:
-            started = time.monotonic()
-            self.db.execute("VACUUM")
-            return time.monotonic() - started
-
-        return await self._alone(vacuum)
-
-    async def size(self) -> int:
-        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        return await self.read(lambda: int(self.db.execute(query).fetchone()[0]))
-
     def close(self) -> None:
         self.db.close()
         self._lock.close()
+
+    def _take_lock_first(self) -> None:
+        self._lock.execute("PRAGMA journal_mode = MEMORY").fetchone()
+        self._lock.execute("BEGIN IMMEDIATE")
 
     async def _alone(self, operation: Callable[[], _Result]) -> _Result:
         def locked() -> _Result:
@@ -115,6 +101,27 @@ class SqliteFile:
                 self._lock.rollback()
 
         return await self.read(locked)
+
+
+async def _when_unlocked(operation: Callable[[], _Result], seconds: float) -> _Result:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return operation()
+        except (sqlite3.DatabaseError, _LogInUseError) as error:
+            is_locked = _code(error).startswith("SQLITE_BUSY") or isinstance(error, _LogInUseError)
+            if not is_locked or time.monotonic() > deadline:
+                raise StoreUnavailableError(str(error)) from error
+        await asyncio.sleep(_LOCK_POLL_SECONDS)
+
+
+def _code(error: BaseException | None) -> str:
+    return getattr(error, "sqlite_errorname", "")
+
+
+def _require_ours(path: Path) -> None:
+    with closing(_connect(path)) as db:
+        sqlite_format.require_ours(db)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

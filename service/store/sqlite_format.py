@@ -5,9 +5,10 @@ from importlib.resources import files
 
 from service.store.codec import FORMAT_VERSION
 from service.store.protocol import StoreUnavailableError
+from service.store.records import digest_of
+from service.store.sqlite_padding import PAGE_BYTES, padded
 
 _APPLICATION_ID = int.from_bytes(b"Cncg")
-_AUTO_VACUUM_FULL = 1
 
 # Release 0.1.0 set no application id, so its files are known by their tables.
 _UNMARKED_TABLES = {
@@ -26,6 +27,16 @@ ALTER TABLE bookings ADD due REAL;
 UPDATE bookings SET position = ' ' || reference;
 DROP TABLE IF EXISTS probe;
 """
+_UPCOMING_COLUMN = "ALTER TABLE bookings ADD upcoming_until REAL NOT NULL DEFAULT 0;"
+_FROM_FORMAT_2 = """
+PRAGMA defer_foreign_keys = ON;
+UPDATE sessions SET name = digest(name), conversation = padded(conversation, 0);
+UPDATE turns SET exchange = padded(exchange, ifnull(length(idempotency_key), 0) + ifnull(length(receipt), 0));
+UPDATE bookings SET booking = padded(booking, 0);
+UPDATE reviews SET name = digest(name);
+UPDATE incidents SET name = digest(name), incident = padded(incident, 0);
+INSERT INTO uncounted VALUES (1);
+"""
 
 
 def require_ours(db: sqlite3.Connection) -> None:
@@ -42,28 +53,36 @@ def require_ours(db: sqlite3.Connection) -> None:
 
 def prepare(db: sqlite3.Connection) -> None:
     schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-    is_of_format_1 = ("bookings", _columns(db, "bookings")) in _UNMARKED_TABLES
+    columns, (version,) = _columns(db, "bookings"), db.execute("PRAGMA user_version").fetchone()
+    db.create_function("digest", 1, digest_of)
+    db.create_function("padded", 2, padded)
+    db.executescript(
+        """
+        PRAGMA foreign_keys = ON;
+        PRAGMA secure_delete = ON;
+        PRAGMA fullfsync = ON;  -- a plain sync on macOS stops at the drive's cache
+        """
+    )
+    if version < FORMAT_VERSION:
+        # Only a rewrite changes the size of pages, and only with no log. That also keeps older processes out.
+        db.executescript(f"PRAGMA journal_mode = DELETE; PRAGMA page_size = {PAGE_BYTES};")
+        db.executescript("PRAGMA auto_vacuum = FULL; VACUUM;")
     with db:
         db.executescript(
             f"""
-            PRAGMA auto_vacuum = FULL;
-            PRAGMA journal_mode = WAL;
-            PRAGMA foreign_keys = ON;
-            PRAGMA secure_delete = ON;
-            PRAGMA fullfsync = ON;  -- a plain sync on macOS stops at the drive's cache
             BEGIN IMMEDIATE;
-            {_FROM_FORMAT_1 if is_of_format_1 else ""}
+            {_FROM_FORMAT_1 if ("bookings", columns) in _UNMARKED_TABLES else ""}
+            {_UPCOMING_COLUMN if columns and "upcoming_until" not in columns else ""}
             {schema}
+            {_FROM_FORMAT_2 if version < FORMAT_VERSION else ""}
             PRAGMA application_id = {_APPLICATION_ID};
             PRAGMA user_version = {FORMAT_VERSION};
             """
         )
-
-
-def make_shrinkable(db: sqlite3.Connection) -> None:
-    """A file that was made without `auto_vacuum` takes it up only by being rewritten."""
-    if db.execute("PRAGMA auto_vacuum").fetchone() != (_AUTO_VACUUM_FULL,):
-        db.execute("VACUUM")
+    if db.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+        db.executescript(
+            "VACUUM; PRAGMA journal_mode = WAL;"
+        )  # drops what is left of the text before padding
 
 
 def _is_unmarked_store(db: sqlite3.Connection, version: int) -> bool:

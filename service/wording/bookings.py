@@ -16,6 +16,7 @@ PLAIN = "booking"  # what one books where the schema does not say
 _PATTERNS = {
     Role.ORIGIN: "from {}",
     Role.DESTINATION: "to {}",
+    Role.STAFF: "with {}",
     Role.PARTY: "for {}",
     Role.ROOMS: "in {}",
     Role.DATE: "on {}",

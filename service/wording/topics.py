@@ -10,7 +10,7 @@ from service.dialogue.acts import Act, Move
 from service.schema import Domain, Kind, OpenAt, Order, Role, Shape
 from service.schema.calendar import weekday
 from service.schema.details import NOTE
-from service.wording import bookings, facts, questions, searches, values
+from service.wording import availability, bookings, facts, questions, searches, values
 from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, series, slot
 from service.wording.topic import Need, Topic, in_forms, in_words, single, token_for
 
@@ -26,6 +26,8 @@ def usage_of(town: Town, act: Act) -> str:
     match act.move:
         case Move.COUNT if act.count == 1:
             return "count_one"
+        case Move.ASK_ALTERNATIVE if act.texts:
+            return "ask_that_time"
         case Move.HANDOVER if not act.texts:
             return "no_handover"
         case Move.STATUS | Move.ALREADY_BOOKED if act.is_untold:
@@ -44,6 +46,8 @@ def topics_of(town: Town, act: Act) -> list[Topic]:
     rows = [row for key in act.rows if (row := town.row(key))]
     if act.move.is_question:
         return list(_question(town, domain, act))
+    if act.move in availability.MOVES:
+        return list(availability.room_topics(town, domain, act, rows))
     if act.request:
         return list(_booking(town, act, act.request))
     if act.move in (Move.OFFER, Move.INFORM):
@@ -258,7 +262,7 @@ def _question(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("relaxation", questions.relaxation(domain, act.fields))
         case Move.ASK_MEANT:
             yield single("readings", questions.readings(town, domain, act))
-        case Move.ASK_ALTERNATIVE:
+        case Move.ASK_ALTERNATIVE if not act.texts:
             yield single("alternatives", questions.alternatives(town, domain, act))
         case Move.ASK_WHICH:
             yield single("action", literal(act.texts[0] if act.texts else "choose"))

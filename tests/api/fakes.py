@@ -76,6 +76,8 @@ class EchoAgent(ScriptedAgent):
 
 def _echo(message, outcome):
     text = message.text
+    if isinstance(outcome, Exception):
+        return outcome
     if text == "break this turn":
         return KeyError(text)
     reply = replace(

@@ -108,3 +108,17 @@ async def test_a_request_in_flight_keeps_its_id(connect, system, old):
     await connect(**system.settings)
     await system.has_had(1)
     assert list(system.calls[0]) == old["unsettled_call"]
+
+
+async def test_the_old_bookings_hold_their_places_once_however_many_replicas_start(connect, old):
+    async def taken(name, day):
+        (venue,) = (await client.get("/availability", params={"date": day, "name": name})).json()["venues"]
+        return {slot["time"]: slot["taken"] for slot in venue["times"] if slot["taken"]}
+
+    await connect()
+    client = await connect()
+    assert await taken("Jade Lantern", "2027-05-07") == {"18:30": 5, "19:00": 5}
+    assert await taken("Forno Rosso", "2027-05-08") == {"19:00": 2, "19:30": 2}
+    assert await taken("Milestone Inn", "2027-05-09") == {None: 1}
+    await converse(client, "yes", session="changing")
+    assert await taken("Jade Lantern", "2027-05-07") == {"18:30": 4, "19:00": 4, "20:00": 1, "20:30": 1}

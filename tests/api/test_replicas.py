@@ -129,9 +129,10 @@ async def test_every_key_expires_and_deleting_a_session_leaves_only_its_booking(
     await say(replicas[0], BOOK_A_TABLE, key="k")
     await replicas[0].get("/readyz")
     kept = 90 + 5  # from Monday morning to the end of Friday
-    assert days_left() == {b"session": 1, b"booking": kept, b"index": kept}
+    of_booking = {b"booking": kept, b"index": kept, b"diary": kept + 7}
+    assert days_left() == {b"session": 1, b"links": kept, **of_booking}
     await replicas[1].delete("/dialog/a1")
-    assert days_left() == {b"booking": kept, b"index": kept}
+    assert days_left() == of_booking
 
 
 async def test_each_replica_s_scrape_counts_all_of_its_turns(replicas):

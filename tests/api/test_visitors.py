@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import pytest
 
 from service.api import tokens
-from service.store import records, redis_layout, sqlite_bookings
+from service.store import records
 from tests.api.calls import bearer, converse, metric, problem, said, say
 from tests.api.fakes import ScriptedAgent
 from tests.api.website import OWNER, RIVAL, SENDER, SITE, new_visitor, rate, through_rasa
-from tests.dialogue.talk import OTHER_TABLE
+from tests.dialogue.talk import OTHER_TABLE, table
 
 
 @pytest.fixture
@@ -53,7 +53,8 @@ async def test_visitors_with_one_session_name_see_only_their_own(publish):
 class TestAnotherChat:
     @pytest.fixture
     def agent(self):
-        return ScriptedAgent.of(phrases={"saturday": OTHER_TABLE})
+        days = {f"june {day}": table(date=f"2027-06-{day:02}") for day in range(1, 31)}
+        return ScriptedAgent.of(phrases={"saturday": OTHER_TABLE, **days})
 
     async def test_it_knows_the_visitor_s_bookings_whenever_it_began(self, publish):
         client = await publish()
@@ -76,14 +77,29 @@ class TestAnotherChat:
             assert (await converse(client, "cancel", session="b2", headers=who))["pending"] is None
             assert (await client.get("/dialog/b2", headers=who)).json()["bookings"] == []
 
-    async def test_it_knows_only_so_many(self, publish, monkeypatch):
-        for module in (redis_layout, sqlite_bookings):
-            monkeypatch.setattr(module, "VISITOR_BOOKINGS", 1)
-        client = await publish()
+    async def test_cancelled_bookings_hide_none_that_stands_and_do_not_count(self, publish):
+        client = await publish(visitor_requests_per_minute=1000)
         ann = await new_visitor(client)
-        await converse(client, "saturday", "book", headers=ann)
-        asked = await converse(client, "cancel", session="b2", headers=ann)
-        assert (len(await listed(client, ann)), asked["pending"]["details"]["day"]) == (2, "saturday")
+        reference = await book(client, ann)
+        for day in range(1, 23):
+            made = (await converse(client, f"june {day}", session=f"s{day}", headers=ann))["booking"]
+            await client.post(f"/bookings/{made['reference']}/cancel", headers=OWNER)
+        assert (await converse(client, "cancel", session="b2", headers=ann))["pending"][
+            "reference"
+        ] == reference
+
+    async def test_a_visitor_holds_only_so_many_even_over_two_replicas(self, publish):
+        replicas = [await publish(visitor_bookings=3), await publish(visitor_bookings=3)]
+        ann = await new_visitor(replicas[0])
+        orders = (
+            converse(replicas[day % 2], f"june {day}", session=f"s{day}", headers=ann) for day in range(1, 11)
+        )
+        refused = [each for each in await asyncio.gather(*orders) if not each["booking"]]
+        assert len(refused) == 7
+        assert all("as many bookings" in each["text"] for each in refused)
+        assert (await converse(replicas[0], *(f"june {day}" for day in range(1, 6)), headers=OWNER))[
+            "booking"
+        ]
 
     async def test_it_leaves_out_one_that_is_over(self, publish, monkeypatch):
         client = await publish()
@@ -122,6 +138,11 @@ async def test_what_a_site_key_and_a_token_may_not_call(publish):
     assert await forbidden(await new_visitor(client)) == {
         ("post", "/visitors"),
         ("get", "/review"),
+        ("get", "/availability"),
+        ("post", "/closures"),
+        ("delete", "/closures"),
+        ("post", "/bookings"),
+        ("post", "/bookings/{reference}/change"),
         ("post", "/bookings/{reference}/cancel"),
         ("delete", "/bookings/{reference}/personal-details"),
     }

@@ -1,6 +1,7 @@
 import asyncio
 import dataclasses
 import random
+import re
 import resource
 import sqlite3
 from contextlib import closing, contextmanager
@@ -8,9 +9,10 @@ from contextlib import closing, contextmanager
 import msgspec
 import pytest
 
-from service.store import open_store, sqlite, sqlite_eraser
+from service.store import open_store, sqlite
 from service.store.protocol import Retention, StoreUnavailableError
 from service.store.records import SessionKey
+from service.store.sqlite_padding import PAGE_BYTES
 from tests.store.commits import AN_HOUR, BOOKING, SESSION, next_commit, said, say
 
 
@@ -64,21 +66,25 @@ async def test_it_waits_for_another_process_but_not_for_ever(store, path):
     assert await said(store) == ["hello"]
 
 
-async def test_no_copy_of_deleted_text_stays_where_rows_have_moved(store, path, monkeypatch):
-    monkeypatch.setattr(sqlite_eraser, "_REST_PER_REWRITE", 0)
+async def test_no_copy_of_deleted_text_stays_where_rows_have_moved_in_a_large_file(store, path):
+    await say(store, "x" * 9 * 2**20)
     rng = random.Random(0)
-    sessions = [SessionKey("acme", f"s{number}") for number in range(100)]
-    for _ in range(10):
+    sessions = [SessionKey("acme", f"<s{number}>") for number in range(300)]
+    for turn in range(10):
         batch = []
-        for session in rng.sample(sessions, 60):
-            commit = await next_commit(store, f"<{session.name}>" * rng.randint(1, 60), session)
-            # A session's row changes size, and so moves between pages.
-            exchange = msgspec.structs.replace(commit.exchange, revision=commit.exchange.user.encode() * 3)
-            batch.append(dataclasses.replace(commit, exchange=exchange))
-        await store.commit(batch)
-    for session in rng.sample(sessions, len(sessions)):
-        await store.delete(session)
-        assert f"<{session.name}>".encode() not in bytes_on_disk(path)
+        for session in rng.sample(sessions, 200):
+            # A session's rows change size, and so move between pages.
+            text = session.name * rng.choice((1, 5, 40, 150, 400))
+            commit = await next_commit(store, text, session, key=rng.choice((None, f"key-{turn}")))
+            batch.append(
+                dataclasses.replace(commit, state=msgspec.structs.replace(commit.state, domain=text))
+            )
+        assert all(await store.commit(batch))
+    for some in (sessions[::3], sessions[1::3], sessions[2::3]):
+        assert {each.name.encode() for each in some} <= set(re.findall(rb"<s\d+>", bytes_on_disk(path)))
+        for session in rng.sample(some, len(some)):
+            await store.delete(session)
+        assert {each.name.encode() for each in some}.isdisjoint(re.findall(rb"<s\d+>", bytes_on_disk(path)))
 
 
 async def test_a_deletion_fails_while_a_reader_keeps_the_text_and_ends_by_itself_afterwards(store, path):
@@ -157,7 +163,7 @@ async def test_a_full_store_is_unready_until_it_has_room(store, limit):
         for _ in range(100):
             await say(store, "x" * 50_000)
 
-    with files_limited_to(2**20) if limit == "log" else pages_limited_to(store, 100):
+    with files_limited_to(2**20) if limit == "log" else pages_limited_to(store, 400):
         with pytest.raises(StoreUnavailableError):
             await fill()
         for _ in range(3):
@@ -174,8 +180,8 @@ async def test_a_damaged_file_is_unready(path, table):
     (page,) = store._db.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)).fetchone()
     await store.close()
     with path.open("r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
+        file.seek((page - 1) * PAGE_BYTES)
+        file.write(b"\xff" * PAGE_BYTES)
     store = await open_store(f"sqlite:///{path}", AN_HOUR)
     with pytest.raises(StoreUnavailableError, match="malformed"):
         await store.check()

@@ -11,10 +11,11 @@ from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Ask, Book, Seek, Signal, WrongWeekday
 from service.dialogue.policy import bookings, courtesy, notes
 from service.dialogue.policy.agenda import Agenda, draw_up
+from service.dialogue.policy.availability import plan_confirmation
 from service.dialogue.policy.composition import as_aside, compose, without_question
 from service.dialogue.policy.consent import agreed
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.dialogue.policy.proposal import Proposal, propose
+from service.dialogue.policy.proposal import Proposal, propose, ready_proposals
 from service.dialogue.policy.searches import plan_search
 from service.dialogue.remember import remember_requests
 from service.dialogue.situation import Situation
@@ -146,6 +147,8 @@ def _plan_domain(turn: DomainTurn, proposal: Proposal | None) -> Iterator[Plan]:
         yield from plan_search(turn)
     elif turn.update.commands.asks or not proposal.draft.row:
         yield from (Plan(plan.owed) for plan in plan_search(turn))
+    if proposal:
+        yield from plan_confirmation(proposal, turn)
 
 
 def _plan_agenda(agenda: Agenda, update: Update, situation: Situation) -> Iterator[Plan]:
@@ -157,6 +160,8 @@ def _plan_agenda(agenda: Agenda, update: Update, situation: Situation) -> Iterat
     if not (agenda.current and (draft := update.state.draft(agenda.current.domain))):
         yield from bookings.plan_read_back(agenda.to_cancel, agenda.ready, situation)
         return
+    for earlier in ready_proposals((e for e in agenda.waiting if e.place < draft.place), update, situation):
+        situation = situation.holding(earlier.request)
     turn = turn_of(draft)
     proposal = propose(draft, turn)
     if not turn.says and not turn.frame.focus and turn.domain.shape is not Shape.SERVICE:

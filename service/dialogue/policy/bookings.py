@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from service.booking.record import Action, Booking, Refusal, Request
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Book, Cancel, Change, Give, Show, Which, WrongWeekday
+from service.dialogue.policy.availability import plan_room
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal
 from service.dialogue.situation import Situation
@@ -105,6 +106,8 @@ def plan_proposal(proposal: Proposal, turn: DomainTurn) -> Iterator[Plan]:
         yield Plan.asking(_ask([DATE_KEY], proposal, turn))
     elif proposal.objection:
         yield Plan.asking(proposal.objection.act, _ask([proposal.objection.detail], proposal, turn))
+    elif plan := plan_room(proposal, turn):
+        yield plan
     elif twin and draft.changes and not any(draft.details.values()):
         yield Plan.asking(stated(Move.STATUS, twin), turn.act(Move.ASK_CHANGE))
     elif twin:

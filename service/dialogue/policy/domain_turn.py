@@ -9,6 +9,7 @@ from service.database import Row
 from service.dialogue.acts import Act, Move
 from service.dialogue.commands import Give
 from service.dialogue.heard import Commands
+from service.dialogue.room import with_room
 from service.dialogue.search import Search, look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
@@ -58,7 +59,10 @@ class DomainTurn:
 
     @cached_property
     def search(self) -> Search:
-        return look_up(self.domain, self.frame, self.situation)
+        search = look_up(self.domain, self.frame, self.situation)
+        is_only = self.update.state.draft(self.key) and len(search.matches) == 1
+        kept = search.matches[0].key if is_only else self.frame_before.focus
+        return with_room(search, self.domain, self.frame, self.situation, kept)
 
     @property
     def missing_route(self) -> tuple[str, ...]:

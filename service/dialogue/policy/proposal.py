@@ -1,11 +1,13 @@
 """What a draft amounts to: a request, and whatever still stands in its way."""
 
+import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
 from msgspec.structs import replace
 
+from service.booking.places import Obstacle
 from service.booking.record import Action, Booking, Request
 from service.booking.span import span_of
 from service.database import Row
@@ -30,19 +32,30 @@ class Proposal:
     missing: tuple[str, ...] = ()
     is_inferred: bool = False  # it has a detail that the user did not give for it
     clash: Booking | None = None  # one that stands, at the same time
+    obstacle: Obstacle | None = None
+    is_over_limit: bool = False  # the visitor's
 
     @property
     def is_ready(self) -> bool:
-        return not (self.missing or self.objection or self.twin)
+        return not (self.missing or self.objection or self.twin or self.is_held_up)
+
+    @property
+    def is_held_up(self) -> bool:
+        """For want of room, or by a question about it."""
+        return bool(self.obstacle or self.is_over_limit or self.draft.vacancies)
 
 
 def ready_proposals(drafts: Iterable[Draft], update: Update, situation: Situation) -> list[Proposal]:
-    """Of two that come to the same, the second waits, and is then found to be booked already."""
+    """Of two that come to the same, the second waits, and is then found to be booked already.
+
+    Each must find room beside those before it.
+    """
     ready: list[Proposal] = []
     for draft in drafts:
         proposal = propose(draft, DomainTurn(draft.domain, update.about(draft), situation))
         if proposal and proposal.is_ready and all(each.request != proposal.request for each in ready):
             ready.append(proposal)
+            situation = situation.holding(proposal.request)
     return ready
 
 
@@ -52,9 +65,30 @@ def propose(draft: Draft, turn: DomainTurn) -> Proposal | None:
     if turn.domain.shape is not Shape.SERVICE and not draft.row and not (row := subject(turn)):
         return None
     if not draft.changes:
-        return _new(draft, row, turn)
+        return _placed(_new(draft, row, turn), None, turn)
     booking = turn.situation.booking(draft.changes)
-    return _change(draft, booking, None if draft.row else row, turn) if booking else None
+    return (
+        _placed(_change(draft, booking, None if draft.row else row, turn), booking, turn) if booking else None
+    )
+
+
+def _placed(proposal: Proposal, changing: Booking | None, turn: DomainTurn) -> Proposal:
+    """With whoever is free, or with what keeps it from having a place. Who was read back is kept if free."""
+    request, situation, staff = proposal.request, turn.situation, turn.domain.detail_for(Role.STAFF)
+    if proposal.objection or (proposal.twin and not proposal.draft.vacancies):
+        return proposal
+    if not changing and situation.allowance is not None and situation.allowance < 1:
+        return dataclasses.replace(proposal, is_over_limit=True)
+    if turn.domain.shape is not Shape.VENUES or not (row := situation.row(request.row)):
+        return proposal
+    places, details = situation.places(turn.domain, changing), request.details
+    obstacle = places.obstacle(row, details)
+    if staff and not (obstacle or proposal.draft.vacancies):
+        alike = (each for each in turn.update.before.pending if each.row == row.key)
+        earlier = (each.details for each in alike if details.items() <= each.details.items())
+        details = places.staffed(row, details, next(earlier, {}).get(staff.key))
+    request = replace(request, details=details)
+    return dataclasses.replace(proposal, request=request, obstacle=obstacle)
 
 
 def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:

@@ -11,10 +11,11 @@ from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hints import hint
 from service.dialogue.policy.lists import FEW, not_yet_offered, plan_comparison, plan_list, rows_to_list
 from service.dialogue.policy.rows import ask_after, count, needs_count, offer, plan_row
+from service.dialogue.room import when_wanted
 from service.dialogue.search import look_up
 from service.dialogue.state import Frame
 from service.schema import Field, Kind, Role
-from service.schema.calendar import WEEKDAYS
+from service.schema.calendar import DATE_KEY, WEEKDAYS
 from service.schema.slots import TIMES
 
 MAX_NARROWING = 4
@@ -23,7 +24,7 @@ MAX_OPTIONS = 12
 
 def plan_search(turn: DomainTurn) -> list[Plan]:
     plans = plan_comparison(turn) or _plan(turn)
-    return [*plans[:-1], replace(plans[-1], matches=len(turn.search.matches))]
+    return [*_left_out(turn), *plans[:-1], replace(plans[-1], matches=len(turn.search.matches))]
 
 
 def _plan(turn: DomainTurn) -> list[Plan]:
@@ -31,6 +32,8 @@ def _plan(turn: DomainTurn) -> list[Plan]:
         return [plan]
     if not turn.search.matches:
         return [_no_match(turn)]
+    if turn.search.is_all_full:
+        return [_all_full(turn)]
     if turn.missing_route:
         return [_ask_route(turn)]
     if rows := rows_to_list(turn):
@@ -41,7 +44,7 @@ def _plan(turn: DomainTurn) -> list[Plan]:
 def subject(turn: DomainTurn) -> Row | None:
     """The one row that the reply is about. None if it lists some, or if the model may narrow first."""
     search, browsing = turn.search, turn.says.browsing
-    if not search.matches or turn.missing_route or rows_to_list(turn):
+    if not search.matches or search.is_all_full or turn.missing_route or rows_to_list(turn):
         return None
     if turn.is_journey and _impossible_journey(turn):
         return None
@@ -147,6 +150,20 @@ def _impossible_journey(turn: DomainTurn) -> Plan | None:
     else:
         return None
     return Plan.asking(reason, turn.act(Move.ASK_FIELD, fields=tuple(turn.domain.keys(role))))
+
+
+def _left_out(turn: DomainTurn) -> list[Plan]:
+    """So that a count is true. It is said when the search or its time is new."""
+    when = when_wanted(turn.domain, turn.frame.details)
+    is_due = turn.search.full and (turn.says.searches or turn.given)
+    return [Plan((turn.act(Move.LEFT_OUT, alternatives=(when,)),))] if is_due else []
+
+
+def _all_full(turn: DomainTurn) -> Plan:
+    when, time = when_wanted(turn.domain, turn.frame.details), turn.domain.detail_for(Role.TIME)
+    refusal = turn.act(Move.NO_ROOM, alternatives=(when,), count=len(turn.search.matches))
+    question = turn.act(Move.ASK_DETAIL, details=(time.key if time and time.key in when else DATE_KEY,))
+    return Plan.asking(count(turn), refusal, question)
 
 
 def _no_match(turn: DomainTurn) -> Plan:

@@ -22,6 +22,7 @@ from service.dialogue.update.requests import make_room, split
 from service.dialogue.update.selection import Selection, select
 from service.dialogue.update.shifts import resolve_shifts
 from service.dialogue.update.sorts import resolve_sorts
+from service.dialogue.update.vacancies import resolve_vacancies, with_vacancies
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,7 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
 def _take(heard: Commands, before: State, state: State, situation: Situation) -> Update:
     schema = situation.town.schema
     commands = resolve_answer(heard, state, schema)
+    commands = resolve_vacancies(commands, state, situation)
     commands = resolve_sorts(commands, state, situation)
     commands = resolve_anaphora(commands, state, situation)
     commands = resolve_orders(commands, state, situation)
@@ -104,7 +106,7 @@ def _take(heard: Commands, before: State, state: State, situation: Situation) ->
         focus = state.frame(domain.key).focus
         frame = update_frame(domain, commands.about(domain.key), state, situation)
         state = update_draft(domain, commands, state.turned_to(domain.key, frame), focus, situation)
-    return Update(before, state, heard, commands, selections, lost)
+    return Update(before, with_vacancies(state, commands, situation), heard, commands, selections, lost)
 
 
 def _next_turn(state: State, commands: Commands, situation: Situation) -> State:

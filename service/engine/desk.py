@@ -1,0 +1,243 @@
+"""What an owner does at the desk: sees how full a day is, takes or moves a booking, and closes a time."""
+
+import hmac
+import time
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date, datetime
+from itertools import chain, islice
+from secrets import token_bytes
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from service.agent.agent import Agent
+from service.booking import lifecycle
+from service.booking.answers import valid_detail
+from service.booking.diary import EVERY_VENUE, Diary, Occupancy, Period, UnreadDaysError, VenueDay
+from service.booking.places import WHOLE_DAY, Places
+from service.booking.record import Action, Booking, Request
+from service.booking.references import new_reference
+from service.contract import diary_schemas as schemas
+from service.contract.problems import Problem, ProblemError
+from service.database import Row, Town
+from service.engine import ledger, occupancy
+from service.engine.batching import MAX_ATTEMPTS
+from service.engine.live import LiveAgent
+from service.engine.upgrade import Upgrade
+from service.schema import Domain, Kind, Role, Shape
+from service.schema.calendar import DATE_KEY, clock, minutes
+from service.schema.details import STAY, TIME
+from service.schema.slots import overlaid
+from service.store.protocol import Store
+from service.store.records import Entry
+
+_Result = TypeVar("_Result")
+
+
+class Desk:
+    def __init__(self, store: Store, live: LiveAgent, upgrade: Upgrade) -> None:
+        self._store = store
+        self._live = live
+        self._upgrade = upgrade
+
+    async def availability(self, scope: schemas.Scope) -> schemas.Availability:
+        town, day = self._live.agent.town, scope.date.isoformat()
+        domains = _domains(town, scope)
+
+        def view(diary: Diary) -> schemas.Availability:
+            diary.require(VenueDay(domain.key, day) for domain in domains)
+            busy = (
+                row
+                for d in domains
+                for v in diary.venues(d.key, day)
+                for row in town.named(d.key, v.name or "")
+            )
+            named = (row for domain in domains for row in town.named(domain.key, scope.name or ""))
+            others = (
+                row for domain in domains for row in islice(town.rows(domain.key), schemas.MAX_VENUES + 1)
+            )
+            rows = list(dict.fromkeys(named if scope.name else chain(busy, others)))
+            places = {domain.key: Places(town, domain, diary) for domain in domains}
+            for row in (shown := rows[: schemas.MAX_VENUES]):
+                diary.require(VenueDay(*each[:2]) for each in places[row.domain].days_around(row, [day]))
+            venues = [_venue(places[row.domain], row, day) for row in shown]
+            return schemas.Availability(date=scope.date, venues=venues, truncated=len(rows) > len(shown))
+
+        return await self._with_diary(view)
+
+    async def set_closed(self, closing: schemas.Closing, is_closed: bool) -> None:
+        """The bookings that stand are left as they are."""
+        agent, period = self._live.agent, (minutes(closing.start), minutes(closing.end))
+        if period[0] >= period[1]:
+            raise _invalid("`from` must be before `to`.")
+        name, domains = closing.name or EVERY_VENUE, _domains(agent.town, closing)
+        days = [VenueDay.of(domain.key, closing.date.isoformat(), name) for domain in domains]
+        ahead = datetime.combine(closing.date, datetime.max.time()) - agent.now()
+        change = Occupancy.closed if is_closed else Occupancy.opened
+        await occupancy.revise_days(
+            self._store, days, lambda each: change(each, period), time.time() + ahead.total_seconds()
+        )
+
+    async def add(self, owner: str, new: schemas.NewBooking, key: str | None) -> tuple[Entry, bool]:
+        """The booking, and whether it is new. A repeat under one idempotency key draws the same reference."""
+        agent, seed = self._live.agent, None
+        if key:
+            identity = f"{owner}:{key}:{new.model_dump_json(exclude={'force'})}".encode()
+            seed = hmac.digest(await self._store.secret(token_bytes(32)), identity, "sha256")
+        reference, row = new_reference(seed), _row(agent.town, new.domain, new.name)
+        domain = agent.town.schema[row.domain]
+        details = _checked(new.details, domain, agent, new.force)
+        # A caller need not leave a name or a number.
+        if missing := [
+            each
+            for each in domain.required
+            if each not in details and domain.details[each].kind is not Kind.TEXT
+        ]:
+            raise _invalid(f"The details need `{missing[0]}`.")
+        for _ in range(MAX_ATTEMPTS):
+            if entry := await self._store.booking(owner, reference):
+                return entry, False
+            request = Request(Action.MAKE, row.domain, row.name, details, row.key, reference)
+            booking = _carried_out(await self._staffed(request, None, agent.town), None, agent)
+            entry = ledger.filed(Entry(booking, owner), booking, agent)
+            if await occupancy.write(self._store, entry, town=None if new.force else agent.town):
+                return entry, True
+        raise ProblemError(Problem.BOOKING_BUSY)
+
+    async def change(
+        self, owner: str, reference: str, change: schemas.BookingChange
+    ) -> tuple[Entry | None, bool]:
+        """The booking, and whether it changed."""
+        agent = self._live.agent
+        for _ in range(MAX_ATTEMPTS):
+            if not (entry := await self._store.booking(owner, reference)):
+                return None, False
+            booking = ledger.served(entry, agent.may_invent).booking
+            if not booking.stands or not (domain := agent.town.schema.get(booking.domain)):
+                raise _invalid("The booking no longer stands, or the town no longer has its kind.")
+            present = booking.request(Action.CHANGE)
+            altered = {
+                key: value for key, value in change.details.items() if value != present.details.get(key)
+            }
+            details = overlaid(domain, present.details, _checked(altered, domain, agent, change.force))
+            request = await self._staffed(replace(present, details=details), booking, agent.town)
+            if request == present:
+                return entry, False
+            entry = ledger.filed(entry, _carried_out(request, booking, agent), agent)
+            if await occupancy.write(self._store, entry, town=None if change.force else agent.town):
+                return entry, True
+        raise ProblemError(Problem.BOOKING_BUSY)
+
+    async def _staffed(self, request: Request, changing: Booking | None, town: Town) -> Request:
+        """Also drops the details that were emptied."""
+        details = {key: value for key, value in request.details.items() if value}
+        if row := town.row(request.row or ""):
+            domain = town.schema[row.domain]
+            details = await self._with_diary(
+                lambda diary: Places(town, domain, diary, changing).staffed(row, details)
+            )
+        return replace(request, details=details)
+
+    async def _with_diary(self, step: Callable[[Diary], _Result]) -> _Result:
+        await self._upgrade.finish()
+        diary = Diary(read=frozenset())
+        while True:
+            try:
+                return step(diary)
+            except UnreadDaysError as error:
+                diary = await occupancy.read_diary(self._store, error.days, diary)
+
+
+def _carried_out(request: Request, booking: Booking | None, agent: Agent) -> Booking:
+    return (
+        lifecycle.submit(request, booking) if agent.has_operator else lifecycle.record(request, booking, {})
+    )
+
+
+def _domains(town: Town, scope: schemas.Scope) -> list[Domain]:
+    staff = {each.key for domain in town.schema.values() if (each := domain.detail_for(Role.STAFF))}
+    domains = [
+        domain
+        for domain in town.schema.values()
+        if domain.shape is Shape.VENUES
+        and (DATE_KEY in domain.details or domain.key in staff)
+        and scope.domain in (None, domain.key)
+        and (scope.name is None or town.named(domain.key, scope.name))
+    ]
+    if not domains and (scope.domain or scope.name):
+        raise _invalid("The town has no such venue that is booked for a date.")
+    return domains
+
+
+def _row(town: Town, domain: str, name: str | None) -> Row:
+    if (
+        domain not in town.schema
+        or town.schema[domain].shape is not Shape.VENUES
+        or not town.schema[domain].details
+    ):
+        raise _invalid("The domain must be one of venues that can be booked.")
+    rows = town.named(domain, name) if name else town.rows(domain)
+    if len(rows) != 1:
+        raise _invalid(f"The name fits {len(rows):,} of the {town.schema[domain].plural}, and must fit one.")
+    return rows[0]
+
+
+def _checked(details: Mapping[str, str], domain: Domain, agent: Agent, is_forced: bool) -> dict[str, str]:
+    """Each in the form that a booking holds. Text and staff may be empty, which removes them."""
+    checked = {}
+    for key, given in details.items():
+        if not (field := domain.details.get(key)):
+            raise _invalid(f"The details of this booking are {', '.join(domain.details)}.")
+        value: str | None = " ".join(given.split())
+        if field.role is Role.STAFF and value:
+            value = next((row.name for row in agent.town.named(key, value)), None)
+        elif field.kind not in (Kind.TEXT, Kind.NAME, Kind.PLACE):
+            value = valid_detail(field, given.strip(), date.min if is_forced else agent.now().date())
+        if value is None or not value.isprintable() or (field.kind is Kind.PLACE and not value):
+            raise _invalid(f"The {field.label} is not valid{', or is past' * (field.kind is Kind.DATE)}.")
+        checked[key] = value
+    return checked
+
+
+def _venue(places: Places, row: Row, day: str) -> schemas.VenueAvailability:
+    domain, availability = places.domain, places.domain.availability
+    closures = [
+        schemas.Closure.model_validate({"from": clock(start), "to": clock(end), "name": name or None})
+        for name in (EVERY_VENUE, row.name)
+        for start, end in places.diary.on(VenueDay.of(domain.key, day, name)).closures
+    ]
+    times = []
+    for start, period in _periods(places, row, day):
+        at = None if start is None else clock(start)
+        taken, is_closed = places.taken(row, day, period), places.is_closed(row, day, period)
+        is_free = not (
+            taken
+            if places.is_staff
+            else places.obstacle(row, {DATE_KEY: day} | ({TIME.key: at} if at else {}))
+        )
+        times.append(schemas.Slot(time=at, taken=taken, closed=is_closed, free=is_free and not is_closed))
+    counts = availability.counts if availability else "bookings"
+    return schemas.VenueAvailability(
+        domain=domain.key,
+        name=row.name,
+        counts=counts,
+        capacity=places.capacity(row),
+        closures=closures,
+        times=times,
+    )
+
+
+def _periods(places: Places, row: Row, day: str) -> Iterator[tuple[int | None, Period]]:
+    details = places.domain.details
+    if not places.is_staff and (TIME.key not in details or STAY.key in details):
+        yield None, WHOLE_DAY
+        return
+    booked = (hold.start for hold in places.diary.on(VenueDay.of(row.domain, day, row.name)).holds)
+    starts = sorted({*(places.starts(row, day) or ()), *(start for start in booked if start is not None)})
+    for start, following in zip(starts, [*starts[1:], None], strict=False):
+        end = start + places.step(row)
+        yield start, (start, min(end, following or end))
+
+
+def _invalid(detail: str) -> ProblemError:
+    return ProblemError(Problem.INVALID_REQUEST, detail)
