@@ -3,6 +3,7 @@
 import select
 import socket
 import threading
+import time
 from contextlib import suppress
 from enum import Enum, auto
 
@@ -17,7 +18,8 @@ class Fault(Enum):
 
 
 class FaultyProxy:
-    def __init__(self, redis_port: int) -> None:
+    def __init__(self, redis_port: int, round_trip_seconds: float = 0) -> None:
+        self._round_trip_seconds = round_trip_seconds
         self._redis_port = redis_port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"redis://127.0.0.1:{self._listener.getsockname()[1]}"
@@ -54,6 +56,7 @@ class FaultyProxy:
                         return
                     if source is client:
                         reply_fault = self._strike(data)
+                        time.sleep(self._round_trip_seconds)
                         redis.sendall(data)
                     elif reply_fault is Fault.CUT_REPLY:
                         return

@@ -6,19 +6,21 @@ Run it with `make soak`. The seed fixes the messages, and the faults with the tu
 import asyncio
 import json
 import random
+import shutil
 import sys
 import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import httpx
 import typer
 
 from benchmarks.page import update_page
+from service.database.sources import SAMPLE
 from tests.api.calls import A_MONDAY
 from tests.processes import ExampleSystem, RedisServer, Server
 from training.report.markdown import table
@@ -27,7 +29,9 @@ CLIENTS = 16
 TURNS_PER_VISIT = 5
 VISITS_PER_SESSION = 2
 TURNS_PER_LEG = 250
-CAPACITY = 3
+CAPACITY = 3  # the booking system's, for each time
+TABLES = 5  # the town's, each held for an hour and so over two of the times
+VENUES = ("Jade Lantern", "Forno Rosso")
 SETTLING_SECONDS = 120
 SERVICE_FAULTS = ("kill_replica", "stop_replica", "kill_redis", "hang_redis")
 SYSTEM_FAULTS = ("kill_system", "hang_system")
@@ -49,6 +53,8 @@ MUST_BE_ZERO = {
     "falsely_told": "Answers with a booking, change or cancellation that the system never accepted",
     "falsely_worded": "Replies that said “booked” of what was only requested, or refused",
     "overbooked": "Times with more bookings than tables",
+    "over_capacity": "Times with more bookings than the town's capacity",
+    "miscounted": "Times at which the diary differs from the bookings",
 }
 # The books hold a booking only as it last stood, and a user may have been told of any earlier form.
 KEEP_HISTORY = (
@@ -76,6 +82,8 @@ class Cluster:
         stack.callback(self.system.kill)
         for statement in KEEP_HISTORY:
             self.system.query(statement)
+        settings = shutil.copytree(SAMPLE, folder / "town") / "town.toml"
+        settings.write_text(settings.read_text().replace("capacity = 40", f"capacity = {TABLES}"))
         self.replicas = [self._start_replica(), self._start_replica()]
 
     def strike(self, fault: str, replica: int) -> None:
@@ -96,7 +104,9 @@ class Cluster:
             self.replicas[replica] = self._start_replica()
 
     def _start_replica(self) -> Server:
-        server = Server(self._folder, "--store", self.redis.url, env=A_MONDAY | self.system.env)
+        server = Server(
+            self._folder, "--db", "town", "--store", self.redis.url, env=A_MONDAY | self.system.env
+        )
         self._stack.callback(server.kill)
         assert server.url
         return server
@@ -105,7 +115,7 @@ class Cluster:
 def visit(days: int, chance: random.Random) -> list[str]:
     """Books a table, and acts twice more: on that booking, on the latest of anyone's, or on none."""
     day = date(2027, 5, 4) + timedelta(chance.randrange(days))
-    venue, time = chance.choice(("Jade Lantern", "Forno Rosso")), chance.choice(TIMES)
+    venue, time = chance.choice(VENUES), chance.choice(TIMES)
     texts = [f"Please book a table at {venue} for 2 people on {day.day} {day:%B} at {time}."]
     while len(texts) < TURNS_PER_VISIT:
         reference = chance.choice(("{own}", "{own}", "{latest}"))
@@ -226,6 +236,25 @@ def audit_turns(client: httpx.Client, turns: list[Turn], bookings: dict[str, dic
     }
 
 
+def audit_places(client: httpx.Client, turns: list[Turn], bookings: dict[str, dict]) -> dict:
+    """Holds the diary against a count of the bookings that stand."""
+    seated, counted = Counter(), Counter()
+    for each in (each for each in bookings.values() if each["status"] == "confirmed"):
+        start = datetime.fromisoformat(f"{each['details']['date']}T{each['details']['time']}")
+        seated.update((each["name"], f"{start + timedelta(minutes=gap):%F %H:%M}") for gap in (0, 30))
+    for day in {each["details"]["date"] for each in bookings.values()}:
+        for name in VENUES:
+            (venue,) = client.get("/availability", params={"date": day, "name": name}).json()["venues"]
+            counted.update(
+                {(venue["name"], f"{day} {slot['time']}"): slot["taken"] for slot in venue["times"]}
+            )
+    return {
+        "told_of_no_room": sum("has no room" in turn.answer["text"] for turn in turns if turn.answer),
+        "over_capacity": sum(count > TABLES for count in seated.values()),
+        "miscounted": sum(seated[key] != counted[key] for key in {*seated, *counted}),
+    }
+
+
 def terms(booking: dict) -> tuple:
     return booking["reference"], booking["name"], frozenset(booking["details"].items())
 
@@ -271,6 +300,7 @@ def as_markdown(result: dict) -> str:
         ("Turns acknowledged", f"{result['acknowledged']:,} of {result['turns']:,}"),
         ("Turns stored, though a fault cut off their answer", result["stored_unacknowledged"]),
         ("The booking system's answers", listed(result["calls"])),
+        ("Replies that said there was no room", result["told_of_no_room"]),
         ("Bookings at the end", listed(result["bookings"])),
         *((f"**{title}**", f"**{result[key]}**") for key, title in MUST_BE_ZERO.items()),
     ]
@@ -291,6 +321,7 @@ def main(turns: int = 10_000, seed: int = 1, output: Path | None = None, page: P
             result |= audit_turns(client, scripted, bookings) | audit_system(
                 cluster.system, scripted, bookings
             )
+            result |= audit_places(client, scripted, bookings)
         result["seconds"] = round(time.monotonic() - started)
     report = json.dumps(result, indent=2)
     print(report)
@@ -298,8 +329,8 @@ def main(turns: int = 10_000, seed: int = 1, output: Path | None = None, page: P
         output.write_text(f"{report}\n", encoding="utf-8")
     if page:
         update_page(page, as_markdown(result))
-    if len(result["calls"]) < 5:
-        sys.exit("The run proves little: it did not make, change, cancel and meet refusals.")
+    if len(result["calls"]) < 5 or not result["told_of_no_room"]:
+        sys.exit("The run proves little: it did not make, change, cancel, meet refusals and fill a venue.")
     sys.exit(any(result[count] for count in MUST_BE_ZERO))
 
 

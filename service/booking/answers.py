@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from service.booking.clock import OFFSET_KEY
 from service.booking.record import Action, Request
 from service.schema import Domain, Field, Kind
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
@@ -79,7 +80,7 @@ def _decode(status: int, body: bytes, kind: type[_Body]) -> _Body:
 
 def _may_add(key: str, request: Request, domain: Domain | None) -> bool:
     """The operator may supply a car or a table, and replace its own. What the user agreed to is fixed."""
-    if key in (DATE_KEY, WEEKDAY_KEY) or (key == NOTE.key and key in request.details):
+    if key in (DATE_KEY, WEEKDAY_KEY, OFFSET_KEY) or (key == NOTE.key and key in request.details):
         return False
     if domain is None:
         return key not in request.details

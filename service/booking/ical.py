@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import UTC, date, datetime
 
+from service.booking.clock import OFFSET_KEY, instant, local_time
 from service.booking.record import Booking
 from service.booking.span import Span
 from service.database import Town
@@ -21,7 +22,10 @@ def calendar_file(booking: Booking, span: Span, town: Town, left_out: Collection
     from icalendar import Calendar, Event  # here, so that a server's start does not wait for it
 
     def moment(local: datetime) -> date:
-        return local.replace(tzinfo=town.timezone).astimezone(UTC) if span.has_time else local.date()
+        shown = local_time(
+            local.date().isoformat(), f"{local:%H:%M}{booking.details.get(OFFSET_KEY, '')}", town.timezone
+        )
+        return instant(shown, town.timezone) if span.has_time else local.date()
 
     domain, row = town.schema.get(booking.domain), town.row(booking.row or "")
     name = booking.name

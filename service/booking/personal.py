@@ -17,6 +17,17 @@ def personal_keys(domain: Domain | None) -> tuple[str, ...]:
     return (*(field.key for field in details if field.role in _PERSONAL), NOTE.key)
 
 
+def is_email_address(text: str) -> bool:
+    """Mail servers refuse one that begins with a hyphen, which a command could take for an option."""
+    from email_validator import EmailNotValidError, validate_email  # here, as few towns ask for one
+
+    try:
+        validate_email(text, check_deliverability=False, test_environment=True)
+    except EmailNotValidError:
+        return False
+    return not text.startswith("-")
+
+
 def erased(booking: Booking, keys: Collection[str]) -> Booking:
     requests = (*booking.unsettled, *([booking.refusal.request] if booking.refusal else ()))
     all_details = (booking.details, *(request.details for request in requests))

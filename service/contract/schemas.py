@@ -188,7 +188,9 @@ class Session(BaseModel):
     constraints: Constraints
     pending: Pending
     pending_actions: PendingActions
-    bookings: list[Booking] = Field(description="The latest 50, as they now stand.")
+    bookings: list[Booking] = Field(
+        description="All that are to come and the latest 50 others, as they now stand."
+    )
 
 
 class Model(BaseModel):

@@ -56,9 +56,11 @@ class Move(StrEnum):
     LONG_NOTE = auto()  # words were left out of a note, which would have been too long
     DROPPED = auto()  # "I have not gone ahead with that": the booking, change or cancellation is not made
     NO_BOOKING = auto()  # there is none; with texts, none that fits those: a name, a reference or a noun
+    MORE_BOOKINGS = auto()  # count: that stand, besides those just stated
     TOO_MANY_GUESSES = auto()  # no more references will be looked up for now
     NOT_BOOKABLE = auto()
     PAST = auto()  # texts: the date, then the time if the date is today
+    NO_SUCH_TIME = auto()  # texts: the date and the time, which the clocks skip
     WRONG_WEEKDAY = auto()  # texts: the date, whose true weekday is to be said
     OUT_OF_RANGE = auto()  # details: one. A number is from 1 to its limit; any other kind is just not valid
     SAME_PLACE = auto()  # a journey would end where it starts

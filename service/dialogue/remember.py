@@ -15,7 +15,7 @@ from service.schema.constraints import exactly
 from service.schema.slots import details_of
 
 _ABOUT_A_ROW = (Move.OFFER, Move.INFORM, Move.UNKNOWN, Move.OPEN, Move.CLOSED, Move.DISTANCE, Move.FREE_TIMES)
-_OBJECTING = {Move.OUT_OF_RANGE, Move.PAST, Move.CLOSED, Move.SAME_PLACE, Move.REFUSED}
+_OBJECTING = {Move.OUT_OF_RANGE, Move.PAST, Move.NO_SUCH_TIME, Move.CLOSED, Move.SAME_PLACE, Move.REFUSED}
 
 
 def remember_requests(state: State, requests: Sequence[Request], situation: Situation) -> State:

@@ -8,6 +8,7 @@ from service.booking.diary import Diary, Holds, holds_of
 from service.booking.places import Places
 from service.booking.record import Booking, Request
 from service.booking.references import new_reference
+from service.booking.span import span_of
 from service.database import Row, Town
 from service.dialogue.state import State
 from service.schema import Domain
@@ -54,6 +55,13 @@ class Situation:
         """If it stands."""
         booking = self.bookings.get(reference or "")
         return booking if booking and booking.stands else None
+
+    def is_to_come(self, reference: str) -> bool:
+        """Or under way, or may yet be."""
+        if not (booking := self.bookings.get(reference)) or not (booking.stands or booking.unsettled):
+            return False
+        span = span_of(booking.latest.details, self.town.schema.get(booking.domain))
+        return not span or (span.end or span.start).date() >= self.now.date()
 
     def is_bookable(self, domain: str) -> bool:
         return domain in self.town.schema and bool(self.town.schema[domain].details)

@@ -12,7 +12,7 @@ from service.schema import Constraint, Domain, Field, Order, Value
 from service.schema.slots import plain_value
 
 REMEMBERED_OFFERS = 24
-REMEMBERED_BOOKINGS = 50
+REMEMBERED_BOOKINGS = 50  # of those that are over or no longer stand. One that is to come is never forgotten
 MAX_PARKED = 8
 
 Amendment = Give | Shift | Constrain | Sort | Browse | Note | Retract | Refer
@@ -197,5 +197,10 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
         return draft.frame or self.frame(draft.domain)
 
     def with_references(self, references: Iterable[str]) -> "State":
-        known = tuple(dict.fromkeys((*self.references, *references)))
-        return replace(self, references=known[-REMEMBERED_BOOKINGS:])
+        return replace(self, references=tuple(dict.fromkeys((*self.references, *references))))
+
+    def forgetting(self, is_to_come: Callable[[str], bool]) -> "State":
+        if len(self.references) <= REMEMBERED_BOOKINGS:
+            return self
+        forgotten = set([each for each in self.references if not is_to_come(each)][:-REMEMBERED_BOOKINGS])
+        return replace(self, references=tuple(each for each in self.references if each not in forgotten))

@@ -13,7 +13,9 @@ from msgspec.structs import replace
 from service.agent.agent import Agent
 from service.booking import lifecycle
 from service.booking.answers import valid_detail
+from service.booking.clock import OFFSET_KEY
 from service.booking.diary import EVERY_VENUE, Diary, Occupancy, Period, UnreadDaysError, VenueDay
+from service.booking.personal import is_email_address
 from service.booking.places import WHOLE_DAY, Places
 from service.booking.record import Action, Booking, Request
 from service.booking.references import new_reference
@@ -120,6 +122,8 @@ class Desk:
                 key: value for key, value in change.details.items() if value != present.details.get(key)
             }
             details = overlaid(domain, present.details, _checked(altered, domain, agent, change.force))
+            if any(domain.details[key].kind in (Kind.DATE, Kind.TIME) for key in altered):
+                details.pop(OFFSET_KEY, None)
             request = await self._staffed(replace(present, details=details), booking, agent.town)
             if request == present:
                 return entry, False
@@ -191,6 +195,8 @@ def _checked(details: Mapping[str, str], domain: Domain, agent: Agent, is_forced
         value: str | None = " ".join(given.split())
         if field.role is Role.STAFF and value:
             value = next((row.name for row in agent.town.named(key, value)), None)
+        elif field.role is Role.EMAIL and value and not is_email_address(value):
+            value = None
         elif field.kind not in (Kind.TEXT, Kind.NAME, Kind.PLACE):
             value = valid_detail(field, given.strip(), date.min if is_forced else agent.now().date())
         if value is None or not value.isprintable() or (field.kind is Kind.PLACE and not value):

@@ -10,6 +10,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from service.agent.agent import Agent
+from service.booking.clock import instant
 from service.booking.diary import holds_of
 from service.booking.lifecycle import accept, without_inventions
 from service.booking.personal import erased, personal_keys
@@ -21,10 +22,11 @@ from service.dialogue.state import REMEMBERED_BOOKINGS
 from service.engine import occupancy
 from service.engine.batching import MAX_ATTEMPTS
 from service.schema.calendar import DATE_KEY
+from service.schema.details import NOTE
 from service.store.protocol import Store
 from service.store.records import Caller, Entry, Lookup, SessionKey
 
-_LINKED_SESSIONS = 200
+_LINKS_BETWEEN_SWEEPS = 200
 _PAGE = 200
 
 
@@ -34,7 +36,11 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
     span, asked = span_of(booking.details, domain), [span_of(r.details, domain) for r in booking.unsettled]
     last_days = [(each.end or each.start).date() for each in (span, *asked) if each]
     # By the town's clock, which may be fixed, so that only the time until then counts.
-    ahead = [datetime.combine(day, datetime.max.time()) - agent.now() for day in last_days]
+    zone = agent.town.timezone
+    ahead = [
+        instant(datetime.combine(day, datetime.max.time()), zone) - instant(agent.now(), zone)
+        for day in last_days
+    ]
     return replace(
         entry,
         booking=booking,
@@ -49,9 +55,14 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
 def accepted(entry: Entry, added: Mapping[str, str], agent: Agent) -> Entry:
     """Where a booking has personal details, any of the operator's may repeat one, in any spelling."""
     added = {} if entry.is_erased else added
-    if entry.personal:
+    if _may_identify(entry):
         entry = replace(entry, personal=(*entry.personal, *added))
     return filed(entry, accept(entry.booking, added), agent)
+
+
+def _may_identify(entry: Entry) -> bool:
+    """Any booking may have a note, so that counts only where there is one."""
+    return any(key != NOTE.key or key in entry.booking.latest.details for key in entry.personal)
 
 
 def served(entry: Entry, may_invent: bool) -> Entry:
@@ -63,7 +74,7 @@ def served(entry: Entry, may_invent: bool) -> Entry:
 def linked(entry: Entry, session: SessionKey) -> Entry:
     """Notes that a session holds the booking's details, so that erasure can find them there."""
     others = (path for path in entry.sessions if path != session.path)
-    sessions = (*others, session.path)[-_LINKED_SESSIONS:]
+    sessions = (*others, session.path)
     return replace(entry, sessions=sessions, kept_from=entry.kept_from or time.time())
 
 
@@ -89,7 +100,11 @@ async def erase_personal_details(store: Store, owner: str, reference: str) -> En
     """
 
     def erase(entry: Entry) -> Entry:
-        return replace(entry, booking=erased(entry.booking, entry.personal), is_erased=bool(entry.personal))
+        return replace(
+            entry,
+            booking=erased(entry.booking, entry.personal),
+            is_erased=entry.is_erased or _may_identify(entry),
+        )
 
     if not (entry := await revise(store, owner, reference, erase)):
         return None
@@ -117,6 +132,16 @@ async def erase_sessions(store: Store, *sessions: SessionKey) -> None:
     await _unlink(store, sessions, references)
     if references:
         await store.delete()
+
+
+async def drop_ended_links(store: Store, entry: Entry) -> None:
+    """Now and then, so that a booking that many sessions speak of does not grow for ever."""
+    if not entry.sessions or len(entry.sessions) % _LINKS_BETWEEN_SWEEPS:
+        return
+    sessions = [SessionKey.at(entry.owner, path) for path in entry.sessions]
+    found = zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True)
+    ended = [session for session, each in found if not isinstance(each, Exception) and not each.revision]
+    await _unlink(store, ended, [entry.booking.reference])
 
 
 async def _unlink(store: Store, sessions: Sequence[SessionKey], references: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ import asyncio
 import time
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from service.agent.agent import Agent
@@ -18,14 +19,14 @@ from service.contract.problems import Problem, ProblemError
 from service.engine import occupancy
 from service.engine.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
 from service.engine.commits import OPEN_SECONDS, Arrival, Draft
-from service.engine.ledger import served
+from service.engine.ledger import drop_ended_links, served
 from service.engine.live import LiveAgent
 from service.engine.logs import describe, log
 from service.engine.metrics import Metrics
 from service.engine.outbox import Outbox
 from service.engine.upgrade import Upgrade
 from service.settings import Settings
-from service.store.protocol import Store
+from service.store.protocol import Store, StoreUnavailableError
 from service.store.records import Commit, Entry, Lookup, SessionKey, Snapshot
 from service.wording import TEMPLATES
 
@@ -83,7 +84,12 @@ class Turns:
             if result.is_final or time.monotonic() > patience:
                 return result
             await asyncio.sleep(_REPLAY_LOOK_SECONDS)
-        return Answer(await self._conclude(result) if result.open_until else result.body)
+        body = await self._conclude(result) if result.open_until else result.body
+        # Incidents that outlast their session can be erased only by its link.
+        for entry in () if self._settings.review_ttl_seconds else result.commit.entries:
+            with suppress(StoreUnavailableError, ProblemError):
+                await drop_ended_links(self._store, entry)
+        return Answer(body)
 
     async def _submit(self, arrival: Arrival) -> Answer | Draft:
         """A visitor's sessions share one lane, so that its burst takes one place in each batch."""

@@ -6,6 +6,7 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 DATE_KEY = "date"  # in a booking's details, whatever a timetable calls its field
 WEEKDAY_KEY = "day"  # stands beside each date that a client sees; a booking of format 1 has it alone
 DAY_MINUTES = 24 * 60
+NIGHT_ENDS = "05:00"
 
 
 def weekday(day: str) -> str:
@@ -19,9 +20,9 @@ def next_weekday(name: str, today: date) -> date:
 
 
 def minutes(time: str) -> int:
-    """Since midnight. A timetable's day runs on past 24:00."""
-    hour, minute = time.split(":")
-    return int(hour) * 60 + int(minute)
+    """Since midnight. A timetable's day runs on past 24:00. An offset from UTC is passed over."""
+    hour, minute = time.split(":")[:2]
+    return int(hour) * 60 + int(minute[:2])
 
 
 def clock(minutes: int) -> str:

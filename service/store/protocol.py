@@ -91,7 +91,7 @@ class Store(Protocol):
         """As `assess` last found them."""
 
     async def assess(self) -> None:
-        """Read the store's own settings."""
+        """Read the store's own settings, and see to its upkeep."""
 
     async def load(self, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
         """Each session's latest state and its bookings as they now stand, without its transcript.

@@ -56,6 +56,7 @@ from service.store.redis_risks import read_risks
 _ATTEMPT_SECONDS = (0.65, 0.3)
 _CONNECT_SECONDS = 1.0  # apart from those, since TLS, a password and a database each take round trips
 _COMMIT_WITHIN_SECONDS = 0.9  # less than both attempts, so that no commit lands after we gave up on it
+_REWRITE_SECONDS = {"erasure": 10 * 60, "expiry": 24 * 60 * 60}  # at least, between rewrites for each
 _MAX_CONNECTIONS = 16
 _SCAN_KEYS = 1000
 _LASTING_MILLISECONDS = 2 * 365 * 24 * 60 * 60 * 1000  # of what is to stay, though every key expires
@@ -79,6 +80,7 @@ class RedisStore:
         self._retention = retention
         self._probe = Probe()
         self._is_indexed = False
+        self._has_erased = False  # since the log was last rewritten
         self.risks: frozenset[Risk] = frozenset()
         # Redis's clock less our monotonic one. Each commit corrects it, so the hosts' clocks need not agree.
         self._clock_offset = time.time() - time.monotonic()
@@ -97,6 +99,9 @@ class RedisStore:
 
     async def assess(self) -> None:
         self.risks = await self._attempt(lambda: read_risks(self._redis))
+        if Risk.NO_LOG not in self.risks:
+            with suppress(StoreUnavailableError):  # a hosted Redis forbids it, and keeps its own schedule
+                await self._rewrite_log()
 
     async def load(self, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
         return await self._load(self._turns, lookups)
@@ -211,6 +216,7 @@ class RedisStore:
     async def delete(self, *sessions: SessionKey) -> None:
         if keys := [*map(layout.session_key, sessions), *map(layout.incidents_key, sessions)]:
             await self._attempt(lambda: self._redis.unlink(*keys))
+        self._has_erased = True
 
     async def check(self) -> None:
         with self._probe.trial() as trial:
@@ -265,6 +271,14 @@ class RedisStore:
                 await self._attempt(partial(self._index_script, keys, [layout.INDEX_PREFIX]))
             await self._note(layout.INDEXED_KEY)
         self._is_indexed = True
+
+    async def _rewrite_log(self) -> None:
+        """Left alone, a small log is never rewritten, and keeps all that was ever erased or has expired."""
+        cause = "erasure" if self._has_erased else "expiry"
+        key, seconds = f"{layout.REWRITTEN_PREFIX}{cause}", _REWRITE_SECONDS[cause]
+        if await self._attempt(lambda: self._redis.set(key, 1, ex=seconds, nx=True)):
+            self._has_erased = False
+            await self._attempt(self._redis.bgrewriteaof)
 
     async def _note(self, key: str) -> None:
         """That some work is done. If Redis is full, the next start does it again."""

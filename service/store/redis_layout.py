@@ -8,6 +8,7 @@ upcoming:OWNER:VISITOR   The references of a visitor's standing bookings, by whe
 links:OWNER:DIGEST       The references of the bookings that name a session.
 diary:DOMAIN:DATE        A hash of each venue's occupancy, by its name.
 counted                  There once the bookings of older releases are in the diary.
+rewritten:CAUSE          There for as long as no replica is to ask again for a rewrite of the log.
 guesses:OWNER:VISITOR    A count.
 incidents:OWNER:DIGEST   A hash of a session's incidents, by their ids. It may outlast the session.
 review:OWNER             The owner's latest incidents by time, each as `DIGEST ID`, so that it holds no text.
@@ -35,6 +36,7 @@ INDEX_PREFIX = "concierge:index:"
 OUTBOX_KEYS = ("concierge:outbox:due", "concierge:outbox:since")
 INDEXED_KEY = "concierge:indexed"
 COUNTED_KEY = "concierge:counted"
+REWRITTEN_PREFIX = "concierge:rewritten:"
 SECRET_KEY = "concierge:secret"
 
 _OWNED = re.compile(rf"concierge:(?:session|booking|incidents):(?!{TRIAL_OWNER}:)(?P<owner>[^:]*):")

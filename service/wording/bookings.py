@@ -1,7 +1,9 @@
 """A booking in words. Each phrase holds its venue and every one of its details."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
 
+from service.booking.clock import OFFSET_KEY
 from service.booking.record import Action, Request
 from service.database import Town
 from service.schema import Domain, Field, Kind, Role, Shape
@@ -80,6 +82,10 @@ def details(town: Town, domain: Domain, given: Mapping[str, str]) -> list[Phrase
             phrases.append(say("arriving by {}", value))
         elif field.role in _PATTERNS:
             phrases.append(say(_PATTERNS[field.role], value))
+        elif key == OFFSET_KEY and DATE_KEY in given:
+            eve = datetime.fromisoformat(given[DATE_KEY]) - timedelta(1)
+            is_first = eve.replace(tzinfo=town.timezone).isoformat().endswith(given[key])
+            others.append(literal(f"{'before' if is_first else 'after'} the clocks go back"))
         elif field is NOTE:
             others.append(say("note: {}", quoted(key, given[key])))
         else:

@@ -231,7 +231,7 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("hint", questions.hint(town, domain, act))
         case Move.BEYOND_TIMETABLE:
             yield single("when", values.day(town, act.texts[0]))
-        case Move.PAST:
+        case Move.PAST | Move.NO_SUCH_TIME:
             yield single("when", values.moment(town, act.texts[0], "".join(act.texts[1:2])))
         case Move.WRONG_WEEKDAY:
             on, name = values.day(town, act.texts[0], with_weekday=False), weekday(act.texts[0]).title()
@@ -240,6 +240,9 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("noun", literal(domain.noun if act.domain else "one"))
         case Move.NOT_BOOKABLE:
             yield single("nouns", literal(domain.plural if act.domain else "that"))
+        case Move.MORE_BOOKINGS:
+            more = "{} more, which I can find by the day, the place or the reference number"
+            yield single("bookings", say(more, slot("count", str(act.count))))
         case Move.NO_BOOKING:
             clues = [quoted("words", values.day(town, text).text) for text in act.texts]
             elsewhere = literal("booking from this chat, but I can look one up by its reference number")

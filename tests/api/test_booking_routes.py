@@ -12,14 +12,22 @@ from typer.testing import CliRunner
 from service.cli.app import app
 from service.database import load_town
 from service.dialogue.commands import Book
+from service.engine import ledger
+from service.store import open_store
 from tests.api.calls import bearer, converse, problem, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, OTHER_TABLE, SATURDAY, give, want
 from tests.processes import run_concierge
+from tests.store.commits import AN_HOUR
 
 PERSONAL = {"person": "Zelda Quirk", "phone": "07700900555", "email": "zq@example.com"}
 ORDER = "Book it for zelda QUIRK, 07700 900555, zq@example.com"
-FORMULAS = {"person": '=HYPERLINK("x");@SUM(A1)', "phone": "+447700900555", "email": "\x1b[2J-é@example.com"}
+FORMULAS = {
+    "person": '=HYPERLINK("x");@SUM(A1)',
+    "phone": "+447700900555",
+    "email": "é@example.com",
+    "note": "\x1b[2J",
+}
 
 
 def haircut(**details):
@@ -187,6 +195,30 @@ class TestWithPersonalDetails:
         booking = (await client.get(path)).json()
         assert (booking["status"], booking["details"].keys()) == ("confirmed", {"day", "date", "time"})
         assert [word for word in (b"quirk", b"900555") if word in stored()] == []
+
+    async def test_an_erased_session_s_name_leaves_its_bookings(self, client, stored):
+        reference = (await converse(client, ORDER, session="zq@example.org"))["booking"]["reference"]
+        assert b"zq@example.org" in stored()
+        await client.delete("/dialog/zq@example.org")
+        assert b"zq@example.org" not in stored()
+        assert (await client.get(f"/bookings/{reference}")).json()["status"] == "confirmed"
+
+    async def test_erasure_reaches_every_session_however_many_spoke_of_it(self, client, stored, monkeypatch):
+        monkeypatch.setattr(ledger, "_LINKS_BETWEEN_SWEEPS", 3)
+        reference = (await converse(client, ORDER))["booking"]["reference"]
+        for number in range(7):
+            await converse(client, f"show {reference}", session=f"s{number}")
+        await client.delete(f"/bookings/{reference}/personal-details")
+        assert b"quirk" not in stored()
+
+    async def test_a_booking_forgets_the_sessions_that_have_ended(self, connect, store_url, monkeypatch):
+        monkeypatch.setattr(ledger, "_LINKS_BETWEEN_SWEEPS", 2)
+        reference = (await converse(await connect(session_ttl_seconds=0.01), ORDER))["booking"]["reference"]
+        await asyncio.sleep(0.03)
+        await converse(await connect(), f"show {reference}", session="b2")
+        store = await open_store(store_url, AN_HOUR)
+        assert (await store.booking("", reference)).sessions == ("b2",)
+        await store.close()
 
     async def test_erasure_spares_a_later_session_of_the_same_name(self, client):
         reference = (await converse(client, ORDER))["booking"]["reference"]

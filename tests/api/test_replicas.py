@@ -124,7 +124,11 @@ async def test_every_key_expires_and_deleting_a_session_leaves_only_its_booking(
             key.split(b":")[1]: redis_server.client.ttl(key) for key in redis_server.client.scan_iter()
         }
         assert -1 not in lifetimes.values()
-        return {kind: round(seconds / 86400) for kind, seconds in lifetimes.items() if kind != b"probe"}
+        return {
+            kind: round(seconds / 86400)
+            for kind, seconds in lifetimes.items()
+            if kind not in (b"probe", b"rewritten")
+        }
 
     await say(replicas[0], BOOK_A_TABLE, key="k")
     await replicas[0].get("/readyz")

@@ -80,8 +80,8 @@ def test_only_those_who_are_there_together_add_up(guest):
 
 def test_a_booking_holds_its_place_past_midnight(guest):
     guest(table("Owl", time="23:30"))
-    assert not is_booked(guest(table("Owl", date=SATURDAY, time="00:30")))
-    assert is_booked(guest(table("Owl", date=SATURDAY, time="01:00")))
+    assert guest(table("Owl", date=SATURDAY, time="00:30")).act("no_room")
+    assert guest(table("Owl", date=SATURDAY, time="01:00")).pending
 
 
 def test_a_full_time_is_not_read_back_and_the_nearest_are_offered(guest):

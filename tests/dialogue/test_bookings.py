@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from service.booking import lifecycle
+from service.booking.record import Action
 from service.database import Town
 from service.dialogue.commands import (
     Ask,
@@ -26,6 +27,7 @@ from service.dialogue.commands import (
 from service.schema import Between
 from tests.dialogue.talk import (
     FRIDAY,
+    NOW,
     OTHER_TABLE,
     ROOM,
     ROUTE,
@@ -442,3 +444,33 @@ class TestWithAnOperator:
         assert talk.standing == [("forno rosso", "2", FRIDAY, "18:00")]
         talk.say(give("restaurant", time="21:00"))
         assert talk.pending.details == {"people": "3", "date": FRIDAY, "time": "21:00"}
+
+
+@pytest.fixture
+def busy():
+    talk = Talk()
+    for day in range(61):
+        talk.say(table(date=(NOW.date() + timedelta(day + 1)).isoformat()))
+    return talk
+
+
+def test_however_many_bookings_stand_none_is_doubled_or_left_out(busy):
+    assert busy.say(table(date="2027-05-04")).startswith("already_booked")
+    busy.say(Show())
+    assert sum(act.move == "status" for act in busy.acts) + busy.act("more_bookings").count == 61
+    busy.say(Cancel(Which(is_all=True)))
+    busy.say(Signal.YES)
+    assert busy.standing == []
+    busy.say(Signal.THANK)
+    assert len(busy.state.references) == 50
+
+
+@pytest.mark.parametrize("order", [[Cancel()], [Change(), *give("restaurant", people="3")]])
+def test_a_yes_to_what_has_been_cancelled_meanwhile_is_told_just_that(order):
+    talk = Talk()
+    talk.say(table())
+    talk.say(order)
+    (booking,) = talk.bookings.values()
+    talk.bookings[booking.reference] = lifecycle.record(booking.request(Action.CANCEL), booking, {})
+    assert talk.say(Signal.YES) == "status ask_more"
+    assert talk.act("status").status == "cancelled"

@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, closing, suppress
+from pathlib import Path
 
 import httpx
 import pytest
@@ -10,9 +11,11 @@ import pytest
 from service.engine import risks
 from service.store import open_store
 from service.store.protocol import Risk, StoreUnavailableError
+from service.store.records import Caller, SessionKey
 from tests.processes import wait_until
 from tests.proxy import FaultyProxy
 from tests.store.commits import AN_HOUR, BOOKING, SESSION, said, say
+from tests.store.record_formats import recorded, restore
 
 SAFE = ("--appendfsync", "always")
 
@@ -99,6 +102,38 @@ async def test_a_redis_that_has_filled_up_is_unready_until_it_has_room(start_red
     redis.client.flushall()
     await store.check()
     await say(store)
+
+
+async def test_a_full_redis_still_lists_all_its_bookings(redis_server, connect, request):
+    old = recorded(1)["redis"]
+    store = await connect(restore(old, redis_server.url, request))
+    await say(store, session=SessionKey("", "new"), bookings=[BOOKING])
+    with redis_server.full():
+        listed = await store.bookings(Caller(""), "", 50)
+    assert len(listed) == len(redis_server.client.keys("concierge:booking:*")) > 1
+
+
+async def test_a_distant_redis_with_a_password_serves_from_the_first_call(start_redis, connect):
+    with closing(FaultyProxy(start_redis("--requirepass", "word").port, round_trip_seconds=0.15)) as distant:
+        store = await connect(distant.url.replace("//", "//:word@") + "/1")
+        await asyncio.gather(say(store, bookings=[BOOKING]), store.check(), store.claim(1))
+        assert await said(store) == ["hello"]
+
+
+async def test_erased_text_leaves_the_append_only_file(start_redis, connect):
+    redis = start_redis(*SAFE, "--rdbcompression", "no")
+    folder, store = Path(redis.client.config_get("dir")["dir"]), await connect(redis.url)
+
+    def is_on_disk():
+        with suppress(FileNotFoundError):
+            return any(b"my secret" in each.read_bytes() for each in folder.rglob("*") if each.is_file())
+        return True
+
+    await say(store, "my secret")
+    await store.delete(SESSION)
+    assert is_on_disk()
+    await store.assess()
+    wait_until(lambda: not is_on_disk(), 10)
 
 
 @pytest.mark.parametrize(

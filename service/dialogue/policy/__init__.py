@@ -88,7 +88,13 @@ def _business(
 ) -> Iterator[Plan]:
     """First what each request asks to know, and then what is to become of bookings."""
     acted_on = {request.reference for request in done}
-    if not done and _has_dropped(update, agenda):
+    gone = [situation.bookings.get(each.reference or "") for each in update.before.pending]
+    if not done and gone and all(each and not each.stands for each in gone):
+        # Someone else has cancelled what was read back, and that is all there is to say of it.
+        selected = {booking.reference for each in update.selections for booking in each.bookings}
+        untold = (each for each in gone if each and each.reference not in selected)
+        yield from (Plan.telling(bookings.stated(Move.STATUS, each)) for each in untold)
+    elif not done and _has_dropped(update, agenda):
         yield Plan.telling(Act(Move.DROPPED))
         untouched = [
             situation.booking(each.reference) for each in update.before.pending if not update.selections

@@ -150,7 +150,10 @@ def plan_selection(selection: Selection, situation: Situation) -> Iterator[Plan]
     is_stuck = isinstance(order, Change) and not situation.is_bookable(bookings[0].domain)
     is_shown = isinstance(order, Show) or selection.is_ambiguous or is_stuck
     told = [booking for booking in bookings if is_shown or not booking.stands]
-    yield from (Plan.telling(_standing(booking)) for booking in told[-MAX_STATED:])
+    shown = told if len(told) <= MAX_STATED else sorted(told, key=lambda each: not each.stands)[:MAX_STATED]
+    yield from (Plan.telling(_standing(booking)) for booking in shown)
+    if unlisted := sum(each.stands for each in told) - sum(each.stands for each in shown):
+        yield Plan.telling(Act(Move.MORE_BOOKINGS, count=unlisted))
     if selection.is_ambiguous:
         yield Plan.asking(
             Act(Move.ASK_WHICH, texts=(Action.CANCEL if isinstance(order, Cancel) else Action.CHANGE,))

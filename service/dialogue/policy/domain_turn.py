@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
+from service.booking.clock import later
 from service.database import Row
 from service.dialogue.acts import Act, Move
 from service.dialogue.commands import Give
@@ -55,7 +56,8 @@ class DomainTurn:
     def earliest(self) -> datetime:
         """That can be booked. A ride for "now" is still so a few minutes later, when the user says yes."""
         is_timed_now = any(self.domain.details[key].role in (Role.DATE, *TIMES) for key in self.given)
-        return self.situation.now - _GRACE * (self.domain.shape is Shape.SERVICE and not is_timed_now)
+        has_grace, now = self.domain.shape is Shape.SERVICE and not is_timed_now, self.situation.now
+        return later(now, -_GRACE, self.situation.town.timezone) if has_grace else now
 
     @cached_property
     def search(self) -> Search:

@@ -3,15 +3,17 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from service.booking.clock import exists, time_of
+from service.booking.personal import is_email_address
 from service.booking.record import Request
 from service.dialogue.acts import Act, Move
 from service.dialogue.policy.domain_turn import DomainTurn
+from service.dialogue.policy.times import LATEST_TIME, has_passed
 from service.schema import Field, Kind, OpenAt, Role
 from service.schema.calendar import DATE_KEY
 from service.schema.slots import TIMES
 
 MAX_TEXT_CHARACTERS = 254  # the longest email address
-LATEST_TIME = "24:59"
 
 
 class Objection(NamedTuple):
@@ -39,6 +41,8 @@ def objection_to(request: Request, keys: Collection[str], turn: DomainTurn) -> O
 def _is_possible(field: Field, value: str) -> bool:
     if field.kind is Kind.NUMBER:
         return value.isdecimal() and len(value) < 10 and 1 <= int(value) <= (field.limit or int(value))
+    if field.role is Role.EMAIL:
+        return is_email_address(value)
     return value <= LATEST_TIME if field.kind is Kind.TIME else 0 < len(value) <= MAX_TEXT_CHARACTERS
 
 
@@ -48,8 +52,12 @@ def _untimely(request: Request, field: Field | None, turn: DomainTurn) -> Iterat
     time = request.details[field.key] if field else None
     if day < today:
         yield Objection(Act(Move.PAST, domain.key, texts=(day,)), DATE_KEY)
-    if field and time and day == today and time < f"{turn.earliest:%H:%M}":
-        yield Objection(Act(Move.PAST, domain.key, texts=(day, time)), field.key)
+    if field and time:
+        local = time_of(request.details, field.key, situation.town.timezone)
+        if not exists(local, situation.town.timezone):
+            yield Objection(Act(Move.NO_SUCH_TIME, domain.key, texts=(day, time)), field.key)
+        if has_passed(local, turn):
+            yield Objection(Act(Move.PAST, domain.key, texts=(day, time)), field.key)
 
     row = situation.row(request.row)
     if row is None or domain.hours is None or domain.detail_for(Role.NIGHTS):

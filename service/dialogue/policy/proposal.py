@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -15,6 +14,7 @@ from service.dialogue.outing import carried_over, clash_with
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.objections import Objection, objection_to
 from service.dialogue.policy.searches import subject
+from service.dialogue.policy.times import is_in_the_night, next_date, settled, time_key
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft
 from service.dialogue.update import Update
@@ -97,19 +97,22 @@ def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
     details = _dated(given | inferred | _journey(row, turn), turn)
     missing = draft.retracted or _missing(domain, details)
     if not missing and DATE_KEY in domain.details and DATE_KEY not in details:
-        details[DATE_KEY] = _next_date(details, turn)
+        details[DATE_KEY] = next_date(details, turn)
         inferred |= {DATE_KEY: details[DATE_KEY]} if details[DATE_KEY] != f"{situation.now:%Y-%m-%d}" else {}
+    is_inferred, details = bool(inferred) or is_in_the_night(details, turn), settled(details, turn)
     request = _at(row, Request(Action.MAKE, domain.key, None, details, replaces=draft.replaces), turn)
     objection = objection_to(request, details, turn)
     twin = None if missing else _twin(request, turn)
     clash = None if missing or objection else clash_with(request, state, situation)
-    return Proposal(draft, request, objection, twin, missing, bool(inferred), clash)
+    return Proposal(draft, request, objection, twin, missing, is_inferred, clash)
 
 
 def _change(draft: Draft, booking: Booking, new_row: Row | None, turn: DomainTurn) -> Proposal:
     """A detail that the draft leaves empty is taken off the booking."""
     present, altered = booking.request(Action.CHANGE), _dated(draft.details | _journey(new_row, turn), turn)
     details = {key: value for key, value in overlaid(turn.domain, present.details, altered).items() if value}
+    if altered.keys() & {DATE_KEY, time_key(details, turn)}:
+        details = settled(details, turn)
     request = _at(new_row, replace(present, details=details), turn)
     objection = objection_to(request, altered.keys() & details.keys(), turn)
     is_moved = not objection and span_of(details, turn.domain) != span_of(present.details, turn.domain)
@@ -143,18 +146,6 @@ def _missing(domain: Domain, details: dict[str, str]) -> tuple[str, ...]:
     has_time = any(field.role in EITHER_TIME and key in details for key, field in domain.details.items())
     needed = [field for field in domain.details.values() if not (has_time and field.role in EITHER_TIME)]
     return tuple(field.key for field in needed if field.key not in details and not field.is_optional)
-
-
-def _next_date(details: dict[str, str], turn: DomainTurn) -> str:
-    """The next day on which a ride's time comes."""
-    times = [
-        details[each.key]
-        for each in turn.domain.details.values()
-        if each.role in TIMES and each.key in details
-    ]
-    return (
-        turn.earliest.date() + timedelta(any(time < f"{turn.earliest:%H:%M}" for time in times))
-    ).isoformat()
 
 
 def _twin(request: Request, turn: DomainTurn) -> Booking | None:

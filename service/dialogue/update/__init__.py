@@ -112,7 +112,7 @@ def _take(heard: Commands, before: State, state: State, situation: Situation) ->
 def _next_turn(state: State, commands: Commands, situation: Situation) -> State:
     if commands.has(Signal.START_OVER):
         state = State(state.turn, references=state.references, awaited=state.awaited, history=state.history)
-    state = state.keeping(
+    state = state.forgetting(situation.is_to_come).keeping(
         lambda draft: (
             situation.is_bookable(draft.domain) and (not draft.changes or situation.booking(draft.changes))
         )

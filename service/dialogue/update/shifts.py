@@ -1,8 +1,9 @@
 """Turns "one more person" into a number, and "an hour later" into a time."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 
+from service.booking.clock import OFFSET_KEY, later, local_time, written
 from service.dialogue.carrying import setting
 from service.dialogue.commands import Command, Constrain, Seek, Shift, Signal
 from service.dialogue.heard import Commands
@@ -44,10 +45,26 @@ def _shifted(shift: Shift, state: State, situation: Situation) -> Iterator[Comma
         time = clock(max(minutes(value) + shift.amount, 0))
         yield Constrain(domain.key, field.key, Between(low=time) if shift.amount > 0 else Between(high=time))
     elif field.role in TIMES:
-        days, time_of_day = divmod(minutes(value) + shift.amount, DAY_MINUTES)
-        yield setting(domain, field, clock(time_of_day))
-        if days and (day := domain.detail_for(Role.DATE)):
-            yield from _shifted(Shift(domain.key, day.key, days), state, situation)
+        yield from _time_shifted(domain, field, value, shift.amount, state, situation)
+
+
+def _time_shifted(
+    domain: Domain, field: Field, time: str, amount: int, state: State, situation: Situation
+) -> Iterator[Command]:
+    """By the time that passes, which differs from what the clocks show on the nights when they change."""
+    dated, zone = domain.detail_for(Role.DATE), situation.town.timezone
+    if not dated or (day := _present(domain, dated, state, situation)) in ("", *WEEKDAYS):
+        yield setting(domain, field, clock((minutes(time) + amount) % DAY_MINUTES))
+        return
+    draft = state.draft(domain.key)
+    booking = situation.booking(draft.changes) if draft and field.key not in draft.details else None
+    offset = booking.latest.details.get(OFFSET_KEY, "") if booking else ""
+    moved = later(
+        local_time(day, time[:5] + offset if offset else time, zone), timedelta(minutes=amount), zone
+    )
+    yield setting(domain, field, written(moved, zone))
+    if moved.date().isoformat() != day:
+        yield setting(domain, dated, moved.date().isoformat())
 
 
 def _present(domain: Domain, field: Field, state: State, situation: Situation) -> str:

@@ -1,5 +1,6 @@
 """What could be a value in a message: the town's own words, dates, times, numbers and codes."""
 
+from service.schema.calendar import NIGHT_ENDS
 from service.understanding.marks.halves import choose_period, choose_time, typical_time
 from service.understanding.marks.mark import (
     KINDS,
@@ -22,7 +23,6 @@ from service.understanding.marks.mark import (
     Unit,
 )
 from service.understanding.marks.marker import MAX_MARKS, Marker
-from service.understanding.marks.nights import NIGHT_ENDS
 
 __all__ = [
     "KINDS",

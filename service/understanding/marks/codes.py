@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from service.booking.references import quoted_references
 from service.understanding.marks.mark import Email, Mark, Phone, Reference
 
-_EMAIL = re.compile(r"(?<![\w.+'-])\w[\w.+'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}")
+# Whatever is meant for one, whole, so that a slip is objected to and no part of it passes for an address.
+_EMAIL = re.compile(
+    r"(?<![\w.+%&=#@-])(?<!\w')[\w.+%&=#-][\w.+%&=#'-]{0,79}@(?!\d\d?(?:[:.]\d\d)?(?:[ap]m)?\b(?![.-]\w))[\w.@-]{0,253}\w"
+)
 _PHONE = re.compile(
     r"(?<![\w:/.+-])(?:\+ ?|\()?[0-9](?:[0-9]|(?:[ .-]|\) ?| \()(?=[0-9])){5,22}(?<=[0-9])(?![\w:/])"
 )

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from service.schema import Role
 from service.schema.calendar import clock, minutes
 from service.understanding.marks.mark import Mark, Period, Time
@@ -26,7 +28,7 @@ def choose_time(
 ) -> str:
     """By the message's parts of the day, the venue's hours, a related time, and last by custom."""
     if len(time.readings) == 1:
-        return time.readings[0]
+        return time.exact or time.readings[0]
     parts = [mark for mark in marks if isinstance(mark, Period) and mark.is_named]
     clues: tuple[IsOpen, ...] = (
         lambda reading: any(part.low.readings[0] <= reading <= part.high.readings[0] for part in parts),
@@ -51,7 +53,7 @@ def choose_period(
     is_open: IsOpen | None = None,
 ) -> tuple[str, str]:
     """The start is chosen as a time is, unless the end would then come before it."""
-    low = choose_time(period.low, role, marks, near=near, is_open=is_open)
+    low = choose_time(replace(period.low, exact=""), role, marks, near=near, is_open=is_open)
     if low >= period.high.readings[-1]:
         low = period.low.readings[0]
     # A period that runs past midnight ends with the day.

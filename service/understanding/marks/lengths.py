@@ -5,6 +5,7 @@ from datetime import datetime
 
 from dateutil.relativedelta import relativedelta
 
+from service.booking.clock import later
 from service.schema.calendar import DAY_MINUTES
 from service.understanding.marks.mark import Duration, Mark, Step, Unit
 from service.understanding.marks.patterns import Family, Hit, Hold, Names
@@ -55,7 +56,8 @@ def length(tokens: Sequence[Token]) -> relativedelta:
 def soon(hit: Hit) -> datetime:
     """The moment that `SOON` or `NOW` means."""
     now = hit.message.context.now
-    return now if hit.words()[0] == "at" else now + length(hit.tokens())
+    shown = now if hit.words()[0] == "at" else now + length(hit.tokens())
+    return later(now, shown - now, hit.message.zone)
 
 
 def _measure(hit: Hit, tokens: Sequence[Token]) -> tuple[int, Unit]:

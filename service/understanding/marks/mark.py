@@ -99,6 +99,8 @@ class Time(Mark, frozen=True):
 
     readings: tuple[str, ...]  # HH:MM; the morning's and then the afternoon's, if the words leave that open
     is_figures: bool = False  # written as a timetable has it: "5:15", but not "5" or "five fifteen"
+    # If the reading loses something: "24:00" ends its day, and "01:30+00:00" is in an hour that comes twice.
+    exact: str = ""
 
 
 class Period(Mark, frozen=True):

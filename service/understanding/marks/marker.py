@@ -36,13 +36,20 @@ class Marker:
         self._schema = town.schema
         self._territory = town.locale.rpartition("_")[2]
         self._has_events = any(domain.dates for domain in town.schema.values())
+        self._zone = town.timezone
         self._terms = Terms(town)
 
     def mark(self, text: str, context: Context) -> list[Mark]:
         """From left to right, and the longer first."""
         words = split(text)
         message = Message(
-            text, tokenize(words), context, self._territory, self._is_date_asked(context), self._has_events
+            text,
+            tokenize(words),
+            context,
+            self._territory,
+            self._zone,
+            self._is_date_asked(context),
+            self._has_events,
         )
         marks = list(find_codes(text))
         for code in marks:

@@ -5,11 +5,9 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from service.schema.calendar import WEEKDAYS
+from service.schema.calendar import NIGHT_ENDS, WEEKDAYS
 from service.understanding.marks.mark import Day, Mark, Time
 from service.understanding.marks.patterns import Message
-
-NIGHT_ENDS = "05:00"
 
 _OF_NIGHT = frozenset(("tonight", "night", "tomorrow", "this", "on", ",", *WEEKDAYS))
 _LINKS = frozenset(("at", "after", "past", "around", "about", "by", "until", "on", ","))
@@ -28,12 +26,15 @@ def past_midnight(message: Message, marks: Sequence[Mark]) -> list[Mark]:
         is_night = "tonight" in words or ("night" in words and "last" not in words)
         return is_night and _LINKS.union(["night"]).issuperset(between) and not (has_begun or day.nights)
 
-    return [
-        replace(mark, date=(date.fromisoformat(mark.date) + timedelta(1)).isoformat())
-        if isinstance(mark, Day) and any(is_overnight(mark, time) for time in times)
-        else mark
-        for mark in marks
-    ]
+    def moved(mark: Mark) -> Mark:
+        if isinstance(mark, Day) and any(is_overnight(mark, time) for time in times):
+            return replace(mark, date=(date.fromisoformat(mark.date) + timedelta(1)).isoformat())
+        days = (each for each in marks if isinstance(each, Day))
+        if isinstance(mark, Time) and mark in times and any(is_overnight(day, mark) for day in days):
+            return replace(mark, exact="")  # its day has moved, so it no longer runs on past that day's end
+        return mark
+
+    return list(map(moved, marks))
 
 
 def _may_be_count(message: Message, time: Time) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from operator import attrgetter
+from zoneinfo import ZoneInfo
 
 from service.schema.calendar import WEEKDAYS
 from service.understanding.context import Context
@@ -55,6 +56,7 @@ class Message:
     tokens: Sequence[Token]
     context: Context
     territory: str  # of the town's locale
+    zone: ZoneInfo
     is_date_asked: bool
     has_events: bool = False  # whether the town has any
     symbols: str = ""

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from msgspec.structs import replace
+
+from service.booking.clock import written
 from service.schema.calendar import DAY_MINUTES, clock, minutes
 from service.understanding.marks.lengths import LENGTHS, length, soon
 from service.understanding.marks.mark import Mark, Period, Time
@@ -90,12 +93,16 @@ def _clock(hit: Hit) -> Mark:
     if is_before and hour == 12 and {"am", "morning"} & {*hit.words()}:  # "ten to twelve in the morning"
         readings = [_NOON + minute]
     is_figures = not offset and "colon" in hit.words()
-    return _time(hit, (each + (-shift if is_before else shift) for each in readings), is_figures)
+    time = _time(hit, (each + (-shift if is_before else shift) for each in readings), is_figures)
+    is_of_midnight = hour == 24 or "midnight" in hit.words() or hit.key("hour") == "mid night"
+    is_past_the_day = is_of_midnight and time.readings[-1] < "01:00"
+    return replace(time, exact=clock(DAY_MINUTES + minutes(time.readings[0]))) if is_past_the_day else time
 
 
 def _from_now(hit: Hit) -> Mark:
     moment = soon(hit)
-    return _time(hit, [moment.hour * 60 + moment.minute])
+    time, exact = _time(hit, [moment.hour * 60 + moment.minute]), written(moment, hit.message.zone)
+    return time if exact in time.readings else replace(time, exact=exact)
 
 
 def _part(hit: Hit) -> Mark:
