@@ -15,6 +15,7 @@ from service.agent.turn import Message, Outcome
 from service.booking.diary import UnreadDaysError
 from service.booking.record import Booking
 from service.database import Town
+from service.dialogue.commands import Command, Unheld
 from service.dialogue.policy import Decision, decide, report
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
@@ -103,7 +104,9 @@ class Agent:
         clock = _StageClock()
         situations = [self.situation(message) for message in messages]
         heard = [
-            message.commands or self.reader.read(message.text, context(message.state, situation))
+            message.commands
+            or _from_the_faq(message, situation)
+            or self.reader.read(message.text, context(message.state, situation))
             for message, situation in zip(messages, situations, strict=True)
         ]
         clock.lap("understand")
@@ -122,6 +125,14 @@ class Agent:
         ]
         clock.lap("fill")
         return outcomes
+
+
+def _from_the_faq(message: Message, situation: Situation) -> list[Command]:
+    """A question that the operator has answered gets that answer, though it may sound like a search."""
+    row = situation.row(message.state.frame(message.state.domain or "").focus)
+    answers = tuple(e for e in situation.town.answers_to(message.text) if e.name in ("", row and row.name))
+    own_first = tuple(sorted(answers, key=lambda entry: not entry.name))
+    return [Unheld(None, message.text, is_question=True, answers=own_first)] if answers else []
 
 
 def _decide(update: Update, situation: Situation) -> Decision | UnreadDaysError:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from service.schema import Domain, Role
 from service.schema.calendar import DATE_KEY, minutes
+from service.schema.details import TIME
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ def span_of(details: Mapping[str, str], domain: Domain | None) -> Span | None:
         return None
     day = datetime.fromisoformat(details[DATE_KEY])
     fields = (*domain.fields.values(), *domain.details.values()) if domain else ()
+    fields += (TIME,) if domain and domain.dates else ()  # whatever an event's column is called
     held = {field.role: details[field.key] for field in fields if field.key in details}
     times = [held[role] for role in (Role.TIME, Role.DEPARTS, Role.ARRIVES) if role in held]
     moments = [day + timedelta(minutes=minutes(time)) for time in times] or [day]

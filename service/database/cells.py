@@ -13,41 +13,17 @@ _NO_NAME = frozenset(("", "?", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", 
 _UNKNOWN = frozenset(
     {
         *map(str.lower, _NO_NAME),
-        *(
-            "--",
-            "\u2013",
-            "\u2014",
-            ".",
-            "??",
-            "???",
-            "n.a.",
-            "<na>",
-            "\\n",
-            "none",
-            "nil",
-            "tbc",
-            "tbd",
-            "tba",
-        ),
-        *(
-            "unknown",
-            "not known",
-            "not available",
-            "not applicable",
-            "no data",
-            "#div/0!",
-            "#num!",
-            "#ref!",
-            "#value!",
-            "#name?",
-        ),
+        *("--", "\u2013", "\u2014", ".", "??", "???", "n.a.", "<na>", "\\n", "none", "nil"),
+        *("unknown", "not known", "not available", "not applicable", "no data", "not rated", "unrated"),
+        *("tbc", "tbd", "tba", "#div/0!", "#num!", "#ref!", "#value!", "#name?"),
     }
-)
+)  # fmt: skip
 _FLAGS = dict.fromkeys(("yes", "y", "true", "only", "✓", "✔", "sí", "sì", "si", "oui", "ja"), YES)
 _FLAGS |= dict.fromkeys(("no", "n", "false", "✗", "✘", "non", "nein", "nee"), NO)
-BITS = {"1": YES, "1.0": YES, "0": NO, "0.0": NO}
+BITS = {"1": YES, "1.0": YES, "t": YES, "0": NO, "0.0": NO, "f": NO}
 
-_CURRENCY = r"(?:[A-Z]{0,2}[$£€¥₹₩]|GBP|USD|EUR|CHF|CAD|AUD)"
+SIGN = re.compile(r"[A-Z]{0,2}[$£€¥₹₩]")
+_CURRENCY = rf"(?:{SIGN.pattern}|GBP|USD|EUR|CHF|CAD|AUD)"
 _QUANTITY = re.compile(
     rf"(?P<before>{_CURRENCY} ?)?(?P<digits>-?(?:\d[\d.,]{{0,20}}| ?\.\d+)(?<![.,])(?: \d{{3}}(?:[.,]\d+)?)*)"
     rf"(?P<after> ?(?:{_CURRENCY}|[%*★¢])?(?: ?/ ?(?:5|10|100)|[ /-]*[^\W\d]+\.?){{0,3}})"
@@ -65,6 +41,7 @@ class Quantity(NamedTuple):
     amount: float
     unit: str | None  # as in `Field.unit`
     has_decimal_comma: bool = False
+    most: float | None = None  # of a range, whose least is the amount
 
 
 def as_text(cell: object) -> str:
@@ -123,9 +100,17 @@ def quantity(text: str) -> Quantity | None:
     return Quantity(float(digits), None if unit == "{}" else unit, is_continental)
 
 
+def _range(text: str) -> Quantity | None:
+    """ "£20-35", "20 to 35 €"."""
+    match [quantity(end) for end in re.split(r" ?(?:-|\u2013|\bto\b) ?", text, maxsplit=2)]:
+        case [Quantity() as least, Quantity() as most] if least.amount <= most.amount:
+            return least._replace(unit=most.unit or least.unit, most=most.amount)
+    return None
+
+
 def quantities(texts: Iterable[str], is_price: bool) -> dict[str, Quantity]:
     """Of a column's cells that hold one. Beside "£1.50", "80p" is £0.80."""
-    found = {text: each for text in texts if (each := quantity(text))}
+    found = {text: each for text in texts if (each := quantity(text) or (_range(text) if is_price else None))}
     units = sorted({each.unit for each in found.values() if each.unit})
     money = [unit for unit in units if is_currency(unit) or _STERLING.search(unit)]
     has_bare_decimals = any(not each.unit and each.amount % 1 for each in found.values())

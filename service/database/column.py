@@ -44,6 +44,7 @@ class Column:
         self._pair_values = np.array([self._index.setdefault(v, len(self._index)) for v in values], np.intp)
         self._pair_codes = np.repeat(np.arange(len(self.cells)), list(map(len, self.cells)))
         self._is_plain = all(len(cell) <= 1 for cell in self.cells)
+        self._has_ranges = field.has_ranges and not self._is_plain
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -54,6 +55,10 @@ class Column:
 
     def meeting(self, constraint: ValueConstraint) -> Codes:
         match constraint:
+            case OneOf(values) if self._has_ranges:
+                return reduce(np.logical_or, (self._overlapping(value, value) for value in values))
+            case Between(low, high) if self._has_ranges:
+                return self._overlapping(low, high)
             case OneOf(values):
                 return self._holding(self._indices(values))
             case AllOf(values):
@@ -106,6 +111,13 @@ class Column:
         levels = -self._levels if is_descending else self._levels
         np.fmin.at(keys, self._pair_codes, levels[self._pair_values])
         return keys.take(self._codes)
+
+    def _overlapping(self, low: Value | None, high: Value | None) -> Codes:
+        least = -np.inf if low is None else self._level(low)
+        most = np.inf if high is None else self._level(high)
+        return self._holding(np.flatnonzero(least <= self._levels)) & self._holding(
+            np.flatnonzero(self._levels <= most)
+        )
 
     def _holding(self, indices: Positions) -> Codes:
         wanted = np.zeros(len(self.cells), bool)

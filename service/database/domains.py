@@ -54,7 +54,7 @@ def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) 
     table = index(domain, _rows(domain, found, fields, limits, config), context.holidays)
     table.prepare()
 
-    notes = [*sheet.notes, *(each.note for each in fields if each.note)]
+    notes = [*found.sheet.notes, *(each.note for each in fields if each.note)]
     if found.nameless:
         notes.append(f"{sheet.path}: skipped {found.nameless:,} of the {domain.plural} for having no name")
     notes += [
@@ -161,6 +161,7 @@ def _rows(
             entry.record,
             facts[at],
             points.get(at, entry.position),
+            is_bookable=at not in found.unbookable and (not domain.dates or domain.dates.key in facts[at]),
             limits=limits[at],
         )
         for at, entry in enumerate(entries)
@@ -170,9 +171,25 @@ def _rows(
         [f"{domain.key}/{fold(row.name)}{mark}" for row, mark in zip(rows, marks, strict=True)], rows, config
     )
     rows = [msgspec.structs.replace(row, key=key) for row, key in zip(rows, keys, strict=True)]
-    # "A hotel" may mean any lodging or that very type, and a real hotel suits both.
-    category = domain.field_for(Role.CATEGORY)
-    return sorted(rows, key=lambda row: str(row.value(category)).lower() != domain.noun) if category else rows
+    return _in_order(domain, rows, fields, config)
+
+
+def _in_order(
+    domain: Domain, rows: list[Row], fields: Sequence[ReadField], config: DomainConfig
+) -> list[Row]:
+    """Events by their dates, and venues by their visitors' rating. Rows that tie keep the file's order."""
+    ratings = (each.field for each in fields if each.source.heading.usual.use == "rating")
+    rating = next((each for each in ratings if each.kind is Kind.NUMBER), None)
+    if config.order != "file" and rating:
+        rows.sort(key=lambda row: -float(row.value(rating) or 0))
+    if config.order is None and (dates := domain.dates):
+        # By the last day, so that a run of months does not come before tonight's concert.
+        time = domain.field_for(Role.TIME)
+        rows.sort(key=lambda row: (str(row.facts.get(dates.key, "~")[-1]), str(row.value(time) or "")))
+    elif category := domain.field_for(Role.CATEGORY):
+        # "A hotel" may mean any lodging or that very type, and a real hotel suits both.
+        rows.sort(key=lambda row: str(row.value(category)).lower() != domain.noun)
+    return rows
 
 
 def _journeys(found: Survey, fields: Sequence[ReadField]) -> list[str]:
@@ -196,6 +213,12 @@ def _branches(domain: Domain, found: Survey, rows: Sequence[Row], config: Domain
         or (row.position and tuple(round(each, 4) for each in row.position))
         for at, row in enumerate(rows)
     )
+    if domain.dates:  # One show may be on many nights.
+        when = domain.keys(Role.DATE, Role.TIME)
+        marks = (
+            f"{mark}{[row.facts.get(key, ())[:1] for key in when]}"
+            for mark, row in zip(marks, rows, strict=True)
+        )
     return [f"/{hashlib.sha256(fold(str(mark)).encode()).hexdigest()[:8]}" if mark else "" for mark in marks]
 
 

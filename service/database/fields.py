@@ -22,6 +22,7 @@ Texts = dict[int, str]
 """A column's known cells, by the index of their entry in the sheet."""
 
 _BRACKETS = re.compile(r" ?[(\[]([^(){}\[\]]+)[)\]]| ([£$€])$|[ _](gbp|usd|eur)$", re.IGNORECASE)
+_TWINS = (Role.PHONE, Role.EMAIL, Role.WEBSITE, Role.STYLE, Role.CATEGORY, Role.DESCRIPTION)
 _SIGNS = {"gbp": "£", "usd": "$", "eur": "€"}
 _VERBS = re.compile(r"^(?:has|have|is|offers?|serves?|with) (?:an? )?| (?:available|offered|provided)$")
 
@@ -69,6 +70,12 @@ def read_heading(column: str, noun: str = "", is_journey: bool = False, is_map: 
     usual = usual_column(words, is_journey, is_tag=is_map or bool(re.search(r"\w:\w", column)))
     if not usual.pattern and noun and words.startswith(f"{noun} "):  # "Library name", in libraries.csv
         usual = usual_column(words.removeprefix(f"{noun} "))
+    if (
+        not usual.pattern
+        and re.search(r". \d$", words)
+        and (first := usual_column(words[:-2])).role in _TWINS
+    ):
+        usual = first  # "Phone 2"
     return Heading(words, unit, usual)
 
 
@@ -122,7 +129,9 @@ def read_field(
     unit = config.unit or values.unit or heading_unit or usual.unit
     if kind is Kind.NUMBER and role is Role.PRICE and not unit and locale:
         unit = local_currency_unit(locale)
-    known = None if is_name and usual.use != "name" else usual.label  # "Car park" may head the names
+    known = (
+        None if is_name and usual.use not in ("name", "venue") else usual.label
+    )  # "Car park" may head the names
     default = as_headed(known or ("name" if is_name else usual_label(words, kind, role)), source.column)
     label = config.label or default
     if unit and role is not Role.RATING and _repeats(unit, label):
@@ -164,7 +173,8 @@ def _repeats(unit: str, label: str) -> bool:
 def _role(kind: Kind, usual: UsualColumn, counts: Counter[str]) -> Role:
     if kind in (Kind.NAME, Kind.FLAG):
         return Role.OTHER
-    return infer_role(counts) if kind is Kind.TEXT and not usual.kinds else usual.role
+    is_unsaid = kind is Kind.TEXT and (not usual.kinds or usual.use == "position")
+    return infer_role(counts) if is_unsaid else usual.role
 
 
 def _usual_of(heading: Heading, counts: Counter[str]) -> UsualColumn:

@@ -1,9 +1,9 @@
 """A folder of files as a town."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -31,6 +31,7 @@ from service.database.survey import Context
 from service.database.table import Table
 from service.database.text import squash, words_of
 from service.database.town import Town
+from service.database.zones import choose_zone
 from service.errors import ConciergeError
 from service.schema import Shape
 from service.schema.config import DomainConfig, TownConfig, multiwoz_config
@@ -45,6 +46,7 @@ class ReadTown:
     config: TownConfig  # with what was inferred filled in
     domains: Mapping[str, ReadDomain]
     notes: Sequence[str]  # what was skipped
+    zone_source: str | None  # None if the time zone is only the computer's
 
 
 def read_folder(folder: Path, earlier: Precedents = _NO_PRECEDENTS) -> ReadTown:
@@ -106,7 +108,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
     indices = {key: each.index for key, each in domains.items()}
     names = (row.name for each in indices.values() if each.domain.shape is Shape.VENUES for row in each.rows)
     faq, skipped = read_faq(sheet_of(layout.faq, None), names) if layout.faq else ([], [])
-    zone = config.timezone or next((each.timezone for each in domains.values() if each.timezone), None)
+    zone, zone_source = choose_zone(config, domains.values())
     texts = {path: sheet.text for (path, _), sheet in sheets.items()}
     precedents = {
         path.name.lower(): _precedent(path, layout, domains, texts.get(path, ""), earlier)
@@ -116,7 +118,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
         indices,
         name,
         config.locale or "en_GB",
-        ZoneInfo(zone) if zone else _local_zone(),
+        zone,
         config.contact,
         tuple(faq),
         fleets,
@@ -127,7 +129,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
     check_limits(town.schema, config.domains)
     settled = {key: _with_held_back(key, layout, domains) for key in domains}
     config = msgspec.structs.replace(config, name=town.name, domains=settled)
-    return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped])
+    return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped], zone_source)
 
 
 def _read_sheet(path: Path, name: str | None, before: Precedent) -> Sheet:
@@ -181,13 +183,19 @@ def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str, before: 
         for other, each in layout.config.domains.items()
         if (layout.files[other], each.sheet) == (sheet.path, config.sheet)
         for name in each.private_columns
-        for column in sheet.alike(sheet.column(name))
+        for column in sheet.columns
+        if squash(sheet.column(name)) in (squash(column), squash(re.sub(r" \d$", "", column)))
     }
     withheld = still_withheld(before, config)
     if is_multiwoz := _is_multiwoz(sheet.path):
         config = config.over(multiwoz_config().domains[sheet.path.name.lower().removesuffix(MULTIWOZ_SUFFIX)])
     return read_domain(
-        key, sheet, config, Context(private, withheld, is_multiwoz, layout.config.locale, layout.holidays)
+        key,
+        sheet,
+        config,
+        Context(
+            private, withheld, is_multiwoz, layout.config.locale, layout.config.timezone, layout.holidays
+        ),
     )
 
 
@@ -200,9 +208,3 @@ def _read_fleet(sheet: Sheet) -> Fleet:
         return Fleet.from_record(sheet.entries[0].record)
     except ValueError as error:
         raise ConciergeError(f"{sheet.path}, row 1, {error}") from error
-
-
-def _local_zone() -> ZoneInfo:
-    from tzlocal import get_localzone
-
-    return get_localzone()

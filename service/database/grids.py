@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
+from service.database.cells import is_known, quantity
 from service.database.files import open_zip, read_text
 from service.database.reloads import Precedent, check_ending
 from service.database.sheet import Entry, Sheet
@@ -25,6 +26,7 @@ _MAX_CELLS = 50_000_000
 _FOOTNOTE = re.compile(
     r"(source|notes?|(last )?updated|exported|generated)( on| at| by|:)|[*#©] ", re.IGNORECASE
 )
+_TOTAL = re.compile(r"((grand |sub-? ?)?totals?|sum|average|count)( ?\(.*\))?:?( \d+( \w+)?)?", re.IGNORECASE)
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
 
 
@@ -61,9 +63,9 @@ def _regularity(sample: str, separator: str) -> tuple[float, int]:
     """The true separator gives most rows one width. Another may too, inside `a;b` cells, but not as many."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
-        widths.update(len(row) for row in islice(filter(any, rows), _SAMPLE_ROWS))
-    return sum(count for width, count in widths.items() if width > 1), max(
+        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+        widths.update(len(row) for row in islice(filter(any, reader), _SAMPLE_ROWS))
+    return sum(rows for width, rows in widths.items() if width > 1), max(
         widths, key=widths.__getitem__, default=0
     )
 
@@ -120,17 +122,35 @@ def _sheet(path: Path, grid: Iterable[Sequence[str]], *notes: str) -> Sheet:
     if not top:
         raise ConciergeError(f"{path} is empty")
     start = _find_header([row for _, row in top])
-    number, header = top[start]
-    columns = [" ".join(cell.split()) for cell in header]
-    for column, count in Counter(filter(None, columns)).items():
-        if count > 1:
-            raise ConciergeError(f"{path}, row {number}, column {quote(column)}: two columns have this name")
-    body = (
+    _, header = top[start]
+    body = [
         (number, row)
         for number, row in chain(top[start + 1 :], rows)
         if row != header and not _is_footnote(row)
-    )
-    return Sheet.of(path, _entries(path, columns, body), filter(None, columns), *notes)
+    ]
+    totals = []
+    while body and _is_total(body[-1][1]):
+        totals.append(f"{path}, row {body.pop()[0]}: passed over, as a total")
+    columns = _numbered([" ".join(cell.split()) for cell in header])
+    return Sheet.of(path, _entries(path, columns, body), filter(None, columns), *notes, *totals)
+
+
+def _numbered(headings: Sequence[str]) -> list[str]:
+    """The second `phone` is `phone 2`."""
+    columns: dict[str, None] = {}
+    for heading in filter(None, headings):
+        names = chain(
+            [heading], (name for number in count(2) if (name := f"{heading} {number}") not in headings)
+        )
+        columns[next(name for name in names if name not in columns)] = None
+    names = iter(columns)
+    return [next(names) if heading else "" for heading in headings]
+
+
+def _is_total(row: Sequence[str]) -> bool:
+    """A filling station called Total has words in its other cells."""
+    label, *others = filter(None, row)
+    return bool(_TOTAL.fullmatch(label)) and all(quantity(each) or not is_known(each) for each in others)
 
 
 def _find_header(rows: Sequence[Sequence[str]]) -> int:
@@ -139,7 +159,7 @@ def _find_header(rows: Sequence[Sequence[str]]) -> int:
     filled = [sum(map(bool, row[1:])) + 1 if any(row[2:]) else sum(map(bool, row)) for row in rows]
     is_wide = sum(len(row) > 1 for row in rows) > len(rows) / 2
     least = max(sorted(filled)[len(rows) // 2], 1 + is_wide)
-    return next((index for index, count in enumerate(filled) if count >= min(least, 3)), 0)
+    return next((index for index, cells in enumerate(filled) if cells >= min(least, 3)), 0)
 
 
 def _is_footnote(row: Sequence[str]) -> bool:

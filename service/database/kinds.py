@@ -22,6 +22,7 @@ _PARTLY = frozenset(("limited", "partial", "partly", "some", "sometimes", "maybe
 _NOTATION = re.compile(r"(Mo|Tu|We|Th|Fr|Sa|Su)\b.*\d\d:\d\d ?- ?\d\d:\d\d.*|24/7")
 _CODE = re.compile(r"[$£€]\d.*|[^ ]*\d[^ ]*\d[^ ]*|[\d +()./-]+|\S+@\S+|(https?://|www\.).*")
 _PHRASE = re.compile(r"\S{1,30}( \S{1,30}){0,3}")
+_SERIAL = re.compile(r"\d{4,}[1-9]")  # Amounts so large are round, or differ in length.
 _SENTENCE = re.compile(r"\w [a-z']+ [a-z']+\b|\w \w+[.!?]$")
 _ROLES = {
     Role.WEBSITE: re.compile(r"(https?://|www\.)\S+"),
@@ -47,7 +48,7 @@ def infer_kind(counts: Counts, usual: UsualColumn, *, is_exact: bool) -> ColumnK
         "flag": lambda: _is_flag(counts, usual),
         "number": lambda: _is_number(counts, usual, 1 if is_exact else _MOST),
         "hours": lambda: _share(counts, _is_hours) > 0.5,
-        "choice": lambda: _is_choice(counts),
+        "choice": lambda: _is_place_names(counts) if usual.role is Role.AREA else _is_choice(counts),
     }
     return next((kind for kind in kinds if kind in fits and fits[kind]()), "text")
 
@@ -97,11 +98,21 @@ def _is_flag(counts: Counts, usual: UsualColumn) -> bool:
 def _is_number(counts: Counts, usual: UsualColumn, least: float) -> bool:
     """Not so "12 High Street" and "3 Mill Lane", whose words differ from cell to cell."""
     is_price = usual.role is Role.PRICE
-    found = cells.quantities(dict(counts.most_common(_SAMPLE)), is_price).values()
-    if len({same_unit(each.unit) for each in found if each.unit}) > 1:
+    found = cells.quantities(dict(counts.most_common(_SAMPLE)), is_price)
+    if len({same_unit(each.unit) for each in found.values() if each.unit}) > 1:
         return False
-    share = _share(counts, lambda text: cells.quantity(text) or (is_price and text.lower() == "free"))
+    if not usual.pattern and len(set(map(len, found))) == 1 and _share(counts, _SERIAL.fullmatch) > 0.5:
+        return False
+    share = _share(counts, lambda text: text in found or (is_price and text.lower() == "free"))
     return share >= least and (bool(found) or is_price)
+
+
+def _is_place_names(counts: Counts) -> bool:
+    """ "Paris, France", but no address, position or sentence."""
+    return (
+        _share(counts, lambda text: not re.match(r"\W?\d", text) and not _ROLES[Role.DESCRIPTION].match(text))
+        >= _MOST
+    )
 
 
 def same_unit(unit: str) -> str:

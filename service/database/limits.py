@@ -47,7 +47,7 @@ def check_limits(schema: Schema, configs: Mapping[str, DomainConfig]) -> None:
             continue
         domain, staff, place = schema[key], schema.get(config.staff or ""), f"town.toml: [domains.{key}]"
         needs = {
-            "date": True,
+            "date": not domain.dates,
             "time": config.staff is not None,
             "people": limits.counts == "people" or limits.largest_party is not None,
             "stay": limits.counts == "rooms",

@@ -12,6 +12,7 @@ from service.schema.config import DomainConfig
 from service.schema.usual import usual_words
 
 _NAME = re.compile(r"(?=.*[^\W\d]{2})[^\s@]+( \S+){0,7}")
+_BILLED = ("show", "performance", "artist", "act", "performer", "band", "headliner", "film", "what")
 _NEARLY_ALL = 0.8
 
 
@@ -33,7 +34,12 @@ def name_column(
     other = [c for c, each in headings.items() if each.words.endswith("name") and not each.usual.pattern]
     called = [c for c, each in headings.items() if each.words in (*config.words, *usual_words(key))]
     unusual = (c for c in (*called, *_leading(headings)) if _holds_names(sheet, c))
-    if found := usual or own or (other if len(other) == 1 else list(unusual)):
+    venues = [c for c, each in headings.items() if each.usual.use == "venue"]
+    if venues and any(each.words.startswith(("date", "start")) for each in headings.values()):
+        own += [c for c, each in headings.items() if each.words in _BILLED]  # An event is not its venue.
+    elif venues:
+        own = venues
+    if found := usual or own or venues or (other if len(other) == 1 else list(unusual)):
         return found[0]
     raise NoNamesError(
         f"{sheet.path}: no column is known to name the rows; it has {sheet.listing}. "

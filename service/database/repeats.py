@@ -59,7 +59,7 @@ def _plain(text: str) -> str:
 
 
 def join_tags(found: dict[str, Source]) -> None:
-    """A map has several tags for one thing: `phone` and `contact:phone`, `cuisine` and `cuisine_1`."""
+    """A map has several tags for one thing: `phone`, `phone_1` and `contact:phone`."""
     firsts: dict[Role, str] = {}
     for source in sorted(found.values(), key=lambda each: (each.column not in _MAIN_TAGS, each.column)):
         role, base = source.heading.usual.role, re.sub(r"_\d$", "", source.column)
@@ -67,14 +67,26 @@ def join_tags(found: dict[str, Source]) -> None:
             base = firsts.setdefault(role, source.column)
         base = _SAME_TAGS.get(base, base)
         if base != source.column and base in found:
-            first = found[base]
-            texts = source.texts | first.texts
-            if first.heading.usual.role is Role.STYLE:
-                texts |= {
-                    at: f"{first.texts[at]};{source.texts[at]}" for at in first.texts.keys() & source.texts
-                }
-            found[base], found[source.column] = replace(first, texts=texts), unused(source)
+            found[base] = replace(found[base], texts=source.texts | found[base].texts)
+            found[source.column] = unused(source)
 
 
 def unused(source: Source) -> Source:
     return replace(source, config=FieldConfig(kind="unused"))
+
+
+def drop_unrated(found: dict[str, Source]) -> None:
+    """Visitors rate from 1 up, so 0 stands for no rating. Not so stars, or an inspector's score."""
+    for source in [each for each in found.values() if each.heading.usual.use == "rating"]:
+        rated = {at: text for at, text in source.texts.items() if not re.fullmatch(r"0([.,]0+)?", text)}
+        found[source.column] = replace(source, texts=rated)
+
+
+def join_twins(found: dict[str, Source]) -> None:
+    """`cuisine` and `cuisine 2` are one list."""
+    for twin in list(found.values()):
+        first = found.get(re.sub(r"[ _]\d$", "", twin.column), twin)
+        if first.column != twin.column and first.heading.usual.role in (Role.STYLE, Role.CATEGORY):
+            both = {at: f"{first.texts[at]};{twin.texts[at]}" for at in first.texts.keys() & twin.texts}
+            found[first.column] = replace(first, texts=twin.texts | first.texts | both)
+            found[twin.column] = unused(twin)

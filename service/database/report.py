@@ -29,8 +29,7 @@ _MESSAGES = 3
 
 def report(read: ReadTown) -> str:
     town, config = read.town, read.config
-    is_zone_given = config.timezone or any(each.timezone for each in read.domains.values())
-    zone = f"{town.timezone}" + " (this computer's; set `timezone` in town.toml)" * (not is_zone_given)
+    zone = f"{town.timezone}, from {read.zone_source}" if read.zone_source else unknown_zone(town)
     locale = town.locale + " (not set in town.toml)" * (not config.locale)
     lines = [town.name, f"  Time zone: {zone}", f"  Locale: {locale}", f"  Contact: {town.contact or 'none'}"]
     lines.append(f"  FAQ: {len(town.faq):,} answers")
@@ -42,6 +41,11 @@ def report(read: ReadTown) -> str:
         message for domain in town.schema.values() for message in [*_messages(town, domain)][:_MESSAGES]
     ]
     return "\n".join([*lines, "", "Try:", *(f"  {message}" for message in messages)])
+
+
+def unknown_zone(town: Town) -> str:
+    line = 'timezone = "Europe/London"'
+    return f"{town.timezone}, which is only this computer's. Add a line such as {line} to {CONFIG}"
 
 
 def save_config(read: ReadTown, folder: Path) -> str:

@@ -21,6 +21,8 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     """Field -> its values. A field that is not known is absent."""
     position: tuple[float, float] | None = None
     """Latitude and longitude."""
+    is_bookable: bool = True
+    """If its domain is."""
     limits: Limits | None = None
     """On its bookings, if its domain has any."""
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from service.database.folder import read_folder
 from service.database.layout import MULTIWOZ_SUFFIX as SUFFIX
+from service.database.report import unknown_zone
 from service.database.town import Town
 from service.download import Sha256, cache_folder, fetch
 from service.errors import ConciergeError
@@ -39,6 +40,8 @@ def load_town(source: str | Path, replacing: Town | None = None) -> Town:
     town = replace(read.town, is_sample=source == "sample", is_demonstration=is_demonstration(folder))
     if _is_cambridge(source):
         return replace(town, name=str(source), timezone=ZoneInfo("Europe/London"))
+    if not read.zone_source:
+        logger.warning("%s: the time zone is %s", folder, unknown_zone(town))
     return town
 
 

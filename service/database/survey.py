@@ -7,14 +7,15 @@ from itertools import compress
 
 import msgspec
 
-from service.database import cells, composed, hours_columns, privacy, repeats
+from service.database import cells, composed, hours_columns, prices, privacy, repeats
+from service.database.events import read_events
 from service.database.fields import Heading, Source, Texts, read_heading
 from service.database.holidays import Holidays
 from service.database.naming import NoNamesError, name_column
 from service.database.sheet import Sheet
 from service.database.text import fold, quote, squash, words_of
 from service.errors import ConciergeError
-from service.schema import Role
+from service.schema import NO, Role
 from service.schema.config import DomainConfig, FieldConfig, Wanted
 from service.schema.usual import Use
 
@@ -31,6 +32,7 @@ class Survey:
     nameless: int
     held_back: Mapping[str, str]  # why, for each column that town.toml does not make private
     ids: Texts  # what tells rows of one name apart, whether or not it is served
+    unbookable: Collection[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,7 @@ class Context:
     withheld: Collection[str]  # squashed names of those that an earlier load held back
     is_multiwoz: bool
     locale: str | None
+    timezone: str | None
     holidays: Holidays
 
 
@@ -49,7 +52,7 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
     roles = {read_heading(column, is_journey=True).usual.role for column in sheet.columns}
     is_timetable = roles.issuperset(JOURNEY_ROLES) or (is_multiwoz and key == "train")
     sheet = _select(sheet, config)
-    named = {squash(each.column or field) for field, each in config.fields.items()}
+    named = {squash(each.column or field): each for field, each in config.fields.items()}
     held = _marked(sheet, named, noun, context)
     candidates = sheet if config.name else replace(sheet, columns=[c for c in sheet.columns if c not in held])
     name = name_column(candidates, key, config, noun, is_timetable, is_multiwoz)
@@ -83,8 +86,21 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
     for source in found.values():
         if source.texts and source.column != name:
             uses[source.heading.usual.use].append(source)
+    notes = []
     if not is_multiwoz:
+        if not is_timetable:
+            notes = read_events(
+                sheet,
+                found,
+                lambda column: named.get(squash(column), FieldConfig()),
+                context.locale,
+                context.timezone,
+            )
+        prices.join_ranges(found)
+        prices.add_currencies(found)
+        repeats.drop_unrated(found)
         _compose(found, uses, context.locale)
+        repeats.join_twins(found)
         if is_map:
             repeats.join_tags(found)
         repeats.join_diets(found)
@@ -94,12 +110,20 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
             if not is_spoken_for and privacy.is_unvouched(source, noun, column in nested):
                 held[found.pop(column).column] = privacy.UNVOUCHED
     ids = texts[sheet.column(config.key)] if config.key else uses["id"][0].texts if "id" in uses else {}
-    sheet = sheet.without({*held, *context.private})
+    bookable = (
+        texts[sheet.column(config.bookable)]
+        if config.bookable
+        else uses["bookable"][0].texts
+        if "bookable" in uses
+        else {}
+    )
+    unbookable = {at for at, text in bookable.items() if (cells.flag(text) or cells.BITS.get(text)) == NO}
+    sheet = replace(sheet, notes=[*sheet.notes, *notes]).without({*held, *context.private})
     sources = _configure(sheet, found, _public(config, {*held, *context.private}), is_timetable, is_multiwoz)
     naming = next((each for each in sources if each.column == name), found[name])
     others = [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)]
     held = {column: why for column, why in held.items() if texts[column] or column in nested}
-    return Survey(sheet, naming, others, dict(uses), is_timetable, names.count(""), held, ids)
+    return Survey(sheet, naming, others, dict(uses), is_timetable, names.count(""), held, ids, unbookable)
 
 
 def _marked(sheet: Sheet, named: Collection[str], noun: str, context: Context) -> dict[str, str]:
@@ -172,7 +196,18 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
     fill("address", composed.addresses(uses, locale))
     # An empty column counts too, or its day would seem to be one of closure.
     weekly = hours_columns.weekly_hours(list(found.values()))
-    for hours, parts in (weekly, hours_columns.daily_hours(uses.get(None, ()))):
+    for hours, parts in (
+        weekly,
+        hours_columns.daily_hours(
+            [
+                each
+                for each in found.values()
+                if not each.heading.usual.use
+                and each.config.kind != "unused"
+                and each.heading.usual.role is Role.OTHER
+            ]
+        ),
+    ):
         found |= {source.column: repeats.unused(source) for source in parts}
         fill("hours", hours)
     for source in uses.get("position", ()):

@@ -16,6 +16,7 @@ from service.database.matches import Matches
 from service.database.reloads import Precedents
 from service.database.row import Row
 from service.database.table import Index, Query, Table
+from service.database.text import fold, words_of
 from service.database.timetable import Timetable
 from service.schema import Anything, Constraint, Domain, OpenAt, Order, Schema, Shape, Value
 
@@ -67,6 +68,17 @@ class Town:
     @cached_property
     def schema(self) -> Schema:
         return {key: each.domain for key, each in self.indices.items()}
+
+    def answers_to(self, question: str) -> tuple[FaqEntry, ...]:
+        """The entries that have these very words for their question."""
+        return self._by_question.get(" ".join(words_of(fold(question))), ()) if self.faq else ()
+
+    @cached_property
+    def _by_question(self) -> Mapping[str, tuple[FaqEntry, ...]]:
+        entries: dict[str, tuple[FaqEntry, ...]] = defaultdict(tuple)
+        for entry in self.faq:
+            entries[" ".join(words_of(fold(entry.question)))] += (entry,)
+        return entries
 
     def row(self, key: str) -> Row | None:
         return next((row for each in self.indices.values() if (row := each.row(key))), None)

@@ -39,6 +39,8 @@ def read_values(counts: Counts, kind: Kind, role: Role, usual: UsualColumn) -> V
             return _numbers(counts, role, usual.unit)
         case Kind.TIME:
             return _each(counts, cells.time_of_day, 'a time such as "17:05"')
+        case Kind.DATE if usual.pattern == "date":  # An event's, which are in one form by now.
+            return Values({text: tuple(text.split("/")) for text in counts})
         case Kind.DATE:
             return _each(counts, cells.day_of_week, 'a day such as "monday"')
     if role is Role.PHONE:
@@ -122,7 +124,11 @@ def _numbers(counts: Counts, role: Role, usual_unit: str | None) -> Values:
     if unit and same_unit(unit) == "star":
         unit = "{} stars"
     return Values(
-        {text: (float(each.amount),) for text, each in found.items() if text not in faults},
+        {
+            text: tuple(dict.fromkeys((float(each.amount), float(each.most or each.amount))))
+            for text, each in found.items()
+            if text not in faults
+        },
         faults,
         None if unit == "{}" else unit,
     )

@@ -78,6 +78,8 @@ def _take_draft(state: State, domain: Domain, acts: Sequence[Act]) -> State:
     moves, last = {act.move for act in acts}, acts[-1]
     if Move.ALREADY_BOOKED in moves and last.move is not Move.ASK_DETAIL:
         return state.without_draft(domain.key).with_frame(domain.key, is_booked=True)
+    if Move.NOT_BOOKABLE in moves or (Move.PAST in moves and domain.dates and Move.ASK_FIELD not in moves):
+        return state.without_draft(domain.key)
     for act in acts:
         other = state.draft(domain.key)
         if act.move is Move.REFUSED and domain.details and (not other or other.is_queued):

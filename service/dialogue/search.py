@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from service.database import Matches, Row
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
 from service.schema import Anything, Between, Constraint, Domain, OneOf, Order, Role, Shape
-from service.schema.constraints import only_value
+from service.schema.constraints import exactly, only_value
 from service.schema.slots import EITHER_TIME, visit
 
 
@@ -37,13 +38,16 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
         wanted |= _not_yet_gone(domain, wanted, situation)
     either = tuple(each for each in frame.either if each.keys() <= domain.fields.keys())
 
+    is_by_name = domain.name is not None and isinstance(wanted.get(domain.name.key), OneOf)
+
     def find(constraints: Mapping[str, Constraint]) -> Matches:
         found = town.find(domain.key, constraints, order or _closest_first(domain, constraints))
-        return found.among(town.find(domain.key, each) for each in either) if either else found
+        found = found.among(town.find(domain.key, each) for each in either) if either else found
+        coming = _coming(found, domain, situation)
+        return found if is_by_name and not coming else coming  # who names one is told that it is over
 
     matches = find(wanted)
     focus = situation.row(frame.focus)
-    is_by_name = domain.name is not None and isinstance(wanted.get(domain.name.key), OneOf)
     if domain.hours and not (is_by_name or frame.is_booked) and (when := visit(domain, frame.details)):
         is_closed = any(town.is_open(row, when) is False for row in matches[: len(frame.offered) + 1])
         if is_closed and not (focus and town.is_open(focus, when) is None):
@@ -54,6 +58,23 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     return Search(
         wanted, either, order, matches, focus if focus and focus in matches else None, is_by_name, has_gaps
     )
+
+
+def is_over(row: Row, domain: Domain, now: datetime) -> bool:
+    """Whether it is an event that has had its last day, or that has begun on it."""
+    if not (domain.dates and (days := row.facts.get(domain.dates.key))):
+        return False
+    return f"{days[-1]} {row.value(domain.field_for(Role.TIME)) or '24:00'}" < f"{now:%Y-%m-%d %H:%M}"
+
+
+def _coming(found: Matches, domain: Domain, situation: Situation) -> Matches:
+    if not domain.dates:
+        return found
+    town, key, today = situation.town, domain.dates.key, situation.now.date().isoformat()
+    begun = (
+        row for row in town.find(domain.key, {key: exactly(today)}) if is_over(row, domain, situation.now)
+    )
+    return found.among([town.find(domain.key, {key: Between(today)})]).without(begun)
 
 
 def _not_yet_gone(

@@ -65,6 +65,8 @@ class DomainConfig(_Config, frozen=True):
     words: tuple[str, ...] = ()
     booking: tuple[Detail, ...] | None = None
     booked: str | None = None
+    bookable: str | None = None
+    order: Literal["rating", "file"] | None = None
     staff: str | None = msgspec.field(default=None, name="with")
     availability: AvailabilityConfig | None = None
     private: tuple[str, ...] = ()

@@ -44,6 +44,13 @@ class Domain:
         return self.field_for(Role.DATE) if self.shape is Shape.VENUES else None
 
     @property
+    def timing(self) -> list[str]:
+        """The keys of the fields without which a journey or an event is never offered."""
+        if self.shape is Shape.TIMETABLE:
+            return self.keys(Role.TIME, Role.DEPARTS, Role.ARRIVES, Role.CAVEAT)
+        return self.keys(Role.DATE) + self.keys(Role.TIME) if self.dates else []
+
+    @property
     def required(self) -> list[str]:
         """The keys of the details that a booking asks for."""
         return [each.key for each in self.details.values() if not each.is_optional]

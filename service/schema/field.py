@@ -42,7 +42,7 @@ class Role(StrEnum):
     ARRIVES = auto()
     DURATION = auto()
     VEHICLE = auto()
-    CAVEAT = auto()  # a sentence that is owed whenever a row's times are told
+    CAVEAT = auto()  # what a journey has that is told with its times: "estimated times"
 
     DATE = auto()
     TIME = auto()
@@ -72,6 +72,11 @@ class Field:
     @property
     def is_searchable(self) -> bool:
         return self.kind is not Kind.TEXT
+
+    @property
+    def has_ranges(self) -> bool:
+        """Whether a row's two values are the ends of a range, such as a run of days."""
+        return self.kind in (Kind.NUMBER, Kind.DATE)
 
     @property
     def is_ordered(self) -> bool:

@@ -13,7 +13,20 @@ from service.schema.domain import Domain, Shape
 from service.schema.field import Field, Kind, Role
 from service.schema.nouns import pluralise, singularise
 
-Use = Literal["name", "alias", "id", "latitude", "longitude", "position", "number", "street", "line"]
+Use = Literal[
+    "name",
+    "venue",
+    "alias",
+    "id",
+    "latitude",
+    "longitude",
+    "position",
+    "number",
+    "street",
+    "line",
+    "rating",
+    "bookable",
+]
 """What a column gives to its row, apart from any field that it makes."""
 
 
@@ -109,8 +122,13 @@ def make_domain(key: str, config: DomainConfig, shape: Shape, fields: list[Field
     usual = _usual().domains.get(key, _UsualDomain())
     noun = config.noun or usual.noun or key.replace("_", " ")
     plural = config.plural or (None if config.noun else usual.plural) or pluralise(noun)
+    given = {field.role for field in fields} if shape is Shape.VENUES else set()
+    if Role.DATE in given and not usual.booking:
+        usual = msgspec.structs.replace(usual, booking=("people",), booked="ticket")
     booking = usual.booking if config.booking is None else config.booking
-    details: dict[str, Field] = {detail: DETAILS[detail] for detail in booking}
+    # An event has its own date and time. A booking that asked for nothing more is for so many people.
+    asked = [each for each in booking if DETAILS[each].role not in given & {Role.DATE, Role.TIME}]
+    details: dict[str, Field] = {each: DETAILS[each] for each in asked or ["people"] * bool(booking)}
     if STAY.key in details:
         details[ROOMS.key] = ROOMS
     if staff := config.staff:

@@ -46,7 +46,7 @@ def some(town: Town, request: Request) -> Phrase:
     """As in "a table at Nandos for 2 people on Friday 8 January 2027", or "tickets on TR1234 ..."."""
     domain = domain_of(town, request.domain)
     party = domain.detail_for(Role.PARTY)
-    if domain.shape is Shape.TIMETABLE and party and request.details.get(party.key, "1") != "1":
+    if domain.timing and party and request.details.get(party.key, "1") != "1":
         return _particulars(town, request, literal(english.plural(domain.booked)))
     return _particulars(town, request, indefinite(booked(domain)))
 
@@ -67,7 +67,7 @@ def to_come(town: Town, request: Request) -> Phrase:
 def _particulars(town: Town, request: Request, noun: Phrase) -> Phrase:
     domain, parts = domain_of(town, request.domain), [noun]
     if request.name:
-        pattern = "on {}" if domain.shape is Shape.TIMETABLE else "at {}"
+        pattern = "on {}" if domain.shape is Shape.TIMETABLE else "to {}" if domain.dates else "at {}"
         parts.append(say(pattern, facts.name_of(town, domain, request.name)))
     given = {key: value for key, value in request.details.items() if not _is_assigned(domain, key)}
     return joined([*parts, *details(town, domain, given)])

@@ -83,7 +83,7 @@ def fact_topics(
 def fact_topic(
     town: Town, domain: Domain, field: Field, held: Sequence[Value], need: Need, name: Phrase | None = None
 ) -> Topic:
-    value = all_stated(town, field, held)
+    value = all_stated(town, field, held, "to" if field.has_ranges else "and")
     topic, forms = _forms(town, domain, field, held, value)
     if topic not in ("area", "free", "no_fee", "partly", *PREPOSITIONS):
         subject, verb = label(field), "are" if english.is_plural(field.label) else "is"
@@ -163,8 +163,10 @@ def _forms(
     if field.kind is Kind.FLAG:
         things = say("{} listed as {}", label(field), quoted(field.key, value.text))
         return "partly", {"verb": say("has {}", things), "with": say("with {}", things)}
-    if role in PREPOSITIONS and domain.shape is Shape.TIMETABLE:
-        return role, {"with": say(f"{PREPOSITIONS[role]} {{}}", value)}
+    if role is Role.CAVEAT:
+        return "partly", {"verb": say("has {}", value), "with": say("with {}", value)}
+    if role in PREPOSITIONS and domain.timing:
+        return role, {"with": say(f"{PREPOSITIONS[role] if len(held) == 1 else 'from'} {{}}", value)}
     if role in MOTIONS and domain.shape is Shape.TIMETABLE:
         verb, participle = MOTIONS[role]
         return role, {"verb": say(f"{verb} at {{}}", value), "with": say(f"{participle} at {{}}", value)}

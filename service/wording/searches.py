@@ -160,6 +160,8 @@ def _wish(town: Town, field: Field, constraint: Constraint, hedge: str = "") -> 
         case Between(low, high) if field.role in facts.MOTIONS:
             when = _bounds(town, field, low, high, ("at or after {}", "by {}"))
             return _Wish(say(f"{facts.MOTIONS[field.role][1]} {{}}", when))
+        case Between(low, high) if field.kind is Kind.DATE:
+            return _Wish(_bounds(town, field, low, high, ("on or after {}", "on or before {}")))
         case Between(low, high):
             when = _bounds(town, field, low, high, ("{} or later", "{} or earlier"))
             return _Wish(say(whose + "{}", label(field), when))

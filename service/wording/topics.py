@@ -238,6 +238,8 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("weekday", say("{} is a {}", on, slot("day", name)))
         case Move.GONE:
             yield single("noun", literal(domain.noun if act.domain else "one"))
+        case Move.NOT_BOOKABLE if row := town.row(next(iter(act.rows), "")):
+            yield single("nouns", facts.name_of(town, domain, row.name))
         case Move.NOT_BOOKABLE:
             yield single("nouns", literal(domain.plural if act.domain else "that"))
         case Move.MORE_BOOKINGS:

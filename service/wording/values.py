@@ -112,7 +112,8 @@ def _text(town: Town, field: Field, text: str) -> str:
         listed = (each for domain in town.schema.values() for each in domain.fields.values())
         return next((f.spellings[text] for f in listed if f.kind in _PLACES and text in f.spellings), text)
     if field.kind is Kind.TIME and _CLOCK.fullmatch(text) and minutes(text) >= DAY_MINUTES:
-        return f"{clock(minutes(text) - DAY_MINUTES)} the next day"
+        days, time = divmod(minutes(text), DAY_MINUTES)
+        return f"{clock(time)} " + ("the next day" if days == 1 else f"{days} days later")
     if field.role is Role.VEHICLE and text.islower():  # a colour, and then a make
         colour, *make = text.split()
         return " ".join([colour, *(word.title() if len(word) > _INITIALS else word.upper() for word in make)])

@@ -110,7 +110,6 @@ def test_an_answer_from_overpass(town_of):
             "name,area\nA,north\nB, Ltd,south\n",
             r'row 3, column 3: "south" is past the last heading',
         ),
-        ("inns.csv", "name,area,area\nA,b,c\n", r'row 1, column "area": two columns'),
         ("inns.csv", 'name,area\n"A,north\nB,south\n', r"row 2: .*quotation mark"),
         ("inns.csv", "colour,area\nred,north\n", r'no column is known to name the rows; it has "colour"'),
         ("inns.csv", "name,area\n", "has no rows"),

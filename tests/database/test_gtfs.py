@@ -259,8 +259,8 @@ def test_a_trip_on_demand_is_passed_over(town_of, caplog):
     ("board", "alight", "caveat"),
     [
         ("", "", None),
-        (",2", "", ("You must phone the operator to be picked up.",)),
-        (",,,0", ",,3", ("The times are estimates, and you must ask the driver to be set down.",)),
+        (",2", "", ("a pick-up only if you phone the operator",)),
+        (",,,0", ",,3", ("estimated times and a drop-off only if you ask the driver",)),
     ],
 )
 def test_a_journey_has_its_caveat(town_of, board, alight, caveat):

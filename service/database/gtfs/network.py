@@ -15,8 +15,8 @@ from service.database.matches import NOWHERE, Positions
 
 _CACHED_DAYS = 64
 _ARRANGEMENTS = {
-    Door.BY_PHONE: "you must phone the operator to be {}",
-    Door.BY_DRIVER: "you must ask the driver to be {}",
+    Door.BY_PHONE: "{} only if you phone the operator",
+    Door.BY_DRIVER: "{} only if you ask the driver",
 }
 
 
@@ -85,14 +85,14 @@ class Network:
         """What a passenger must know besides the times."""
         calls = self.calls
         said = [
-            *(["the times are estimates"] if calls.is_estimate[[board, alight]].any() else []),
+            *(["estimated times"] if calls.is_estimate[[board, alight]].any() else []),
             *(
                 _ARRANGEMENTS[door].format(what)
-                for door, what in ((calls.pickup[board], "picked up"), (calls.drop_off[alight], "set down"))
+                for door, what in ((calls.pickup[board], "a pick-up"), (calls.drop_off[alight], "a drop-off"))
                 if door in _ARRANGEMENTS
             ),
         ]
-        return f"{', and '.join(said).capitalize()}." if said else None
+        return " and ".join(said) or None
 
     def _calls_at(self, stations: Sequence[int]) -> Positions:
         groups = [self._by_station[self._ends[each] : self._ends[each + 1]] for each in stations]

@@ -83,6 +83,7 @@ def plan_read_back(
             yield Plan((stated(Move.REPLACING, replaced),))
         if proposal.clash and proposal.clash.reference not in going:
             yield Plan((stated(Move.CLASH, proposal.clash),))
+        yield from (Plan((each,)) for each in proposal.caveats)
     requests = [*to_cancel, *(proposal.request for proposal in ready)]
     yield from (Plan((Act(Move.READ_BACK, each.domain, request=each),)) for each in requests)
     yield from (Plan.asking(Act(Move.ASK_CONSENT, each.domain)) for each in requests[-1:])
@@ -102,7 +103,9 @@ def queued(draft: Draft, turn: DomainTurn) -> Act:
 
 def plan_proposal(proposal: Proposal, turn: DomainTurn) -> Iterator[Plan]:
     draft, twin = proposal.draft, proposal.twin
-    if turn.says.has(WrongWeekday) and DATE_KEY in turn.domain.details:
+    if proposal.hindrance:
+        yield proposal.hindrance
+    elif turn.says.has(WrongWeekday) and DATE_KEY in turn.domain.details:
         yield Plan.asking(_ask([DATE_KEY], proposal, turn))
     elif proposal.objection:
         yield Plan.asking(proposal.objection.act, _ask([proposal.objection.detail], proposal, turn))

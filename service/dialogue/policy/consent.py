@@ -98,6 +98,8 @@ def _is_plain_order(proposal: Proposal, turn: DomainTurn) -> bool:
     request, heard = proposal.request, turn.update.heard
     if request.action is not Action.MAKE or request.replaces or proposal.is_inferred or proposal.clash:
         return False
+    if proposal.caveats:
+        return False
     if heard.of(Book) != [Book(turn.key)] or heard.domains != [turn.key] or proposal.draft.is_queued:
         return False
     if (

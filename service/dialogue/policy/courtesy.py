@@ -9,6 +9,7 @@ from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 
 MISSES_BEFORE_HANDOVER = 3
+MAX_READINGS = 4  # A town may have sixteen stops.
 
 _MISSES = {
     Signal.FOREIGN: Move.ENGLISH_ONLY,
@@ -74,7 +75,8 @@ def _answer(unheld: Unheld, update: Update, rows: set[str], situation: Situation
 def plan_clarification(update: Update) -> Iterator[Plan]:
     for each in update.commands.of(Ambiguous)[:1]:
         fields = (each.field,) if each.field else ()
-        yield Plan.asking(Act(Move.ASK_MEANT, each.domain, fields=fields, texts=each.options))
+        texts = each.options[:MAX_READINGS] if each.field else each.options
+        yield Plan.asking(Act(Move.ASK_MEANT, each.domain, fields=fields, texts=texts))
 
 
 def plan_repeat(update: Update, situation: Situation) -> Iterator[Plan]:

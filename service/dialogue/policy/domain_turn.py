@@ -11,7 +11,7 @@ from service.dialogue.acts import Act, Move
 from service.dialogue.commands import Give
 from service.dialogue.heard import Commands
 from service.dialogue.room import with_room
-from service.dialogue.search import Search, look_up
+from service.dialogue.search import Search, is_over, look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
 from service.dialogue.update import Update
@@ -73,6 +73,13 @@ class DomainTurn:
         days = [] if self.wanted(Role.DATE) else self.domain.keys(Role.DATE)
         is_named = self.search.is_by_name and len(self.search.matches) == 1
         return (*(() if is_named else ends), *days) if self.is_journey else ()
+
+    def is_bookable(self, row: Row) -> bool:
+        return (
+            bool(self.domain.details)
+            and row.is_bookable
+            and not is_over(row, self.domain, self.situation.now)
+        )
 
     def wanted(self, role: Role) -> str | None:
         values = (only_value(self.search.wanted.get(key)) for key in self.domain.keys(role))

@@ -5,11 +5,10 @@ from itertools import islice
 
 from service.database import Row
 from service.dialogue.acts import Ending, Move, Plan
-from service.dialogue.commands import Ask, Book, Browsing, Compare, Give, Near, Sort
+from service.dialogue.commands import Ask, Book, Browsing, Compare, Constrain, Give, Near, Seek, Sort
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.rows import MAX_DESCRIBING, count, known, order_to_say
 from service.schema import Kind, Order, Role
-from service.schema.slots import TIMES
 
 FEW = 3
 
@@ -32,7 +31,8 @@ def rows_to_list(turn: DomainTurn) -> list[Row]:
         # "Book one for two on Friday" leaves the choice to the agent, whose read-back will name it.
         is_settled = says.searches or (says.has(Book) and says.has(Give))
         earlier = () if is_settled else map(turn.situation.row, turn.update.state.listed)
-        rows = search.matches if search.is_by_name else earlier
+        is_programme = turn.domain.dates and says.has(Constrain, Seek)
+        rows = search.matches if search.is_by_name or is_programme else earlier
     few = [row for row in islice(rows, FEW) if row and row in search.matches]
     return few if len(few) > 1 else []
 
@@ -41,8 +41,9 @@ def plan_list(rows: Sequence[Row], turn: DomainTurn) -> list[Plan]:
     is_first = rows[0] == turn.search.matches[0] and not turn.says.has(Ask)
     order = order_to_say(rows[0], turn) if is_first else None
     fields = [*turn.frame.questions, *([order.field] if order and order.field else [])]
-    if turn.is_journey:
-        fields = [*turn.domain.keys(*TIMES), *fields]
+    if timing := turn.domain.timing:
+        has = any if turn.is_journey else all  # An event with no start time needs no apology.
+        fields = [*(key for key in timing if has(key in row.facts for row in rows)), *fields]
     elif len({row.name for row in rows}) < len(rows):
         fields += _differing(rows, turn, turn.domain.keys(Role.ADDRESS, Role.AREA))[:1]
     is_new = is_first and (turn.says.searches or not turn.frame_before.offered)
@@ -80,7 +81,7 @@ def _plans(
     for row in rows if patchy else ():
         said = {
             Move.INFORM: known(row, turn, patchy),
-            Move.UNKNOWN: tuple(k for k in patchy if k not in row.facts),
+            Move.UNKNOWN: tuple(k for k in patchy if k not in (*row.facts, *turn.domain.keys(Role.CAVEAT))),
         }
         parts.append(tuple(turn.act(move, row, fields=each) for move, each in said.items() if each))
     return [*map(Plan, parts[:-1]), Plan.asking(*parts[-1], turn.act(Move.ASK_PICK))]

@@ -10,8 +10,10 @@ from service.booking.places import Obstacle
 from service.booking.record import Action, Booking, Request
 from service.booking.span import span_of
 from service.database import Row
+from service.dialogue.acts import Act, Plan
 from service.dialogue.outing import carried_over, clash_with
 from service.dialogue.policy.domain_turn import DomainTurn
+from service.dialogue.policy.hindrances import caveats, hindrance, occasion
 from service.dialogue.policy.objections import Objection, objection_to
 from service.dialogue.policy.searches import subject
 from service.dialogue.policy.times import is_in_the_night, next_date, settled, time_key
@@ -34,10 +36,12 @@ class Proposal:
     clash: Booking | None = None  # one that stands, at the same time
     obstacle: Obstacle | None = None
     is_over_limit: bool = False  # the visitor's
+    hindrance: Plan | None = None
+    caveats: tuple[Act, ...] = ()
 
     @property
     def is_ready(self) -> bool:
-        return not (self.missing or self.objection or self.twin or self.is_held_up)
+        return not (self.missing or self.objection or self.twin or self.is_held_up or self.hindrance)
 
     @property
     def is_held_up(self) -> bool:
@@ -64,12 +68,14 @@ def propose(draft: Draft, turn: DomainTurn) -> Proposal | None:
     row = turn.situation.row(draft.row)
     if turn.domain.shape is not Shape.SERVICE and not draft.row and not (row := subject(turn)):
         return None
-    if not draft.changes:
-        return _placed(_new(draft, row, turn), None, turn)
     booking = turn.situation.booking(draft.changes)
-    return (
-        _placed(_change(draft, booking, None if draft.row else row, turn), booking, turn) if booking else None
-    )
+    if draft.changes and not booking:
+        return None
+    proposal = _change(draft, booking, row, turn) if booking else _new(draft, row, turn)
+    if plan := hindrance(row, proposal.request, turn):
+        return dataclasses.replace(proposal, hindrance=plan)
+    proposal = dataclasses.replace(proposal, caveats=tuple(caveats(row, proposal.request, turn)))
+    return _placed(proposal, booking, turn)
 
 
 def _placed(proposal: Proposal, changing: Booking | None, turn: DomainTurn) -> Proposal:
@@ -94,6 +100,7 @@ def _placed(proposal: Proposal, changing: Booking | None, turn: DomainTurn) -> P
 def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
     domain, state, situation = turn.domain, turn.update.state, turn.situation
     given, inferred = details_of(domain, turn.frame.details), carried_over(domain, state, situation)
+    inferred |= occasion(row, turn)
     details = _dated(given | inferred | _journey(row, turn), turn)
     missing = draft.retracted or _missing(domain, details)
     if not missing and DATE_KEY in domain.details and DATE_KEY not in details:
@@ -107,9 +114,10 @@ def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
     return Proposal(draft, request, objection, twin, missing, is_inferred, clash)
 
 
-def _change(draft: Draft, booking: Booking, new_row: Row | None, turn: DomainTurn) -> Proposal:
+def _change(draft: Draft, booking: Booking, row: Row | None, turn: DomainTurn) -> Proposal:
     """A detail that the draft leaves empty is taken off the booking."""
-    present, altered = booking.request(Action.CHANGE), _dated(draft.details | _journey(new_row, turn), turn)
+    present, new_row = booking.request(Action.CHANGE), None if draft.row else row
+    altered = _dated(draft.details | _journey(new_row, turn) | occasion(row, turn), turn)
     details = {key: value for key, value in overlaid(turn.domain, present.details, altered).items() if value}
     if altered.keys() & {DATE_KEY, time_key(details, turn)}:
         details = settled(details, turn)

@@ -10,7 +10,6 @@ from service.dialogue.commands import Ask, Browsing, Signal, Sort
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.schema import Kind, OpenAt, Order, Role
 from service.schema.constraints import only_value
-from service.schema.slots import TIMES
 
 MAX_EXTRAS = 8
 MAX_DESCRIBING = 3
@@ -63,8 +62,13 @@ def needs_count(turn: DomainTurn) -> bool:
 
 
 def offer(row: Row, turn: DomainTurn, *, is_counted: bool) -> Act:
-    searched = turn.domain.keys(*TIMES) if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
-    fields = [*searched, *(sort.field for sort in turn.says.of(Sort)), *_asked(row, turn)]
+    searched = () if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
+    fields = [
+        *turn.domain.timing,
+        *searched,
+        *(sort.field for sort in turn.says.of(Sort)),
+        *_asked(row, turn),
+    ]
     # After "there are 9 museums", that it is a museum goes without saying.
     implied = turn.domain.keys(Role.CATEGORY) if is_counted and turn.wanted(Role.CATEGORY) else ()
     told, order = known(row, turn, (key for key in fields if key not in implied)), order_to_say(row, turn)
@@ -93,7 +97,7 @@ def ask_after(row: Row, turn: DomainTurn) -> tuple[Ending, ...]:
     is_new = row.key not in (turn.frame_before.focus, turn.frame.focus)
     is_booked = any(booking.row == row.key for booking in turn.situation.standing(update.state))
     book, suits, more = (turn.act(Move.ASK_BOOK),), (turn.act(Move.ASK_SUITS),), (Act(Move.ASK_MORE),)
-    if not turn.domain.details or is_booked or (turn.frame.is_declined and not is_new):
+    if not turn.is_bookable(row) or is_booked or (turn.frame.is_declined and not is_new):
         return (suits, more, ()) if is_new else (more, ())
     if turn.says.has(c.Pick, c.Give) or update.says_yes_to(Move.ASK_BOOK):
         return (book,)
@@ -155,13 +159,17 @@ def _moments_asked(row: Row, turn: DomainTurn) -> dict[str, OpenAt]:
 def _asked(row: Row, turn: DomainTurn) -> list[str]:
     answerable = turn.domain.fields.keys() - _moments_asked(row, turn).keys()
     asked = [key for key in turn.frame.questions if key in answerable]
+    # "How much is it?" may mean any of several prices.
+    amounts = [key for key in turn.domain.keys(Role.PRICE) if turn.domain.fields[key].kind is Kind.NUMBER]
+    if {*asked} & {*amounts}:
+        asked += known(row, turn, (key for key in amounts[:MAX_DESCRIBING] if key not in asked))
     if Ask(turn.key) in turn.says:
         asked += known(row, turn, [*_describing(row, turn), *turn.domain.keys(*_IN_FULL)])
     return asked
 
 
 def _describing(row: Row, turn: DomainTurn) -> tuple[str, ...]:
-    keys = turn.domain.keys(*(TIMES if turn.is_journey else _DESCRIBING))
+    keys = [*turn.domain.timing, *(() if turn.is_journey else turn.domain.keys(*_DESCRIBING))]
     return known(row, turn, keys)[:MAX_DESCRIBING] or _extras(row, turn, ())[:2]
 
 

@@ -20,6 +20,7 @@ from service.schema.slots import TIMES
 
 MAX_NARROWING = 4
 MAX_OPTIONS = 12
+_LOOKED_AT = 200
 
 
 def plan_search(turn: DomainTurn) -> list[Plan]:
@@ -55,7 +56,14 @@ def subject(turn: DomainTurn) -> Row | None:
     is_narrow = _has_time(turn) if turn.is_journey else bool(turn.frame.constraints or search.either)
     is_left_to_agent = Browsing.RECOMMEND in browsing or search.order or _was_passed_over(turn)
     is_due = is_left_to_agent or (_needs_row(turn) and is_narrow) or not _narrowing(turn)
-    return search.focus or (search.matches[0] if is_due or len(search.matches) == 1 else None)
+    return search.focus or (_first(turn) if is_due or len(search.matches) == 1 else None)
+
+
+def _first(turn: DomainTurn) -> Row:
+    """For a booking, one that takes bookings."""
+    matches = turn.search.matches
+    likely = islice(matches, _LOOKED_AT) if turn.update.state.draft(turn.key) else ()
+    return next((row for row in likely if row.is_bookable), matches[0])
 
 
 def _needs_row(turn: DomainTurn) -> bool:

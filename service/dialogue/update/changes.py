@@ -57,6 +57,8 @@ def _opened(booking: Booking, state: State, situation: Situation) -> State:
         constraints = _route(domain, latest.details)
     elif domain.name and latest.name and before.focus != latest.row:
         constraints = {domain.name.key: exactly(latest.name)}
+    if domain.dates and DATE_KEY in latest.details:
+        constraints = constraints | {domain.dates.key: exactly(latest.details[DATE_KEY])}
     details = details_of(domain, latest.details)
     frame = Frame(constraints, focus=latest.row, offered=before.offered, details=details, is_booked=True)
     return state.turned_to(domain.key, frame).with_draft(

@@ -30,7 +30,11 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
     frame = _in_order(domain, frame, {each.field for each in says.of(c.Constrain)})
     if says.has(c.WrongWeekday):
         frame = frame.without(*domain.keys(Role.DATE))
-    frame = _reconciled(domain, frame, {each.field for each in says.of(c.Constrain)}, situation)
+    told = {each.field for each in says.of(c.Constrain)}
+    if not (
+        domain.dates and told == {domain.dates.key} and state.draft(domain.key)
+    ):  # its day, and no other event
+        frame = _reconciled(domain, frame, told, situation)
     for sort in () if says.has(c.Compare) else says.of(Sort):
         frame = sorted_frame(domain, frame, sort, state, situation)
     for near in says.of(c.Near):

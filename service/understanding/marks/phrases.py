@@ -57,7 +57,8 @@ def _choices(town: Town, domain: Domain, field: Field) -> Iterator[Entry]:
         meaning = Meaning(domain.key, field.key, value)
         yield Entry(value, meaning, has_parts=True)
         yield from (Entry(phrase, meaning, Fit.ALIAS) for phrase in _other_names(field, value))
-        yield from (Entry(phrase, meaning, Fit.PARTIAL) for phrase in _alternatives(value))
+        fit = Fit.PARTIAL if "/" in value else Fit.ALIAS  # "France" is all its towns
+        yield from (Entry(phrase, meaning, fit) for phrase in _alternatives(value))
     for phrase, value in synonyms(field, values):
         if field.role is Role.CATEGORY or stems(phrase) != stems(domain.noun):
             yield Entry(phrase, Meaning(domain.key, field.key, value), Fit.ALIAS)
