@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
 
 from service.database.cells import is_known, quantity
@@ -137,14 +137,14 @@ def _sheet(path: Path, grid: Iterable[Sequence[str]], *notes: str) -> Sheet:
 
 def _numbered(headings: Sequence[str]) -> list[str]:
     """The second `phone` is `phone 2`."""
-    columns: dict[str, None] = {}
-    for heading in filter(None, headings):
-        names = chain(
-            [heading], (name for number in count(2) if (name := f"{heading} {number}") not in headings)
-        )
-        columns[next(name for name in names if name not in columns)] = None
-    names = iter(columns)
-    return [next(names) if heading else "" for heading in headings]
+    columns, taken, seen = [], set(headings), Counter[str]()
+    for heading in headings:
+        seen[heading] += 1
+        is_repeated = heading and seen[heading] > 1
+        while is_repeated and f"{heading} {seen[heading]}" in taken:
+            seen[heading] += 1
+        columns.append(f"{heading} {seen[heading]}" if is_repeated else heading)
+    return columns
 
 
 def _is_total(row: Sequence[str]) -> bool:

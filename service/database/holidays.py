@@ -32,8 +32,8 @@ def regions_of(country: str | None) -> list[str]:
 def _calendars(country: str | None, region: str | None, year: int) -> set[frozenset[date]]:
     from holidays import country_holidays
 
-    regions = [region] if region else [*regions_of(country)] or [None]
+    regions = [region] if region else regions_of(country)
     try:
-        return {frozenset(country_holidays(country or "", each, year)) for each in regions}
+        return {frozenset(country_holidays(country or "", each, year)) for each in regions or [""]}
     except NotImplementedError:
         return {frozenset()}

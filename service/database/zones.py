@@ -34,10 +34,10 @@ def _evidence(domains: list[ReadDomain], locale: str | None) -> Iterator[tuple[s
 
         for zone in _commonest(get_tz(longitude, latitude) or "" for latitude, longitude in positions):
             yield zone, "the coordinates"
-    if locale:
+    if country := country_of(locale):
         from babel.core import get_global
 
-        if len(zones := get_global("territory_zones").get(country_of(locale), ())) == 1:
+        if len(zones := get_global("territory_zones").get(country, ())) == 1:
             yield zones[0], "the locale"
 
 

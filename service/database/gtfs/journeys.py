@@ -40,7 +40,7 @@ class Journeys:
         self._domain, self._network, self._of_trips, self._days = domain, network, of_trips, days
         self._is_routed = None not in ends
         calls = network.calls
-        parts = [(NOWHERE,) * 6]
+        parts: list[tuple[Positions, ...]] = [(NOWHERE,) * 6]
         for number, day in enumerate(days):
             for back in network.clocks.days_back if day else (0,):
                 boards, alights = network.legs(*ends, _before(day, back))
