@@ -104,13 +104,17 @@ class Agent:
         clock = _StageClock()
         situations = [self.situation(message) for message in messages]
         heard = [
-            message.commands
+            message.update
+            or message.commands
             or _from_the_faq(message, situation)
             or self.reader.read(message.text, context(message.state, situation))
             for message, situation in zip(messages, situations, strict=True)
         ]
         clock.lap("understand")
-        updates = list(map(update, (message.state for message in messages), heard, situations))
+        updates = [
+            each if isinstance(each, Update) else update(message.state, each, situation)
+            for each, message, situation in zip(heard, messages, situations, strict=True)
+        ]
         decisions = list(map(_decide, updates, situations))
         clock.lap("look_up")
         decided = {at: each for at, each in enumerate(decisions) if isinstance(each, Decision)}
@@ -139,7 +143,7 @@ def _decide(update: Update, situation: Situation) -> Decision | UnreadDaysError:
     try:
         return decide(update, situation)
     except UnreadDaysError as error:
-        error.heard = update.heard
+        error.progress = update
         return error
 
 

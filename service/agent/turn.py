@@ -26,6 +26,7 @@ class Message:
     is_owner_notified: bool = True  # false if the session's owner has no address to hear of bookings at
     diary: Diary | None = None  # as in `Situation`
     allowance: int | None = None
+    update: Update | None = None  # if it has come this far before, and lacked some of the diary
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ It holds only facts of the bookings. Capacities and lengths are the town's, so t
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -90,9 +91,7 @@ class UnreadDaysError(Exception):
 
     def __init__(self, days: Iterable[VenueDay]) -> None:
         self.days = frozenset(days)
-        self.heard: Any = (
-            None  # the message's commands, if they are known, so that it is understood only once
-        )
+        self.progress: Any = None  # what the step had worked out before, and need not work out again
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,8 +160,9 @@ def needs_of(
             yield VenueDay.of(staff.key, day, person), hold
 
 
-def dates(day: str, first: int, last: int) -> list[str]:
+@lru_cache(1024)
+def dates(day: str, first: int, last: int) -> tuple[str, ...]:
     """From so many days after one to so many, as far as the calendar goes."""
     origin = date.fromisoformat(day)
     offsets = range(max(first, (date.min - origin).days), min(last, (date.max - origin).days) + 1)
-    return [(origin + timedelta(offset)).isoformat() for offset in offsets]
+    return tuple((origin + timedelta(offset)).isoformat() for offset in offsets)

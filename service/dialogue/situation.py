@@ -26,6 +26,7 @@ class Situation:
     diary: Diary | None = None  # None where there is no store, and `bookings` are all that there are
     allowance: int | None = None  # how many more bookings a visitor may hold
     new_reference: Callable[[], str] = new_reference
+    _places: dict[tuple[str, str | None], Places] = field(default_factory=dict, init=False, compare=False)
 
     def with_bookings(self, bookings: Iterable[Booking]) -> "Situation":
         newer, diary, allowance = {each.reference: each for each in bookings}, self.diary, self.allowance
@@ -34,7 +35,8 @@ class Situation:
             diary = diary and diary.moved(self._holds(older), self._holds(booking))
             if allowance is not None:
                 allowance += bool(older and older.stands) - booking.stands
-        return replace(self, bookings={**self.bookings, **newer}, diary=diary, allowance=allowance)
+        changed = replace(self, bookings={**self.bookings, **newer}, diary=diary, allowance=allowance)
+        return changed if newer else self
 
     def holding(self, request: Request) -> "Situation":
         """With the places taken that a request would take, though nothing is booked yet."""
@@ -46,7 +48,12 @@ class Situation:
         )
 
     def places(self, domain: Domain, changing: Booking | None = None) -> Places:
-        return Places(self.town, domain, self._diary, changing)
+        """A turn asks the same of them several times. Without a diary, `bookings` may change in between."""
+        if (
+            key := (domain.key, changing.reference if changing else None)
+        ) not in self._places or not self.diary:
+            self._places[key] = Places(self.town, domain, self._diary, changing)
+        return self._places[key]
 
     def row(self, key: str | None) -> Row | None:
         return self.town.row(key) if key else None

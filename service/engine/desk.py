@@ -16,9 +16,10 @@ from service.booking.answers import valid_detail
 from service.booking.clock import OFFSET_KEY
 from service.booking.diary import EVERY_VENUE, Diary, Occupancy, Period, UnreadDaysError, VenueDay
 from service.booking.personal import is_email_address
-from service.booking.places import WHOLE_DAY, Places
+from service.booking.places import Places
 from service.booking.record import Action, Booking, Request
 from service.booking.references import new_reference
+from service.booking.timeline import WHOLE_DAY
 from service.contract import diary_schemas as schemas
 from service.contract.problems import Problem, ProblemError
 from service.database import Row, Town
@@ -27,8 +28,8 @@ from service.engine.batching import MAX_ATTEMPTS
 from service.engine.live import LiveAgent
 from service.engine.upgrade import Upgrade
 from service.schema import Domain, Kind, Role, Shape
-from service.schema.calendar import DATE_KEY, clock, minutes
-from service.schema.details import STAY, TIME
+from service.schema.calendar import DATE_KEY, DAY_MINUTES, clock, minutes
+from service.schema.details import TIME
 from service.schema.slots import overlaid
 from service.store.protocol import Store
 from service.store.records import Entry
@@ -61,7 +62,9 @@ class Desk:
             rows = list(dict.fromkeys(named if scope.name else chain(busy, others)))
             places = {domain.key: Places(town, domain, diary) for domain in domains}
             for row in (shown := rows[: schemas.MAX_VENUES]):
-                diary.require(VenueDay(*each[:2]) for each in places[row.domain].days_around(row, [day]))
+                diary.require(
+                    VenueDay(*each[:2]) for each in places[row.domain].days_for(row, day, range(DAY_MINUTES))
+                )
             venues = [_venue(places[row.domain], row, day) for row in shown]
             return schemas.Availability(date=scope.date, venues=venues, truncated=len(rows) > len(shown))
 
@@ -206,7 +209,7 @@ def _checked(details: Mapping[str, str], domain: Domain, agent: Agent, is_forced
 
 
 def _venue(places: Places, row: Row, day: str) -> schemas.VenueAvailability:
-    domain, availability = places.domain, places.domain.availability
+    domain = places.domain
     closures = [
         schemas.Closure.model_validate({"from": clock(start), "to": clock(end), "name": name or None})
         for name in (EVERY_VENUE, row.name)
@@ -215,18 +218,17 @@ def _venue(places: Places, row: Row, day: str) -> schemas.VenueAvailability:
     times = []
     for start, period in _periods(places, row, day):
         at = None if start is None else clock(start)
-        taken, is_closed = places.taken(row, day, period), places.is_closed(row, day, period)
+        taken, is_closed = places.taken(row, day, period), places.timeline.is_closed(row, day, period)
         is_free = not (
             taken
             if places.is_staff
             else places.obstacle(row, {DATE_KEY: day} | ({TIME.key: at} if at else {}))
         )
         times.append(schemas.Slot(time=at, taken=taken, closed=is_closed, free=is_free and not is_closed))
-    counts = availability.counts if availability else "bookings"
     return schemas.VenueAvailability(
         domain=domain.key,
         name=row.name,
-        counts=counts,
+        counts=places.counts,
         capacity=places.capacity(row),
         closures=closures,
         times=times,
@@ -234,8 +236,7 @@ def _venue(places: Places, row: Row, day: str) -> schemas.VenueAvailability:
 
 
 def _periods(places: Places, row: Row, day: str) -> Iterator[tuple[int | None, Period]]:
-    details = places.domain.details
-    if not places.is_staff and (TIME.key not in details or STAY.key in details):
+    if not (places.is_staff or places.is_timed):
         yield None, WHOLE_DAY
         return
     booked = (hold.start for hold in places.diary.on(VenueDay.of(row.domain, day, row.name)).holds)

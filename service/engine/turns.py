@@ -194,9 +194,7 @@ class Turns:
             if due := list(unread):
                 diary = await self._read_diary({day for each in unread.values() for day in each.days}, diary)
             for at, error in unread.items():
-                messages[at] = replace(
-                    messages[at], commands=error.heard or messages[at].commands, diary=diary
-                )
+                messages[at] = replace(messages[at], update=error.progress, diary=diary)
         return [outcomes[at] for at in range(len(messages))]
 
     async def _read_diary(self, days: Collection[VenueDay], known: Diary | None) -> Diary:

@@ -1,10 +1,11 @@
 """What a reply owes about room: that there is none, which times are free, and which are nearest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from service.booking.clock import exists, local_time
 from service.booking.diary import dates
 from service.booking.places import Obstacle, Places
 from service.database import Row
@@ -12,9 +13,11 @@ from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Vacancies
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal
+from service.dialogue.policy.times import has_passed
 from service.dialogue.room import when_wanted
 from service.schema import Role
-from service.schema.calendar import DATE_KEY, DAY_MINUTES, clock, minutes
+from service.schema.calendar import DATE_KEY, DAY_MINUTES, NIGHT_ENDS, clock, minutes
+from service.schema.details import TIME
 
 MAX_ALTERNATIVES = 3
 DAYS_AHEAD = 28  # in which a free time is looked for
@@ -65,10 +68,9 @@ class _Venue:
     def details(self) -> dict[str, str]:
         return self.proposal.request.details
 
-    @cached_property
+    @property
     def time_key(self) -> str | None:
-        time = self.turn.domain.detail_for(Role.TIME)
-        return time.key if time and not self.turn.domain.detail_for(Role.NIGHTS) else None
+        return TIME.key if self.places.is_timed else None
 
     def ask(self, role: Role) -> Act:
         field = self.turn.domain.detail_for(role) or self.turn.domain.details[DATE_KEY]
@@ -112,21 +114,29 @@ class _Venue:
 
     def _is_free(self, differing: dict[str, str]) -> bool:
         details = self.details | differing
-        moment = f"{details[DATE_KEY]} {details.get(self.time_key or '', '24:00')}"
-        return moment >= f"{self.turn.situation.now:%Y-%m-%d %H:%M}" and not self.places.obstacle(
-            self.row, details
-        )
+        time = details.get(self.time_key or "", "24:00")
+        return self._is_to_come(details[DATE_KEY], time) and not self.places.obstacle(self.row, details)
+
+    def _is_to_come(self, day: str, time: str) -> bool:
+        zone = self.turn.situation.town.timezone
+        if day > self._today and time >= NIGHT_ENDS:
+            return True
+        local = local_time(day, time, zone)
+        return exists(local, zone) and not has_passed(local, self.turn)
 
     def _free(self, day: str, starts: list[int]) -> Iterator[str]:
-        times = (clock(start) for start in starts)
-        return (time for time in times if self._is_free({DATE_KEY: day, self.time_key or "": time}))
+        times = map(clock, self.places.free(self.row, self.details, day, starts))
+        return (time for time in times if self._is_to_come(day, time))
 
-    def _first_free_day(self, days: list[str]) -> tuple[str | None, list[str]]:
+    def _first_free_day(self, days: Sequence[str]) -> tuple[str | None, list[str]]:
         """The diary is read a few days at a time, since the first mostly has room."""
         for some in (days[:1], days[1:7], days[7:]):
-            self.places.diary.require(self.places.days_around(self.row, some))
+            starts = {day: self.places.starts(self.row, day) or [] for day in some}
+            self.places.diary.require(
+                e for day in some for e in self.places.days_for(self.row, day, starts[day])
+            )
             for day in some:
-                if times := list(self._free(day, self.places.starts(self.row, day) or [])):
+                if times := list(self._free(day, starts[day])):
                     return day, times
         return None, []
 
@@ -138,7 +148,6 @@ class _Venue:
             step = self.places.step(self.row)
             near = range(-(_UNKNOWN_HOURS_MINUTES // step) * step, _UNKNOWN_HOURS_MINUTES + 1, step)
             starts = [asked + offset for offset in near if 0 <= asked + offset < DAY_MINUTES]
-        self.places.diary.require(self.places.days_around(self.row, [day]))
         nearest = self._free(day, sorted(starts, key=lambda start: abs(start - asked)))
         return [{self.time_key: time} for time in sorted(islice(nearest, MAX_ALTERNATIVES))]
 
