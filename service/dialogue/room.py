@@ -22,7 +22,7 @@ def when_wanted(domain: Domain, details: dict[str, str]) -> dict[str, str]:
         return {}
     roles = (Role.DATE, Role.TIME, Role.PARTY, Role.NIGHTS, Role.ROOMS, Role.STAFF)
     fields = (domain.details[key] for key in details if key in domain.details)
-    return {each.key: details[each.key] for each in fields if each.role in roles and details[each.key]}
+    return {key: details[key] for key in (DATE_KEY, *(each.key for each in fields if each.role in roles))}
 
 
 def with_room(search: Search, domain: Domain, frame: Frame, situation: Situation, kept: str | None) -> Search:

@@ -19,6 +19,9 @@ largest_party = 6
 [domains.hotel]
 availability = { capacity = 2, counts = "rooms" }
 
+[domains.event]
+availability = { capacity = "places", counts = "people" }
+
 [domains.stylist]
 
 [domains.service]
@@ -32,6 +35,7 @@ Fig,Greek,4,Mo-Su 18:00-22:00
 Owl,Bar food,2,Mo-Su 20:00-03:00
 Nook,Tapas,2,
 """,
+    "events.csv": "name,date,time,places\nQuiz,2027-05-07,14:00,3\nQuiz,2027-05-07,15:00,3\n",
     "hotels.csv": "name,area\nThe Lodge,north\n",
     "stylists.csv": "name,working hours\nJo,Mo-Fr 09:00-12:00\nSam,Th-Fr 10:00-14:00\n",
     "services.csv": "name,duration\nHaircut,45 min\nColour,1h 30\n",

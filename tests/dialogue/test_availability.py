@@ -2,7 +2,18 @@
 
 import pytest
 
-from service.dialogue.commands import Book, Browse, Browsing, Cancel, Change, Retract, Signal, Then, Vacancies
+from service.dialogue.commands import (
+    Book,
+    Browse,
+    Browsing,
+    Cancel,
+    Change,
+    Pick,
+    Retract,
+    Signal,
+    Then,
+    Vacancies,
+)
 from service.dialogue.state import History
 from service.wording import TEMPLATES, Brief, Writer
 from tests.booking.towns import small_town
@@ -268,3 +279,20 @@ def test_two_that_are_ordered_together_do_not_share_one_place(guest):
     assert talk.pending.details["time"] == "18:00"
     assert talk.say(Signal.YES) == "done no_room ask_alternative"
     assert len(guest(table("Fig"), Then(), room(), allowance=1).state.pending) == 1
+
+
+def test_each_event_has_places_of_its_own(guest):
+    def tickets(people, showing=0):
+        row = small_town().rows("event")[showing]
+        talk = guest(Book("event"), Pick("event", row.key), give("event", people=people))
+        if talk.state.pending:
+            talk.say(Signal.YES)
+        return talk
+
+    assert is_booked(tickets("2"))
+    talk = tickets("2")
+    assert f"Quiz has no room for 2 people {ON_FRIDAY}. Would you like it for 1 person instead?" in text(talk)
+    talk.say(Signal.YES), talk.say(Signal.YES)
+    assert is_booked(talk)
+    assert tickets("1").act("no_room")
+    assert is_booked(tickets("3", showing=1))

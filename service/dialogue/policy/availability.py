@@ -17,7 +17,7 @@ from service.dialogue.policy.times import has_passed
 from service.dialogue.room import when_wanted
 from service.schema import Role
 from service.schema.calendar import DATE_KEY, DAY_MINUTES, NIGHT_ENDS, clock, minutes
-from service.schema.details import TIME
+from service.schema.details import PEOPLE, TIME
 
 MAX_ALTERNATIVES = 3
 DAYS_AHEAD = 28  # in which a free time is looked for
@@ -73,13 +73,15 @@ class _Venue:
         return TIME.key if self.places.is_timed else None
 
     def ask(self, role: Role) -> Act:
-        field = self.turn.domain.detail_for(role) or self.turn.domain.details[DATE_KEY]
-        return self.turn.act(Move.ASK_DETAIL, details=(field.key,))
+        """An event's date is no detail, and is searched by."""
+        if detail := self.turn.domain.detail_for(role):
+            return self.turn.act(Move.ASK_DETAIL, details=(detail.key,))
+        return self.turn.act(Move.ASK_FIELD, fields=tuple(self.turn.domain.keys(role)))
 
     def plan_free_times(self, wants: str) -> Plan:
         """On the day asked for or else, as the reply then says, on the next that has any."""
         turn, asked = self.turn, self.details.get(DATE_KEY)
-        days = dates(asked or self._today, 0, DAYS_AHEAD)
+        days = dates(asked or self._today, 0, 0 if turn.domain.dates else DAYS_AHEAD)
         if self.places.starts(self.row, days[0]) is None or (
             turn.situation.has_operator and not self.row.limits
         ):
@@ -88,7 +90,7 @@ class _Venue:
         owed = [self._refusal(Obstacle.FULL, self._when(asked))] if asked and day != asked else []
         if not (day and self.time_key):
             nothing = turn.act(Move.NO_ROOM, self.row, texts=("SOON",), count=DAYS_AHEAD)
-            return Plan.asking(nothing, self.ask(Role.DATE))
+            return Plan.asking(*owed if turn.domain.dates else [nothing], self.ask(Role.DATE))
         shown = {"earliest": times[:1], "latest": times[-1:]}.get(wants, times)
         offers = tuple(self._when(day) | {self.time_key: time} for time in shown)
         listing = turn.act(Move.FREE_TIMES, self.row, alternatives=offers, texts=(wants,))
@@ -97,9 +99,21 @@ class _Venue:
 
     def plan_alternatives(self, obstacle: Obstacle) -> Plan:
         when = when_wanted(self.turn.domain, self.details) or self._when(self.details[DATE_KEY])
-        others = [*self._nearest_times(), *self._other_staff()] or self._nearest_days()
+        others = [*self._nearest_times(), *self._other_staff()]
+        if self.turn.domain.dates and not others:
+            return self._plan_event(self._refusal(obstacle, when))
+        others = others or self._nearest_days()
         question = self.turn.act(Move.ASK_ALTERNATIVE, alternatives=tuple(others))
         return Plan.asking(self._refusal(obstacle, when), question if others else self.ask(Role.DATE))
+
+    def _plan_event(self, refusal: Act) -> Plan:
+        """It cannot be moved, but there may be places for fewer."""
+        party = int(self.details.get(PEOPLE.key, 1))
+        fewer = ({PEOPLE.key: str(size)} for size in range(party - 1, 0, -1))
+        if most := next(filter(self._is_free, fewer), None):
+            return Plan.asking(refusal, self.turn.act(Move.ASK_ALTERNATIVE, alternatives=(most,)))
+        is_run = any(len(self.row.facts.get(key, ())) > 1 for key in self.turn.domain.keys(Role.DATE))
+        return Plan.asking(refusal, self.ask(Role.DATE)) if is_run else Plan.telling(refusal)
 
     @property
     def _today(self) -> str:
