@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from email.utils import getaddresses
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -64,6 +65,23 @@ def _require_signing_secrets(secrets: SecretStr) -> SecretStr:
     return secrets
 
 
+def _require_smtp_address(url: SecretStr) -> SecretStr:
+    with suppress(ValueError):
+        parts = urlsplit(url.get_secret_value())
+        has_more = parts.path.strip("/") or parts.query or parts.fragment
+        if parts.scheme in ("smtp", "smtps") and parts.hostname and parts.port != 0 and not has_more:
+            return url
+    advice = "Give smtp[s]://[USER:PASSWORD@]HOST[:PORT], with any / ? # or @ in them percent-encoded"
+    raise PydanticCustomError("smtp_address", advice)
+
+
+def _require_sender(sender: str) -> str:
+    addresses = [address for _, address in getaddresses([sender])]
+    if not (sender.isprintable() and len(addresses) == 1 and re.fullmatch(r"[!-~]+@[!-~]+", addresses[0])):
+        raise PydanticCustomError("sender", "Give one address, such as Luigi's <bookings@example.com>")
+    return sender
+
+
 Lifetime = Annotated[float, Field(ge=0.001, le=100 * 365 * _DAY)]
 Origin = Annotated[str, Field(pattern=r"^(\*|[a-z][a-z0-9+.-]*://[^/\s]+)$")]
 HostName = Annotated[str, AfterValidator(_require_host_name)]
@@ -103,6 +121,10 @@ class Settings(BaseSettings):
     booking_url: Annotated[SecretStr, AfterValidator(_require_web_address)] | None = None
     booking_secret: Annotated[SecretStr, AfterValidator(_require_signing_secrets)] | None = None
 
+    notify_urls: SecretStr = SecretStr("")
+    smtp_url: Annotated[SecretStr, AfterValidator(_require_smtp_address)] | None = None
+    mail_from: Annotated[str, AfterValidator(_require_sender)] | None = None
+
     session_ttl_seconds: Lifetime = _DAY
     booking_ttl_seconds: Lifetime = 90 * _DAY
     review_ttl_seconds: Lifetime | None = None
@@ -126,6 +148,13 @@ class Settings(BaseSettings):
         if secret is None and info.data.get("booking_url"):
             raise PydanticCustomError("missing", "Set it too, to sign the calls to CONCIERGE_BOOKING_URL")
         return secret
+
+    @field_validator("mail_from")
+    @classmethod
+    def _require_with_smtp(cls, sender: str | None, info: ValidationInfo) -> str | None:
+        if sender is None and info.data.get("smtp_url"):
+            raise PydanticCustomError("missing", "Set it too, for the mail sent through CONCIERGE_SMTP_URL")
+        return sender
 
 
 def load_settings(**options: Any) -> Settings:

@@ -12,6 +12,7 @@ import msgspec
 from service.agent.context import context
 from service.agent.reply import reply
 from service.agent.turn import Message, Outcome
+from service.booking.audience import NOBODY, Audience
 from service.booking.diary import UnreadDaysError
 from service.booking.record import Booking
 from service.database import Town
@@ -23,6 +24,7 @@ from service.dialogue.update import Update, update
 from service.errors import ConciergeError
 from service.inference.bundle import Manifest, load_bundles
 from service.inference.runtime import resolve_device
+from service.understanding.marks.codes import find_contacts
 from service.understanding.tracker import Reader, Tracker
 from service.wording import Brief, Wording, Writer
 
@@ -41,6 +43,7 @@ class Agent:
     fixed_now: datetime | None = None  # in place of the town's clock
     has_operator: bool = False
     is_consent_given: bool = False
+    audience: Audience = NOBODY
 
     @classmethod
     def load(
@@ -71,6 +74,7 @@ class Agent:
         return self.fixed_now or datetime.now(self.town.timezone).replace(tzinfo=None)
 
     def situation(self, message: Message) -> Situation:
+        is_notified = message.is_owner_notified
         return Situation(
             self.town,
             self.now(),
@@ -78,7 +82,9 @@ class Agent:
             message.may_quote,
             self.has_operator,
             self.is_consent_given,
-            is_venue_told=message.is_owner_notified or self.has_operator or self.town.is_demonstration,
+            is_venue_told=is_notified is not False or self.has_operator or self.town.is_demonstration,
+            can_pass_on=bool(is_notified),
+            contacts=find_contacts(message.text) if is_notified else (),
             diary=message.diary,
             allowance=message.allowance,
         )

@@ -35,7 +35,7 @@ def reply(update: Update, state: State, wording: Wording, situation: Situation) 
         ),
         pending=next(iter(state.pending), None),
         suggestions=suggest(state, situation),
-        handover=any(act.move is Move.HANDOVER for act in acts),
+        handover=any(act.move in (Move.HANDOVER, Move.PASSED_ON) for act in acts),
     )
 
 

@@ -67,6 +67,8 @@ def _answers(question: Act, domain: Domain | None, state: State, situation: Situ
             yield "Never mind"
         case Move.ASK_FIELD | Move.ASK_RELAX, Domain() if question.fields:
             yield from _values(question, domain, state, situation)
+        case Move.ASK_CONTACT, _:
+            yield "No, thank you"
         case Move.ASK_CHANGE, _:
             yield "Never mind"
         case _:

@@ -23,7 +23,8 @@ class Message:
     bookings: Mapping[str, Booking] = field(default_factory=dict)
     may_quote: bool = True  # false once the caller has guessed too many references
     commands: Sequence[Command] | None = None  # in place of the tracker's reading: a widget's "/restart"
-    is_owner_notified: bool = True  # false if the session's owner has no address to hear of bookings at
+    # Whether the session's owner has an address to notify. None where no server takes the turn, as in a test.
+    is_owner_notified: bool | None = None
     diary: Diary | None = None  # as in `Situation`
     allowance: int | None = None
     update: Update | None = None  # if it has come this far before, and lacked some of the diary

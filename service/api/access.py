@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from service.api.addresses import Addresses
 from service.api.cors import is_open_to_any_page
-from service.api.keys import ANONYMOUS, Credential, CredentialKind, Keyring, digest
+from service.api.keys import ANONYMOUS, KEYLESS, Credential, CredentialKind, Keyring, calendar_token, digest
 from service.api.limits import MINUTE, REQUEST, TURN, Cost, RateLimit, VisitorLimits
 from service.api.sites import is_from_another_site
 from service.api.tokens import Tokens
@@ -51,7 +51,7 @@ class Access:
     def identify(self, request: Request, in_address: str | None = None) -> Credential:
         """By the request's header, or else by `in_address`. Without keys, all are one nameless owner."""
         if not self._keys:
-            return Credential(CredentialKind.SECRET_KEY, ANONYMOUS, "")
+            return KEYLESS
         if in_address:
             self._keep_secret(request, self._keys.find(in_address))
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
@@ -83,6 +83,20 @@ class Access:
                 self._visitor_limits.arrive(self._addresses.of(request))
             credential = Credential(CredentialKind.TOKEN, credential.owner, visitor)
         return self._charge(request, credential, TURN)
+
+    def calendar_token(self, request: Request) -> str:
+        """It is made from the caller's secret key, and so lasts as long as that does."""
+        return calendar_token(self.identify(request))
+
+    def admit_subscriber(self, token: str) -> str:
+        """The owner whose calendar it is."""
+        if not (credential := self._keys.find_subscriber(token)):
+            raise ProblemError(
+                Problem.UNAUTHORIZED, "There is no such calendar. Its key may have been replaced."
+            )
+        if self._key_limit:
+            self._key_limit.spend(credential.name)
+        return credential.owner
 
     def new_token(self, request: Request) -> str:
         """For a page with a site key, or for the owner's own server."""

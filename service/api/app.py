@@ -2,6 +2,8 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
 
 from fastapi import FastAPI
 from starlette.requests import Request
@@ -16,6 +18,7 @@ from service.api.cors import add_cors
 from service.api.diary_routes import add_diary_routes
 from service.api.middleware import Envelope
 from service.api.openapi import add_components
+from service.api.owner_routes import add_owner_routes
 from service.api.pages import add_pages
 from service.api.routes import add_dialogue_routes, add_operator_routes
 from service.api.sites import SiteCheck
@@ -26,6 +29,8 @@ from service.engine.background import in_background
 from service.engine.desk import Desk
 from service.engine.live import LiveAgent
 from service.engine.metrics import Metrics
+from service.engine.notifications.channels import Channels
+from service.engine.notifications.notifier import notifying
 from service.engine.outbox import open_outbox
 from service.engine.turns import Turns
 from service.engine.upgrade import Upgrade
@@ -42,8 +47,10 @@ _NOTICE = "Bookings are only recorded here: no venue hears of them."
 async def open_app(
     live: LiveAgent, store: Store, access: Access, settings: Settings, log_requests: bool = True
 ) -> AsyncIterator[FastAPI]:
-    """While it is open, the town is kept fresh and unsettled bookings are sent again."""
+    """While it is open, the town is kept fresh, and unsettled bookings and notifications are sent."""
     model = choose_model(live.agent, settings)
+    channels = Channels.of(settings)
+    live.agent = replace(live.agent, audience=channels.audience)
     metrics = Metrics(live.agent, model)
     metrics.expose_risks(store)
     upgrade = Upgrade(store, live)
@@ -52,6 +59,7 @@ async def open_app(
     async with (
         in_background(live.keep_fresh(metrics.count_reload)),
         access.tokens.signing_with(store),
+        notifying(channels, live, store, metrics),
         open_outbox(settings, live, store, metrics) as outbox,
     ):
         app = _bare_app(access, metrics, settings, log_requests)
@@ -59,8 +67,9 @@ async def open_app(
         add_dialogue_routes(app.router, access, live, turns, store)
         add_booking_routes(app.router, access, live, store, outbox, metrics)
         add_diary_routes(app.router, access, Desk(store, live, upgrade), outbox, metrics)
+        add_owner_routes(app.router, access, live, store)
         add_visitor_routes(app.router, access, store, metrics)
-        add_operator_routes(app.router, access, store, metrics, lambda: _describe(live, model))
+        add_operator_routes(app.router, access, store, metrics, partial(_describe, live, model))
         add_pages(app)
         add_components(app)
         yield app
@@ -91,13 +100,14 @@ def choose_model(agent: Agent, settings: Settings) -> str:
     return model
 
 
-def _describe(live: LiveAgent, default: str) -> schemas.Models:
+def _describe(live: LiveAgent, default: str, owner: str) -> schemas.Models:
     agent, town = live.agent, live.agent.town
+    is_told = agent.has_operator or (agent.audience.includes(owner) and not town.is_demonstration)
     return schemas.Models(
         default=default,
         device=agent.device,
         database=views.database(town, agent.now()),
-        notice=None if agent.has_operator else _NOTICE,
+        notice=None if is_told else _NOTICE,
         models=[
             schemas.Model(name=name, architecture=manifest.architecture, scores=manifest.scores)
             for name, manifest in agent.models.items()

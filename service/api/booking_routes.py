@@ -10,7 +10,7 @@ from service.api import inputs, openapi
 from service.api.access import Access
 from service.api.routing import json_response, route
 from service.booking import lifecycle
-from service.booking.ical import calendar_file
+from service.booking.ical import MEDIA_TYPE, calendar_file
 from service.booking.record import Action
 from service.booking.span import span_of
 from service.contract import schemas, views
@@ -22,8 +22,6 @@ from service.engine.metrics import Metrics
 from service.engine.outbox import Outbox
 from service.store.protocol import Store
 from service.store.records import Entry
-
-_CALENDAR = "text/calendar"
 
 
 def add_booking_routes(
@@ -39,7 +37,7 @@ def add_booking_routes(
         """List bookings by date and time, a page at a time."""
         caller, query = access.admit(request), inputs.query(request, schemas.BookingQuery)
         wanted = ledger.Filter(
-            query.date or query.first, query.date or query.last, query.domain, query.status
+            query.date or query.first, query.date or query.last, query.domain, query.status, query.search
         )
         page: list[Entry] = []
         after = None
@@ -61,7 +59,7 @@ def add_booking_routes(
         caller, name = access.admit(request), _reference(request)
         entry = await store.booking(caller.owner, name.removesuffix(".ICS"))
         entry = found(entry if entry and caller.may_see(entry) else None)
-        if name.endswith(".ICS") or request.headers.get("accept", "").startswith(_CALENDAR):
+        if name.endswith(".ICS") or request.headers.get("accept", "").startswith(MEDIA_TYPE):
             return _as_calendar(entry, live.agent.town)
         return _as_json(entry)
 
@@ -112,4 +110,6 @@ def _as_calendar(entry: Entry, town: Town) -> Response:
         "Cache-Control": "no-store",
         "Content-Disposition": f'attachment; filename="{booking.reference}.ics"',
     }
-    return Response(calendar_file(booking, span, town, entry.personal), headers=headers, media_type=_CALENDAR)
+    return Response(
+        calendar_file(booking, span, town, entry.personal), headers=headers, media_type=MEDIA_TYPE
+    )

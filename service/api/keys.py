@@ -26,6 +26,9 @@ class Credential(NamedTuple):
     name: str  # a key's digest, or a token's visitor
 
 
+KEYLESS = Credential(CredentialKind.SECRET_KEY, ANONYMOUS, "")
+
+
 class Keyring:
     def __init__(self, settings: Settings) -> None:
         self._by_digest: dict[str, Credential] = {}
@@ -47,12 +50,21 @@ class Keyring:
         """Digests are compared, so the time that this takes says nothing about a key."""
         return self._by_digest.get(digest(key))
 
+    def find_subscriber(self, token: str) -> Credential | None:
+        keys = (key for key in self._by_digest.values() or [KEYLESS] if key.kind is CredentialKind.SECRET_KEY)
+        return next((key for key in keys if digest(calendar_token(key)) == digest(token)), None)
+
     def owners(self, *kinds: CredentialKind) -> set[str]:
         return {key.owner for key in self._by_digest.values() if key.kind in kinds}
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def calendar_token(key: Credential) -> str:
+    """It reads the owner's calendar, and tells nothing of the key."""
+    return digest(f"calendar:{key.name}")[:40]
 
 
 def _parsed(kind: CredentialKind, variable: str, entries: str) -> Iterator[tuple[str, Credential]]:

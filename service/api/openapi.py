@@ -129,7 +129,7 @@ def _restore_examples(document: Json, app: FastAPI) -> None:
 _MODELS = (
     *(schemas.TurnRequest, schemas.Turn, schemas.Session, schemas.Models, schemas.Status),
     *(schemas.RasaMessage, schemas.RasaReply, schemas.Bookings, ProblemDocument),
-    *(schemas.Visitor, review_schemas.Feedback, review_schemas.Review),
+    *(schemas.Visitor, review_schemas.Feedback, review_schemas.Review, review_schemas.Done, schemas.Owner),
     *(
         diary_schemas.Availability,
         diary_schemas.NewBooking,
@@ -280,6 +280,29 @@ READ_REVIEW = Operation(
     parameters=query_parameters(review_schemas.ReviewQuery),
     returns=_json(_schema(review_schemas.Review), examples.REVIEW),
     problems=(Problem.INVALID_REQUEST, Problem.STORE_UNAVAILABLE),
+)
+MARK_DONE = Operation(
+    tag="visitors",
+    status=204,
+    takes=_json(_schema(review_schemas.Done), {"reason": "ignored", "subject": "with a view"}),
+    problems=(*_WITH_A_BODY, Problem.STORE_UNAVAILABLE),
+)
+READ_OWNER = Operation(
+    tag="bookings",
+    returns=_json(
+        _schema(schemas.Owner),
+        {"today": "2027-05-03", "calendar": "calendar/3f9c.ics", "reload_failure": None},
+    ),
+)
+READ_CALENDAR = Operation(
+    tag="bookings",
+    parameters=({"name": "token", "in": "path", "required": True, "schema": {"type": "string"}},),
+    returns={"text/calendar": {"schema": {"type": "string"}}},
+    problems=(
+        *(Problem.UNAUTHORIZED, Problem.NOT_FOUND, Problem.UNKNOWN_HOST, Problem.UNKNOWN_ORIGIN),
+        *(Problem.RATE_LIMITED, Problem.STORE_UNAVAILABLE),
+    ),
+    security=(),
 )
 RASA_WEBHOOK = Operation(
     tag="rasa",

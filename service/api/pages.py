@@ -1,4 +1,4 @@
-"""The chat page, the review page, the widget and the API reference. None loads anything from elsewhere."""
+"""The chat page, the owner's pages, the widget and the API reference. None loads anything from elsewhere."""
 
 import hashlib
 import re
@@ -46,6 +46,10 @@ def add_pages(app: FastAPI) -> None:
     @app.get("/", include_in_schema=False)
     async def chat_page(request: Request) -> Response:
         return _serve(request, page, "index.html", _PAGE_HEADERS)
+
+    @app.get("/owner.html", include_in_schema=False)
+    async def owner_page(request: Request) -> Response:
+        return _serve(request, page, "owner.html", _PAGE_HEADERS)
 
     @app.get("/review.html", include_in_schema=False)
     async def review_page(request: Request) -> Response:

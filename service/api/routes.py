@@ -87,13 +87,12 @@ def add_dialogue_routes(
 
 
 def add_operator_routes(
-    router: APIRouter, access: Access, store: Store, metrics: Metrics, models: Callable[[], schemas.Models]
+    router: APIRouter, access: Access, store: Store, metrics: Metrics, models: Callable[[str], schemas.Models]
 ) -> None:
     @route(router, "GET", "/models", openapi.LIST_MODELS)
     async def list_models(request: Request) -> Response:
         """List the loaded models with their scores, the device in use and the database."""
-        access.admit(request)
-        return json_response(models().model_dump_json())
+        return json_response(models(access.admit(request).owner).model_dump_json())
 
     @route(router, "GET", "/healthz", openapi.CHECK_HEALTH)
     async def check_health(request: Request) -> Response:

@@ -21,6 +21,7 @@ from service.api.connections import Connection, Limits, affordable_connections
 from service.dialogue.state import State
 from service.engine.live import LiveAgent
 from service.engine.logs import capture_library_logs, log
+from service.engine.notifications.channels import Channels
 from service.engine.risks import watching_risks
 from service.errors import ConciergeError
 from service.settings import Settings
@@ -40,6 +41,7 @@ def serve(settings: Settings) -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, lambda number, _: early_hangups.append(number))
     access = Access(settings)
+    Channels.of(settings).require_owners(access.owners)
     with _bind(settings, may_leave_loopback=access.needs_key or settings.allow_anonymous) as listener:
         capture_library_logs()
         live = LiveAgent.load(settings)

@@ -9,10 +9,10 @@ from service.api.access import Access
 from service.api.routing import json_response, route
 from service.contract import schemas
 from service.contract.problems import Problem, ProblemError
-from service.contract.review_schemas import Feedback, ReviewQuery
+from service.contract.review_schemas import Done, Feedback, ReviewQuery
 from service.engine.incidents import thumbs_down
 from service.engine.metrics import Metrics
-from service.engine.review import review
+from service.engine.review import mark_done, review
 from service.store.protocol import Store
 
 
@@ -44,3 +44,9 @@ def add_visitor_routes(router: APIRouter, access: Access, store: Store, metrics:
         """List the turns in which the agent failed, grouped and commonest first, with their conversations."""
         owner, query = access.admit_owner(request), inputs.query(request, ReviewQuery)
         return json_response((await review(store, owner, query)).model_dump_json())
+
+    @route(router, "POST", "/review/done", openapi.MARK_DONE)
+    async def mark_group_done(request: Request) -> Response:
+        """Take a group out of the review. It comes back if it happens again."""
+        await mark_done(store, access.admit_owner(request), await inputs.json_body(request, Done))
+        return Response(status_code=204)

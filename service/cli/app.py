@@ -137,6 +137,7 @@ def chat(
 def check(
     folder: Annotated[str, typer.Argument(metavar="FOLDER", help="A town's files, or sample.")],
     write: Annotated[bool, typer.Option("--write", help="Save what was inferred as town.toml.")] = False,
+    notify: Annotated[bool, typer.Option("--notify", help="Send a test message to each address.")] = False,
 ) -> None:
     """Show what the agent makes of a town's files, and what visitors will see."""
     from service.database.folder import read_folder
@@ -150,6 +151,13 @@ def check(
     typer.echo(report(read))
     if write:
         typer.echo(f"\n{save_config(read, path)}")
+    if notify:
+        from service.cli.notify import send_tests
+        from service.settings import load_settings
+
+        typer.echo()
+        if not send_tests(load_settings()):
+            raise typer.Exit(1)
 
 
 app.command("test")(check_conversations)

@@ -7,7 +7,7 @@ from service.contract import schemas
 from service.database import Row, Town
 from service.schema import YES, Domain, Field, Kind, Role, Shape
 from service.schema.constraints import exactly
-from service.schema.details import DATE
+from service.schema.details import DATE, NOTE
 from service.wording import spoken
 
 _MAX_TAGS = 8
@@ -57,6 +57,8 @@ def labels(domain: Domain) -> schemas.Labels:
         fields |= domain.fields
     elif domain.shape is Shape.TIMETABLE:
         fields = {DATE.key: DATE} | {key: domain.fields[key] for key in domain.keys(*_ON_THE_ROUTE)} | fields
+    if domain.details:
+        fields[NOTE.key] = NOTE
     return schemas.Labels(
         noun=domain.noun,
         details={key: schemas.Label(label=_label(field), role=field.role) for key, field in fields.items()},

@@ -22,6 +22,14 @@ class ReviewQuery(BaseModel):
     examples: int = Field(default=3, ge=0, le=MAX_EXAMPLES, description="How many of each group's turns.")
 
 
+class Done(BaseModel):
+    """A group, as the review gave it."""
+
+    reason: Reason
+    subject: str
+    domain: str | None = None
+
+
 class Occurrence(BaseModel):
     session: str
     visitor: str | None = Field(description="Send it as `visitor` to read or erase the session.")

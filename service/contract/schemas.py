@@ -112,6 +112,7 @@ class BookingQuery(BaseModel):
     last: datetime.date | None = Field(None, alias="to", description="Only those on or before this day.")
     domain: str | None = None
     status: BookingStatus | None = None
+    search: str = Field("", max_length=200, description="Words of its reference, venue or details.")
     limit: int = Field(50, ge=1, le=MAX_PAGE)
     after: str = Field("", pattern=r"^[0-9A-Z:_-]{0,64}$", description="The `next` of the page before.")
 
@@ -216,6 +217,12 @@ class Models(BaseModel):
     database: Database
     notice: str | None = Field(description="To be shown to users, if no venue hears of their bookings.")
     models: list[Model]
+
+
+class Owner(BaseModel):
+    today: datetime.date = Field(description="In the town.")
+    calendar: str = Field(description="The private address to subscribe to, relative to the server's.")
+    reload_failure: str | None = Field(description="Why this replica still serves the town's older files.")
 
 
 class Status(BaseModel):

@@ -24,6 +24,9 @@ class Move(StrEnum):
     ENGLISH_ONLY = auto()
     EMERGENCY = auto()
     HANDOVER = auto()  # texts: the town's contact, or none if it has none
+    PASSED_ON = (
+        auto()
+    )  # the conversation has gone to the owner. texts: where the user can be reached, if given
     CANNOT_CHECK = auto()  # texts: wishes, in the user's words
     CANNOT_ANSWER = auto()  # texts: questions, in the user's words
     QUOTE = auto()  # texts: the operator's answer, word for word
@@ -75,6 +78,7 @@ class Move(StrEnum):
 
     ASK_NEED = auto()  # "how can I help?"
     ASK_MORE = auto()  # "anything else?"
+    ASK_CONTACT = auto()  # where a person can reach the user
     ASK_FIELD = auto()  # fields: all are asked for. If there are none, one or two of the extras
     ASK_RELAX = auto()  # fields: constraints to do without or to change
     ASK_PICK = auto()  # "which one?"

@@ -47,6 +47,8 @@ def remember(state: State, acts: Sequence[Act], town: Town) -> State:
     asked, state = state.question, replace(state, said=tuple(acts))
     is_again = asked and state.question and asked.is_like(state.question)
     state = replace(state, repeats=state.repeats + 1 if is_again else 0)
+    for act in (each for each in acts if each.move is Move.PASSED_ON):
+        state = replace(state, awaits_contact=not act.texts)
     keys = [key for key in dict.fromkeys(act.domain for act in acts) if key in town.schema and key]
     if len(keys) == 1 and any(act.move is Move.DONE for act in acts):
         state = state.turned_to(keys[0], state.frame(keys[0]))  # "it" is now what was booked

@@ -23,6 +23,8 @@ class Situation:
     has_operator: bool = False  # whose system must accept each request
     is_consent_given: bool = False  # only for recorded dialogues, which cannot answer a read-back
     is_venue_told: bool = True  # false in an operator's own town where nobody hears of a booking
+    can_pass_on: bool = False  # a request for a person reaches the owner
+    contacts: tuple[str, ...] = ()  # if so, the phone numbers and email addresses in the message
     diary: Diary | None = None  # None where there is no store, and `bookings` are all that there are
     allowance: int | None = None  # how many more bookings a visitor may hold
     new_reference: Callable[[], str] = new_reference

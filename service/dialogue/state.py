@@ -93,6 +93,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     said: tuple[Act, ...] = ()  # the last reply
     repeats: int = 0  # replies running that ended in the same question
     misses: int = 0  # messages running that were not understood
+    awaits_contact: bool = False  # the conversation went to a person, who has no way to reply
     history: History = History()
 
     @property

@@ -17,6 +17,7 @@ from service.database import Town
 from service.dialogue.commands import Book, Command, Pick
 from service.engine.incidents import incidents_of
 from service.engine.ledger import filed, linked
+from service.engine.notifications import events
 from service.engine.restart import obeying_restart
 from service.settings import Settings
 from service.store.format_1 import with_row
@@ -39,17 +40,17 @@ class Arrival:
         pressed = [request.button.card, request.button.action] if request.button else []
         return hashlib.sha256(msgspec.json.encode([request.text, request.model, *pressed])).digest()
 
-    def message(self, base: Snapshot, town: Town, settings: Settings) -> Message:
+    def message(self, base: Snapshot, agent: Agent, settings: Settings) -> Message:
         """A caller who has guessed too often learns nothing of a reference, right or wrong."""
         brought = [each for each in self.request.references if each in base.entries]
         upcoming = [*base.upcoming, *(each for each in brought if base.entries[each].is_upcoming)]
         may_quote, state = base.guesses < settings.max_guesses, base.state.with_references(upcoming)
         bookings = {
-            reference: with_row(entry.booking, town)
+            reference: with_row(entry.booking, agent.town)
             for reference, entry in base.entries.items()
             if may_quote or reference in state.references
         }
-        pressed = _pressed(self.request.button, town)
+        pressed = _pressed(self.request.button, agent.town)
         return obeying_restart(
             Message(
                 state,
@@ -58,7 +59,7 @@ class Arrival:
                 bookings,
                 may_quote,
                 pressed,
-                is_owner_notified=False,
+                is_owner_notified=agent.audience.includes(self.lookup.session.owner),
                 diary=Diary(read=frozenset()),
                 allowance=settings.visitor_bookings - len(base.upcoming)
                 if self.lookup.session.visitor
@@ -124,6 +125,7 @@ class Draft:
             guesses,
             incidents,
             max_upcoming=most,
+            notifications=events.of_turn(outcome, session),
         )
         return cls(arrival, agent, message, outcome, entries, commit, body, open_until)
 

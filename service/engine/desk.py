@@ -29,7 +29,7 @@ from service.engine.live import LiveAgent
 from service.engine.upgrade import Upgrade
 from service.schema import Domain, Kind, Role, Shape
 from service.schema.calendar import DATE_KEY, DAY_MINUTES, clock, minutes
-from service.schema.details import TIME
+from service.schema.details import NOTE, TIME
 from service.schema.slots import overlaid
 from service.store.protocol import Store
 from service.store.records import Entry
@@ -193,7 +193,7 @@ def _checked(details: Mapping[str, str], domain: Domain, agent: Agent, is_forced
     """Each in the form that a booking holds. Text and staff may be empty, which removes them."""
     checked = {}
     for key, given in details.items():
-        if not (field := domain.details.get(key)):
+        if not (field := NOTE if key == NOTE.key else domain.details.get(key)):
             raise _invalid(f"The details of this booking are {', '.join(domain.details)}.")
         value: str | None = " ".join(given.split())
         if field.role is Role.STAFF and value:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import unicodedata
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -21,6 +22,7 @@ from service.database import Town
 from service.dialogue.state import REMEMBERED_BOOKINGS
 from service.engine import occupancy
 from service.engine.batching import MAX_ATTEMPTS
+from service.engine.notifications import events
 from service.schema.calendar import DATE_KEY
 from service.schema.details import NOTE
 from service.store.protocol import Store
@@ -41,7 +43,7 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
         instant(datetime.combine(day, datetime.max.time()), zone) - instant(agent.now(), zone)
         for day in last_days
     ]
-    return replace(
+    entry = replace(
         entry,
         booking=booking,
         starts=f"{booking.details[DATE_KEY]}T{span.start:%H:%M}" if span else "",
@@ -50,6 +52,7 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
         personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(domain)))),
         holds=holds_of(booking, domain),
     )
+    return replace(entry, notifications=events.of_booking(entry, agent.audience))
 
 
 def accepted(entry: Entry, added: Mapping[str, str], agent: Agent) -> Entry:
@@ -171,6 +174,20 @@ class Filter:
     last_day: date | None = None
     domain: str | None = None
     status: Status | None = None
+    search: str = ""
+
+    def admits(self, booking: Booking) -> bool:
+        """The days are not checked here. A search ignores case, accents, spaces and punctuation."""
+        if self.domain not in (None, booking.domain) or self.status not in (None, booking.status):
+            return False
+        if not self.search:
+            return True
+        texts = " ".join(map(_searchable, (booking.reference, booking.name or "", *booking.details.values())))
+        return all(_searchable(word) in texts for word in self.search.split())
+
+
+def _searchable(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
 async def listed(
@@ -183,10 +200,7 @@ async def listed(
         for entry in page:
             if wanted.last_day and entry.starts.partition("T")[0] > wanted.last_day.isoformat():
                 return
-            if wanted.domain in (None, entry.booking.domain) and wanted.status in (
-                None,
-                entry.booking.status,
-            ):
+            if wanted.admits(entry.booking):
                 yield entry
         after = page[-1].position
         await asyncio.sleep(0)  # SQLite's reads never wait, and would keep turns out

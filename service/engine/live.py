@@ -24,6 +24,7 @@ class LiveAgent:
         self, agent: Agent, source: str = "sample", watched: Path | None = None, seen: str = ""
     ) -> None:
         self.agent = agent
+        self.failure: str | None = None  # why the last reload failed, in words for the owner
         self._source = source
         self._watched = watched
         self._seen = seen  # the files' fingerprint, from before they were last read
@@ -48,8 +49,10 @@ class LiveAgent:
             except Exception as error:
                 cause = {"error": str(error)} if isinstance(error, ConciergeError) else describe(error)
                 log("error", "The town was not reloaded, and the old one stays", **cause)
+                self.failure = str(error) if isinstance(error, ConciergeError) else "The log has the cause."
                 report(None)
             else:
+                self.failure = None
                 _set_aside_from_collections()
                 log("info", f"Reloaded the town {self.agent.town.name}")
                 report(self.agent)

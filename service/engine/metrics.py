@@ -68,6 +68,7 @@ class Metrics:
         self._call_seconds = histogram("booking_call_duration_seconds", "Their time.", _CALL_SECONDS)
         self._unsettled = gauge("unsettled_bookings", "Bookings that await the booking system's answer.")
         self._longest_wait = gauge("oldest_unsettled_seconds", "How long the oldest of them has waited.")
+        self.unsent_notifications = gauge("unsent_notifications", "Notifications and mails that wait.")
         self._reloads = counter("town_reloads", "Attempts to reload the town.", "result").labels
         self._info = gauge("info", "What is being served.", "version", "model", "device", "database")
         self._default_model = default_model

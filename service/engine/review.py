@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from service.contract import schemas
-from service.contract.review_schemas import Group, Occurrence, Review, ReviewQuery
+from service.contract.review_schemas import Done, Group, Occurrence, Review, ReviewQuery
 from service.reasons import Reason
 from service.store.codec import UnreadableRecordError
 from service.store.protocol import MAX_INCIDENTS, Store
@@ -31,11 +31,23 @@ async def review(store: Store, owner: str, query: ReviewQuery) -> Review:
     )
 
 
+async def mark_done(store: Store, owner: str, group: Done) -> None:
+    """Its incidents go, so it comes back only if it happens again."""
+    for incident in await store.incidents(owner, MAX_INCIDENTS):
+        if _key(incident) == _key(group):
+            await store.withdraw_incident(SessionKey.at(owner, incident.path), incident)
+            await asyncio.sleep(0)
+
+
+def _key(member: Incident | Done) -> tuple[Reason, str | None, str]:
+    return member.reason, member.domain, _gist(member.subject)
+
+
 def _grouped(incidents: Sequence[Incident]) -> list[list[Incident]]:
     """They come newest first, and that order breaks ties."""
     groups = defaultdict(list)
     for incident in incidents:
-        groups[incident.reason, incident.domain, _gist(incident.subject)].append(incident)
+        groups[_key(incident)].append(incident)
     return sorted(groups.values(), key=len, reverse=True)
 
 

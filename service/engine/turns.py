@@ -164,7 +164,7 @@ class Turns:
 
     async def _respond(self, admitted: Mapping[Arrival, Snapshot], results: _Results) -> list[Draft]:
         agent = self._live.agent
-        messages = [arrival.message(base, agent.town, self._settings) for arrival, base in admitted.items()]
+        messages = [arrival.message(base, agent, self._settings) for arrival, base in admitted.items()]
         outcomes = await self._outcomes(agent, messages)
         drafts = []
         stage_seconds: Mapping[str, float] = {}

@@ -12,7 +12,17 @@ from service.booking.diary import Occupancy
 from service.booking.record import Booking
 from service.dialogue.state import State
 from service.store import format_1
-from service.store.records import Entry, Exchange, Incident, Lookup, Receipt, Snapshot, Transcript, digest_of
+from service.store.records import (
+    Entry,
+    Exchange,
+    Incident,
+    Lookup,
+    Notification,
+    Receipt,
+    Snapshot,
+    Transcript,
+    digest_of,
+)
 
 FORMAT_VERSION = 3
 
@@ -25,9 +35,9 @@ class UnreadableRecordError(Exception):
     """A stored record is damaged, or of a format that this release does not know."""
 
 
-def encode(record: State | Exchange | Receipt | Entry | Incident | Occupancy) -> bytes:
+def encode(record: State | Exchange | Receipt | Entry | Incident | Occupancy | Notification) -> bytes:
     return _VERSION_BYTE + msgspec.msgpack.encode(
-        replace(record, base=b"") if isinstance(record, Entry) else record
+        replace(record, base=b"", notifications=()) if isinstance(record, Entry) else record
     )
 
 
@@ -75,12 +85,12 @@ def readable_entries(records: Iterable[tuple[str, bytes]]) -> list[Entry]:
     return entries
 
 
-def readable_incidents(records: Iterable[bytes]) -> list[Incident]:
-    incidents = []
+def readable(records: Iterable[bytes], kind: type[_Record]) -> list[_Record]:
+    found = []
     for data in records:
         with suppress(UnreadableRecordError):
-            incidents.append(decode(data, Incident))
-    return incidents
+            found.append(decode(data, kind))
+    return found
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,15 +13,15 @@ local function reader(list)
 end
 
 local take_keys, take_values = reader(KEYS), reader(ARGV)
-local outbox_due, outbox_since = take_keys(2)
-local deadline, session_lifetime, incident_lifetime, guess_lifetime = take_values(4)
+local outbox_due, outbox_since, notifications_due = take_keys(3)
+local deadline, session_lifetime, incident_lifetime, guess_lifetime, notification_lifetime = take_values(5)
 local first_wait, review_size, replica_now, turn_count = take_values(4)
 local seconds, microseconds = unpack(redis.call('TIME'))
 local now = seconds + microseconds / 1e6
 
 local function take_change()
-  local booking_count, day_count = take_values(2)
-  local change = { bookings = {}, days = {} }
+  local booking_count, day_count, notification_count = take_values(3)
+  local change = { bookings = {}, days = {}, notifications = {} }
   for i = 1, tonumber(booking_count) do
     local booking = {}
     booking.key, booking.upcoming, booking.owner_index, booking.visitor_index = take_keys(4)
@@ -33,6 +33,9 @@ local function take_change()
     local day = { key = take_keys(1) }
     day.venue, day.base, day.record, day.lifetime = take_values(4)
     change.days[i] = day
+  end
+  for i = 1, tonumber(notification_count) do
+    change.notifications[i] = { key = take_keys(1), record = take_values(1), lifetime = notification_lifetime }
   end
   return change
 end
@@ -106,6 +109,10 @@ local function write(change)
       redis.call('HSET', day.key, day.venue, day.record)
       keep(day.key, day.lifetime)
     end
+  end
+  for _, notification in ipairs(change.notifications) do
+    redis.call('SET', notification.key, notification.record, 'PX', notification.lifetime)
+    add(notifications_due, now, notification.key, notification)
   end
 end
 

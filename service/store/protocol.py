@@ -18,6 +18,7 @@ from service.store.records import (
     Exchange,
     Incident,
     Lookup,
+    Notification,
     SessionKey,
     Snapshot,
     Transcript,
@@ -30,6 +31,10 @@ MAX_INCIDENTS = 5000  # of an owner's latest, that a review counts
 FIRST_WAIT_SECONDS = 4.0  # longer than a call, so that it also keeps other replicas off one in flight
 WAIT_PER_SECOND_OF_AGE = 0.25
 LONGEST_WAIT_SECONDS = 300.0
+
+LEASE_SECONDS = 30.0  # for which a notification is left to the replica that claimed it
+NOTIFICATION_SECONDS = 7 * 24 * 60 * 60  # after which a failure is its last
+NOTIFICATION_KEPT_SECONDS = 4 * NOTIFICATION_SECONDS  # if no server is running to send it
 
 _UNSETTLED_SECONDS = 365 * 24 * 60 * 60
 
@@ -136,6 +141,17 @@ class Store(Protocol):
 
     async def postpone(self, entry: Entry, seconds: float) -> None:
         """If the booking is in the outbox, nobody gets it for at least so long."""
+
+    async def claim_notifications(self, limit: int) -> tuple[list[Notification], int]:
+        """Take some that are due, which no other caller gets for `LEASE_SECONDS`. Counts all that wait."""
+
+    async def postpone_notification(self, notification: Notification, seconds: float) -> None:
+        """Keep it as it now is, unless it has been dropped."""
+
+    async def drop_notification(self, notification: Notification) -> None: ...
+
+    async def tally(self, name: str, seconds: float) -> int:
+        """Add one to a count that all replicas share, and return it. It lasts for so long from its first."""
 
     async def incidents(self, owner: str, limit: int) -> list[Incident]:
         """Newest first, the visitors' included."""

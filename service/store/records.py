@@ -4,13 +4,13 @@ import hashlib
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from secrets import token_bytes
+from secrets import token_bytes, token_hex
 from typing import NamedTuple
 
 import msgspec
 
 from service.booking.diary import Holds, VenueDay
-from service.booking.record import Booking
+from service.booking.record import Booking, Request
 from service.dialogue.state import State
 from service.reasons import Reason
 
@@ -75,6 +75,24 @@ class Receipt(msgspec.Struct, frozen=True, omit_defaults=True):
     open_until: float = 0.0  # up to this time, the operator's answer may yet replace the response
 
 
+class Handover(NamedTuple):
+    """The turn in which a visitor asked for a person, or left a way to be reached."""
+
+    path: str  # of its session
+    turn: int
+
+
+class Notification(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A message that is yet to be sent. It holds no personal detail: those are read when it is sent."""
+
+    owner: str
+    about: Request | Handover  # the former has taken effect
+    since: float
+    is_mail: bool = False  # to the guest, and otherwise to the owner
+    done: tuple[str, ...] = ()  # what earlier attempts have achieved, such as the addresses that took it
+    id: str = msgspec.field(default_factory=lambda: token_hex(16))
+
+
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     """A booking as it is kept. Times are in seconds since the epoch."""
 
@@ -90,6 +108,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     holds: Holds = ()  # as the diary counts them
     # Not stored: the bytes that it was read from. It is written only over those, or with none, only if new.
     base: bytes = b""
+    notifications: tuple[Notification, ...] = ()  # not part of it either, but written with it
 
     @property
     def position(self) -> str:
@@ -159,6 +178,7 @@ class Commit:
     incidents: tuple[Incident, ...] = ()
     diary: tuple[DiaryWrite, ...] = ()
     max_upcoming: int | None = None  # it is refused if its visitor already has more upcoming bookings
+    notifications: tuple[Notification, ...] = ()  # besides those of its entries
 
 
 @dataclass(frozen=True, slots=True)

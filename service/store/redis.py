@@ -25,13 +25,16 @@ from service.store.codec import (
     UnreadableRecordError,
     decode,
     decode_entry,
+    encode,
+    readable,
     readable_entries,
-    readable_incidents,
 )
 from service.store.probe import TRIAL_RETENTION, Probe
 from service.store.protocol import (
     FIRST_WAIT_SECONDS,
+    LEASE_SECONDS,
     LONGEST_WAIT_SECONDS,
+    NOTIFICATION_KEPT_SECONDS,
     WAIT_PER_SECOND_OF_AGE,
     Retention,
     Risk,
@@ -46,6 +49,7 @@ from service.store.records import (
     Exchange,
     Incident,
     Lookup,
+    Notification,
     SessionKey,
     Snapshot,
     Transcript,
@@ -74,6 +78,8 @@ class RedisStore:
         self._load_script = self._turns.register_script(_script("load"))
         self._commit_script = self._turns.register_script(_script("incidents", "commit"))
         self._claim_script = self._redis.register_script(_script("claim"))
+        self._claim_notifications_script = self._redis.register_script(_script("claim_notifications"))
+        self._tally_script = self._redis.register_script(_script("tally"))
         self._index_script = self._redis.register_script(_script("index_format_1"))
         self._add_incident_script = self._redis.register_script(_script("incidents", "add_incident"))
         self._read_incidents_script = self._redis.register_script(_script("read_incidents"))
@@ -194,9 +200,29 @@ class RedisStore:
         if (await self._attempt(lambda: self._redis.zscore(due, key)) or until) < until:
             await self._attempt(lambda: self._redis.zadd(due, {key: until}, xx=True))
 
+    async def claim_notifications(self, limit: int) -> tuple[list[Notification], int]:
+        claim = partial(self._claim_notifications_script, [layout.NOTIFICATIONS_KEY], [limit, LEASE_SECONDS])
+        count, *records = await self._attempt(claim)
+        return readable(records, Notification), count
+
+    async def postpone_notification(self, notification: Notification, seconds: float) -> None:
+        key, until = layout.notification_key(notification), time.monotonic() + self._clock_offset + seconds
+        lifetime = layout.milliseconds(NOTIFICATION_KEPT_SECONDS)
+        await self._attempt(lambda: self._redis.set(key, encode(notification), px=lifetime, xx=True))
+        await self._attempt(lambda: self._redis.zadd(layout.NOTIFICATIONS_KEY, {key: until}, xx=True))
+
+    async def drop_notification(self, notification: Notification) -> None:
+        key = layout.notification_key(notification)
+        await self._attempt(lambda: self._redis.unlink(key))
+        await self._attempt(lambda: self._redis.zrem(layout.NOTIFICATIONS_KEY, key))
+
+    async def tally(self, name: str, seconds: float) -> int:
+        add = partial(self._tally_script, [layout.tally_key(name)], [layout.milliseconds(seconds)])
+        return int(await self._attempt(add))
+
     async def incidents(self, owner: str, limit: int) -> list[Incident]:
         keys, values = [layout.review_key(owner)], (layout.incidents_prefix(owner), limit)
-        return readable_incidents(await self._attempt(lambda: self._read_incidents_script(keys, values)))
+        return readable(await self._attempt(lambda: self._read_incidents_script(keys, values)), Incident)
 
     async def add_incident(self, session: SessionKey, incident: Incident) -> bool:
         keys, values = layout.incident_arguments(session, incident, self._retention)

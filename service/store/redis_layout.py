@@ -14,6 +14,9 @@ incidents:OWNER:DIGEST   A hash of a session's incidents, by their ids. It may o
 review:OWNER             The owner's latest incidents by time, each as `DIGEST ID`, so that it holds no text.
 secret                   What visitors' tokens are signed with.
 outbox:due, outbox:since The keys of unsettled bookings, by their next attempt and by their age.
+notification:ID          A string, until it has been sent.
+notifications            Their keys, by their next attempt.
+tally:DIGEST             A count of confirmations.
 """
 
 import re
@@ -27,13 +30,24 @@ from service.store.protocol import (
     FIRST_WAIT_SECONDS,
     GUESS_WINDOW_SECONDS,
     MAX_INCIDENTS,
+    NOTIFICATION_KEPT_SECONDS,
     Retention,
 )
-from service.store.records import Caller, Commit, DiaryWrite, Entry, Incident, Lookup, SessionKey
+from service.store.records import (
+    Caller,
+    Commit,
+    DiaryWrite,
+    Entry,
+    Incident,
+    Lookup,
+    Notification,
+    SessionKey,
+)
 
 BOOKING_PREFIX = "concierge:booking:"
 INDEX_PREFIX = "concierge:index:"
 OUTBOX_KEYS = ("concierge:outbox:due", "concierge:outbox:since")
+NOTIFICATIONS_KEY = "concierge:notifications"
 INDEXED_KEY = "concierge:indexed"
 COUNTED_KEY = "concierge:counted"
 REWRITTEN_PREFIX = "concierge:rewritten:"
@@ -79,6 +93,14 @@ def diary_key(day: VenueDay) -> str:
     return f"concierge:diary:{day.domain}:{day.date}"
 
 
+def notification_key(notification: Notification) -> str:
+    return f"concierge:notification:{notification.id}"
+
+
+def tally_key(name: str) -> str:
+    return f"concierge:tally:{name}"
+
+
 def incidents_prefix(owner: str) -> str:
     return f"concierge:incidents:{owner}:"
 
@@ -97,7 +119,7 @@ def milliseconds(seconds: float) -> int:
 
 def turn_keys(commit: Commit) -> list[str]:
     keys = [*_session_keys(commit.lookup), *_incident_keys(commit.lookup.session)]
-    return [*keys, *_change_keys(commit.entries, commit.diary)]
+    return [*keys, *_change_keys(commit.entries, commit.diary, commit.notifications)]
 
 
 def load_arguments(lookups: Sequence[Lookup]) -> Arguments:
@@ -115,9 +137,15 @@ def commit_arguments(
     commits: Sequence[Commit], entries: Sequence[Entry], diary: Sequence[DiaryWrite], retention: Retention
 ) -> Arguments:
     """In the order that `commit.lua` takes them, after the deadline."""
-    keys = [*OUTBOX_KEYS]
+    keys = [*OUTBOX_KEYS, NOTIFICATIONS_KEY]
     lifetimes = map(
-        milliseconds, (retention.session_seconds, retention.incident_seconds, GUESS_WINDOW_SECONDS)
+        milliseconds,
+        (
+            retention.session_seconds,
+            retention.incident_seconds,
+            GUESS_WINDOW_SECONDS,
+            NOTIFICATION_KEPT_SECONDS,
+        ),
     )
     values: list[bytes | str | float] = [
         *lifetimes,
@@ -137,7 +165,7 @@ def commit_arguments(
             len(commit.incidents),
         )
         values += (value for incident in commit.incidents for value in _incident_values(incident))
-        values += _change_values(commit.entries, commit.diary, retention)
+        values += _change_values(commit.entries, commit.diary, retention, commit.notifications)
     return [*keys, *_change_keys(entries, diary)], [*values, *_change_values(entries, diary, retention)]
 
 
@@ -167,19 +195,26 @@ def _receipt_field(lookup: Lookup) -> str:
     return f"receipt:{lookup.idempotency_key or ''}"
 
 
-def _change_keys(entries: Sequence[Entry], diary: Sequence[DiaryWrite]) -> list[str]:
+def _change_keys(
+    entries: Sequence[Entry], diary: Sequence[DiaryWrite], others: Sequence[Notification] = ()
+) -> list[str]:
     keys: list[str] = []
     for entry in entries:
         maker = Caller(entry.owner, entry.visitor)
         keys += (booking_key(entry.owner, entry.booking.reference), upcoming_key(maker))
         keys += (index_key(Caller(entry.owner)), index_key(maker))
-    return [*keys, *(diary_key(write.day) for write in diary)]
+    keys += (diary_key(write.day) for write in diary)
+    return [*keys, *map(notification_key, _notifications(entries, others))]
 
 
 def _change_values(
-    entries: Sequence[Entry], diary: Sequence[DiaryWrite], retention: Retention
+    entries: Sequence[Entry],
+    diary: Sequence[DiaryWrite],
+    retention: Retention,
+    others: Sequence[Notification] = (),
 ) -> list[bytes | str | float]:
-    values: list[bytes | str | float] = [len(entries), len(diary)]
+    notifications = _notifications(entries, others)
+    values: list[bytes | str | float] = [len(entries), len(diary), len(notifications)]
     for entry in entries:
         since = "" if entry.unsettled_since is None else entry.unsettled_since
         values += (
@@ -201,4 +236,8 @@ def _change_values(
             write.record,
             milliseconds(retention.diary_seconds(write)),
         )
-    return values
+    return [*values, *map(encode, notifications)]
+
+
+def _notifications(entries: Sequence[Entry], others: Sequence[Notification]) -> list[Notification]:
+    return [*(each for entry in entries for each in entry.notifications), *others]

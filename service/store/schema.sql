@@ -93,3 +93,17 @@ CREATE TABLE IF NOT EXISTS secret (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     secret BLOB NOT NULL
 );
+
+CREATE TABLE IF NOT EXISTS notifications (
+    id TEXT PRIMARY KEY,
+    due REAL NOT NULL,
+    expires REAL NOT NULL,
+    notification BLOB NOT NULL
+);
+CREATE INDEX IF NOT EXISTS notifications_by_due ON notifications (due);
+
+CREATE TABLE IF NOT EXISTS tallies (
+    name TEXT PRIMARY KEY,
+    count INTEGER NOT NULL,
+    expires REAL NOT NULL
+);

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from service.booking.diary import VenueDay
-from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable_incidents
+from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable
 from service.store.probe import TRIAL_OWNER, TRIAL_RETENTION, Probe
 from service.store.protocol import GUESS_WINDOW_SECONDS, Retention, Risk, StoreUnavailableError
 from service.store.records import (
@@ -21,6 +21,7 @@ from service.store.records import (
     Exchange,
     Incident,
     Lookup,
+    Notification,
     SessionKey,
     Snapshot,
     Transcript,
@@ -29,6 +30,7 @@ from service.store.sqlite_bookings import Bookings
 from service.store.sqlite_diary import Days
 from service.store.sqlite_file import SqliteFile
 from service.store.sqlite_incidents import Incidents
+from service.store.sqlite_notifications import Notifications
 from service.store.sqlite_padding import padded, unpadded
 
 _SWEEP_INTERVAL_SECONDS = 60.0
@@ -48,6 +50,7 @@ class SqliteStore:
         self._bookings = Bookings(file.db)
         self._days = Days(file.db)
         self._incidents = Incidents(file.db)
+        self._notifications = Notifications(file.db)
         self.location = location
         self._retention = retention
         self._probe = Probe()
@@ -68,7 +71,7 @@ class SqliteStore:
         with self._probe.noting_failure():
             return await self._file.write(
                 lambda: [self._commit(commit, self._retention) for commit in commits],
-                durable=any(commit.entries for commit in commits),
+                durable=any(commit.entries or commit.notifications for commit in commits),
             )
 
     async def transcript(self, session: SessionKey) -> Transcript | None:
@@ -125,8 +128,20 @@ class SqliteStore:
     async def postpone(self, entry: Entry, seconds: float) -> None:
         await self._file.write(lambda: self._bookings.postpone(entry, seconds))
 
+    async def claim_notifications(self, limit: int) -> tuple[list[Notification], int]:
+        return await self._file.write(lambda: self._notifications.claim(limit))
+
+    async def postpone_notification(self, notification: Notification, seconds: float) -> None:
+        await self._file.write(lambda: self._notifications.postpone(notification, seconds))
+
+    async def drop_notification(self, notification: Notification) -> None:
+        await self._file.write(lambda: self._notifications.drop(notification))
+
+    async def tally(self, name: str, seconds: float) -> int:
+        return await self._file.write(lambda: self._notifications.tally(name, seconds))
+
     async def incidents(self, owner: str, limit: int) -> list[Incident]:
-        return readable_incidents(await self._file.read(lambda: self._incidents.latest(owner, limit)))
+        return readable(await self._file.read(lambda: self._incidents.latest(owner, limit)), Incident)
 
     async def add_incident(self, session: SessionKey, incident: Incident) -> bool:
         def add() -> bool:
@@ -225,6 +240,8 @@ class SqliteStore:
             "REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", (session_id, turn, exchange, key, receipt)
         )
         self._incidents.keep(session, now + retention.incident_seconds, commit.incidents)
+        if commit.notifications:
+            self._notifications.add(commit.notifications)
         if commit.guesses:
             count, expires = self._guesses(session.caller)
             query = "REPLACE INTO guesses VALUES (?, ?, ?, ?)"
@@ -236,6 +253,7 @@ class SqliteStore:
             return False
         for entry in entries:
             self._bookings.write(entry, retention)
+            self._notifications.add(entry.notifications)
         for write in diary:
             self._days.write(write, retention)
         return True
@@ -264,7 +282,16 @@ class SqliteStore:
                 f"DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE expires <= ? LIMIT ?)",
                 (time.time(), _SWEEP_ROWS),
             ).rowcount
-            for table in ("sessions", "bookings", "links", "diary", "guesses", "reviews")
+            for table in (
+                "sessions",
+                "bookings",
+                "links",
+                "diary",
+                "guesses",
+                "reviews",
+                "notifications",
+                "tallies",
+            )
         )
 
     async def _sweep_for_ever(self) -> None:

@@ -28,6 +28,8 @@ def usage_of(town: Town, act: Act) -> str:
             return "count_one"
         case Move.ASK_ALTERNATIVE if act.texts:
             return "ask_that_time"
+        case Move.PASSED_ON if act.texts:
+            return "contact_passed_on"
         case Move.HANDOVER if not act.texts:
             return "no_handover"
         case Move.STATUS | Move.ALREADY_BOOKED if act.is_untold:
@@ -217,8 +219,8 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
         case Move.EMERGENCY:
             call, number = literal("call the emergency services"), emergency_number(town.country)
             yield single("call", say("{} on {}", call, slot("contact", number)) if number else call)
-        case Move.HANDOVER if act.texts:
-            yield single("contact", slot("contact", act.texts[0]))
+        case Move.HANDOVER | Move.PASSED_ON if act.texts:
+            yield single("contact", series([slot("contact", text) for text in act.texts], "or"))
         case Move.CANNOT_CHECK | Move.CANNOT_ANSWER:
             yield single("words", series(quotes or [literal("that")], "or"))
         case Move.NOTED:

@@ -13,6 +13,7 @@ from tests.api.booking_system import ScriptedSystem
 from tests.api.calls import A_MONDAY
 from tests.api.fakes import EchoAgent
 from tests.api.website import serving
+from tests.receivers import Mailbox, Receiver
 
 
 @pytest.fixture
@@ -65,6 +66,18 @@ def live(start_shared_server):
     """A client of a real server, with the real agent and a fixed clock."""
     with httpx.Client(base_url=start_shared_server(env=A_MONDAY).url, timeout=30) as client:
         yield client
+
+
+@pytest.fixture
+def receiver():
+    with Receiver().serving() as receiver:
+        yield receiver
+
+
+@pytest.fixture
+def mailbox():
+    with Mailbox().serving() as mailbox:
+        yield mailbox
 
 
 @pytest.fixture

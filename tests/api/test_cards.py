@@ -56,4 +56,7 @@ def test_one_of_several_is_chosen_by_its_place_in_the_list():
     ],
 )
 def test_all_that_a_booking_holds_has_a_label(domain, expected):
-    assert [each.label for each in labels(sample_town().schema[domain]).details.values()] == expected
+    assert [each.label for each in labels(sample_town().schema[domain]).details.values()] == [
+        *expected,
+        "note",
+    ]

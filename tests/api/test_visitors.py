@@ -136,6 +136,8 @@ async def test_what_a_site_key_and_a_token_may_not_call(publish):
 
     assert keyed - await forbidden(SITE) == {("post", "/visitors"), ("post", "/webhooks/rest/webhook")}
     assert await forbidden(await new_visitor(client)) == {
+        ("get", "/owner"),
+        ("post", "/review/done"),
         ("post", "/visitors"),
         ("get", "/review"),
         ("get", "/availability"),

@@ -41,6 +41,14 @@ export function newsOf(booking, before, server) {
   return `${capitalised(it)} ${isChanged ? "has been changed" : `is ${statusOf(booking, server).toLowerCase()}`}.`;
 }
 
+/** For its owner, who has just acted on it. */
+export function outcomeOf(booking, server) {
+  const it = `booking ${booking.reference} (${titleOf(booking, server)})`;
+  if (isUnsettled(booking)) return `${capitalised(it)} awaits an answer from your booking system.`;
+  if (booking.refused) return REFUSALS[booking.refused.action](it);
+  return `${capitalised(it)} is ${booking.status === "confirmed" ? "saved" : booking.status}.`;
+}
+
 function capitalised(text) {
   return text[0].toUpperCase() + text.slice(1);
 }

@@ -108,7 +108,7 @@ function factList(facts, before = []) {
 }
 
 /** In the schema's order, and then whatever the operator's system has added. A date tells its own weekday. */
-function detailsOf({ domain, details }, server) {
+export function detailsOf({ domain, details }, server) {
   const labels = new Map(Object.entries(server?.database.labels[domain]?.details ?? {}));
   const keys = new Set([...labels.keys(), ...Object.keys(details)]);
   return [...keys]
@@ -122,7 +122,7 @@ function detailsOf({ domain, details }, server) {
 }
 
 /** In English like the replies, in the order of the town's country. */
-function spellDate(text, locale = "en_GB") {
+export function spellDate(text, locale = "en_GB") {
   const date = new Date(text);
   if (Number.isNaN(date.getTime())) return text;
   const country = /_([A-Z]{2})/.exec(locale)?.[1] ?? "GB";

@@ -158,7 +158,7 @@ export class Chat {
     this.#bookings.open &&= bookings.length > 0;
     this.#summary.replaceChildren(
       element("strong", `Your bookings (${standing.length})`),
-      element("span", standing.join(", ")),
+      element("span", [...new Set(standing)].join(", ")),
     );
     const item = (booking) => [
       [booking, Boolean(server)],

@@ -80,6 +80,42 @@ export class Client {
     return (await this.request("GET", `review?${query}`)).body;
   }
 
+  async markDone({ reason, subject, domain }) {
+    await this.request("POST", "review/done", { json: { reason, subject, domain } });
+  }
+
+  async owner() {
+    return (await this.request("GET", "owner")).body;
+  }
+
+  async availability(date) {
+    return (await this.request("GET", `availability?date=${date}`)).body;
+  }
+
+  async search(search, filters) {
+    return (await this.request("GET", `bookings?${new URLSearchParams({ search, ...filters })}`)).body;
+  }
+
+  async add(json, key) {
+    return (await this.request("POST", "bookings", { json, headers: { "Idempotency-Key": key } })).body;
+  }
+
+  async change(reference, json) {
+    return (await this.request("POST", `bookings/${reference}/change`, { json })).body;
+  }
+
+  async cancel(reference) {
+    return (await this.request("POST", `bookings/${reference}/cancel`)).body;
+  }
+
+  async close(json) {
+    await this.request("POST", "closures", { json });
+  }
+
+  async reopen(closure) {
+    await this.request("DELETE", `closures?${new URLSearchParams(closure)}`);
+  }
+
   /** All that the caller may see and that meet the filters, however many pages they fill. */
   async list(filters) {
     const bookings = [];

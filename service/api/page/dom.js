@@ -2,10 +2,12 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const ICONS = {
+  back: "M15 5l-7 7 7 7",
   calendar: "M4 6h16v14H4zM4 10h16M8 3v4M16 3v4",
   chat: "M6 4h12a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3zM8 9h8M8 12.5h5",
   close: "M6 6l12 12M18 6L6 18",
   code: "M9 7l-5 5 5 5M15 7l5 5-5 5",
+  forward: "M9 5l7 7-7 7",
   plus: "M12 5v14M5 12h14",
   send: "M12 19V5M6 11l6-6 6 6",
   thumbDown: "M16 4H7.5L4 13v2h6l-1 4.5 2 1.5 5-7zM16 4h4v10h-4",
@@ -26,7 +28,7 @@ export function button(classes, onClick, ...children) {
   const node = element(`button${classes}`, ...children);
   node.type = "button";
   // A reply can come between the halves of a double click, and put a "Yes" under the pointer.
-  node.addEventListener("click", (event) => event.detail < 2 && onClick());
+  node.addEventListener("click", (event) => (event.detail < 2 || node.matches(".repeats")) && onClick());
   return node;
 }
 

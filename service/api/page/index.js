@@ -28,7 +28,14 @@ function show({ client, key, answer, signal, signOut }) {
     { "aria-label": "Developer's panel", tabindex: "0" },
     element("div.actions", modelChooser(conversation), signOut && button("", signOut, "Sign out")),
     details,
-    element("p.colophon", link("review.html", "Review"), " · ", link("docs", "API reference")),
+    element(
+      "p.colophon",
+      link("owner.html", "Bookings"),
+      " · ",
+      link("review.html", "Review"),
+      " · ",
+      link("docs", "API reference"),
+    ),
   );
   const inspect = (turn) => {
     details.replaceChildren(...insight(turn));

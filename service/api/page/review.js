@@ -2,6 +2,7 @@
 
 import { explain } from "./client.js";
 import { bubble, button, element } from "./dom.js";
+import { masthead, showReloadFailure } from "./masthead.js";
 import { signIn } from "./signin.js";
 
 const NEARBY_TURNS = 2;
@@ -30,12 +31,13 @@ const REASONS = {
 
 const main = document.querySelector("main");
 
-signIn(main, (client) => client.review(), show);
+signIn(main, (client) => Promise.all([client.review(), client.owner()]), show);
 
 function show({ client, answer, signOut }) {
   let chosen = null;
   const notice = element("p.notice", { role: "alert" });
-  const count = element("p.aside", { role: "status" });
+  const failure = element("p.notice", { role: "alert" });
+  const count = element("p.aside", { role: "status", tabindex: "-1" });
   const groups = element("div.groups");
   const filters = Object.entries(REASONS).map(([reason, { title }]) => {
     const total = element("strong");
@@ -46,44 +48,51 @@ function show({ client, answer, signOut }) {
   async function load(reason) {
     chosen = reason;
     try {
-      const review = await client.review(reason);
-      if (chosen === reason) draw(review);
+      const answer = await Promise.all([client.review(reason), client.owner()]);
+      if (chosen === reason) draw(answer);
     } catch (error) {
       notice.textContent = explain(error);
     }
   }
 
-  function draw(review) {
+  async function markDone(group) {
+    try {
+      await client.markDone(group);
+      await load(chosen);
+      count.focus();
+    } catch (error) {
+      notice.textContent = explain(error);
+    }
+  }
+
+  function draw([review, owner]) {
+    showReloadFailure(failure, owner);
     for (const { reason, node, total } of filters) {
       total.textContent = review.totals[reason].toLocaleString();
       node.ariaPressed = reason === chosen;
     }
     notice.textContent = "";
     count.textContent = summary(review);
-    groups.replaceChildren(...review.groups.map((each) => group(each, client)));
+    groups.replaceChildren(...review.groups.map((each) => group(each, client, () => markDone(each))));
   }
 
   draw(answer);
   main.replaceChildren(
-    element(
-      "div.masthead",
-      element("img", { src: "page/icon.svg", alt: "" }),
-      element("div.brand", element("h1", "Review")),
-      element(
-        "div.actions",
-        button("", () => load(chosen), "Refresh"),
-        signOut && button("", signOut, "Sign out"),
-      ),
-    ),
+    masthead("Review", signOut),
     element(
       "div.review",
+      failure,
       element(
         "div.filters",
         { role: "group", "aria-label": "Show only" },
         ...filters.map(({ node }) => node),
       ),
       notice,
-      count,
+      element(
+        "div.actions.tally",
+        count,
+        button("", () => load(chosen), "Refresh"),
+      ),
       groups,
     ),
   );
@@ -96,7 +105,7 @@ function summary({ groups, total_groups: total, truncated }) {
   return truncated ? `${shown} Only the latest turns are counted.` : shown;
 }
 
-function group({ reason, subject, domain, count, sessions, last_seen: lastSeen, examples }, client) {
+function group({ reason, subject, domain, count, sessions, last_seen: lastSeen, examples }, client, onDone) {
   const { title, advice } = REASONS[reason];
   const facts = [
     title,
@@ -115,7 +124,7 @@ function group({ reason, subject, domain, count, sessions, last_seen: lastSeen, 
         element("span.aside", facts.filter(Boolean).join(" · ")),
       ),
     ),
-    element("p.advice", advice),
+    element("div.advice.actions", element("p", advice), button("", onDone, "Mark as done")),
     ...examples.map((each) => example(each, client)),
   );
 }

@@ -29,7 +29,7 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
     last = min((part for part in reversed(business) if not _is_queued(part)), key=_rank, default=Plan())
     told = [without_question(part) for part in business if part is not last]
     if not any(last.endings) or (update.commands.has(Signal.BYE) and _rank(last) == len(_QUESTIONS)):
-        last = replace(last, endings=(courtesy.closing(update),))
+        last = replace(last, endings=(courtesy.closing(update, situation),))
 
     rows = {key for part in business for act in (*part.owed, *part.endings[0]) for key in act.rows[:1]}
     queued = list(filter(_is_queued, told))

@@ -11,6 +11,7 @@ from service.dialogue.update import Update
 MISSES_BEFORE_HANDOVER = 3
 MAX_READINGS = 4  # A town may have sixteen stops.
 
+_MAX_CONTACTS = 3
 _MISSES = {
     Signal.FOREIGN: Move.ENGLISH_ONLY,
     Signal.OFF_TOPIC: Move.OFF_TOPIC,
@@ -29,18 +30,24 @@ def opening(update: Update, situation: Situation, has_business: bool) -> Iterato
     yield from [Act(move) for signal, move in first.items() if commands.has(signal)][:1]
     if commands.has(Signal.START_OVER):
         yield Act(Move.STARTED_OVER)
-    if commands.has(Signal.PERSON) or update.state.misses >= MISSES_BEFORE_HANDOVER:
+    if commands.has(Signal.PERSON) and situation.can_pass_on:
+        yield Act(Move.PASSED_ON, texts=situation.contacts[:_MAX_CONTACTS])
+        if contact and not situation.contacts:
+            yield Act(Move.HANDOVER, texts=(contact,))
+    elif commands.has(Signal.PERSON) or update.state.misses >= MISSES_BEFORE_HANDOVER:
         yield Act(Move.HANDOVER, texts=(contact,) if contact else ())
     is_lost = commands.is_missed or (commands.has(Signal.GREET) and update.before.turn == 0)
     if commands.has(Signal.HELP) or (is_lost and not has_business):
         yield Act(Move.SCOPE)
 
 
-def closing(update: Update) -> Ending:
+def closing(update: Update, situation: Situation) -> Ending:
     """For a reply with nothing of its own to ask."""
     commands = update.commands
     if commands.has(Signal.BYE):
         return (Act(Move.FAREWELL),)
+    if commands.has(Signal.PERSON) and situation.can_pass_on:
+        return (Act(Move.ASK_MORE if situation.contacts else Move.ASK_CONTACT),)
     is_fresh = commands.has(Signal.GREET, Signal.HELP, Signal.START_OVER) or update.says_yes_to(Move.ASK_MORE)
     has_helped = update.state.frames or commands.asks
     return (Act(Move.ASK_MORE if has_helped and not is_fresh and not commands.is_missed else Move.ASK_NEED),)

@@ -14,6 +14,7 @@ from service.dialogue.state import Draft, State
 from service.dialogue.update.anaphora import resolve_anaphora
 from service.dialogue.update.answers import resolve_answer
 from service.dialogue.update.changes import take_selections
+from service.dialogue.update.contacts import resolve_contact
 from service.dialogue.update.drafts import drop_drafts, update_draft
 from service.dialogue.update.frames import update_frame
 from service.dialogue.update.notes import resolve_notes, set_aside
@@ -52,7 +53,10 @@ class Update:
 
 
 def update(before: State, heard: Sequence[Command], situation: Situation) -> Update:
-    message = Commands([Signal.EMERGENCY] if Signal.EMERGENCY in heard else heard)
+    is_emergency = Signal.EMERGENCY in heard
+    message = (
+        Commands([Signal.EMERGENCY]) if is_emergency else resolve_contact(Commands(heard), before, situation)
+    )
     state = _next_turn(before, message, situation)
     said = state.said
     parts: list[Update] = []

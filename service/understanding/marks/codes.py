@@ -34,6 +34,11 @@ def find_codes(text: str) -> Iterator[Mark]:
                 yield Reference(*found.span(), found[0].upper())
 
 
+def find_contacts(text: str) -> tuple[str, ...]:
+    """The email addresses and phone numbers, as they were written."""
+    return tuple(dict.fromkeys(mark.text for mark in find_codes(text) if isinstance(mark, Email | Phone)))
+
+
 def find_postcodes(text: str) -> Iterator[tuple[int, int]]:
     """They are no marks, but the end of "M33 4ND" is no day of the month either."""
     return (found.span() for found in _POSTCODE.finditer(text))
