@@ -11,10 +11,11 @@ from service.schema.details import NOTE
 _PERSONAL = (Role.PERSON, Role.PHONE, Role.EMAIL)
 
 
-def personal_keys(domain: Domain | None) -> tuple[str, ...]:
+def personal_keys(booking: Booking, domain: Domain | None) -> tuple[str, ...]:
     """A driver's phone is a field of its domain, not a detail, and so is not one of them."""
     details = domain.details.values() if domain else ()
-    return (*(field.key for field in details if field.role in _PERSONAL), NOTE.key)
+    noted = [NOTE.key] if any(NOTE.key in each.details for each in (booking, *booking.unsettled)) else []
+    return (*(field.key for field in details if field.role in _PERSONAL), *noted)
 
 
 def is_email_address(text: str) -> bool:

@@ -49,7 +49,7 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
         starts=f"{booking.details[DATE_KEY]}T{span.start:%H:%M}" if span else "",
         kept_from=now + max([timedelta(0), *ahead]).total_seconds(),
         unsettled_since=(entry.unsettled_since or now) if booking.unsettled else None,
-        personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(domain)))),
+        personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(booking, domain)))),
         holds=holds_of(booking, domain),
     )
     return replace(entry, notifications=events.of_booking(entry, agent.audience))

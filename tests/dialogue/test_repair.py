@@ -88,7 +88,7 @@ def test_a_note_is_erased_with_the_other_personal_details(read_back):
     read_back.say(NUTS)
     read_back.say(Signal.YES)
     (booking,) = read_back.bookings.values()
-    keys = personal_keys(read_back.situation.town.schema["restaurant"])
+    keys = personal_keys(booking, read_back.situation.town.schema["restaurant"])
     assert erased(booking, keys).details.keys() == {"people", "date", "time"}
 
 
