@@ -2,11 +2,12 @@
 
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
+from service.dialogue.update.business import at_business
 from service.understanding.context import Context
 
 
 def context(state: State, situation: Situation) -> Context:
-    schema = situation.town.schema
+    schema, state = situation.town.schema, at_business(state, situation.town)
     frames = {domain: frame for domain, frame in state.frames.items() if domain in schema}
     drafts = [draft for draft in state.drafts if draft.domain in schema]
     details = {domain: frame.details for domain, frame in frames.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from service.database import Town
+from service.database import Row, Town
 from service.dialogue.acts import Act, Move
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
@@ -12,6 +12,7 @@ from service.schema import Domain, Kind, Role, Shape
 from service.schema.details import TIME
 from service.schema.slots import slot
 from service.wording import spoken
+from service.wording.english import article, is_plural
 
 MAX_SUGGESTIONS = 4
 
@@ -90,6 +91,9 @@ def _values(question: Act, domain: Domain, state: State, situation: Situation) -
 
 
 def _next_steps(domain: Domain | None, state: State, situation: Situation) -> Iterator[str]:
+    if business := situation.town.business:
+        yield from _of_business(business, state, situation)
+        return
     frame = state.frame(domain.key) if domain else None
     row = situation.row(frame.focus) if frame else None
     if domain and frame and row:
@@ -105,6 +109,17 @@ def _next_steps(domain: Domain | None, state: State, situation: Situation) -> It
     if situation.standing(state):
         yield "Show my bookings"
     yield from (_seeking(other) for other in situation.town.schema.values() if other is not domain)
+
+
+def _of_business(business: Row, state: State, situation: Situation) -> Iterator[str]:
+    schema = situation.town.schema
+    yield from (f"Book {article(each.booked)} {each.booked}" for each in schema.values() if each.details)
+    if situation.standing(state):
+        yield "Show my bookings"
+    domain, told = schema[business.domain], {key for act in state.said for key in act.fields}
+    for field in (domain.hours, domain.field_for(Role.ADDRESS), domain.field_for(Role.PHONE)):
+        if field and field.key in business.facts and field.key not in told:
+            yield f"What {'are' if is_plural(field.label) else 'is'} your {field.label}?"
 
 
 def _seeking(domain: Domain) -> str:

@@ -14,7 +14,7 @@ _PERSONAL = (Role.PERSON, Role.PHONE, Role.EMAIL)
 def personal_keys(booking: Booking, domain: Domain | None) -> tuple[str, ...]:
     """A driver's phone is a field of its domain, not a detail, and so is not one of them."""
     details = domain.details.values() if domain else ()
-    noted = [NOTE.key] if any(NOTE.key in each.details for each in (booking, *booking.unsettled)) else []
+    noted = [NOTE.key] if NOTE.key in booking.details | booking.latest.details else []
     return (*(field.key for field in details if field.role in _PERSONAL), *noted)
 
 

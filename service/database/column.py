@@ -90,6 +90,10 @@ class Column:
     def has(self, wanted: Codes, positions: NDArray[np.integer]) -> NDArray[np.bool_]:
         return wanted.take(self._codes.take(positions))
 
+    def by_row(self, keys: NDArray[np.float64], positions: Positions) -> NDArray[np.float64]:
+        """`keys` has one for each distinct cell."""
+        return keys.take(self._codes.take(positions))
+
     def cell(self, position: int) -> Cell:
         return self.cells[int(self._codes[position])]
 

@@ -121,6 +121,12 @@ class Openings:
         ]
         self._indices, self._starts, self._ends, self._need_times = np.array(found, np.intp).reshape(-1, 4).T
 
+    def sort_keys(self, is_last_first: bool) -> NDArray[np.float64]:
+        """For each text: by when it last closes, or by when it first opens. The unknown go last."""
+        keys, own = np.full(self._length, np.inf), self._need_times == 0
+        np.minimum.at(keys, self._indices[own], -self._ends[own] if is_last_first else self._starts[own])
+        return keys
+
     def open_at(self, time: str | None) -> NDArray[np.bool_]:
         """For each text, whether it is known to be open."""
         if time is None:

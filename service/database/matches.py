@@ -74,6 +74,18 @@ class Matches(Sequence[Row]):
     def _only(self, kept: NDArray[np.bool_]) -> "Matches":
         return Matches(self._source, self._positions[kept], None if self._keys is None else self._keys[kept])
 
+    def preferring(self, rows: Sequence[Row]) -> "Matches":
+        """The same rows, with these first and in this order."""
+        keys = np.zeros(len(self)) if self._keys is None else self._keys.astype(np.float64)
+        places = self._positions.searchsorted([self._source.position(row) or 0 for row in rows])
+        keys[places] = keys.min(initial=0) - len(rows) + np.arange(len(rows))
+        return Matches(self._source, self._positions, keys)
+
+    def in_order(self, rows: Sequence[Row]) -> list[Row]:
+        """Some of these rows, as they come here."""
+        places = self._positions.searchsorted([self._source.position(row) or 0 for row in rows])
+        return [rows[each] for each in (places if self._keys is None else self._keys[places]).argsort()]
+
     def distinct(self, field: str) -> int:
         """How many different values the rows are known to have."""
         return self._tally(field).distinct

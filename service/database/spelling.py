@@ -8,7 +8,7 @@ from service.schema.calendar import WEEKDAYS
 
 _MINOR_WORDS = frozenset(("a", "and", "at", "by", "de", "du", "for", "in", "of", "off", "on", "s", "the"))
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_INITIALS = re.compile(r"[^\Waeiouy\d]{3,}|adc")
+_INITIALS = re.compile(r"(?!mrs$)[^\Waeiouy\d]{3,}|adc")
 _NATIONALITY = re.compile(
     r"\b(?!(?:veg|fish|sandwich|brunch|lunch|cheese|fresh|dish|bean|pescetarian|artisan|urban|chai)\w*)"
     r"\w{2,}(?:an|ese|sh|ch|ai|ek|iss|ani|ali)\b"

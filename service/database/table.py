@@ -107,6 +107,9 @@ class Table(Index):
 
     def find(self, query: Query, order: Order | None, near: Row | None) -> Matches:
         positions = self._meeting(query)
+        if order and order.field and order.date and order.field in self.columns:
+            keys = self._openings(order.field, order.date).sort_keys(order.is_descending)
+            return Matches(self, positions, self.columns[order.field].by_row(keys, positions))
         if order and order.field and order.field in self.columns:
             return Matches(self, positions, self._ranking(order.field, order.is_descending).take(positions))
         if near and near.position:

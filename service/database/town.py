@@ -18,11 +18,12 @@ from service.database.row import Row
 from service.database.table import Index, Query, Table
 from service.database.text import fold, words_of
 from service.database.timetable import Timetable
-from service.schema import Anything, Constraint, Domain, OpenAt, Order, Schema, Shape, Value
+from service.schema import Anything, Constraint, Domain, OpenAt, Order, Role, Schema, Shape, Value
 
 # A conversation repeats its query turn after turn, and the unconstrained ones are everyone's.
 _CACHED_QUERIES = 64
 
+_WHEREABOUTS = (Role.AREA, Role.ADDRESS, Role.POSTCODE, Role.PHONE)
 _NO_TABLE = Table(Domain("", "", ""), ())
 
 
@@ -79,6 +80,16 @@ class Town:
         for entry in self.faq:
             entries[" ".join(words_of(fold(entry.question)))] += (entry,)
         return entries
+
+    @cached_property
+    def business(self) -> Row | None:
+        """The only venue, if there is just one. Its staff, and things such as services, are no venues."""
+        listed = [each for each in self.schema.values() if each.shape is Shape.VENUES]
+        staff = {key for each in listed for key, detail in each.details.items() if detail.role is Role.STAFF}
+        others = [each for each in listed if each.key not in staff]
+        venues = [each for each in others if each.hours or each.keys(*_WHEREABOUTS)] or others
+        rows = self.rows(venues[0].key) if len(venues) == 1 else ()
+        return rows[0] if len(rows) == 1 else None
 
     def row(self, key: str) -> Row | None:
         return next((row for each in self.indices.values() if (row := each.row(key))), None)

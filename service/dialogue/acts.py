@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 import msgspec
 
 from service.booking.record import Request, Status
+from service.dialogue.costs import Cost
 from service.schema import Constraint, Order
 
 
@@ -41,12 +42,17 @@ class Move(StrEnum):
     OPEN = auto()  # rows: one, which is open at the one `OpenAt` in wanted. fields: its hours, to be stated
     CLOSED = auto()  # the same, for one that is closed
     DISTANCE = auto()  # rows: two, both with a position
+    BEST = auto()  # rows: of those just compared, the first in the order, with any that tie with it
+    FITS = auto()  # rows: one. texts: its own words, which are about what the user wished or asked
+    TOTAL = auto()  # costs: each with its working, and then their sum
+    NO_TOTAL = auto()  # request: a booking that has no price to go by. With none: nothing has one
+    NO_BASIS = auto()  # the price does not say what it is for; with fields, whether each person pays it
     NO_MATCH = auto()  # wanted, gaps. For a timetable: no direct journey
     NO_MORE = auto()  # no other row matches; with an order, none that goes further in it
     BEYOND_TIMETABLE = auto()  # texts: the date
     GONE = auto()  # the row that was in focus is no longer listed
 
-    READ_BACK = auto()  # request: all of it, as something not yet done
+    READ_BACK = auto()  # request: all of it, as something not yet done. costs: its own, if that is known
     DONE = auto()  # request: all of it, with its reference, as made, changed or cancelled
     REQUESTED = auto()  # request: all of it, with its reference, as sent and not yet confirmed
     REFUSED = auto()  # request: the operator would not do it. A refused change leaves the booking as it was
@@ -110,6 +116,7 @@ class Act(msgspec.Struct, frozen=True, omit_defaults=True):
     order: Order | None = None  # to be said: "the cheapest", "the nearest to X"
     request: Request | None = None
     status: Status | None = None
+    costs: tuple[Cost, ...] = ()
     is_untold: bool = False  # the booking is only a record, and the venue has not heard of it
     alternatives: tuple[dict[str, str], ...] = ()
     texts: tuple[str, ...] = ()  # said as they are; a date is said in full

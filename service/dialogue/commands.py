@@ -125,6 +125,11 @@ class Ask(_Command, frozen=True):
     whether: Constraint | None = None
 
 
+class Fit(msgspec.Struct, frozen=True):
+    row: str
+    words: str  # of its description or its FAQ
+
+
 class Unheld(_Command, frozen=True):
     """A wish or a question that no field holds."""
 
@@ -132,6 +137,7 @@ class Unheld(_Command, frozen=True):
     words: str  # the user's own
     is_question: bool
     answers: tuple[FaqEntry, ...] = ()  # that fit, best first: the town's, and the named or focused rows'
+    fits: tuple[Fit, ...] = ()  # rows whose prose is about the same, best first
 
 
 class Ambiguous(_Command, frozen=True):
@@ -202,6 +208,7 @@ class Total(_Command, frozen=True):
     """Asks what it all comes to, in one domain or over the trip. A `Give` beside it is only supposed."""
 
     domain: str | None = None
+    minutes: int | None = None  # for a price by the hour or by the day: "how much for three hours?"
 
 
 class Then(_Command, frozen=True):

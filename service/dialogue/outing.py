@@ -9,7 +9,7 @@ from service.booking.span import span_of
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.schema import Domain, Kind, OpenAt, Role, Shape
-from service.schema.calendar import DATE_KEY, WEEKDAYS
+from service.schema.calendar import DATE_KEY, WEEKDAYS, days_after
 from service.schema.slots import EITHER_TIME, ENDS, TIMES
 
 VISIT = timedelta(hours=1)  # the least that a booking with only a time to start is taken to last
@@ -30,13 +30,22 @@ class Engagement:
     def is_stay(self) -> bool:
         return self.domain.detail_for(Role.NIGHTS) is not None
 
+    @property
+    def last_day(self) -> str | None:
+        """Of a stay: the day of leaving."""
+        first, nights = self.values.get(Role.DATE), self.values.get(Role.NIGHTS, "")
+        return days_after(first, int(nights)) if first and nights.isdecimal() else None
+
+    def covers(self, day: str) -> bool:
+        return self.last_day is not None and self.values[Role.DATE] <= day <= self.last_day
+
 
 def engagements(state: State, situation: Situation) -> Iterator[Engagement]:
     """Most recently spoken of first. Those that are over are left out."""
     schema, today = situation.town.schema, situation.now.date().isoformat()
     booked = [
         Engagement(
-            schema[each.domain], each.latest.name, _by_role(schema[each.domain], each.latest.details), True
+            schema[each.domain], each.latest.name, by_role(schema[each.domain], each.latest.details), True
         )
         for each in reversed(situation.standing(state))
         if each.domain in schema
@@ -49,17 +58,15 @@ def engagements(state: State, situation: Situation) -> Iterator[Engagement]:
         found += (_of_frame(schema[key], each, True, situation) for each in parked if each)
         found += (each for each in booked if each.domain.key == key)
     for each in (*found, *(each for each in booked if each.domain.key not in state.frames)):
-        if each.values.get(Role.DATE, today) >= today or each.is_stay:
+        if (each.last_day or each.values.get(Role.DATE, today)) >= today:
             yield each
 
 
 def carried_over(domain: Domain, state: State, situation: Situation) -> dict[str, str]:
     """The details that a new booking lacks, and that the rest of the outing supplies. They are read back."""
     frame, draft = state.frame(domain.key), state.draft(domain.key)
-    given = _by_role(domain, frame.details)
-    others = list(
-        engagements(state.without_draft(domain.key).with_frame(domain.key, is_booked=True), situation)
-    )
+    given = by_role(domain, frame.details)
+    others = list(engagements(state.with_frame(domain.key, is_booked=True), situation))
     known = {
         role: each.values[role] for each in others[::-1] for role in _OF_THE_PARTY if role in each.values
     }
@@ -101,7 +108,6 @@ def _ride(given: dict[Role, str], firm: list[Engagement], situation: Situation) 
     today = situation.now.date().isoformat()
     venues = [each for each in firm if each.domain.shape is Shape.VENUES and each.name]
     venues = [e for e in venues if e.is_stay or given.get(Role.DATE) in (None, e.values.get(Role.DATE))]
-    stay = next((each for each in venues if each.is_stay), None)
     visit = next((each for each in venues if not each.is_stay), None)
     ride = dict(given)
     if visit and visit.name and ride.keys().isdisjoint(ENDS):
@@ -109,11 +115,12 @@ def _ride(given: dict[Role, str], firm: list[Engagement], situation: Situation) 
         ride[Role.ORIGIN if is_after else Role.DESTINATION] = visit.name
     places = [ride[end] for end in reversed(ENDS) if end in ride]
     at_ends = [each for place in places for each in venues if each.name == place]
-    if stay and stay.name and len(places) == 1 and stay.name not in places and at_ends:
-        ride = dict.fromkeys(ENDS, stay.name) | ride
     days = (each.values.get(Role.DATE, "") for each in sorted(at_ends, key=lambda each: each.is_stay))
     if day := next((day for day in days if day >= today), None):
         ride.setdefault(Role.DATE, day)
+    stay = next((each for each in venues if each.covers(ride.get(Role.DATE, today))), None)
+    if stay and stay.name and len(places) == 1 and stay.name not in places and at_ends:
+        ride = dict.fromkeys(ENDS, stay.name) | ride
     goal = next((each for each in at_ends if each.name == ride.get(Role.DESTINATION)), None)
     if goal and Role.TIME in goal.values and ride.keys().isdisjoint(EITHER_TIME):
         ride[Role.ARRIVES] = goal.values[Role.TIME]
@@ -121,7 +128,7 @@ def _ride(given: dict[Role, str], firm: list[Engagement], situation: Situation) 
 
 
 def _of_frame(domain: Domain, frame: Frame, is_firm: bool, situation: Situation) -> Engagement:
-    row, values = situation.row(frame.focus), _by_role(domain, frame.details)
+    row, values = situation.row(frame.focus), by_role(domain, frame.details)
     if domain.shape is Shape.TIMETABLE:
         for field in (each for each in domain.fields.values() if each.role in (*ENDS, *TIMES, Role.DATE)):
             value = row.value(field) if row and field.kind is not Kind.DATE else frame.held(domain, field)
@@ -129,7 +136,7 @@ def _of_frame(domain: Domain, frame: Frame, is_firm: bool, situation: Situation)
     return Engagement(domain, row.name if row else None, values, is_firm)
 
 
-def _by_role(domain: Domain, details: dict[str, str]) -> dict[Role, str]:
+def by_role(domain: Domain, details: dict[str, str]) -> dict[Role, str]:
     """A ride's own phone is a field and not a detail, and so is nobody's to carry."""
     route = (each for each in domain.fields.values() if each.role in (*ENDS, *TIMES))
     values = {

@@ -72,7 +72,8 @@ def _take_rows(state: State, domain: str, acts: Sequence[Act]) -> State:
     offered = (*(key for key in frame.offered if key not in keys), *keys)[-REMEMBERED_OFFERS:]
     # Talk of one of a list leaves "the third one" its meaning.
     state = replace(state, listed=state.listed if not listed and keys[0] in state.listed else keys)
-    return state.with_frame(domain, focus=focus, offered=offered, questions=())
+    questions = frame.questions if acts[-1].move is Move.ASK_FIELD else ()  # there is a row still to come
+    return state.with_frame(domain, focus=focus, offered=offered, questions=questions)
 
 
 def _take_draft(state: State, domain: Domain, acts: Sequence[Act]) -> State:

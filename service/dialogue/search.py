@@ -1,6 +1,7 @@
 """Looks up the rows that meet a domain's frame."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from service.database import Matches, Row
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
 from service.schema import Anything, Between, Constraint, Domain, OneOf, Order, Role, Shape
+from service.schema.calendar import minutes
 from service.schema.constraints import exactly, only_value
 from service.schema.slots import EITHER_TIME, visit
 
@@ -21,6 +23,7 @@ class Search:
     focus: Row | None  # if it is among the matches
     is_by_name: bool
     has_gaps: bool  # some rows do not say whether they are as wanted
+    fitting: Sequence[Row] = ()  # the first of the matches, whose prose fits a wish
     full: int = 0  # rows that were left out for having no room
     is_all_full: bool = False  # then none is left out
 
@@ -36,6 +39,7 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     order = frame.order if frame.order and (frame.order.near or frame.order.field in domain.fields) else None
     if domain.shape is Shape.TIMETABLE:
         wanted |= _not_yet_gone(domain, wanted, situation)
+        wanted |= _nearest_time(domain, wanted, situation)
     either = tuple(each for each in frame.either if each.keys() <= domain.fields.keys())
 
     is_by_name = domain.name is not None and isinstance(wanted.get(domain.name.key), OneOf)
@@ -54,9 +58,18 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
             narrower = wanted | {domain.hours.key: when}  # a closed venue is offered only if none is open
             if still_open := find(narrower):
                 wanted, matches = narrower, still_open
+    fitting = _fitting(frame, matches, order, situation)
+    matches = matches.preferring(fitting) if fitting else matches
     has_gaps = any(town.has_gaps(domain.key, key) for key in wanted)
     return Search(
-        wanted, either, order, matches, focus if focus and focus in matches else None, is_by_name, has_gaps
+        wanted,
+        either,
+        order,
+        matches,
+        focus if focus and focus in matches else None,
+        is_by_name,
+        has_gaps,
+        fitting,
     )
 
 
@@ -77,6 +90,29 @@ def _coming(found: Matches, domain: Domain, situation: Situation) -> Matches:
     return found.among([town.find(domain.key, {key: Between(today)})]).without(begun)
 
 
+def _fitting(frame: Frame, matches: Matches, order: Order | None, situation: Situation) -> list[Row]:
+    """Those that fit the most wishes, best first or in the order that the user asked for."""
+    counts = Counter(fit.row for wish in frame.wishes for fit in wish.fits)
+    rows = [row for key, _ in counts.most_common() if (row := situation.row(key)) and row in matches]
+    return matches.in_order(rows) if order else rows
+
+
+def _nearest_time(domain: Domain, wanted: Mapping[str, Constraint], situation: Situation) -> dict[str, OneOf]:
+    """Where no journey goes at just the time that is wanted, the one that is nearest to it will do."""
+    for key in domain.keys(*EITHER_TIME):
+        time = str(only_value(wanted.get(key)) or "")
+        if not time or situation.town.find(domain.key, wanted):
+            continue
+        sides = [{**wanted, key: Between(low=time)}, {**wanted, key: Between(high=time)}]
+        sides = [each | _not_yet_gone(domain, each, situation) for each in sides]
+        found = (situation.town.find(domain.key, each, Order(key, each is sides[1])) for each in sides)
+        times = [str(row.facts[key][0]) for matches in found for row in matches[:1]]
+        return (
+            {key: OneOf((min(times, key=lambda each: abs(minutes(each) - minutes(time))),))} if times else {}
+        )
+    return {}
+
+
 def _not_yet_gone(
     domain: Domain, wanted: Mapping[str, Constraint], situation: Situation
 ) -> dict[str, Between]:
@@ -90,8 +126,11 @@ def _not_yet_gone(
 
 
 def _closest_first(domain: Domain, wanted: Mapping[str, Constraint]) -> Order | None:
-    """The first journey after an earliest time, or the last before a latest one."""
-    for key in domain.keys(*EITHER_TIME):
-        if isinstance(bounds := wanted.get(key), Between):
-            return Order(key, is_descending=bounds.low is None)
+    """The first journey after an earliest time, or the last before a latest one.
+
+    A part of the day, as in "tomorrow morning, arriving by nine", gives way to the other time.
+    """
+    bounded = {key: each for key in domain.keys(*EITHER_TIME) if isinstance(each := wanted.get(key), Between)}
+    for key in sorted(bounded, key=lambda key: None not in (bounded[key].low, bounded[key].high)):
+        return Order(key, is_descending=bounded[key].low is None)
     return None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move, read_back
-from service.dialogue.commands import Browse, Constrain, Give, Note, Refer, Retract, Shift, Sort
+from service.dialogue.commands import Browse, Constrain, Give, Note, Refer, Retract, Shift, Sort, Unheld
 from service.schema import Constraint, Domain, Field, Order, Value
 from service.schema.slots import plain_value
 
@@ -23,6 +23,7 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
 
     constraints: dict[str, Constraint] = {}
     either: tuple[dict[str, Constraint], ...] = ()  # a row must also meet all of any one of these
+    wishes: tuple[Unheld, ...] = ()  # that no field holds. The rows that fit them come first
     order: Order | None = None
     focus: str | None = None  # the row under discussion
     offered: tuple[str, ...] = ()  # so that "another one" is a new one
@@ -64,7 +65,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Choosing(msgspec.Struct, frozen=True, omit_defaults=True):
-    """An order that fitted several bookings, while the agent asks which."""
+    """An order that fitted several bookings or none, until the user says which."""
 
     action: Action
     references: tuple[str, ...]
@@ -109,6 +110,10 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     def awaits_cancelling(self) -> bool:
         """Whether all that awaits a yes is cancellations."""
         return {request.action for request in self.pending} == {Action.CANCEL}
+
+    @property
+    def is_choosing(self) -> bool:
+        return bool(self.choosing and self.choosing.references)
 
     @property
     def all_drafts(self) -> list[Draft]:

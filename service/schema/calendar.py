@@ -19,6 +19,12 @@ def next_weekday(name: str, today: date) -> date:
     return today + timedelta((WEEKDAYS.index(name) - today.weekday() - 1) % 7 + 1)
 
 
+def days_after(day: str, days: int) -> str:
+    """It stops at either end of the calendar."""
+    ordinal = date.fromisoformat(day).toordinal() + days
+    return date.fromordinal(min(max(ordinal, 1), date.max.toordinal())).isoformat()
+
+
 def minutes(time: str) -> int:
     """Since midnight. A timetable's day runs on past 24:00. An offset from UTC is passed over."""
     hour, minute = time.split(":")[:2]

@@ -54,6 +54,7 @@ class Order(msgspec.Struct, frozen=True, omit_defaults=True):
     field: str | None = None
     is_descending: bool = False
     near: str | None = None
+    date: str | None = None  # for opening hours: the last to close on that day, or the first to open
 
 
 def exactly(value: Value) -> OneOf:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from service.booking.clock import OFFSET_KEY
 from service.booking.record import Action, Request
 from service.database import Town
 from service.schema import Domain, Field, Kind, Role, Shape
-from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
-from service.schema.details import DATE, DETAILS, NOTE, RIDE
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, days_after
+from service.schema.details import DATE, DETAILS, NOTE, RIDE, ROOMS
 from service.wording import english, facts, values
 from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, slot
 from service.wording.topic import Need, Topic, in_forms
@@ -48,14 +50,30 @@ def some(town: Town, request: Request) -> Phrase:
     party = domain.detail_for(Role.PARTY)
     if domain.timing and party and request.details.get(party.key, "1") != "1":
         return _particulars(town, request, literal(english.plural(domain.booked)))
-    return _particulars(town, request, indefinite(booked(domain)))
+    return _particulars(town, request, _rooms(domain, request) or indefinite(booked(domain)))
 
 
 def yours(town: Town, request: Request) -> Phrase:
     """Always in the singular."""
     domain = domain_of(town, request.domain)
     noun = literal("journey") if domain.shape is Shape.TIMETABLE else booked(domain)
+    if rooms := _rooms(domain, request):
+        noun = say("booking of {}", rooms)
     return _particulars(town, request, say("your {}", noun))
+
+
+def in_short(town: Town, request: Request) -> Phrase:
+    """As in "your table at Nandos"."""
+    return yours(town, replace(request, details={}))
+
+
+def _rooms(domain: Domain, request: Request) -> Phrase | None:
+    field = domain.detail_for(Role.ROOMS)
+    return (
+        values.quantity(field, int(request.details[field.key]))
+        if field and request.details.get(field.key, "").isdecimal()
+        else None
+    )
 
 
 def to_come(town: Town, request: Request) -> Phrase:
@@ -70,6 +88,8 @@ def _particulars(town: Town, request: Request, noun: Phrase) -> Phrase:
         pattern = "on {}" if domain.shape is Shape.TIMETABLE else "to {}" if domain.dates else "at {}"
         parts.append(say(pattern, facts.name_of(town, domain, request.name)))
     given = {key: value for key, value in request.details.items() if not _is_assigned(domain, key)}
+    if _rooms(domain, request):
+        del given[ROOMS.key]
     return joined([*parts, *details(town, domain, given)])
 
 
@@ -80,6 +100,9 @@ def details(town: Town, domain: Domain, given: Mapping[str, str]) -> list[Phrase
         value = values.stated(town, field, given[key])
         if field.role is Role.ARRIVES and domain.shape is Shape.SERVICE:
             phrases.append(say("arriving by {}", value))
+        elif field.role is Role.NIGHTS and given.get(DATE_KEY, "")[:1].isdecimal() and given[key].isdecimal():
+            last = values.day(town, days_after(given[DATE_KEY], int(given[key])))
+            phrases.append(say("for {} until {}", value, last))
         elif field.role in _PATTERNS:
             phrases.append(say(_PATTERNS[field.role], value))
         elif key == OFFSET_KEY and DATE_KEY in given:
@@ -103,7 +126,7 @@ def done(town: Town, request: Request) -> Topic:
     if request.action is Action.CHANGE:
         state = say("you now have {}", some(town, request))
     else:
-        made = "confirmed" if _is_plain(town, request) else "booked"
+        made = "confirmed" if _is_plain(town, request) or ROOMS.key in request.details else "booked"
         state = say(f"{{}} is {made if request.action is Action.MAKE else 'cancelled'}", yours(town, request))
     return in_forms("done", {"verb": _action(town, request, past), "is": state}, Need.OPENING)
 

@@ -26,6 +26,8 @@ CONTACTS = (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.WEBSITE)
 # Labels that go without saying.
 _STARS = ("star rating", "stars", "rating")
 _WHOLE_PRICE = re.compile(r"(?:price|cost|fare)(?: per (?:ticket|hour|day|night))?|ticket price")
+_RATE = re.compile(r"(?:price|cost|rate)(?: per (.+))?|(?:hour|dai|night|week|month)ly (?:price|cost|rate)")
+_PERIODIC = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
 _EATEN = ("food", "cuisine")
 _STREETS = ("street", "road")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
@@ -129,6 +131,17 @@ def is_whole_price(field: Field) -> bool:
     )
 
 
+def rate(field: Field, amount: Phrase) -> Phrase | None:
+    """What follows "costs", if the label says no more than that: "£45 a night"."""
+    found = _RATE.fullmatch(field.label) if field.role is Role.PRICE else None
+    if not found:
+        return None
+    per = found[1] or _PERIODIC.get(field.label.split()[0])
+    if per in _PERIODIC.values():
+        return say("{} {}", amount, indefinite(literal(per or "")))
+    return say("{} per {}", amount, literal(per)) if per else amount
+
+
 def is_eaten(field: Field) -> bool:
     return field.role is Role.STYLE and field.label.lower().partition(" ")[0] in _EATEN
 
@@ -216,6 +229,8 @@ def _price_forms(
     if domain.shape is Shape.TIMETABLE and is_whole_price(field):
         fare = say("{} per ticket", value) if field.label.endswith(" per ticket") else value
         return "fare", {"verb": say("costs {}", fare), "with": say("costing {}", fare)}
+    if cost := rate(field, value):
+        return "amount", {"verb": say("costs {}", cost), "with": say("costing {}", cost)}
     return "amount", {
         "verb": say("has {}", measure(field, value)),
         "with": say("with {}", measure(field, value)),

@@ -65,7 +65,10 @@ def hint(town: Town, domain: Domain, act: Act) -> Phrase:
     hints = []
     for position, field in enumerate(slots):
         given = [values.stated(town, field, text).text for text in act.texts[:_MOST_EXAMPLES] if not position]
-        examples = [quoted("example", text) for text in given or _EXAMPLES.get(field.kind, ())]
+        examples = [
+            quoted("example", values.on_the_clock(town, text))
+            for text in given or _EXAMPLES.get(field.kind, ())
+        ]
         if field.kind is Kind.FLAG:
             hints.append(say("a yes or a no to {}", label(field)))
         elif examples:

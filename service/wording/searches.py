@@ -36,6 +36,7 @@ _DEGREES = {
     Role.DEPARTS: (("earliest", "earlier"), ("latest", "later")),
     Role.DURATION: (("quickest", "quicker"), ("slowest", "slower")),
 }
+_HOURS = (("opens earliest", "open earlier"), ("is open latest", "open later"))
 
 
 class _Wish(NamedTuple):
@@ -88,6 +89,10 @@ def foremost(town: Town, domain: Domain, order: Order, noun: Phrase) -> Phrase:
     if order.field is None:
         return say("nearest {} to {}", noun, _landmark(town, order))
     field = domain.fields[order.field]
+    if order.date:
+        return say(
+            "{} that {} on {}", noun, literal(_HOURS[order.is_descending][0]), values.day(town, order.date)
+        )
     if field.role in _DEGREES:
         return say(f"{_DEGREES[field.role][order.is_descending][0]} {{}}", noun)
     degrees = ("earliest", "latest") if field.kind is Kind.TIME else ("lowest", "highest")
@@ -102,6 +107,9 @@ def further(town: Town, domain: Domain, order: Order, noun: Phrase | None) -> Ph
     if order.field is None:
         return say("{} nearer to {}", subject, _landmark(town, order))
     field = domain.fields[order.field]
+    if field.kind is Kind.HOURS:
+        degree = say("{} {}", subject, literal(_HOURS[order.is_descending][1]))
+        return say("{} on {}", degree, values.day(town, order.date)) if order.date else degree
     if field.role in _DEGREES:
         degree = literal(_DEGREES[field.role][order.is_descending][1])
         return joined([degree, noun] if noun else [subject, degree])
@@ -156,7 +164,8 @@ def _wish(town: Town, field: Field, constraint: Constraint, hedge: str = "") -> 
             return _wish(town, field, OneOf(field.ranks[first : None if last is None else last + 1]), hedge)
         case Between(low, high) if field.kind is Kind.NUMBER:
             amount = _bounds(town, field, low, high, ("at least {}", "at most {}"))
-            return _Wish(say("with {}", facts.measure(field, amount)))
+            rate = facts.rate(field, amount)
+            return _Wish(say("costing {}", rate) if rate else say("with {}", facts.measure(field, amount)))
         case Between(low, high) if field.role in facts.MOTIONS:
             when = _bounds(town, field, low, high, ("at or after {}", "by {}"))
             return _Wish(say(f"{facts.MOTIONS[field.role][1]} {{}}", when))

@@ -54,7 +54,7 @@ def compose(part: Part, chosen: int = 0, choose: Choose = FIRST) -> list[str]:
     topics = part.among(chosen) if chosen else part.among(part.extras)[:1]
     if part.act.move in (Move.ASK_FIELD, Move.ASK_DETAIL):
         sentences = _questions(part, topics, choose)
-    elif part.act.move in (Move.OFFER, Move.INFORM):
+    elif part.usage in (Move.OFFER, Move.INFORM):
         sentences = _description(part, topics, choose)
     else:
         sentences = _set_piece(part, topics, choose)

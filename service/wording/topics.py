@@ -10,7 +10,7 @@ from service.dialogue.acts import Act, Move
 from service.schema import Domain, Kind, OpenAt, Order, Role, Shape
 from service.schema.calendar import weekday
 from service.schema.details import NOTE
-from service.wording import availability, bookings, facts, questions, searches, values
+from service.wording import availability, bookings, business, costs, facts, questions, searches, values
 from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, series, slot
 from service.wording.topic import Need, Topic, in_forms, in_words, single, token_for
 
@@ -24,6 +24,10 @@ _UNCHANGED = in_words("unchanged", ("your booking stays as it was", "your bookin
 def usage_of(town: Town, act: Act) -> str:
     """Where an act's words are in `usages.toml`: under its move, but for a few that read in several ways."""
     match act.move:
+        case Move.OFFER | Move.INFORM if _is_of_business(town, act):
+            return "business"
+        case Move.ASK_BOOK if _is_of_business(town, act):
+            return "ask_book_here"
         case Move.COUNT if act.count == 1:
             return "count_one"
         case Move.ASK_ALTERNATIVE if act.texts:
@@ -52,6 +56,8 @@ def topics_of(town: Town, act: Act) -> list[Topic]:
         return list(availability.room_topics(town, domain, act, rows))
     if act.request:
         return list(_booking(town, act, act.request))
+    if act.move in (Move.OFFER, Move.INFORM) and _is_of_business(town, act):
+        return [single("ours", business.ours(town, domain, rows[0], act.fields))]
     if act.move in (Move.OFFER, Move.INFORM):
         return list(_description(town, domain, act, rows[0]))
     if act.move is Move.SHARED:
@@ -59,6 +65,10 @@ def topics_of(town: Town, act: Act) -> list[Topic]:
     if act.move in (Move.COUNT, Move.NO_MATCH, Move.NO_MORE):
         return [_matches(town, domain, act)]
     return list(_about_rows(town, domain, act, rows) if rows else _remark(town, domain, act))
+
+
+def _is_of_business(town: Town, act: Act) -> bool:
+    return town.business is not None and act.domain == town.business.domain
 
 
 def _description(town: Town, domain: Domain, act: Act, row: Row) -> Iterator[Topic]:
@@ -136,6 +146,7 @@ def _matches(town: Town, domain: Domain, act: Act) -> Topic:
 
 def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterator[Topic]:
     names = [facts.name_of(town, town.schema[row.domain], row.name, n) for n, row in enumerate(rows)]
+    is_ours = _is_of_business(town, act)
     match act.move:
         case Move.LIST:
             items = [_item(town, domain, act, row, names[n], n + 1) for n, row in enumerate(rows)]
@@ -148,14 +159,21 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
                 )
             yield single("list", listed)
         case Move.UNKNOWN:
-            yield single("unknown", _unknown(domain, act, names[0]))
+            yield single("unknown", _unknown(domain, act, None if is_ours else names[0]))
+        case Move.BEST if act.order:
+            best = searches.foremost(town, domain, act.order, literal("one"))
+            tie = say("{} are level on {}", series(names), values.label(domain.fields[act.order.field or ""]))
+            yield single("winner", tie if names[1:] else say("the {} is {}", best, names[0]))
+        case Move.FITS:
+            words = quoted("words", act.texts[0])
+            source = literal("our own description") if is_ours else say("the listing for {}", names[0])
+            yield single("fit", say("{} says {}", source, words))
         case Move.OPEN | Move.CLOSED:
             when = next(each for each in act.wanted.values() if isinstance(each, OpenAt))
             state = "open" if act.move is Move.OPEN else "closed"
-            yield single(
-                "opening",
-                say(f"{{}} is {state} on {{}}", names[0], values.moment(town, when.date, when.time)),
-            )
+            subject = literal("we are") if is_ours else say("{} is", names[0])
+            moment = values.moment(town, when.date, when.time)
+            yield single("opening", say(f"{{}} {state} on {{}}", subject, moment))
             yield from facts.fact_topics(town, domain, rows[0], act.fields, Need.OWED)
         case Move.DISTANCE:
             apart = values.distance(town, town.distance(rows[0], rows[1]) or 0)
@@ -174,16 +192,19 @@ def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: 
     return joined(parts, ", ")
 
 
-def _unknown(domain: Domain, act: Act, name: Phrase) -> Phrase:
+def _unknown(domain: Domain, act: Act, name: Phrase | None) -> Phrase:
+    """With no name, the business speaks of itself."""
     fields = [domain.fields[key] for key in act.fields]
     flags = [facts.amenity(field) for field in fields if field.kind is Kind.FLAG]
     others = [values.label(field) for field in fields if field.kind is not Kind.FLAG]
+    has, lies = (say("{} has", name), say("{} is", name)) if name else (literal("we have"), literal("we are"))
     if not others:
-        return (
-            say("whether {} has {}", name, series(flags, "or")) if flags else say("exactly where {} is", name)
-        )
-    unknown = say("the {} for {}", series(others, "or"), name)
-    return say("{}, or whether it has {}", unknown, series(flags, "or")) if flags else unknown
+        return say("whether {} {}", has, series(flags, "or")) if flags else say("exactly where {}", lies)
+    unknown = (
+        say("the {} for {}", series(others, "or"), name) if name else say("our {}", series(others, "or"))
+    )
+    has = literal("it has") if name else has
+    return say("{}, or whether {} {}", unknown, has, series(flags, "or")) if flags else unknown
 
 
 def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
@@ -192,7 +213,10 @@ def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
     elif act.move is Move.DONE:
         yield bookings.done(town, request)
     elif act.move in (Move.READ_BACK, Move.REQUESTED, Move.REFUSED):
-        yield single("request", bookings.to_do(town, request))
+        priced = (costs.in_passing(town, each) for each in act.costs)
+        yield single("request", joined([bookings.to_do(town, request), *priced], ", "))
+    elif act.move is Move.NO_TOTAL:
+        yield single("unpriced", bookings.in_short(town, request))
     elif act.move is Move.QUEUED:
         yield single("booking", bookings.to_come(town, request))
     elif act.move is Move.ALREADY_BOOKED:
@@ -203,7 +227,7 @@ def _booking(town: Town, act: Act, request: Request) -> Iterator[Topic]:
         yield _UNCONFIRMED
     if act.move is Move.REFUSED and request.action is not Action.MAKE:
         yield _UNCHANGED
-    if act.move not in (Move.REFUSED, Move.REPLACING, Move.QUEUED, Move.CLASH):
+    if act.move not in (Move.REFUSED, Move.REPLACING, Move.QUEUED, Move.CLASH, Move.NO_TOTAL):
         yield from bookings.receipts(town, request, is_live=_is_live(act, request))
 
 
@@ -214,6 +238,12 @@ def _is_live(act: Act, request: Request) -> bool:
 def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
     quotes = [quoted("words", text) for text in act.texts]
     match act.move:
+        case Move.SCOPE if town.business:
+            name = facts.name_of(town, town.schema[town.business.domain], town.business.name)
+            can_book = any(each.details for each in town.schema.values())
+            yield single(
+                "domains", say("bookings, and questions about {}" if can_book else "questions about {}", name)
+            )
         case Move.SCOPE:
             yield single("domains", series([literal(each.plural) for each in town.schema.values()]))
         case Move.EMERGENCY:
@@ -223,6 +253,17 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("contact", series([slot("contact", text) for text in act.texts], "or"))
         case Move.CANNOT_CHECK | Move.CANNOT_ANSWER:
             yield single("words", series(quotes or [literal("that")], "or"))
+        case Move.TOTAL:
+            yield single("total", costs.total(town, act.costs))
+        case Move.NO_TOTAL:
+            yield single("unpriced", literal("that"))
+        case Move.NO_BASIS:
+            unknown = (
+                "whether that is for each person or for all of you"
+                if act.fields
+                else "what it would all come to from that price alone"
+            )
+            yield single("basis", literal(unknown))
         case Move.NOTED:
             yield single("words", quoted("note", "; ".join(act.texts)))
         case Move.LONG_NOTE:
@@ -236,8 +277,8 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
         case Move.PAST | Move.NO_SUCH_TIME:
             yield single("when", values.moment(town, act.texts[0], "".join(act.texts[1:2])))
         case Move.WRONG_WEEKDAY:
-            on, name = values.day(town, act.texts[0], with_weekday=False), weekday(act.texts[0]).title()
-            yield single("weekday", say("{} is a {}", on, slot("day", name)))
+            on, day = values.day(town, act.texts[0], with_weekday=False), weekday(act.texts[0]).title()
+            yield single("weekday", say("{} is a {}", on, slot("day", day)))
         case Move.GONE:
             yield single("noun", literal(domain.noun if act.domain else "one"))
         case Move.NOT_BOOKABLE if row := town.row(next(iter(act.rows), "")):
@@ -273,5 +314,8 @@ def _question(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
             yield single("alternatives", questions.alternatives(town, domain, act))
         case Move.ASK_WHICH:
             yield single("action", literal(act.texts[0] if act.texts else "choose"))
+        case Move.ASK_BOOK if _is_of_business(town, act):
+            verb = "make" if domain.booked == bookings.PLAIN else "book"
+            yield single("to_book", say(f"{verb} {{}}", indefinite(bookings.booked(domain))))
         case Move.ASK_BOOK if domain.booked != bookings.PLAIN:
             yield single("booked", indefinite(bookings.booked(domain)), Need.OPTIONAL)

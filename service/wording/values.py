@@ -21,6 +21,7 @@ _MONTHS = (
     *("July", "August", "September", "October", "November", "December"),
 )
 _CLOCK = re.compile(r"\d\d:\d\d")
+_TIME_OF_DAY = re.compile(r"(?<![\d:])\d\d:\d\d(?![\d:]| ?[ap]\.?m)", re.IGNORECASE)
 _NUMERAL = re.compile(r"\d+(?:\.\d+)?")
 _PLACES = (Kind.NAME, Kind.PLACE)
 _USUAL_UNITS = {Role.PARTY: "{} people", Role.NIGHTS: "{} nights"}
@@ -49,7 +50,8 @@ def stated(town: Town, field: Field, value: Value) -> Phrase:
         return quantity(field, value)
     if field.kind is Kind.NUMBER and _NUMERAL.fullmatch(value):
         return quantity(field, float(value))
-    return slot(field.key, field.spellings.get(value) or _text(town, field, value))
+    text = field.spellings.get(value) or _text(town, field, value)
+    return slot(field.key, on_the_clock(town, text) if field.kind in (Kind.TIME, Kind.HOURS) else text)
 
 
 def all_stated(town: Town, field: Field, values: Sequence[Value], conjunction: str = "and") -> Phrase:
@@ -86,7 +88,21 @@ def day(town: Town, text: str, *, with_weekday: bool = True) -> Phrase:
 
 
 def moment(town: Town, on: str, at: str | None) -> Phrase:
-    return say("{} at {}", day(town, on), slot("time", at)) if at else day(town, on)
+    return say("{} at {}", day(town, on), slot("time", on_the_clock(town, at))) if at else day(town, on)
+
+
+def on_the_clock(town: Town, text: str) -> str:
+    """With each time as the locale writes it: "19:30", or "7:30 PM"."""
+
+    def in_halves(found: re.Match[str]) -> str:
+        hour, minute = divmod(minutes(found[0]) % DAY_MINUTES, 60)
+        return f"{hour % 12 or 12}:{minute:02} {'AM' if hour < 12 else 'PM'}"
+
+    return (
+        _TIME_OF_DAY.sub(in_halves, text)
+        if "h" in _locale(town.locale).time_formats["short"].pattern
+        else text
+    )
 
 
 def area(town: Town, field: Field, value: Value) -> Phrase:
@@ -132,10 +148,14 @@ def _day(text: str, locale: str, with_weekday: bool) -> str:
     return f"{weekday} " * with_weekday + f"{on.day} {month} {on.year}"
 
 
-@lru_cache(64)
 def _puts_month_first(locale: str) -> bool:
-    try:
-        pattern = Locale.parse(locale).date_formats["long"].pattern
-    except UnknownLocaleError:  # a language that is not usual in its country, such as en_BR
-        pattern = Locale.parse(f"und_{country_of(locale)}").date_formats["long"].pattern
+    pattern = _locale(locale).date_formats["long"].pattern
     return bool(pattern.index("M") < pattern.index("d"))
+
+
+@lru_cache(64)
+def _locale(name: str) -> Locale:
+    try:
+        return Locale.parse(name)
+    except UnknownLocaleError:  # a language that is not usual in its country, such as en_BR
+        return Locale.parse(f"und_{country_of(name)}")

@@ -223,8 +223,8 @@ conversations:
     - {say: "a restaurant that's expensive", state: {restaurant: {pricerange: expensive}}}
 
   The last train is said with its route:
-    - train from cambridge to ely on friday
-    - {say: the last train, says: from Cambridge to Ely}
+    - {say: train from cambridge to ely on friday, says: from Cambridge to Ely}
+    - {say: the last train, says: "23:35"}
 
   A grumble at the price is no wish for it:
     - a Japanese restaurant in the centre

@@ -89,6 +89,7 @@ def _command(rng, domain, talk):
         *(c.Signal.NO, c.Seek(key), c.Ask(key, field.key), c.Unheld(key, "a sea view", rng.random() < 0.5)),
         *(c.Book(key, *(rng.random() < 0.2 for _ in range(3))), c.WrongWeekday(key, FRIDAY)),
         *(c.Change(which), c.Change(which), c.Cancel(which), c.Cancel(which), c.Show(which)),
+        c.Total(rng.choice((None, key)), rng.choice((None, 90))),
         rng.choice((c.Ambiguous(None, None, (key,)), c.Refer(key, field.key), c.Ask(key))),
     ]
     if domain.details:

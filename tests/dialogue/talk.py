@@ -11,9 +11,10 @@ from service.dialogue.commands import Book, Constrain, Give
 from service.dialogue.policy import decide, report
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
-from service.dialogue.state import State
+from service.dialogue.state import History, State
 from service.dialogue.update import update
 from service.schema.constraints import exactly
+from service.wording import TEMPLATES, Brief, Writer
 
 NOW = datetime(2027, 5, 3, 9, 0)  # a Monday
 FRIDAY, SATURDAY = "2027-05-07", "2027-05-08"
@@ -74,6 +75,12 @@ class Talk:
         ]
         self.state = remember(decision.state, self.acts, self.situation.town)
         return " ".join(act.move for act in self.acts)
+
+    @property
+    def text(self):
+        """The last reply, as the templates word it."""
+        brief = Brief(TEMPLATES, self.decision.plans, "", History(), NOW.date())
+        return Writer({}, "cpu").word(self.situation.town, [brief])[0].text
 
     def move_to(self, town):
         self.situation = replace(self.situation, town=town)

@@ -93,7 +93,7 @@ def test_a_yes_makes_what_was_read_back(read_back, yes):
 
 
 def test_a_yes_may_go_on_to_something_else(read_back):
-    assert read_back.say(Signal.YES, Seek("hotel")) == "done count ask_field"
+    assert read_back.say(Signal.YES, Seek("hotel")) == "done count list ask_field"
 
 
 def test_a_yes_with_a_correction_is_read_back_again(read_back):

@@ -135,7 +135,7 @@ def test_a_row_knows_all_that_is_stated_of_it(turns):
 
 def test_no_wish_that_no_field_holds_goes_unmentioned(turns):
     for message, _, _, _, acts, _, _ in turns:
-        if Signal.EMERGENCY not in message:
+        if [act.move for act in acts] != ["emergency"]:
             texts = {text for act in acts for text in act.texts}
             assert texts >= {command.words for command in message if isinstance(command, Unheld)}
 

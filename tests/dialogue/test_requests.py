@@ -150,7 +150,7 @@ class TestAfterAYes:
             (OTHER_TABLE, "done read_back ask_consent"),
             (ROOM, "done read_back ask_consent"),
             ([Ask("restaurant", "phone")], "done inform ask_more"),
-            ([Unheld("restaurant", "a dress code", True)], "done cannot_answer ask_more"),
+            ([Unheld("restaurant", "a dress code", True)], "done cannot_answer inform ask_more"),
             ([Book("restaurant")], "done ask_more"),
             ([Signal.THANK], "done ask_more"),
         ],

@@ -10,6 +10,7 @@ from service.dialogue.commands import (
     Browsing,
     Compare,
     Constrain,
+    Fit,
     Near,
     Pick,
     Refer,
@@ -38,7 +39,7 @@ def listed(talk):
 
 @pytest.mark.parametrize("answer", [Signal.NO, Constrain("restaurant", "food", Anything())])
 def test_an_open_search_is_narrowed_only_while_the_user_cares(talk, answer):
-    assert talk.say(Seek("restaurant")) == "count ask_field"
+    assert talk.say(Seek("restaurant")) == "count list ask_field"
     assert talk.say(answer) == "offer ask_book"
 
 
@@ -211,11 +212,16 @@ def test_a_wish_that_no_field_holds_is_admitted(talk):
 
 
 @pytest.mark.parametrize(
-    ("name", "move"), [("forno rosso", "quote"), ("", "quote"), ("jade lantern", "cannot_answer")]
+    ("name", "moves"),
+    [
+        ("forno rosso", "inform quote ask_book"),
+        ("", "inform quote ask_book"),
+        ("jade lantern", "cannot_answer inform ask_more"),
+    ],
 )
-def test_only_the_venues_or_the_towns_own_answer_is_quoted(talk, name, move):
+def test_only_the_venues_or_the_towns_own_answer_is_quoted(talk, name, moves):
     question = Unheld("restaurant", "high chairs?", True, (FaqEntry(name, "High chairs?", "Four."),))
-    assert talk.say(FORNO_ROSSO, question) == f"inform {move} ask_book"
+    assert talk.say(FORNO_ROSSO, question) == moves
 
 
 def test_only_the_last_part_asks(talk):
@@ -260,7 +266,9 @@ def test_the_cheapest_goes_by_amounts_where_there_are_any(talk):
 def test_the_cheaper_of_two_that_were_compared_is_one_of_them(talk, listed):
     talk.say(Compare("restaurant", (listed[0].key, listed[1].key)))
     talk.say(Sort("restaurant", "pricerange", False))
-    assert talk.rows("inform") == [min(listed[:2], key=lambda row: row.facts["main_course_price"])]
+    cheaper = min(listed[:2], key=lambda row: row.facts["main_course_price"])
+    assert talk.rows("best") == [cheaper]
+    assert talk.state.frame("restaurant").focus == cheaper.key
 
 
 def test_the_best_is_said_to_be_so_only_if_no_other_is_as_good(talk):
@@ -293,3 +301,90 @@ def test_what_cannot_be_answered_after_an_emergency_gets_the_advice_again(talk):
     talk.say(Signal.EMERGENCY)
     assert talk.say(Signal.OFF_TOPIC) == "emergency"
     assert "emergency" not in talk.say(want("hotel", area="east"))
+
+
+@pytest.mark.parametrize("commands", [[Seek("hotel")], [Book("hotel")], ITALIAN, ROUTE])
+def test_every_ending_shows_some_rows(talk, commands):
+    talk.say(commands)
+    plan = talk.decision.plans[-1]
+    assert all(any(act.rows for act in (*plan.owed, *ending)) for ending in plan.endings)
+
+
+def test_a_list_says_what_sets_each_apart(talk, listed):
+    assert talk.act("list").fields
+    assert all(len({row.facts[key] for row in listed}) > 1 for key in talk.act("list").fields)
+
+
+def test_half_a_route_is_not_counted(talk):
+    talk.say(ROUTE[1:])
+    assert [[act.move for act in ending] for ending in talk.decision.plans[-1].endings] == [["ask_field"]]
+
+
+def test_a_time_to_arrive_by_outranks_a_part_of_the_day(talk):
+    morning = Constrain("train", "leaveat", Between("05:00", "12:00"))
+    talk.say(ROUTE, morning, Constrain("train", "arriveby", Between(high="09:00")))
+    assert talk.rows("offer")[0].facts["arriveby"] == ("08:19",)
+
+
+@pytest.mark.parametrize(("time", "nearest"), [("17:15", "17:03"), ("17:50", "18:03")])
+def test_the_nearest_train_stands_in_for_one_at_just_that_time(talk, time, nearest):
+    talk.say(ROUTE, want("train", leaveat=time))
+    assert talk.rows("offer")[0].facts["leaveat"] == (nearest,)
+
+
+def test_the_one_that_is_open_latest(talk):
+    town, day = sample_town(), "2027-05-03"
+    talk.say(Sort("attraction", "openhours", True))
+    closing = {row: spans[-1][1] for row in town.rows("attraction") if (spans := town.hours(row, day))}
+    assert closing[talk.rows("offer")[0]] == max(closing.values())
+
+
+def test_cheaper_than_a_named_venue(talk):
+    (jade,) = sample_town().find("restaurant", {"name": OneOf(("jade lantern",))})
+    talk.say(Sort("restaurant", "pricerange", False, True, jade.key))
+    assert talk.act("count").count == sum(
+        row.facts.get("main_course_price", (99,)) < jade.facts["main_course_price"]
+        for row in sample_town().rows("restaurant")
+    )
+
+
+def test_a_comparison_names_the_winner(talk):
+    keys = [row.key for row in sample_town().rows("hotel")[:3]]
+    talk.say(Compare("hotel", tuple(keys)), Sort("hotel", "price_per_night", False))
+    assert "The cheapest one is Milestone Inn." in talk.text
+
+
+def test_what_cannot_be_booked_gets_the_venues_number_once(talk):
+    theatre = [Book("attraction"), *want("attraction", name="the candlelight playhouse")]
+    assert talk.say(theatre) == "not_bookable inform ask_more"
+    assert talk.act("inform").fields == ("phone",)
+    assert "01632" not in (talk.say(theatre), talk.text)[1]
+
+
+def test_a_flag_does_not_repeat_the_food(talk):
+    talk.say(want("restaurant", food="vegetarian", vegetarian="yes", area="centre"))
+    assert "vegetarian" not in talk.act("offer").fields
+
+
+class TestByMeaning:
+    @pytest.fixture
+    def wish(self):
+        rows = sample_town().find("restaurant", {"food": OneOf(("italian",))})
+        return Unheld(
+            "restaurant", "romantic", False, fits=(Fit(rows[5].key, "Candles."), Fit(rows[3].key, "Roses."))
+        )
+
+    def test_the_rows_that_fit_come_first_and_are_quoted(self, talk, wish):
+        for fit, message in zip(wish.fits, (wish, MORE), strict=True):
+            assert talk.say(message) == "offer fits ask_book"
+            assert (talk.act("offer").rows, talk.act("fits").texts) == ((fit.row,), (fit.words,))
+        assert talk.say(MORE) == "offer cannot_check ask_book"
+
+    def test_the_other_constraints_still_hold(self, talk, wish):
+        assert talk.say(wish, want("restaurant", food="thai")).startswith("cannot_check")
+
+    def test_a_question_about_one_venue_is_answered_from_its_own_words_alone(self, talk, wish):
+        question = Unheld("restaurant", "romantic", True, fits=wish.fits)
+        assert "fits" in talk.say(Pick("restaurant", wish.fits[1].row), question)
+        assert talk.act("fits").texts == ("Roses.",)
+        assert "cannot_answer" in talk.say(want("restaurant", name="jade lantern"), question)

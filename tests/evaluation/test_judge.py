@@ -148,6 +148,7 @@ def test_open_and_closed_are_held_to_the_hours(judged):
 def test_a_booking_is_told_as_it_was_written(judged):
     text, faults = judged([INN, Book("hotel"), *ROOM])
     assert "booking" in faults(planted(text, "2 people", "3 people"))
+    assert "booking" in faults(planted(text, "until Monday 15", "until Friday 12"))
     assert "booking" in faults(planted(text, "Milestone Inn", "Skylark Motor Inn"))
     assert "booking" in faults(planted(text, "booked", "cancelled"))
     assert faults(text.partition(" Your reference")[0] + " Your reference number is ABCD2345.") == {"value"}
@@ -168,3 +169,8 @@ def test_a_stop_in_a_name_or_a_quotation_ends_its_sentence(town, opening):
         ["Yum!"],
         ["Atlantis"],
     ]
+
+
+def test_a_total_is_held_to_its_working(judged):
+    text, faults = judged([INN, *ROOM])
+    assert faults(planted(text, "£135", "£90")) == {"value"}

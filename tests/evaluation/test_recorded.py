@@ -14,6 +14,7 @@ from training.evaluation import recorded
 ROOM = [Give("hotel", "people", "2"), Give("hotel", "date", "2030-01-04"), Give("hotel", "stay", "3")]
 READINGS = {
     "hotel": [Seek("hotel")],
+    "cheap": [Constrain("hotel", "pricerange", exactly("cheap"))],
     "inn": [Constrain("hotel", "name", exactly("milestone inn"))],
     "phone": [Ask("hotel", "phone")],
     "book": [Book("hotel"), *ROOM[:2]],
@@ -56,5 +57,7 @@ def test_a_recorded_refusal_undoes_the_agents_booking(play):
 
 def test_the_next_move_is_whether_to_offer_and_what_kind_of_question_to_ask(play):
     assert recorded.next_move([Act(Move.COUNT), Act(Move.OFFER), Act(Move.ASK_BOOK)]) == (True, Move.ASK_BOOK)
-    played = play(("hotel", "What area would you like?")) + play(("hotel", "Try Milestone Inn."))
+    played = play(("cheap", "What area would you like?")) + play(
+        ("cheap", "Try Milestone Inn. Shall I book it?")
+    )
     assert recorded.agreement(played) == (50, 2)

@@ -80,13 +80,16 @@ def test_a_row_that_may_tie_is_not_called_the_cheapest():
 
 
 @pytest.mark.parametrize(
-    ("locale", "day", "apart"),
-    [("en_GB", "Friday 8 January 2027", "1.4 km"), ("en_US", "Friday, January 8, 2027", "0.9 miles")],
+    ("locale", "day", "time", "apart"),
+    [
+        ("en_GB", "Friday 8 January 2027", "19:30", "1.4 km"),
+        ("en_US", "Friday, January 8, 2027", "7:30 PM", "0.9 miles"),
+    ],
 )
-def test_dates_and_distances_follow_the_locale(locale, day, apart):
+def test_dates_times_and_distances_follow_the_locale(locale, day, time, apart):
     read_back = worded(Act(Move.READ_BACK, "studio", request=REQUEST), locale=locale).text
     assert (
-        f"an hour at the wheel at éTerre for 1 person on {day} at 19:30 in the name of o'brien." in read_back
+        f"an hour at the wheel at éTerre for 1 person on {day} at {time} in the name of o'brien." in read_back
     )
     distance = worded(Act(Move.DISTANCE, "studio", (ETERRE, MUD)), locale=locale).text
     assert f"is about {apart} from Mud [name] {{0}} in a straight line." in distance

@@ -17,6 +17,7 @@ from service.dialogue.policy.consent import agreed
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal, propose, ready_proposals
 from service.dialogue.policy.searches import plan_search
+from service.dialogue.policy.totals import plan_totals, priced
 from service.dialogue.remember import remember_requests
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
@@ -68,6 +69,7 @@ def report(
     if agenda.current:
         update = replace(update, state=state.resuming(agenda.current))
     business = [*outcomes, *_business(update, requests, agenda, situation)]
+    business = [priced(plan, situation) for plan in business]
     if not situation.is_venue_told:
         business = list(map(bookings.as_untold, business))
     return Decision(update.state, compose(business, update, situation), tuple(requests), tuple(written))
@@ -105,7 +107,8 @@ def _business(
             yield from bookings.plan_selection(selection, situation)
     for part in update.parts:
         for key in part.commands.domains:
-            yield from _plan_request(DomainTurn(key, part, situation), update, done, agenda)
+            yield from _plan_request(DomainTurn(key, part, situation), update, agenda)
+        yield from plan_totals(part, update, agenda, situation)
     yield from notes.plan_notes(update, agenda)
     yield from _plan_agenda(agenda, update, situation)
     if not (agenda.drafts or agenda.to_cancel):
@@ -113,7 +116,7 @@ def _business(
     yield from courtesy.plan_clarification(update)
 
 
-def _plan_request(turn: DomainTurn, update: Update, done: Sequence[Request], agenda: Agenda) -> list[Plan]:
+def _plan_request(turn: DomainTurn, update: Update, agenda: Agenda) -> list[Plan]:
     """What one request owes about one domain, from the frame as that request left it."""
     part, state = turn.update, update.state
     draft = part.state.draft(turn.key)
@@ -161,7 +164,8 @@ def _plan_agenda(agenda: Agenda, update: Update, situation: Situation) -> Iterat
     def turn_of(draft: Draft) -> DomainTurn:
         return DomainTurn(draft.domain, update.about(draft), situation)
 
-    if not agenda.current or len(update.state.all_drafts) > len(update.before.all_drafts):
+    is_news = update.before.pending or len(update.state.all_drafts) > len(update.before.all_drafts)
+    if is_news or not agenda.current:
         yield from (Plan((bookings.queued(each, turn_of(each)),)) for each in agenda.waiting)
     if not (agenda.current and (draft := update.state.draft(agenda.current.domain))):
         yield from bookings.plan_read_back(agenda.to_cancel, agenda.ready, situation)
@@ -187,7 +191,7 @@ def _has_dropped(update: Update, agenda: Agenda) -> bool:
         read_back = [before.draft_of(each) for each in before.pending if each.action is not Action.CANCEL]
         has_cancelling_gone = len(read_back) < len(before.pending) and not agenda.to_cancel
         return has_cancelling_gone or not all(e and any(map(e.is_same, agenda.drafts)) for e in read_back)
-    is_choice_dropped = before.choosing and not state.choosing and not update.selections
+    is_choice_dropped = before.is_choosing and not state.choosing and not update.selections
     return bool(is_choice_dropped) or not all(
         any(map(e.is_same, state.all_drafts)) for e in before.all_drafts
     )

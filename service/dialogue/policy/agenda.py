@@ -43,7 +43,7 @@ def draw_up(
     ordered = [*cancellations(update), *(booking.request(Action.CANCEL) for booking in replaced)]
     to_cancel = list({each.reference: each for each in ordered if each.reference not in acted_on}.values())
     queued = [draft for draft in state.all_drafts if draft.is_queued]
-    if state.choosing or is_refused:
+    if state.is_choosing or is_refused:
         return Agenda(to_cancel, waiting=queued)
     draft = None if to_cancel else _draft_to_go_on_with(update, bool(done))
     due = queued if to_cancel or (draft and draft.is_queued) else [draft] if draft else []

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import msgspec
 
+from service.dialogue import commands as c
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Signal
 from service.dialogue.policy import courtesy
 from service.dialogue.policy.hints import hint
+from service.dialogue.policy.unheld import plan_unheld
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 
@@ -23,6 +25,8 @@ _QUESTIONS = (
     Move.ASK_BOOK,
     Move.ASK_SUITS,
 )
+# To these, a bare "okay" would seem to say that they were seen to.
+_REQUESTS = (c.Book, c.Change, c.Cancel, c.Give, c.Shift, c.Refer, c.Retract, c.Note, c.Ask, c.Sort, c.Total)
 
 
 def compose(business: Sequence[Plan], update: Update, situation: Situation) -> tuple[Plan, ...]:
@@ -31,10 +35,13 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
     if not any(last.endings) or (update.commands.has(Signal.BYE) and _rank(last) == len(_QUESTIONS)):
         last = replace(last, endings=(courtesy.closing(update, situation),))
 
-    rows = {key for part in business for act in (*part.owed, *part.endings[0]) for key in act.rows[:1]}
+    acts = [act for part in business for act in (*part.owed, *_certain(part))]
     queued = list(filter(_is_queued, told))
     told = [part for part in told if part not in queued]
-    admissions = [*courtesy.plan_admissions(update, rows, situation), *queued]
+    admissions = [*plan_unheld(update, acts, situation), *queued]
+    if named := {act.rows for part in admissions for act in part.owed if act.rows}:
+        # A row that they name need not be "found" as well.
+        told, last = [_without_mention(part, named) for part in told], _without_mention(last, named)
     if admissions and all(len(ending) < 2 and not (ending and ending[0].rows) for ending in last.endings):
         # They follow what is said of the row, and come before a bare question.
         told, last = [*told, Plan(last.owed)], replace(last, owed=())
@@ -46,8 +53,22 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
         and not last.owed
         and last.endings[0][0].move in (Move.ASK_MORE, Move.ASK_NEED, Move.ASK_BOOK)
     ):
-        statements = [Plan((Act(Move.ACKNOWLEDGE),))]
+        is_unmet = update.heard.has(*_REQUESTS) and not update.heard.has(Signal.DECLINE, Signal.NEVER_MIND)
+        is_bare = last.endings[0][0].move is not Move.ASK_BOOK
+        statements = [Plan((Act(Move.NOT_UNDERSTOOD if is_unmet and is_bare else Move.ACKNOWLEDGE),))]
     return _joined(statements, _with_hint(last, update, situation))
+
+
+def _certain(plan: Plan) -> list[Act]:
+    """The acts that every ending has."""
+    return [act for act in plan.endings[0] if all(act in ending for ending in plan.endings)]
+
+
+def _without_mention(plan: Plan, named: set[tuple[str, ...]]) -> Plan:
+    is_bare = [act.move is Move.INFORM and not act.fields and act.rows in named for act in plan.owed]
+    return replace(
+        plan, owed=tuple(act for act, is_idle in zip(plan.owed, is_bare, strict=True) if not is_idle)
+    )
 
 
 def _is_queued(plan: Plan) -> bool:

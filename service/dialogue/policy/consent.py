@@ -114,9 +114,10 @@ def _is_plain_order(proposal: Proposal, turn: DomainTurn) -> bool:
 
 
 def _is_named(request: Request, turn: DomainTurn) -> bool:
-    """By its place in a list, or by a name that no other row has."""
+    """By its place in a list, or by a name that no other row has. The only venue needs no naming."""
     heard, name = turn.update.heard, turn.domain.name
-    if c.Pick(turn.key, request.row or "") in heard:
+    business = turn.situation.town.business
+    if c.Pick(turn.key, request.row or "") in heard or (business and business.key == request.row):
         return True
     if turn.is_journey or not name or not request.name:
         return False

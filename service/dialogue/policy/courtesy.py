@@ -1,9 +1,9 @@
-"""What a reply owes besides searches and bookings: greetings, admissions, and help when it is stuck."""
+"""What a reply owes besides searches and bookings: greetings, and help when it is stuck."""
 
 from collections.abc import Iterator
 
 from service.dialogue.acts import Act, Ending, Move, Plan
-from service.dialogue.commands import Alarm, Ambiguous, Signal, Unheld
+from service.dialogue.commands import Alarm, Ambiguous, Signal
 from service.dialogue.policy.bookings import stated
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
@@ -51,32 +51,6 @@ def closing(update: Update, situation: Situation) -> Ending:
     is_fresh = commands.has(Signal.GREET, Signal.HELP, Signal.START_OVER) or update.says_yes_to(Move.ASK_MORE)
     has_helped = update.state.frames or commands.asks
     return (Act(Move.ASK_MORE if has_helped and not is_fresh and not commands.is_missed else Move.ASK_NEED),)
-
-
-def plan_admissions(update: Update, rows: set[str], situation: Situation) -> Iterator[Plan]:
-    """For each wish and question that no field holds. `rows` are those that the reply is about."""
-    unheld = [
-        (each, _answer(each, part, rows, situation))
-        for part in update.parts
-        for each in part.commands.of(Unheld)
-    ]
-    wishes = [each.words for each, _ in unheld if not each.is_question]
-    questions = [each.words for each, answer in unheld if each.is_question and not answer]
-    for move, texts in ((Move.CANNOT_CHECK, wishes), (Move.CANNOT_ANSWER, questions)):
-        if texts:
-            yield Plan((Act(move, texts=tuple(dict.fromkeys(texts))),))
-    for answer in dict.fromkeys(answer for _, answer in unheld if answer):
-        yield Plan((Act(Move.QUOTE, texts=(answer,)),))
-
-
-def _answer(unheld: Unheld, update: Update, rows: set[str], situation: Situation) -> str | None:
-    """The operator's, for the one row under discussion or for the whole town."""
-    domain = unheld.domain or update.state.domain or ""
-    focus = update.state.frame(domain).focus or ""
-    if focus in rows or not (rows or update.commands.about(domain).searches):
-        rows = {focus}
-    row = situation.row(next(iter(rows))) if len(rows) == 1 else None
-    return next((entry.answer for entry in unheld.answers if entry.name in ("", row and row.name)), None)
 
 
 def plan_clarification(update: Update) -> Iterator[Plan]:

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from service.database import Row
-from service.dialogue.acts import Ending, Move, Plan
+from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.commands import Ask, Book, Browsing, Compare, Constrain, Give, Near, Seek, Sort
+from service.dialogue.comparison import FEW, compared, order_of, winners
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.dialogue.policy.rows import MAX_DESCRIBING, count, known, order_to_say
+from service.dialogue.policy.rows import MAX_DESCRIBING, ask_after, count, known, order_to_say
 from service.schema import Kind, Order, Role
+from service.schema.prices import basis_of, main_price
 
-FEW = 3
+MAX_SETTING_APART = 3
 
 
 def not_yet_offered(turn: DomainTurn) -> Iterator[Row]:
@@ -25,11 +27,12 @@ def rows_to_list(turn: DomainTurn) -> list[Row]:
         was_listing = any(act.move is Move.LIST for act in turn.update.before.said)
         rows = not_yet_offered(turn) if was_listing or Browsing.LIST in says.browsing else ()
     elif Browsing.LIST in says.browsing or says.has(Compare):
-        rows = search.matches
-    elif not (search.focus or says.browsing or says.reorders):
+        rows = search.fitting or search.matches
+    elif not (search.focus or says.browsing or says.reorders or search.fitting):
         # Namesakes, or venues that were named together; or a list from which the user has yet to choose.
         # "Book one for two on Friday" leaves the choice to the agent, whose read-back will name it.
         is_settled = says.searches or (says.has(Book) and says.has(Give))
+        is_settled |= turn.update.before.has_asked(Move.ASK_FIELD) and says.has(Ask) and not search.wanted
         earlier = () if is_settled else map(turn.situation.row, turn.update.state.listed)
         is_programme = turn.domain.dates and says.has(Constrain, Seek)
         rows = search.matches if search.is_by_name or is_programme else earlier
@@ -46,28 +49,50 @@ def plan_list(rows: Sequence[Row], turn: DomainTurn) -> list[Plan]:
         fields = [*(key for key in timing if has(key in row.facts for row in rows)), *fields]
     elif len({row.name for row in rows}) < len(rows):
         fields += _differing(rows, turn, turn.domain.keys(Role.ADDRESS, Role.AREA))[:1]
+    elif not (turn.frame.questions or (order and order.date)):
+        fields += setting_apart(rows, turn, MAX_SETTING_APART - len(fields))
     is_new = is_first and (turn.says.searches or not turn.frame_before.offered)
     return _plans((count(turn),) if is_new else (), rows, fields, order, turn)
 
 
 def plan_comparison(turn: DomainTurn) -> list[Plan]:
-    """By what was asked, or else by what tells them apart. A lone row is held against the last offered."""
-    says, listed = turn.says, turn.update.state.listed
-    if not says.has(Compare):
-        return []
-    named = says.of(Compare)[0].rows
-    earlier = (*(key for key in turn.frame.offered if key not in named), *named)[-2:]
-    keys = named if len(named) > 1 else listed if len(listed) > 1 and not named else earlier
-    rows = [row for key in keys[:FEW] if (row := turn.situation.row(key)) and row.domain == turn.key]
-    if len(rows) < 2:
+    """By what was asked, or else by what tells them apart. Asked which is the most, it names the winner."""
+    says = turn.says
+    if not (rows := compared(turn.domain, says, turn.update.before, turn.situation)):
         return []
     anchor = turn.situation.row(next((near.row for near in says.of(Near)), None))
     if anchor and anchor.position and all(row.position for row in rows):
         rows.sort(key=lambda row: turn.situation.town.distance(row, anchor) or 0)
         return [Plan((turn.act(Move.DISTANCE, row, anchor),)) for row in rows if row != anchor]
-    telling = [key for key, field in turn.domain.fields.items() if field.kind not in (Kind.TEXT, Kind.HOURS)]
     asked = [*turn.frame.questions, *(sort.field for sort in says.of(Sort))]
-    return _plans((), rows, asked or _differing(rows, turn, telling)[:MAX_DESCRIBING], None, turn)
+    *plans, last = _plans((), rows, asked or setting_apart(rows, turn, MAX_DESCRIBING), None, turn)
+    for sort in says.of(Sort)[:1]:
+        order = order_of(sort, says, turn.update.before, turn.situation)
+        if best := winners(rows, order, turn.situation):
+            endings = ask_after(best[0], turn) if len(best) == 1 else last.endings
+            return [*plans, Plan(last.owed), Plan((turn.act(Move.BEST, *best, order=order),), endings)]
+    return [*plans, last]
+
+
+def shortlist(turn: DomainTurn) -> Act:
+    """The first few matches, to show before a question that would narrow them."""
+    rows = turn.search.matches[:FEW]
+    asked = [key for key in turn.frame.questions if all(key in row.facts for row in rows)]
+    timing = [key for key in turn.domain.timing if all(key in row.facts for row in rows)]
+    keys = timing or setting_apart(rows, turn, MAX_SETTING_APART)
+    shared = {key for key in asked if turn.search.matches.shared(key)}
+    return turn.act(
+        Move.LIST, *rows, fields=known(rows[0], turn, (k for k in (*keys, *asked) if k not in shared))
+    )
+
+
+def setting_apart(rows: Sequence[Row], turn: DomainTurn, most: int) -> list[str]:
+    """The most telling fields in which they differ. Where there is a price, its range adds nothing."""
+    fields, price = turn.domain.fields, main_price(turn.domain)
+    brief = [key for key in _differing(rows, turn, ()) if fields[key].kind not in (Kind.TEXT, Kind.HOURS)]
+    if price and price.key in brief and basis_of(turn.domain, price):
+        brief = [price.key if fields[key].role is Role.PRICE else key for key in brief]
+    return list(dict.fromkeys(brief))[:most]
 
 
 def _plans(

@@ -1,21 +1,22 @@
 """What a reply owes about the one row that it offers, or answers for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from service.database import Row
 from service.dialogue import commands as c
 from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.commands import Ask, Browsing, Signal, Sort
+from service.dialogue.comparison import level
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.schema import Kind, OpenAt, Order, Role
+from service.schema import YES, Kind, OpenAt, Order, Role
 from service.schema.constraints import only_value
 
 MAX_EXTRAS = 8
 MAX_DESCRIBING = 3
 _DESCRIBING = (Role.CATEGORY, Role.STYLE, Role.AREA, Role.PRICE, Role.RATING)
-_IN_FULL = (Role.PRICE, Role.DURATION, Role.ADDRESS, Role.PHONE)
-_ON_REQUEST = (Role.DATE, Role.EMAIL, Role.WEBSITE)
+_IN_FULL = (Role.DESCRIPTION, Role.PRICE, Role.DURATION, Role.ADDRESS, Role.PHONE)
+_ON_REQUEST = (Role.DESCRIPTION, Role.DATE, Role.EMAIL, Role.WEBSITE)
 
 
 def plan_row(row: Row, turn: DomainTurn) -> Plan:
@@ -29,7 +30,7 @@ def plan_row(row: Row, turn: DomainTurn) -> Plan:
     if Browsing.COUNT in says.browsing or (is_new_search and needs_count(turn) and not is_chosen):
         owed.append(count(turn))
 
-    stuck = [sort for sort in says.of(Sort) if sort.is_relative and row.key == before.focus]
+    stuck = [e for e in says.of(Sort) if row.key == e.than or (e.is_relative and row.key == before.focus)]
     is_exhausted = Browsing.MORE in says.browsing and row.key in (*before.offered, before.focus)
     if stuck or (is_exhausted and not is_new_search):
         order = Order(stuck[0].field, stuck[0].is_descending) if stuck else None
@@ -61,16 +62,14 @@ def needs_count(turn: DomainTurn) -> bool:
     )
 
 
-def offer(row: Row, turn: DomainTurn, *, is_counted: bool) -> Act:
+def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted: bool) -> Act:
+    """`telling` are fields that set it apart from the other matches."""
     searched = () if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
-    fields = [
-        *turn.domain.timing,
-        *searched,
-        *(sort.field for sort in turn.says.of(Sort)),
-        *_asked(row, turn),
-    ]
+    sorted_by = (sort.field for sort in turn.says.of(Sort))
+    fields = [*turn.domain.timing, *searched, *telling, *sorted_by, *_asked(row, turn)]
     # After "there are 9 museums", that it is a museum goes without saying.
     implied = turn.domain.keys(Role.CATEGORY) if is_counted and turn.wanted(Role.CATEGORY) else ()
+    implied = [*implied, *(_implied(row, turn) if {*turn.domain.keys(Role.STYLE)} & {*fields} else ())]
     told, order = known(row, turn, (key for key in fields if key not in implied)), order_to_say(row, turn)
     extras, gaps = _extras(row, turn, fields), _may_tie(row, order, turn)
     return turn.act(Move.OFFER, row, fields=told, extras=extras, order=order, gaps=gaps)
@@ -80,15 +79,19 @@ def _may_tie(row: Row, order: Order | None, turn: DomainTurn) -> bool:
     """Whether another row is as good, or does not say."""
     if not order or not order.field:
         return False
-    matches, key = turn.search.matches, order.field
-    return key not in matches[-1].facts or any(each.facts.get(key) == row.facts[key] for each in matches[1:2])
+    matches = turn.search.matches
+    first, *others = (level(each, order, turn.situation) for each in (row, *matches[1:2]))
+    return level(matches[-1], order, turn.situation) is None or first in others
 
 
 def order_to_say(row: Row, turn: DomainTurn) -> Order | None:
     order = None if turn.search.is_by_name and len(turn.search.matches) == 1 else turn.search.order
-    if not order or row != turn.search.matches[0] or any(sort.is_relative for sort in turn.says.of(Sort)):
+    is_relative = (
+        order and not order.date and any(sort.is_relative or sort.than for sort in turn.says.of(Sort))
+    )
+    if not order or row != turn.search.matches[0] or is_relative or turn.search.fitting:
         return None
-    return order if (row.position if order.near else order.field in row.facts) else None
+    return order if (row.position if order.near else level(row, order, turn.situation) is not None) else None
 
 
 def ask_after(row: Row, turn: DomainTurn) -> tuple[Ending, ...]:
@@ -101,9 +104,17 @@ def ask_after(row: Row, turn: DomainTurn) -> tuple[Ending, ...]:
         return (suits, more, ()) if is_new else (more, ())
     if turn.says.has(c.Pick, c.Give) or update.says_yes_to(Move.ASK_BOOK):
         return (book,)
+    if not is_new and any(e.is_question and not _is_answered(e, row) for e in update.commands.of(c.Unheld)):
+        return (more, ())
     if update.before.has_asked(Move.ASK_BOOK) and row.key == turn.frame_before.focus:
         return (more, book, ())
     return (book, suits if is_new else more, ())
+
+
+def _is_answered(unheld: c.Unheld, row: Row) -> bool:
+    return any(each.name in ("", row.name) for each in unheld.answers) or any(
+        e.row == row.key for e in unheld.fits
+    )
 
 
 def known(row: Row, turn: DomainTurn, keys: Iterable[str]) -> tuple[str, ...]:
@@ -127,7 +138,11 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
     is_about_it = says.has(c.Pick, c.Give, c.Book, c.Note) or commands.has(
         c.Unheld, Signal.DECLINE, Signal.THANK
     )
-    if says.has(Ask, c.Near) or (is_about_it and turn.update.before.rows_said == {row.key}):
+    if (
+        says.has(Ask, c.Near)
+        or commands.has(c.Total)
+        or (is_about_it and turn.update.before.rows_said == {row.key})
+    ):
         return None
     return () if commands.has(c.Unheld) or says.has(c.Book) else _describing(row, turn)
 
@@ -173,9 +188,20 @@ def _describing(row: Row, turn: DomainTurn) -> tuple[str, ...]:
     return known(row, turn, keys)[:MAX_DESCRIBING] or _extras(row, turn, ())[:2]
 
 
-def _extras(row: Row, turn: DomainTurn, fields: Iterable[str]) -> tuple[str, ...]:
+def _implied(row: Row, turn: DomainTurn) -> list[str]:
+    """Flags that only repeat the row's style: a vegetarian restaurant has vegetarian food."""
+    styles = {str(each).lower() for key in turn.domain.keys(Role.STYLE) for each in row.facts.get(key, ())}
+    flags = (
+        each for each in turn.domain.fields.values() if each.kind is Kind.FLAG and row.value(each) == YES
+    )
+    return [each.key for each in flags if each.label.lower().removesuffix(" food") in styles]
+
+
+def _extras(row: Row, turn: DomainTurn, fields: Sequence[str]) -> tuple[str, ...]:
     """Codes and notes, like a website, are told only to those who ask. Hours fill a reply by themselves."""
-    left_out = {*fields, *turn.domain.keys(*_ON_REQUEST)}
+    left_out = {*fields, *turn.domain.keys(*_ON_REQUEST), *_implied(row, turn)}
+    if left_out.intersection(fields, _implied(row, turn)):
+        left_out.update(turn.domain.keys(Role.STYLE))
     telling = (
         each for each in turn.domain.fields.values() if each.is_searchable or each.role is not Role.OTHER
     )

@@ -7,9 +7,10 @@ from itertools import islice
 from service.database import Row
 from service.dialogue.acts import Ending, Move, Plan
 from service.dialogue.commands import Ask, Browsing
+from service.dialogue.comparison import FEW
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hints import hint
-from service.dialogue.policy.lists import FEW, not_yet_offered, plan_comparison, plan_list, rows_to_list
+from service.dialogue.policy.lists import not_yet_offered, plan_comparison, plan_list, rows_to_list, shortlist
 from service.dialogue.policy.rows import ask_after, count, needs_count, offer, plan_row
 from service.dialogue.room import when_wanted
 from service.dialogue.search import look_up
@@ -51,10 +52,12 @@ def subject(turn: DomainTurn) -> Row | None:
         return None
     if Browsing.MORE in browsing:
         return next(not_yet_offered(turn), search.focus or search.matches[0])
-    if Browsing.COUNT in browsing and len(search.matches) > 1:
+    if Browsing.COUNT in browsing and not search.fitting and len(search.matches) > 1:
         return None
     is_narrow = _has_time(turn) if turn.is_journey else bool(turn.frame.constraints or search.either)
-    is_left_to_agent = Browsing.RECOMMEND in browsing or search.order or _was_passed_over(turn)
+    is_left_to_agent = (
+        Browsing.RECOMMEND in browsing or search.order or search.fitting or _was_passed_over(turn)
+    )
     is_due = is_left_to_agent or (_needs_row(turn) and is_narrow) or not _narrowing(turn)
     return search.focus or (_first(turn) if is_due or len(search.matches) == 1 else None)
 
@@ -109,23 +112,26 @@ def _narrow_or_offer(turn: DomainTurn) -> Plan:
     counted: Ending = () if is_count_asked else (count(turn),)
 
     ask = turn.act(Move.ASK_FIELD, **{"fields" if turn.is_journey else "extras": fields})
-    may_skip_count = counted and (turn.is_journey or not search.wanted)
-    asking = [(*counted, ask), *([(ask,)] if may_skip_count else [])] if fields else []
+    shown = shortlist(turn)
+    may_skip_count = counted and not (turn.is_journey or search.wanted or search.either)
+    asking = [(*counted, shown, ask), *([(shown, ask)] if may_skip_count else [])] if fields else []
     row = search.focus or search.matches[0]
     starts = [counted] if needs_count(turn) or not counted else [(), counted]
-    offers = [(*start, offer(row, turn, is_counted=bool(start) or is_count_asked)) for start in starts]
+    offers = [
+        (*start, offer(row, turn, fields[:2], is_counted=bool(start) or is_count_asked)) for start in starts
+    ]
     offering = [(*start, *end) for start in offers for end in ask_after(row, turn)]
 
     if len(search.matches) <= FEW and not turn.is_journey:
-        listing = (*counted, turn.act(Move.LIST, *search.matches), turn.act(Move.ASK_PICK))
+        listing = (*counted, shown, turn.act(Move.ASK_PICK))
         return Plan(owed, (*offering, listing) if search.wanted else (listing, *offering))
     if asked := [ask.field for ask in turn.says.of(Ask) if ask.field in fields and not turn.is_journey]:
         question = turn.act(Move.ASK_FIELD, fields=tuple(asked[:1]))  # "what kinds are there?"
         return Plan.asking(*owed, *counted, *filter(None, [hint(question, turn.situation)]), question)
-    if asking and _needs_row(turn):
+    is_open = turn.is_journey or not (search.wanted or search.either)
+    if asking and (is_open or _needs_row(turn)):
         return Plan(owed, tuple(asking))  # a row picked at random would answer nothing
-    is_open = turn.is_journey or not search.wanted
-    return Plan(owed, (*asking, *offering) if is_open else (*offering, *asking))
+    return Plan(owed, (*offering, *asking))
 
 
 def _shared(turn: DomainTurn) -> Ending:
@@ -141,8 +147,7 @@ def _ask_route(turn: DomainTurn) -> Plan:
     asks = [
         turn.act(Move.ASK_FIELD, fields=each) for each in dict.fromkeys((missing, missing[:2], missing[:1]))
     ]
-    counting = [(count(turn), ask) for ask in asks] if turn.search.wanted and not owed else []
-    return Plan(owed, (*((ask,) for ask in asks), *counting))
+    return Plan(owed, tuple((ask,) for ask in asks))
 
 
 def _impossible_journey(turn: DomainTurn) -> Plan | None:

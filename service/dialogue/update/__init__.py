@@ -7,16 +7,29 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
-from service.dialogue.commands import Book, Cancel, Command, Seek, Show, Signal
+from service.dialogue.commands import (
+    Book,
+    Cancel,
+    Change,
+    Command,
+    Give,
+    Seek,
+    Shift,
+    Show,
+    Signal,
+    Total,
+    Unheld,
+)
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
 from service.dialogue.update.anaphora import resolve_anaphora
 from service.dialogue.update.answers import resolve_answer
+from service.dialogue.update.business import at_business, resolve_business
 from service.dialogue.update.changes import take_selections
 from service.dialogue.update.contacts import resolve_contact
 from service.dialogue.update.drafts import drop_drafts, update_draft
-from service.dialogue.update.frames import update_frame
+from service.dialogue.update.frames import update_frame, with_total, with_wishes
 from service.dialogue.update.notes import resolve_notes, set_aside
 from service.dialogue.update.orders import resolve_orders
 from service.dialogue.update.requests import make_room, split
@@ -24,6 +37,7 @@ from service.dialogue.update.selection import Selection, select
 from service.dialogue.update.shifts import resolve_shifts
 from service.dialogue.update.sorts import resolve_sorts
 from service.dialogue.update.vacancies import resolve_vacancies, with_vacancies
+from service.schema import Shape
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +63,8 @@ class Update:
             if draft.domain in part.commands.domains and draft.is_same(part.state.draft(draft.domain))
         )
         others = dataclasses.replace(self, commands=self.commands.without(*self.commands.about(draft.domain)))
-        return dataclasses.replace(next(own, others), state=self.state.resuming(draft))
+        as_it_stands = next(filter(draft.is_same, self.state.all_drafts), draft)
+        return dataclasses.replace(next(own, others), state=self.state.resuming(as_it_stands))
 
 
 def update(before: State, heard: Sequence[Command], situation: Situation) -> Update:
@@ -85,7 +100,9 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
 
 def _take(heard: Commands, before: State, state: State, situation: Situation) -> Update:
     schema = situation.town.schema
-    commands = resolve_answer(heard, state, schema)
+    is_supposing = heard.has(Total) and not heard.has(Book, Change)
+    commands = resolve_answer(heard.without(Give, Shift) if is_supposing else heard, state, schema)
+    commands = resolve_business(commands, situation.town)
     commands = resolve_vacancies(commands, state, situation)
     commands = resolve_sorts(commands, state, situation)
     commands = resolve_anaphora(commands, state, situation)
@@ -99,6 +116,7 @@ def _take(heard: Commands, before: State, state: State, situation: Situation) ->
     state, commands = take_selections(selections, state, commands, situation)
     state, commands = set_aside(commands, state)
     commands = resolve_shifts(commands, state, situation)
+    commands = commands.plus(*(Seek(key) for key in _implied_searches(commands, state, situation)))
     lost = tuple(key for key in schema if _is_lost(key, state, commands, situation))
     for key in lost:
         name = schema[key].name
@@ -109,6 +127,7 @@ def _take(heard: Commands, before: State, state: State, situation: Situation) ->
     for domain in (schema[key] for key in commands.domains):
         focus = state.frame(domain.key).focus
         frame = update_frame(domain, commands.about(domain.key), state, situation)
+        frame = with_total(domain, with_wishes(domain, frame, commands, state, situation), commands)
         state = update_draft(domain, commands, state.turned_to(domain.key, frame), focus, situation)
     return Update(before, with_vacancies(state, commands, situation), heard, commands, selections, lost)
 
@@ -116,12 +135,22 @@ def _take(heard: Commands, before: State, state: State, situation: Situation) ->
 def _next_turn(state: State, commands: Commands, situation: Situation) -> State:
     if commands.has(Signal.START_OVER):
         state = State(state.turn, references=state.references, awaited=state.awaited, history=state.history)
-    state = state.forgetting(situation.is_to_come).keeping(
+    state = at_business(state.forgetting(situation.is_to_come), situation.town).keeping(
         lambda draft: (
             situation.is_bookable(draft.domain) and (not draft.changes or situation.booking(draft.changes))
         )
     )
     return replace(state, turn=state.turn + 1, misses=state.misses + 1 if commands.is_missed else 0)
+
+
+def _implied_searches(commands: Commands, state: State, situation: Situation) -> list[str]:
+    """A wish that rows fit, or a total where no row is yet in view, needs a search to answer it."""
+    keys = [each.domain for each in commands.of(Unheld) if each.fits and not each.is_question]
+    unseen = [each.domain for each in commands.of(Unheld) if each.fits and not each.answers]
+    unseen += [each.domain for each in commands.of(Total) if not situation.standing(state, each.domain)]
+    keys += [key for key in unseen if key and not state.frame(key).focus and not state.draft(key)]
+    venues = (key for key in keys if key and situation.town.schema[key].shape is not Shape.SERVICE)
+    return [key for key in venues if key not in commands.domains]
 
 
 def _is_lost(domain: str, state: State, commands: Commands, situation: Situation) -> bool:

@@ -6,12 +6,17 @@ from msgspec.structs import replace
 
 from service.database import Row
 from service.dialogue.carrying import setting
-from service.dialogue.commands import Book, Command, Give, Near, Refer, Seek, Unheld
+from service.dialogue.commands import Book, Command, Give, Near, Note, Refer, Seek, Unheld
 from service.dialogue.heard import Commands
+from service.dialogue.outing import carried_over, engagements
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
+from service.dialogue.update.connections import related_time, station
+from service.dialogue.update.shifts import keeps_day_of_leaving
 from service.schema import Domain, Field, Role, Shape, Value
-from service.schema.slots import ENDS, counterparts, slot
+from service.schema.calendar import DATE_KEY
+from service.schema.details import NOTE
+from service.schema.slots import ENDS, TIMES, counterparts, slot
 
 _SAMPLED_ROWS = 100
 
@@ -20,6 +25,8 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
     resolved: list[Command] = []
     for command in commands:
         match command:
+            case Refer() if keeps_day_of_leaving(command, commands, situation.town.schema):
+                resolved.append(command)  # until it is known which stay is meant
             case Refer(domain):
                 says = Commands((*resolved, *commands)).about(domain)
                 resolved += _referred(command, says, state, situation)
@@ -27,7 +34,9 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
                 resolved += _anchored(command, commands.about(command.domain), state, situation)
             case Book(domain, is_return=True):
                 # First, so that whatever the message itself gives prevails.
-                resolved = [*_way_back(situation.town.schema[domain], state), *resolved, command]
+                resolved = [*_way_back(situation.town.schema[domain], state, situation), *resolved, command]
+            case Book(domain, is_again=True):
+                resolved = [*_as_before(domain, commands.about(domain), state, situation), *resolved, command]
             case _:
                 resolved.append(command)
     return Commands(resolved)
@@ -38,6 +47,8 @@ def _referred(refer: Refer, says: Commands, state: State, situation: Situation) 
     field = slot(domain, refer.key)
     if field is None:
         return [Seek(domain.key)]
+    if field.role in TIMES and (related := list(related_time(refer, field, says, state, situation))):
+        return related
     values = _places if field.role in ENDS else _earlier_values
     if (value := next(values(refer, field, says, state, situation), None)) is not None:
         return [setting(domain, field, value)]
@@ -84,10 +95,15 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
     names = [row.name for row in _venues(refer, state, situation) if refer.source or row.name not in taken]
     yield from reversed(names[:2]) if end.role is Role.ORIGIN and len(ends) > 1 else names
     for source in _sources(refer, state, situation) if refer.source else ():
-        # A venue that the town lacks, or the station of a train.
-        named = source.name if source.shape is Shape.VENUES else source.field_for(Role.ORIGIN)
+        # A venue that the town lacks, or a train's station: a ride from a train starts where that ends.
+        stop = Role.DESTINATION if end.role is Role.ORIGIN and domain.shape is Shape.SERVICE else Role.ORIGIN
+        named = source.name if source.shape is Shape.VENUES else source.field_for(stop)
         if named and (name := state.frame(source.key).held(source, named)):
-            yield name
+            yield (
+                station(named, str(name))
+                if source.shape is Shape.TIMETABLE and source is not domain
+                else name
+            )
 
 
 def _anchored(near: Near, says: Commands, state: State, situation: Situation) -> list[Command]:
@@ -110,9 +126,31 @@ def _anchored(near: Near, says: Commands, state: State, situation: Situation) ->
     return [search, Unheld(domain.key, "nearby", is_question=False)]
 
 
-def _way_back(domain: Domain, state: State) -> Iterator[Command]:
+def _way_back(domain: Domain, state: State, situation: Situation) -> Iterator[Command]:
+    """On the same day or, for a journey to a stay, on the day of leaving."""
     frame = state.frame(domain.key)
+    frame = replace(frame, details=carried_over(domain, state, situation) | frame.details)
     slots = {field.role: field for field in (*domain.fields.values(), *domain.details.values())}
+    held = {role: frame.held(domain, field) for role, field in slots.items()}
+    for stay in engagements(state, situation) if domain.shape is Shape.TIMETABLE else ():
+        if stay.is_firm and stay.last_day and stay.values[Role.DATE] == held.get(Role.DATE):
+            held[Role.DATE] = stay.last_day
     for role, source in (ENDS, ENDS[::-1], (Role.DATE, Role.DATE), (Role.PARTY, Role.PARTY)):
-        if role in slots and source in slots and (value := frame.held(domain, slots[source])) is not None:
+        if role in slots and (value := held.get(source)) is not None:
             yield setting(domain, slots[role], value)
+
+
+def _as_before(key: str, says: Commands, state: State, situation: Situation) -> Iterator[Command]:
+    """All of the last booking of its kind, or of the last at the venue that the message names."""
+    domain = situation.town.schema[key]
+    own = [each.latest for each in situation.own_bookings(state) if each.domain == key]
+    named = [each for each in own if domain.name and setting(domain, domain.name, each.name or "") in says]
+    for last in (named or own)[-1:]:
+        if domain.shape is Shape.VENUES and domain.name and last.name and not says.searches:
+            yield setting(domain, domain.name, last.name)
+        route = [domain.fields[each] for each in domain.keys(*ENDS, Role.DATE, Role.DEPARTS)]
+        for field in (*(route if domain.shape is Shape.TIMETABLE else ()), *domain.details.values()):
+            if value := last.details.get(DATE_KEY if field.role is Role.DATE else field.key):
+                yield setting(domain, field, value)
+        if NOTE.key in last.details:
+            yield Note(last.details[NOTE.key])

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from service.booking.record import Action, Booking
 from service.dialogue.carrying import carried
-from service.dialogue.commands import Book, Change, Seek, Signal
+from service.dialogue.commands import Book, Change, Seek, Show, Signal
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Amendment, Choosing, Draft, Frame, State
@@ -28,7 +28,8 @@ def take_selections(
         amendments = _amendments(commands) if is_change else ()
         references = tuple(booking.reference for booking in selection.bookings)
         standing = [each for each in selection.bookings if each.stands and situation.is_bookable(each.domain)]
-        if selection.is_ambiguous:
+        is_unknown = not (references or isinstance(selection.order, Show))  # its reference may follow
+        if selection.is_ambiguous or is_unknown:
             choosing = Choosing(Action.CHANGE if is_change else Action.CANCEL, references, amendments)
             state = replace(state, choosing=choosing)
         elif is_change and standing:

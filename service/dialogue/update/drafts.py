@@ -27,7 +27,7 @@ def drop_drafts(state: State, commands: Commands, selections: Sequence[Selection
     references = {bookings[0].reference for bookings in cancelled if len(bookings) == 1}
     state = state.keeping(lambda draft: draft.changes not in references)
     read_back = [each for each in state.all_drafts if state.is_read_back(each)]
-    if commands.has(Signal.NEVER_MIND, Signal.DECLINE) and not (state.choosing or commands.orders):
+    if commands.has(Signal.NEVER_MIND, Signal.DECLINE) and not (state.is_choosing or commands.orders):
         return state if state.awaits_cancelling else _called_off(state, commands, read_back)
 
     if commands.asks or commands.has(Signal.YES, c.Note, c.Unheld, c.Ambiguous, c.Alarm):

@@ -16,7 +16,10 @@ from service.dialogue.update.sorts import sorted_frame
 from service.schema import Between, Constraint, Domain, Field, NoneOf, OneOf, Order, Role, Shape
 from service.schema.constraints import exactly
 from service.schema.narrowing import merged
+from service.schema.prices import main_price
 from service.schema.slots import TIMES
+
+MAX_WISHES = 2
 
 
 def update_frame(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:
@@ -36,7 +39,7 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
     ):  # its day, and no other event
         frame = _reconciled(domain, frame, told, situation)
     for sort in () if says.has(c.Compare) else says.of(Sort):
-        frame = sorted_frame(domain, frame, sort, state, situation)
+        frame = sorted_frame(domain, frame, sort, says, state, situation)
     for near in says.of(c.Near):
         frame = frame if near.is_question else replace(frame, order=Order(near=near.row), focus=None)
     is_ranked = frame.order or domain.shape is Shape.TIMETABLE
@@ -47,8 +50,35 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
 
     search = look_up(domain, frame, situation)
     focus = search.matches[0] if search.is_by_name and len(search.matches) == 1 else search.focus
+    if not focus and says.has(c.Constrain) and state.has_asked(Move.ASK_PICK, about=domain.key):
+        fitting = [row for row in map(situation.row, state.listed) if row in search.matches]
+        focus = fitting[0] if len(fitting) == 1 and not says.reorders else None  # "the one with parking"
     questions = dict.fromkeys((*frame.questions, *(ask.field for ask in says.of(c.Ask) if ask.field)))
     return replace(frame, focus=focus.key if focus else None, questions=tuple(questions))
+
+
+def with_wishes(
+    domain: Domain, frame: Frame, commands: Commands, state: State, situation: Situation
+) -> Frame:
+    """Wishes that rows' prose fits replace the last. They do not displace a row that the user has chosen."""
+    is_chosen = bool(frame.focus) and (domain.name is not None and domain.name.key in frame.constraints)
+    wishes = tuple(
+        replace(each, answers=())
+        for each in commands.of(c.Unheld)
+        if each.domain == domain.key and each.fits and not (each.is_question and frame.focus)
+    )
+    if not wishes or (is_chosen and (state.draft(domain.key) or commands.about(domain.key).searches)):
+        return frame
+    if is_chosen and (frame.is_booked or len(situation.town.rows(domain.key)) == 1):
+        return frame
+    frame = frame.without(domain.name.key) if is_chosen and domain.name else frame
+    return replace(frame, wishes=wishes[:MAX_WISHES], focus=None)
+
+
+def with_total(domain: Domain, frame: Frame, commands: Commands) -> Frame:
+    """Until there is a row to work out a total for, it waits as a question about the price."""
+    price = main_price(domain) if commands.has(c.Total) and not frame.focus else None
+    return replace(frame, questions=tuple(dict.fromkeys((*frame.questions, price.key)))) if price else frame
 
 
 def chosen(domain: Domain, frame: Frame, row: Row, situation: Situation) -> Frame:
@@ -73,9 +103,10 @@ def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) 
         and not says.without(c.Seek)
         and state.domain != domain.key
         and not state.draft(domain.key)
+        and len(situation.town.rows(domain.key)) > 1
     ):
         return replace(
-            frame, constraints={}, either=(), order=None, focus=None
+            frame, constraints={}, either=(), wishes=(), order=None, focus=None
         )  # "I need a restaurant", once more
     if state.question and state.has_asked(Move.ASK_RELAX, about=domain.key) and says.searches:
         alone = {

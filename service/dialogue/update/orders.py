@@ -59,9 +59,14 @@ def _with_questions_as_shows(commands: Commands, state: State, situation: Situat
 def _with_choice(commands: Commands, choosing: Choosing, schema: Schema) -> Commands:
     """After "which booking?", a venue, a kind, a day or a time is an answer, and no search."""
     order = Cancel if choosing.action is Action.CANCEL else Change
+    quoted = [show for show in commands.of(Show) if show.which.reference]
+    if quoted and not commands.orders:
+        return Commands((*choosing.amendments, *commands.without(quoted[0]), order(quoted[0].which)))
     if commands.has(order):
         return Commands((*choosing.amendments, *commands))
     if commands.orders or commands.has(c.Book) or commands.asks or len(commands.domains) != 1:
+        return commands
+    if not choosing.references:
         return commands
     domain = schema[commands.domains[0]]
     which = _which(domain, commands)
@@ -143,7 +148,7 @@ def _with_implied_change(commands: Commands, state: State, situation: Situation)
 
 def _is_about_draft(order: Change | Cancel, state: State, situation: Situation) -> bool:
     which, draft = order.which, state.drafts[-1] if state.drafts else None
-    if draft is None or which.reference or which.is_all or state.choosing:
+    if draft is None or which.reference or which.is_all or state.is_choosing:
         return False
     if which.position is not None and len(state.pending) > 1 and not draft.changes:
         return True  # of those that were read back

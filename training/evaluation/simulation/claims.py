@@ -3,13 +3,16 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 from service.booking.record import Booking
 from service.database import Row, Town
 from service.schema import NO, YES, Domain, Field, Kind, Role, Value
+from service.schema.calendar import DATE_KEY
 from training.evaluation.simulation.mentions import Mention, Reading, comparable
 
 _REFERENCE = Field("reference", Kind.TEXT, "reference number")
+_LAST_DAY = Field("until", Kind.DATE, "day of leaving")
 _ROLE_CUES = {
     Role.ORIGIN: re.compile(r"\bfrom$"),
     Role.DESTINATION: re.compile(r" to$"),
@@ -43,6 +46,9 @@ def of_booking(town: Town, booking: Booking) -> Subject:
     for key, value in booking.details.items():
         if field := domain.details.get(key) or domain.fields.get(key) or domain.field_for(Role.DATE):
             facts[field] = {comparable(value)}
+    if (nights := domain.detail_for(Role.NIGHTS)) and DATE_KEY in booking.details:
+        last = date.fromisoformat(booking.details[DATE_KEY]) + timedelta(int(booking.details[nights.key]))
+        facts[_LAST_DAY] = {last.isoformat()}
     return Subject(domain, facts, row, booking)
 
 
@@ -81,7 +87,9 @@ def _is_plain_noun(mention: Mention, subject: Subject) -> bool:
 
 def _meant(mention: Mention, subject: Subject) -> list[Field]:
     """The fields that the words around a value let it be of."""
-    fields = list(subject.facts)
+    if mention.before.endswith(" until"):
+        return [field for field in subject.facts if field is _LAST_DAY]
+    fields = [field for field in subject.facts if field is not _LAST_DAY]
     every = [*subject.domain.fields.values(), *subject.domain.details.values(), _REFERENCE]
     labelled = [
         field

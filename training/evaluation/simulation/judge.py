@@ -1,5 +1,6 @@
 """Holds each sentence of a reply's text against the town's rows and the bookings."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ _NO_FACT = re.compile(
     r"|calendar|can't book|able to book|straight line|i just need|you can tell me|please give me|isn't valid"
 )
 _NEGATION = re.compile(r"\b(?:not|other than|outside|except)\b")
+_AMOUNT = r"\d[\d,]*(?:\.\d+)?"
+_WORKED = re.compile(rf"comes to \D?({_AMOUNT})[^(.;]*\(([^)]+)\)")
 _NAMESAKES = 20
 
 
@@ -72,7 +75,7 @@ class Judge:
         self.stated = {value for sentence in sentences for value in _stated(sentence)}
         self.stated_so_far |= self.stated
 
-        faults: list[Fault] = []
+        faults = list(_sum_faults(reply.text))
         for sentence in sentences:
             if _ANNOUNCED.search(sentence.words) or _REPORTED.search(sentence.words):
                 faults += self._booking_faults(sentence, bookings, written)
@@ -103,7 +106,7 @@ class Judge:
         """The reply less what it quotes truly: the user, and the operator's answers and contact."""
         for quote in filter(None, (self._town.contact, *(entry.answer for entry in self._town.faq))):
             text = text.replace(quote, "that.")
-        return _QUOTED.sub(lambda found: "that" if self._is_echo(found) else found[0], text)
+        return _QUOTED.sub(lambda found: _in_place_of(found) if self._is_echo(found) else found[0], text)
 
     def _is_echo(self, found: re.Match[str]) -> bool:
         is_value = found.string[: found.start()].endswith((" is ", " are ", " as "))
@@ -217,6 +220,19 @@ class Judge:
         rows = [each.row for each in self._subjects if each.row]
         if not day or not any(self._town.is_open(row, OpenAt(day, time)) is is_open for row in rows):
             yield Fault("hours", _said(sentence))
+
+
+def _in_place_of(quote: re.Match[str]) -> str:
+    """A quotation may bring the sentence's stop with it."""
+    return "that." if quote[1].endswith(tuple(".?!")) else "that"
+
+
+def _sum_faults(text: str) -> Iterator[Fault]:
+    """Whether each total is what its working comes to."""
+    for amount, working in _WORKED.findall(text):
+        factors = [float(each.replace(",", "")) for each in re.findall(_AMOUNT, working)]
+        if not math.isclose(math.prod(factors), float(amount.replace(",", ""))):
+            yield Fault("value", f"{working} does not come to {amount}")
 
 
 def _is_number(mention: Mention) -> bool:

@@ -1,0 +1,69 @@
+"""Times that follow from another part of the outing: a taxi that meets a train, or is in time for dinner."""
+
+from collections.abc import Iterator
+
+from service.dialogue.carrying import setting
+from service.dialogue.commands import Command, Constrain, Give, Refer, Shift
+from service.dialogue.heard import Commands
+from service.dialogue.outing import Engagement, engagements
+from service.dialogue.situation import Situation
+from service.dialogue.state import State
+from service.schema import Domain, Field, Role, Shape
+from service.schema.calendar import DAY_MINUTES, clock, days_after, minutes
+from service.schema.slots import TIMES
+
+# In minutes. Each result is read back, so the user can choose otherwise.
+TO_BOARD, TO_ALIGHT, TO_GET_THERE, TO_VISIT = 15, 5, 30, 90
+
+
+def related_time(
+    refer: Refer, field: Field, says: Commands, state: State, situation: Situation
+) -> Iterator[Command]:
+    """The time, with the day and the place that go with it. Nothing, if it is simply the same time."""
+    domain = situation.town.schema[refer.domain]
+    timed = (e for e in engagements(state, situation) if not e.values.keys().isdisjoint(TIMES))
+    other = next((e for e in timed if refer.source in (None, e.domain.key) and e.domain is not domain), None)
+    if other is None or other.domain.shape is domain.shape:
+        return
+    shift = next((each.amount for each in says.of(Shift) if each.key == field.key), None)
+    place = next(
+        (each.value for each in says.of(Give) if domain.details[each.detail].role is Role.DESTINATION), None
+    )
+    is_bound_there = place is not None and place == other.name
+    is_before = field.role is Role.ARRIVES or is_bound_there or (shift or 0) < 0
+    if is_bound_there and shift is None:
+        field = domain.detail_for(Role.ARRIVES) or field
+    days, time = divmod(_moment(domain, other, is_before, has_offset=shift is not None), DAY_MINUTES)
+    yield setting(domain, field, clock(time))
+
+    implied = {Role.DATE: days_after(day, days)} if (day := other.values.get(Role.DATE)) else {}
+    if domain.shape is Shape.SERVICE:
+        end, stop = (Role.DESTINATION, Role.ORIGIN) if is_before else (Role.ORIGIN, Role.DESTINATION)
+        stops = other.domain.field_for(stop)
+        name = station(stops, other.values[stop]) if stops and stop in other.values else other.name
+        implied |= {end: name} if name else {}
+    told = {each.detail for each in says.of(Give)} | {each.field for each in says.of(Constrain)}
+    told |= {each.key for each in says.of(Refer)}
+    for role, value in implied.items():
+        if (own := domain.detail_for(role) or domain.field_for(role)) and own.key not in told:
+            yield setting(domain, own, value)
+
+
+def station(stops: Field, stop: str) -> str:
+    """As a driver is told it."""
+    name = stops.spellings.get(stop, stop)
+    return name if "station" in name.lower() else f"{name} station"
+
+
+def _moment(domain: Domain, other: Engagement, is_before: bool, *, has_offset: bool) -> int:
+    """With an offset of the user's own, there is no margin besides."""
+    times = [minutes(other.values[role]) for role in TIMES if role in other.values]
+    start, end = times[0], times[-1] + DAY_MINUTES * (times[-1] < times[0])
+    is_ride = Shape.SERVICE in (domain.shape, other.domain.shape)
+    if has_offset:
+        return start if is_before else end
+    if is_before:
+        return start - (TO_BOARD * (other.domain.shape is Shape.TIMETABLE) if is_ride else TO_GET_THERE)
+    if other.domain.shape is Shape.VENUES:
+        return start + TO_VISIT
+    return end + (TO_ALIGHT if is_ride else TO_GET_THERE)

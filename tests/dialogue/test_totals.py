@@ -1,0 +1,80 @@
+import pytest
+
+from service.dialogue.commands import Book, Constrain, Shift, Signal, Total
+from service.schema import Between, Domain, Field, Kind, Role
+from service.schema.details import PEOPLE, STAY
+from service.schema.prices import Basis, basis_of
+from tests.dialogue.talk import ROOM, ROUTE, give, table, want
+
+MERIDIAN = want("hotel", name="the grand meridian")
+
+
+@pytest.mark.parametrize(
+    ("supposed", "text"),
+    [
+        ({"stay": "2"}, "The Grand Meridian comes to £290 (2 nights at £145 a night)."),
+        ({"stay": "3", "rooms": "2"}, "comes to £870 (2 rooms for 3 nights at £145 a night)."),
+        ({"stay": "1", "people": "5"}, "comes to £145 (1 room for 1 night at £145 a night)."),
+        ({}, "The Grand Meridian costs £145 a night."),
+    ],
+)
+def test_a_total_shows_its_working_and_begins_no_booking(talk, supposed, text):
+    talk.say(Total("hotel"), MERIDIAN, give("hotel", **supposed))
+    assert text in talk.text
+    assert (talk.state.drafts, talk.state.frame("hotel").details) == ((), {})
+
+
+def test_a_read_back_has_its_total_and_its_day_of_leaving(talk):
+    talk.say(ROOM, give("hotel", rooms="2"), Signal.UNSURE)
+    assert (
+        "book 2 rooms at Milestone Inn for 2 people on Friday 7 May 2027 for 2 nights "
+        "until Sunday 9 May 2027, which comes to £180 (2 rooms for 2 nights at £45 a night)."
+    ) in talk.text
+
+
+def test_a_supposed_night_more_changes_nothing(talk):
+    talk.say(ROOM)
+    assert talk.say(Total("hotel"), Shift("hotel", "stay", 1)) == "total ask_more"
+    assert talk.act("total").costs[0].amount == 135
+
+
+def test_a_trip_is_summed_and_what_has_no_price_is_said(talk):
+    talk.say(ROOM)
+    talk.say(table())
+    talk.say(ROUTE, Constrain("train", "leaveat", Between(low="09:00")))
+    talk.say(Book("train"), give("train", people="2"))
+    assert talk.say(Total()) == "total no_total ask_more"
+    assert "that makes £101 in all. I don't have a total for your table at Forno Rosso." in talk.text
+
+
+def test_a_price_that_may_be_for_each_is_said_to_be_so(talk):
+    talk.say(Total("bike_hire", 2 * 24 * 60), want("bike_hire", name="Voltaic Velo"))
+    assert "£52 (2 days at £26 a day). I don't know whether that is for each person" in talk.text
+
+
+def test_a_main_course_makes_no_total(booked):
+    assert booked.say(Total("restaurant"), give("restaurant", people="4")).startswith("inform no_basis")
+
+
+def test_with_no_row_in_view_it_waits_for_one(talk):
+    talk.say(Total("hotel"), give("hotel", stay="2"))
+    assert "price_per_night" in talk.act("list").fields
+
+
+@pytest.mark.parametrize(
+    ("label", "details", "basis"),
+    [
+        ("price per night", (PEOPLE, STAY), Basis("night", False)),
+        ("price per person per night", (PEOPLE, STAY), Basis("night", True)),
+        ("price", (PEOPLE, STAY), None),
+        ("hourly rate", (PEOPLE,), Basis("hour", None)),
+        ("price per boat", (PEOPLE,), Basis(None, False)),
+        ("price", (PEOPLE,), Basis(None, None)),
+        ("entrance fee", (), Basis(None, True)),
+        ("child ticket price", (), None),
+        ("deposit per day", (), None),
+    ],
+)
+def test_what_a_heading_says_a_price_is_for(label, details, basis):
+    domain = Domain("place", "place", "places", details={each.key: each for each in details})
+    assert basis_of(domain, Field("price", Kind.NUMBER, label, Role.PRICE)) == basis
