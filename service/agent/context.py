@@ -1,5 +1,6 @@
 """What the tracker is told of the state: only what the town still has."""
 
+from service.dialogue.acts import Move
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update.business import at_business
@@ -12,11 +13,16 @@ def context(state: State, situation: Situation) -> Context:
     drafts = [draft for draft in state.drafts if draft.domain in schema]
     details = {domain: frame.details for domain, frame in frames.items()}
     details |= {draft.domain: details.get(draft.domain, {}) | draft.details for draft in drafts}
+    said = [act for act in state.said if act.domain is None or act.domain in schema]
+    if state.has_asked(
+        Move.ASK_FIELD
+    ):  # it is the question that will be answered, and the rows stay `listed`
+        said = [act for act in said if act.move is not Move.LIST]
     bookings = situation.standing(state)
     return Context(
         now=situation.now,
         domain=state.domain if state.domain in schema else None,
-        said=[act for act in state.said if act.domain is None or act.domain in schema],
+        said=said,
         constraints={
             domain: {key: each for key, each in frame.constraints.items() if key in schema[domain].fields}
             for domain, frame in frames.items()

@@ -108,7 +108,7 @@ def ask_after(row: Row, turn: DomainTurn) -> tuple[Ending, ...]:
         return (more, ())
     if update.before.has_asked(Move.ASK_BOOK) and row.key == turn.frame_before.focus:
         return (more, book, ())
-    return (book, suits if is_new else more, ())
+    return (book, suits) if is_new else (book, more, ())
 
 
 def _is_answered(unheld: c.Unheld, row: Row) -> bool:
