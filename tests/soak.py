@@ -239,10 +239,11 @@ def audit_turns(client: httpx.Client, turns: list[Turn], bookings: dict[str, dic
 def audit_places(client: httpx.Client, turns: list[Turn], bookings: dict[str, dict]) -> dict:
     """Holds the diary against a count of the bookings that stand."""
     seated, counted = Counter(), Counter()
-    for each in (each for each in bookings.values() if each["status"] == "confirmed"):
+    tables = [each for each in bookings.values() if (each["name"] or "").title() in VENUES]
+    for each in (each for each in tables if each["status"] == "confirmed"):
         start = datetime.fromisoformat(f"{each['details']['date']}T{each['details']['time']}")
         seated.update((each["name"], f"{start + timedelta(minutes=gap):%F %H:%M}") for gap in (0, 30))
-    for day in {each["details"]["date"] for each in bookings.values()}:
+    for day in {each["details"]["date"] for each in tables}:
         for name in VENUES:
             (venue,) = client.get("/availability", params={"date": day, "name": name}).json()["venues"]
             counted.update(
@@ -261,7 +262,8 @@ def terms(booking: dict) -> tuple:
 
 def audit_system(system: ExampleSystem, turns: list[Turn], bookings: dict[str, dict]) -> dict:
     """Holds our bookings, and what users were told, against the booking system's own books."""
-    ours = {reference: each for reference, each in bookings.items() if each["status"] != "refused"}
+    made = (each for each in bookings.values() if each["status"] != "refused")
+    ours = {each["reference"]: {key: each[key] for key in each.keys() - {"refused"}} for each in made}
     books = system.query("SELECT reference, status, booking FROM bookings")
     theirs = {reference: json.loads(booking) | {"status": status} for reference, status, booking in books}
     calls = system.query("SELECT type, reference, status FROM answers")

@@ -110,7 +110,7 @@ class Places:
 
     def largest_party(self, row: Row) -> int | None:
         seats = self.capacity(row) if self.counts == "people" else None
-        return min(filter(None, (row.limits and row.limits.largest_party, seats)), default=None)
+        return min(filter(None, ((row.limits or Limits()).largest_party, seats)), default=None)
 
     def taken(self, row: Row, day: str, period: Period) -> int:
         """Branches of a chain share a name. A key that has gone was this row's before an edit, or may be."""
