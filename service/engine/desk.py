@@ -29,7 +29,7 @@ from service.engine.live import LiveAgent
 from service.engine.upgrade import Upgrade
 from service.schema import Domain, Kind, Role, Shape
 from service.schema.calendar import DATE_KEY, DAY_MINUTES, clock, minutes
-from service.schema.details import NOTE, TIME
+from service.schema.details import DATE, NOTE, TIME
 from service.schema.slots import overlaid
 from service.store.protocol import Store
 from service.store.records import Entry
@@ -47,6 +47,9 @@ class Desk:
         town, day = self._live.agent.town, scope.date.isoformat()
         domains = _domains(town, scope)
 
+        def is_on(row: Row) -> bool:
+            return _is_on(row, town.schema[row.domain], day)
+
         def view(diary: Diary) -> schemas.Availability:
             diary.require(VenueDay(domain.key, day) for domain in domains)
             busy = (
@@ -57,9 +60,11 @@ class Desk:
             )
             named = (row for domain in domains for row in town.named(domain.key, scope.name or ""))
             others = (
-                row for domain in domains for row in islice(town.rows(domain.key), schemas.MAX_VENUES + 1)
+                row
+                for domain in domains
+                for row in islice(filter(is_on, town.rows(domain.key)), schemas.MAX_VENUES + 1)
             )
-            rows = list(dict.fromkeys(named if scope.name else chain(busy, others)))
+            rows = list(dict.fromkeys(filter(is_on, named if scope.name else chain(busy, others))))
             places = {domain.key: Places(town, domain, diary) for domain in domains}
             for row in (shown := rows[: schemas.MAX_VENUES]):
                 diary.require(
@@ -89,9 +94,11 @@ class Desk:
         if key:
             identity = f"{owner}:{key}:{new.model_dump_json(exclude={'force'})}".encode()
             seed = hmac.digest(await self._store.secret(token_bytes(32)), identity, "sha256")
-        reference, row = new_reference(seed), _row(agent.town, new.domain, new.name)
+        reference, row = new_reference(seed), _row(agent.town, new)
         domain = agent.town.schema[row.domain]
-        details = _checked(new.details, domain, agent, new.force)
+        occasion = _occasion(row, domain, new.details)
+        given = {key: value for key, value in new.details.items() if key not in occasion}
+        details = _checked(given, domain, agent, new.force) | occasion
         # A caller need not leave a name or a number.
         if missing := [
             each
@@ -167,7 +174,7 @@ def _domains(town: Town, scope: schemas.Scope) -> list[Domain]:
         domain
         for domain in town.schema.values()
         if domain.shape is Shape.VENUES
-        and (DATE_KEY in domain.details or domain.key in staff)
+        and (DATE_KEY in domain.details or domain.dates or domain.key in staff)
         and scope.domain in (None, domain.key)
         and (scope.name is None or town.named(domain.key, scope.name))
     ]
@@ -176,17 +183,31 @@ def _domains(town: Town, scope: schemas.Scope) -> list[Domain]:
     return domains
 
 
-def _row(town: Town, domain: str, name: str | None) -> Row:
-    if (
-        domain not in town.schema
-        or town.schema[domain].shape is not Shape.VENUES
-        or not town.schema[domain].details
-    ):
+def _row(town: Town, new: schemas.NewBooking) -> Row:
+    """Of the showings of an event, its date and its time pick one."""
+    if not (domain := town.schema.get(new.domain)) or domain.shape is not Shape.VENUES or not domain.details:
         raise _invalid("The domain must be one of venues that can be booked.")
-    rows = town.named(domain, name) if name else town.rows(domain)
+    rows = town.named(domain.key, new.name) if new.name else town.rows(domain.key)
+    if domain.dates:
+        day, starts = new.details.get(DATE_KEY, ""), domain.field_for(Role.TIME)
+        rows = [row for row in rows if valid_detail(DATE, day, date.min) == day and _is_on(row, domain, day)]
+        rows = [row for row in rows if new.details.get(TIME.key) in (None, row.value(starts)) or not starts]
     if len(rows) != 1:
-        raise _invalid(f"The name fits {len(rows):,} of the {town.schema[domain].plural}, and must fit one.")
+        raise _invalid(
+            f"The name and the details fit {len(rows):,} of the {domain.plural}, and must fit one."
+        )
     return rows[0]
+
+
+def _is_on(row: Row, domain: Domain, day: str) -> bool:
+    """A venue always is, and an event on its own days."""
+    days = row.facts.get(domain.dates.key, ("",)) if domain.dates else (day,)
+    return str(days[0]) <= day <= str(days[-1])
+
+
+def _occasion(row: Row, domain: Domain, details: Mapping[str, str]) -> dict[str, str]:
+    starts = row.value(domain.field_for(Role.TIME))
+    return {DATE_KEY: details[DATE_KEY]} | ({TIME.key: str(starts)} if starts else {}) if domain.dates else {}
 
 
 def _checked(details: Mapping[str, str], domain: Domain, agent: Agent, is_forced: bool) -> dict[str, str]:

@@ -165,3 +165,13 @@ async def test_one_of_the_staff_has_a_day_off(client):
     assert not (await converse(client, "haircut"))["booking"]
     venues = (await client.get(f"/availability?date={FRIDAY}")).json()["venues"]
     assert {each["name"] for each in venues[:3]} == {"Haircut", "Jo", "Sam"}
+
+
+async def test_the_owner_sells_and_sees_an_event_s_places(client):
+    made = (await add(client, "Quiz", "event", time="15:00", people="3")).json()
+    assert (made["details"]["date"], made["details"]["time"]) == (FRIDAY, "15:00")
+    assert problem(await add(client, "Quiz", "event", time="15:00", people="1")) == (409, "no-place")
+    assert problem(await add(client, "Quiz", "event", date=SATURDAY, people="1")) == (422, "invalid-request")
+    venues = (await client.get(f"/availability?date={FRIDAY}&domain=event")).json()["venues"]
+    assert [venue["times"][0]["taken"] for venue in venues] == [0, 3]
+    assert (await client.get(f"/availability?date={SATURDAY}&domain=event")).json()["venues"] == []

@@ -7,7 +7,9 @@ from contextlib import AsyncExitStack, suppress
 import httpx
 import pytest
 
+from service.api.examples import NEW_BOOKING
 from tests.api.calls import A_MONDAY, BOOK_A_TABLE, metric, problem, said, say
+from tests.api.website import KEYS, OWNER, new_visitor
 from tests.proxy import COMMIT, LOAD, Fault
 
 
@@ -171,3 +173,18 @@ async def test_a_turn_accepted_before_sigterm_finishes_after_the_port_closes(
         assert (await accepted).headers["connection"] == "close"
     assert await asyncio.to_thread(server.process.wait, 30) == 0
     assert said(await replicas[1].get("/dialog/a1")) == ["hello"]
+
+
+async def test_forty_visitors_who_race_for_the_last_table_get_one_between_them(start_server, redis_server):
+    keys = {f"CONCIERGE_{name.upper()}": value for name, value in KEYS.items()}
+    servers = [start_server("--store", redis_server.url, env=A_MONDAY | keys) for _ in range(2)]
+    async with AsyncExitStack() as stack:
+        clients = [httpx.AsyncClient(base_url=server.url, timeout=60) for server in servers]
+        clients = [await stack.enter_async_context(client) for client in clients]
+        for _ in range(39):
+            (await clients[0].post("/bookings", json=NEW_BOOKING, headers=OWNER)).raise_for_status()
+        visitors = [await new_visitor(clients[number % 2]) for number in range(40)]
+        orders = (say(clients[n % 2], BOOK_A_TABLE, headers=visitor) for n, visitor in enumerate(visitors))
+        answers = [answer.json() for answer in await asyncio.gather(*orders)]
+    assert sum(bool(answer["booking"]) for answer in answers) == 1
+    assert sum("no room" in answer["text"] for answer in answers) == 39

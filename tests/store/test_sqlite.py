@@ -67,24 +67,28 @@ async def test_it_waits_for_another_process_but_not_for_ever(store, path):
 
 
 async def test_no_copy_of_deleted_text_stays_where_rows_have_moved_in_a_large_file(store, path):
+    def names_on_disk():
+        return set(re.findall(rb"<s\d+>", bytes_on_disk(path)))
+
     await say(store, "x" * 9 * 2**20)
     rng = random.Random(0)
-    sessions = [SessionKey("acme", f"<s{number}>") for number in range(300)]
+    sessions = [SessionKey("acme", f"<s{number}>") for number in range(400)]
     for turn in range(10):
         batch = []
-        for session in rng.sample(sessions, 200):
+        for session in rng.sample(sessions, 250):
             # A session's rows change size, and so move between pages.
-            text = session.name * rng.choice((1, 5, 40, 150, 400))
+            text = session.name * rng.choice((1, 2, 5, 10, 20, 30, 200))
             commit = await next_commit(store, text, session, key=rng.choice((None, f"key-{turn}")))
             batch.append(
                 dataclasses.replace(commit, state=msgspec.structs.replace(commit.state, domain=text))
             )
         assert all(await store.commit(batch))
-    for some in (sessions[::3], sessions[1::3], sessions[2::3]):
-        assert {each.name.encode() for each in some} <= set(re.findall(rb"<s\d+>", bytes_on_disk(path)))
-        for session in rng.sample(some, len(some)):
-            await store.delete(session)
-        assert {each.name.encode() for each in some}.isdisjoint(re.findall(rb"<s\d+>", bytes_on_disk(path)))
+    rng.shuffle(sessions)
+    while sessions:
+        assert names_on_disk() == {each.name.encode() for each in sessions}
+        await store.delete(*sessions[:20])
+        del sessions[:20]
+    assert names_on_disk() == set()
 
 
 async def test_a_deletion_fails_while_a_reader_keeps_the_text_and_ends_by_itself_afterwards(store, path):

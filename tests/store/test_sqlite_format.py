@@ -1,5 +1,6 @@
 """Which files are ours."""
 
+import asyncio
 import sqlite3
 from contextlib import closing
 
@@ -8,7 +9,10 @@ import pytest
 
 from service.errors import ConciergeError
 from service.store import open_store
+from service.store.records import SessionKey
+from service.store.sqlite_padding import PAGE_BYTES
 from tests.store.commits import AN_HOUR, BOOKING, kept, said, say
+from tests.store.record_formats import recorded, restore
 
 SESSIONS = """
 CREATE TABLE sessions (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL,
@@ -89,3 +93,23 @@ async def test_a_first_start_that_was_cut_short_is_finished(path):
     await say(store)
     assert await said(store) == ["hello"]
     await store.close()
+
+
+async def test_what_the_second_release_stored_can_be_erased_from_the_disk(path, request):
+    url = restore(recorded(2)["sqlite"], f"sqlite:///{path}", request)
+    stores = await asyncio.gather(open_store(url, AN_HOUR), open_store(url, AN_HOUR))
+    assert b"flibber" in path.read_bytes()
+    await stores[0].delete(SessionKey("", "missed"))
+    assert b"flibber" not in b"".join(file.read_bytes() for file in path.parent.iterdir())
+    assert stores[1]._db.execute("PRAGMA page_size").fetchone() == (PAGE_BYTES,)
+    for store in stores:
+        await store.close()
+
+
+async def test_a_file_that_an_older_process_has_open_is_not_upgraded_under_it(path):
+    run(path, RELEASE_0_1_0)
+    with closing(sqlite3.connect(path)) as older:
+        older.execute("SELECT * FROM bookings").fetchall()
+        with pytest.raises(ConciergeError, match="Stop every other program"):
+            await open_store(f"sqlite:///{path}", AN_HOUR)
+        assert older.execute("PRAGMA user_version").fetchone() == (1,)
