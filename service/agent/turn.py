@@ -48,7 +48,7 @@ class Reply:
 
     @property
     def entities(self) -> tuple[Mapping[str, Any], ...]:
-        return tuple(row.record for row in self.rows)
+        return tuple(dict(row.record) for row in self.rows)
 
 
 @dataclass(frozen=True, slots=True)

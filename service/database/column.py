@@ -38,13 +38,22 @@ class Column:
         self._sizes = np.bincount(codes, minlength=len(code_of))
         self._ends = self._sizes.cumsum()
 
-        # A cell may hold several values: here is one pair for each, of its code and its index in `_index`.
-        self._index: dict[Value, int] = {}
-        values = chain.from_iterable(self.cells)
-        self._pair_values = np.array([self._index.setdefault(v, len(self._index)) for v in values], np.intp)
-        self._pair_codes = np.repeat(np.arange(len(self.cells)), list(map(len, self.cells)))
         self._is_plain = all(len(cell) <= 1 for cell in self.cells)
         self._has_ranges = field.has_ranges and not self._is_plain
+
+    @cached_property
+    def _index(self) -> dict[Value, int]:
+        """Left until it is needed, which for text is seldom."""
+        return {value: at for at, value in enumerate(dict.fromkeys(chain.from_iterable(self.cells)))}
+
+    # A cell may hold several values: here is one pair for each, of its code and its place in `_index`.
+    @cached_property
+    def _pair_values(self) -> Positions:
+        return np.array([self._index[value] for value in chain.from_iterable(self.cells)], np.intp)
+
+    @cached_property
+    def _pair_codes(self) -> Positions:
+        return np.repeat(np.arange(len(self.cells)), list(map(len, self.cells)))
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -99,7 +108,8 @@ class Column:
 
     def tally(self, positions: Positions) -> Tally:
         if len(positions) == len(self._codes):
-            return Tally(len(self._index), len(self.cells) == 2 and not self.has_gaps)
+            distinct = len(self.cells) - 1 if self._is_plain else len(self._index)
+            return Tally(distinct, len(self.cells) == 2 and not self.has_gaps)
         seen = np.zeros(len(self.cells), bool)
         seen[self._codes.take(positions).astype(np.intp)] = True
         cells = values = int(np.count_nonzero(seen[1:]))

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import filterfalse
 
 from service.database import cells
-from service.database.fields import Source, Texts
+from service.database.fields import Source
 from service.database.geography import Position, is_on_earth
 from service.database.locales import street_address
-from service.database.sheet import Sheet
+from service.database.sheet import Sheet, Texts
 from service.database.text import quote
 from service.schema.usual import Use
 

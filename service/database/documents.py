@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from service.database.budget import JSON_VALUE, Budget
 from service.database.files import read_text
 from service.database.geography import Position, is_on_earth
 from service.database.sheet import Entry, Sheet
@@ -24,11 +25,13 @@ class _Ambiguous(dict[str, Any]):
         [(self.repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
 
 
-def read_json(path: Path) -> Sheet:
+def read_json(path: Path, budget: Budget) -> Sheet:
+    text = read_text(path, budget)
+    budget.spend(path, JSON_VALUE * sum(map(text.count, ",[{")))
     try:
         # A data frame writes NaN for an empty cell.
-        content = json.loads(read_text(path), object_pairs_hook=_object, parse_constant=lambda _: None)
-        return Sheet.of(path, _entries(path, _records(path, content)))
+        content = json.loads(text, object_pairs_hook=_object, parse_constant=lambda _: None)
+        return Sheet.of(path, _entries(path, _records(path, content)), budget)
     except (ValueError, RecursionError) as error:
         raise ConciergeError(f"{path}: not valid JSON: {error}") from error
 

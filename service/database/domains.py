@@ -1,25 +1,22 @@
 """A sheet as one domain: its fields, and its rows with their keys."""
 
-import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
 import msgspec
 
-from service.database import cells, composed, privacy
-from service.database.column import Cell
+from service.database import cells, privacy
 from service.database.fields import ReadField, read_field
 from service.database.limits import limited, read_limits
-from service.database.row import Row
+from service.database.rows import make_rows
 from service.database.sheet import Sheet
-from service.database.survey import JOURNEY_ROLES, Context, Survey, survey
+from service.database.survey import Context, Survey, survey
 from service.database.table import Index
-from service.database.text import fold, quote, squash
+from service.database.text import quote
 from service.database.town import index
 from service.schema import Domain, Kind, Role, Shape
-from service.schema.availability import Limits
 from service.schema.config import DomainConfig, FieldConfig
 from service.schema.usual import make_domain
 
@@ -51,8 +48,7 @@ def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) 
     shape = Shape.TIMETABLE if found.is_timetable else Shape.VENUES
     limits = read_limits(found.sheet, sheet, config)
     domain = limited(make_domain(key, config, shape, [each.field for each in fields]), limits, config)
-    table = index(domain, _rows(domain, found, fields, limits, config), context.holidays)
-    table.prepare()
+    table = index(domain, make_rows(domain, found, fields, limits, config), context.holidays)
 
     notes = [*found.sheet.notes, *(each.note for each in fields if each.note)]
     if found.nameless:
@@ -137,101 +133,6 @@ def _with_aliases(name: ReadField, found: Survey) -> ReadField:
                 each for each in cells.parts(text) if each not in (value, *aliases[value])
             )
     return replace(name, field=replace(name.field, aliases={k: v for k, v in aliases.items() if v}))
-
-
-def _rows(
-    domain: Domain,
-    found: Survey,
-    fields: Sequence[ReadField],
-    limits: Sequence[Limits | None],
-    config: DomainConfig,
-) -> list[Row]:
-    entries = found.sheet.entries
-    facts: list[dict[str, Cell]] = [{} for _ in entries]
-    for each in fields:
-        for position, text in each.source.texts.items():
-            if cell := each.readings.get(text):
-                facts[position][each.field.key] = cell
-    points = composed.positions(found.sheet, found.uses)
-    rows = [
-        Row(
-            domain.key,
-            "",
-            str(fields[0].cell(at)[0]),
-            entry.record,
-            facts[at],
-            points.get(at, entry.position),
-            is_bookable=at not in found.unbookable and (not domain.dates or domain.dates.key in facts[at]),
-            limits=limits[at],
-        )
-        for at, entry in enumerate(entries)
-    ]
-    marks = _journeys(found, fields) if found.is_timetable else _branches(domain, found, rows, config)
-    keys = _numbered(
-        [f"{domain.key}/{fold(row.name)}{mark}" for row, mark in zip(rows, marks, strict=True)], rows, config
-    )
-    rows = [msgspec.structs.replace(row, key=key) for row, key in zip(rows, keys, strict=True)]
-    return _in_order(domain, rows, fields, config)
-
-
-def _in_order(
-    domain: Domain, rows: list[Row], fields: Sequence[ReadField], config: DomainConfig
-) -> list[Row]:
-    """Events by their dates, and venues by their visitors' rating. Rows that tie keep the file's order."""
-    ratings = (each.field for each in fields if each.source.heading.usual.use == "rating")
-    rating = next((each for each in ratings if each.kind is Kind.NUMBER), None)
-    if config.order != "file" and rating:
-        rows.sort(key=lambda row: -float(row.value(rating) or 0))
-    if config.order is None and (dates := domain.dates):
-        # By the last day, so that a run of months does not come before tonight's concert.
-        time = domain.field_for(Role.TIME)
-        rows.sort(key=lambda row: (str(row.facts.get(dates.key, "~")[-1]), str(row.value(time) or "")))
-    elif category := domain.field_for(Role.CATEGORY):
-        # "A hotel" may mean any lodging or that very type, and a real hotel suits both.
-        rows.sort(key=lambda row: str(row.value(category)).lower() != domain.noun)
-    return rows
-
-
-def _journeys(found: Survey, fields: Sequence[ReadField]) -> list[str]:
-    """Many trains share an id, so a journey is known by its day, route and times too."""
-    parts = [next(each for each in fields if each.field.role is role) for role in JOURNEY_ROLES]
-    positions = range(len(found.sheet.entries))
-    for each in parts:
-        if (gap := next((at for at in positions if not each.cell(at)), None)) is not None:
-            raise found.sheet.fault(gap, each.source.column, "a value is required")
-    return ["".join(f"/{each.cell(at)[0]}" for each in parts).lower() for at in positions]
-
-
-def _branches(domain: Domain, found: Survey, rows: Sequence[Row], config: DomainConfig) -> list[str]:
-    """What tells a row from others of its name. It is the row's own, so no other row can change it."""
-    if config.key and squash(config.key) == squash(found.name.column):
-        return [""] * len(rows)
-    address = domain.field_for(Role.ADDRESS)
-    marks = (
-        found.ids.get(at)
-        or row.value(address)
-        or (row.position and tuple(round(each, 4) for each in row.position))
-        for at, row in enumerate(rows)
-    )
-    if domain.dates:  # One show may be on many nights.
-        when = domain.keys(Role.DATE, Role.TIME)
-        marks = (
-            f"{mark}{[row.facts.get(key, ())[:1] for key in when]}"
-            for mark, row in zip(marks, rows, strict=True)
-        )
-    return [f"/{hashlib.sha256(fold(str(mark)).encode()).hexdigest()[:8]}" if mark else "" for mark in marks]
-
-
-def _numbered(keys: Sequence[str], rows: Sequence[Row], config: DomainConfig) -> list[str]:
-    """Rows that are still alike are counted: in the file's order under `key`, and else by what they hold."""
-    counts = Counter(keys)
-    numbered = [f"{key}/1" for key in keys]
-    alike = [at for at, key in enumerate(keys) if counts[key] > 1]
-    seen: Counter[str] = Counter()
-    for at in alike if config.key else sorted(alike, key=lambda at: str(rows[at].facts)):
-        seen[keys[at]] += 1
-        numbered[at] = f"{keys[at]}/{seen[keys[at]]}"
-    return numbered
 
 
 def _settled(

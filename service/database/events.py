@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 from service.database import repeats
 from service.database.dates import CLOCK, DateReader, orders_of, puts_day_first
-from service.database.fields import Heading, Source, Texts
+from service.database.fields import Heading, Source
 from service.database.plain_hours import bare_times
-from service.database.sheet import Sheet
+from service.database.sheet import Sheet, Texts
 from service.database.text import quote
 from service.schema import Role
 from service.schema.calendar import clock
@@ -127,7 +127,7 @@ def _first_clock(text: str) -> re.Match[str] | None:
     return re.search(rf"(?<= )\d\d?(?:[:.]\d\d)?-\d\S* ?[ap]m|{CLOCK.pattern}", text, re.IGNORECASE)
 
 
-def _times(texts: Mapping[int, str]) -> Texts:
+def _times(texts: Texts) -> dict[int, str]:
     """As HH:MM, for the cells that give one. Of a span, its start."""
     spans = {text: bare_times(text) or text.lower().replace("midday", "noon") for text in set(texts.values())}
     hours = {

@@ -10,16 +10,13 @@ from service.database import cells
 from service.database.column import Cell
 from service.database.kinds import infer_kind, infer_role, is_money, odd_among_numbers, same_unit
 from service.database.locales import local_currency_unit
-from service.database.sheet import Sheet
+from service.database.sheet import Sheet, Texts
 from service.database.spelling import as_headed, spell
 from service.database.text import fold, quote, words_of
 from service.database.values import AMBIGUOUS, price_ranks, read_values
 from service.schema import Field, Kind, Role
 from service.schema.config import FieldConfig
 from service.schema.usual import UsualColumn, usual_column, usual_label
-
-Texts = dict[int, str]
-"""A column's known cells, by the index of their entry in the sheet."""
 
 _BRACKETS = re.compile(r" ?[(\[]([^(){}\[\]]+)[)\]]| ([£$€])$|[ _](gbp|usd|eur)$", re.IGNORECASE)
 _TWINS = (Role.PHONE, Role.EMAIL, Role.WEBSITE, Role.STYLE, Role.CATEGORY, Role.DESCRIPTION)

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from service.database.budget import CHARACTER, FILE_BYTE, Budget
 from service.errors import ConciergeError
 
-MAX_BYTES = 2**30  # of a file, and of all that a zip unpacks to
-MAX_ROWS = 1_000_000  # of a table
+MAX_ZIP_BYTES = 2**32  # of all that one unpacks to
 
 # Bytes that Windows-1252 lacks, and runs that are UTF-8's accents and quotation marks.
 _NOT_WINDOWS = re.compile(rb"[\xc2\xc3][\xa0-\xbf]|\xe2\x80|[\x81\x8d\x8f\x90\x9d]")
@@ -34,11 +34,12 @@ def fingerprint(folder: Path) -> str:
     return hashlib.sha256(ascii(marks).encode()).hexdigest()
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, budget: Budget) -> str:
     """UTF-8, UTF-16 with its byte-order mark, or Windows' encoding for western Europe."""
     from bs4.dammit import UnicodeDammit
 
-    _check_size(path, path.stat().st_size, "is")
+    budget.borrow(path, path.stat().st_size * 2 * CHARACTER)  # while it is decoded
+    budget.spend(path, path.stat().st_size * FILE_BYTE)
     if not (content := path.read_bytes()):
         return ""
     read = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
@@ -60,18 +61,15 @@ def read_text(path: Path) -> str:
 @contextmanager
 def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     """The sizes that a zip declares can be trusted: `zipfile` reads no further than they say."""
-    _check_size(path, path.stat().st_size, "is")
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
-            _check_size(path, sum(member.file_size for member in members), "unpacks to")
+            if (size := sum(member.file_size for member in members)) > MAX_ZIP_BYTES:
+                raise ConciergeError(
+                    f"{path} unpacks to {size >> 20:,} MB, and the limit is {MAX_ZIP_BYTES >> 20:,} MB"
+                )
             if any(member.flag_bits & 1 for member in members):
                 raise ConciergeError(f"{path} has a password; save it without one")
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise ConciergeError(f"{path} is damaged, or is not a {path.suffix} file: {error}") from error
-
-
-def _check_size(path: Path, size: int, verb: str) -> None:
-    if size > MAX_BYTES:
-        raise ConciergeError(f"{path} {verb} {size / 2**20:,.0f} MB, and the limit is {MAX_BYTES >> 20:,} MB")

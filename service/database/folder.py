@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from service.database.budget import Budget
 from service.database.documents import read_json
 from service.database.domains import ReadDomain, read_domain
 from service.database.faq import read_faq
@@ -47,6 +48,7 @@ class ReadTown:
     domains: Mapping[str, ReadDomain]
     notes: Sequence[str]  # what was skipped
     zone_source: str | None  # None if the time zone is only the computer's
+    budget: Budget
 
 
 def read_folder(folder: Path, earlier: Precedents = _NO_PRECEDENTS) -> ReadTown:
@@ -59,6 +61,8 @@ def read_folder(folder: Path, earlier: Precedents = _NO_PRECEDENTS) -> ReadTown:
         raise ConciergeError(f"cannot read {error.filename or folder}: {error.strerror or error}") from error
     except RecursionError as error:
         raise ConciergeError(f"{folder}: a file has lists within lists too deep to read") from error
+    for index in read.town.indices.values():  # now that all else that was read has been freed
+        index.prepare()
     if earlier and fingerprint(folder) != seen:
         raise ConciergeError(f"{folder}: a file is still being written")
     return read
@@ -68,11 +72,12 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
     config, notes = layout.config, list(layout.notes)
     # The name is shown to clients, who have no need of the rest of the path.
     name = config.name or folder.resolve().name
+    budget = Budget(config.memory_gb)
     sheets: dict[tuple[Path, str | None], Sheet] = {}  # Several domains may share one.
 
     def sheet_of(path: Path, title: str | None) -> Sheet:
         if (path, title) not in sheets:
-            sheets[path, title] = _read_sheet(path, title, precedent_of(path, earlier))
+            sheets[path, title] = _read_sheet(path, title, budget, precedent_of(path, earlier))
         return sheets[path, title]
 
     domains: dict[str, ReadDomain] = {}
@@ -83,7 +88,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
         if path.suffix.lower() == ".zip":
             from service.database.gtfs import read_gtfs
 
-            domains[key] = read_gtfs(key, path, settings)
+            domains[key] = read_gtfs(key, path, settings, budget)
         elif not (sheet := sheet_of(path, settings.sheet)).entries:
             if not _is_multiwoz(path):
                 raise ConciergeError(f"{path} has no rows")
@@ -94,7 +99,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
             )
         else:
             try:
-                domains[key] = _read_table(key, sheet, layout, name, before)
+                domains[key] = _read_table(key, sheet, layout, name, before, budget)
             except NoNamesError as error:
                 # A folder of MultiWOZ files may have anything else lying in it.
                 if key in config.domains or not any(map(_is_multiwoz, layout.files.values())):
@@ -109,9 +114,9 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
     names = (row.name for each in indices.values() if each.domain.shape is Shape.VENUES for row in each.rows)
     faq, skipped = read_faq(sheet_of(layout.faq, None), names) if layout.faq else ([], [])
     zone, zone_source = choose_zone(config, domains.values())
-    texts = {path: sheet.text for (path, _), sheet in sheets.items()}
+    contents = {path: sheet.content for (path, _), sheet in sheets.items()}
     precedents = {
-        path.name.lower(): _precedent(path, layout, domains, texts.get(path, ""), earlier)
+        path.name.lower(): _precedent(path, layout, domains, contents.get(path, b""), earlier)
         for path in {*town_files(folder), *layout.files.values()}
     }
     town = Town(
@@ -129,13 +134,13 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
     check_limits(town.schema, config.domains)
     settled = {key: _with_held_back(key, layout, domains) for key in domains}
     config = msgspec.structs.replace(config, name=town.name, domains=settled)
-    return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped], zone_source)
+    return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped], zone_source, budget)
 
 
-def _read_sheet(path: Path, name: str | None, before: Precedent) -> Sheet:
+def _read_sheet(path: Path, name: str | None, budget: Budget, before: Precedent) -> Sheet:
     if path.suffix.lower() == ".xlsx":
-        return read_xlsx(path, name)
-    return read_json(path) if path.suffix.lower().endswith("json") else read_csv(path, before)
+        return read_xlsx(path, name, budget)
+    return read_json(path, budget) if path.suffix.lower().endswith("json") else read_csv(path, budget, before)
 
 
 def _sharing(path: Path, layout: Layout, domains: Mapping[str, ReadDomain]) -> list[ReadDomain]:
@@ -150,7 +155,7 @@ def _with_held_back(key: str, layout: Layout, domains: Mapping[str, ReadDomain])
 
 
 def _precedent(
-    path: Path, layout: Layout, domains: Mapping[str, ReadDomain], text: str, earlier: Precedents
+    path: Path, layout: Layout, domains: Mapping[str, ReadDomain], content: bytes, earlier: Precedents
 ) -> Precedent:
     before, sharing = precedent_of(path, earlier), _sharing(path, layout, domains)
     if not sharing and path != layout.faq:
@@ -165,7 +170,7 @@ def _precedent(
         declared=before.declared.union(map(squash, declared)) - served,
         selections=frozenset(map(selection, configs)),
         size=path.stat().st_size,
-        text=text,
+        content=content,
     )
 
 
@@ -173,7 +178,9 @@ def _is_multiwoz(path: Path) -> bool:
     return path.name.lower() in {f"{key}{MULTIWOZ_SUFFIX}" for key in multiwoz_config().domains}
 
 
-def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str, before: Precedent) -> ReadDomain:
+def _read_table(
+    key: str, sheet: Sheet, layout: Layout, town_name: str, before: Precedent, budget: Budget
+) -> ReadDomain:
     config = layout.config.domains.get(key, DomainConfig())
     if (bare := key.removeprefix(f"{'_'.join(words_of(town_name))}_")) != key:  # fenton_libraries.csv
         config = config.over(DomainConfig(noun=bare.replace("_", " ")))
@@ -194,7 +201,13 @@ def _read_table(key: str, sheet: Sheet, layout: Layout, town_name: str, before: 
         sheet,
         config,
         Context(
-            private, withheld, is_multiwoz, layout.config.locale, layout.config.timezone, layout.holidays
+            private,
+            withheld,
+            is_multiwoz,
+            layout.config.locale,
+            layout.config.timezone,
+            layout.holidays,
+            budget,
         ),
     )
 

@@ -3,14 +3,16 @@
 import csv
 import io
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
+from service.database.budget import FILE_BYTE, GRID_CELL, Budget
 from service.database.cells import is_known, quantity
 from service.database.files import open_zip, read_text
 from service.database.reloads import Precedent, check_ending
@@ -21,27 +23,28 @@ from service.schema.calendar import clock
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 40
-_SAMPLE_CHARACTERS = 2**18
-_MAX_CELLS = 50_000_000
+_SAMPLE_BYTES = 2**18
 _FOOTNOTE = re.compile(
     r"(source|notes?|(last )?updated|exported|generated)( on| at| by|:)|[*#©] ", re.IGNORECASE
 )
 _TOTAL = re.compile(r"((grand |sub-? ?)?totals?|sum|average|count)( ?\(.*\))?:?( \d+( \w+)?)?", re.IGNORECASE)
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
+_FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
 
 
-def read_csv(path: Path, before: Precedent) -> Sheet:
-    text = read_text(path)
-    separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
-    widths = [len(row) for row in _csv_rows(path, text, separator) if any(row)] if before.text else [0]
-    check_ending(path, text, widths[-1:] < widths[-2:-1], before)
-    return replace(_sheet(path, _csv_rows(path, text, separator)), text=text)
+def read_csv(path: Path, budget: Budget, before: Precedent) -> Sheet:
+    content = read_text(path, budget).encode()
+    sample = content[:_SAMPLE_BYTES].decode(errors="ignore")
+    separator = max(_SEPARATORS, key=lambda each: _regularity(sample, each))
+    check_ending(path, content, separator, before)
+    return replace(
+        _sheet(path, _csv_rows(path, content, separator), budget), content=zlib.compress(content, 1)
+    )
 
 
-def read_xlsx(path: Path, name: str | None) -> Sheet:
+def read_xlsx(path: Path, name: str | None, budget: Budget) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    _check_extent(path)
+    cost = _cost_of_opening(path, budget)
     try:
         with CalamineWorkbook.from_path(path) as book:
             shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
@@ -52,11 +55,13 @@ def read_xlsx(path: Path, name: str | None) -> Sheet:
             )
             # A cover or a page of notes has one column, and a table has more.
             filled = sorted((each for each in sheets if each.height), key=lambda each: each.width == 1)
-            rows = filled[0].to_python(skip_empty_area=False) if filled else []
+            rows = filled[0].iter_rows() if filled else ()
+            sheet = _sheet(path, (list(map(_shown, row)) for row in rows), budget)
     except CalamineError as error:
         raise ConciergeError(f"{path} cannot be read as a spreadsheet: {error}") from error
+    budget.spent -= cost
     notes = [f"{path}: the sheet {quote(each.name)} is not read; `sheet` chooses it" for each in filled[1:]]
-    return _sheet(path, (list(map(_shown, row)) for row in rows), *notes)
+    return replace(sheet, notes=[*sheet.notes, *notes])
 
 
 def _regularity(sample: str, separator: str) -> tuple[float, int]:
@@ -70,8 +75,9 @@ def _regularity(sample: str, separator: str) -> tuple[float, int]:
     )
 
 
-def _csv_rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+def _csv_rows(path: Path, content: bytes, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
         for row in rows:
@@ -81,20 +87,23 @@ def _csv_rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
         raise ConciergeError(f"{path}, row {number}: {error}; is a quotation mark out of place?") from error
 
 
-def _check_extent(path: Path) -> None:
-    """A sheet is read as a rectangle, so one stray cell in a far corner would take all the memory."""
+def _cost_of_opening(path: Path, budget: Budget) -> float:
+    """Spends it. A sheet is read as a rectangle, which one stray cell in a far corner makes huge."""
+    before = budget.spent
     with open_zip(path) as archive:
-        for member in archive.namelist():
-            if "worksheets/" in member and member.endswith(".xml"):
+        for member in archive.infolist():
+            if member.filename.endswith(".xml") and "worksheets/" not in member.filename:
+                budget.spend(path, member.file_size * FILE_BYTE)
+            elif member.filename.endswith(".xml"):
+                budget.borrow(path, member.file_size * FILE_BYTE)
                 last_rows = {cell[1]: cell[2] for cell in _FILLED_CELL.finditer(archive.read(member))}
                 letters = max(last_rows, key=lambda each: (len(each), each), default=b"A")
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
                 height = max(map(int, last_rows.values()), default=0)
-                if width * height > _MAX_CELLS:
-                    raise ConciergeError(
-                        f"{path} has cells as far as column {letters.decode()} and row {height}, "
-                        f"and the limit is {_MAX_CELLS:,} cells"
-                    )
+                what = f"a sheet with cells as far as column {letters.decode()} and row {height}"
+                # Some programs leave out the cells' addresses, and then no cell is far from the last.
+                budget.spend(path, max(width * height * GRID_CELL, member.file_size * (not last_rows)), what)
+    return budget.spent - before
 
 
 def _shown(cell: object) -> str:
@@ -115,7 +124,7 @@ def _shown(cell: object) -> str:
     return str(cell)
 
 
-def _sheet(path: Path, grid: Iterable[Sequence[str]], *notes: str) -> Sheet:
+def _sheet(path: Path, grid: Iterable[Sequence[str]], budget: Budget) -> Sheet:
     stripped = ((number, [cell.strip() for cell in row]) for number, row in enumerate(grid, 1))
     rows = ((number, row) for number, row in stripped if any(row))
     top = list(islice(rows, _SAMPLE_ROWS))
@@ -123,16 +132,12 @@ def _sheet(path: Path, grid: Iterable[Sequence[str]], *notes: str) -> Sheet:
         raise ConciergeError(f"{path} is empty")
     start = _find_header([row for _, row in top])
     _, header = top[start]
-    body = [
-        (number, row)
-        for number, row in chain(top[start + 1 :], rows)
-        if row != header and not _is_footnote(row)
-    ]
-    totals = []
-    while body and _is_total(body[-1][1]):
-        totals.append(f"{path}, row {body.pop()[0]}: passed over, as a total")
+    body = (each for each in chain(top[start + 1 :], rows) if each[1] != header and not _is_footnote(each[1]))
     columns = _numbered([" ".join(cell.split()) for cell in header])
-    return Sheet.of(path, _entries(path, columns, body), filter(None, columns), *notes, *totals)
+    sheet = Sheet.of(path, _entries(path, columns, body), budget, filter(None, columns))
+    totals = list(takewhile(_is_total, reversed(sheet.entries)))
+    notes = [f"{path}, row {each.number}: passed over, as a total" for each in totals]
+    return replace(sheet, entries=sheet.entries[: len(sheet.entries) - len(totals)], notes=notes)
 
 
 def _numbered(headings: Sequence[str]) -> list[str]:
@@ -147,9 +152,9 @@ def _numbered(headings: Sequence[str]) -> list[str]:
     return columns
 
 
-def _is_total(row: Sequence[str]) -> bool:
+def _is_total(entry: Entry) -> bool:
     """A filling station called Total has words in its other cells."""
-    label, *others = filter(None, row)
+    label, *others = entry.record.values() or [""]
     return bool(_TOTAL.fullmatch(label)) and all(quantity(each) or not is_known(each) for each in others)
 
 
@@ -167,7 +172,6 @@ def _is_footnote(row: Sequence[str]) -> bool:
 
 
 def _entries(path: Path, columns: Sequence[str], rows: Iterable[tuple[int, list[str]]]) -> Iterator[Entry]:
-    texts: dict[str, str] = {}  # A large table repeats itself, so each text is kept once.
     for number, row in rows:
         if extra := next(filter(None, row[len(columns) :]), None):
             raise ConciergeError(
@@ -175,6 +179,4 @@ def _entries(path: Path, columns: Sequence[str], rows: Iterable[tuple[int, list[
                 "the last heading; put quotation marks around a cell that holds the separator"
             )
         cells = zip(columns, row, strict=False)
-        yield Entry(
-            number, {column: texts.setdefault(cell, cell) for column, cell in cells if cell and column}
-        )
+        yield Entry(number, {column: cell for column, cell in cells if cell and column})

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from service.database.fields import Source, Texts
+from service.database.fields import Source
 from service.database.plain_hours import day_ranges, time_range, to_english, to_notation
+from service.database.sheet import Texts
 from service.database.text import words_of
 
 _WORKING_DAYS = 5

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import msgspec
 
-from service.database.files import open_zip, read_text, town_files
+from service.database.budget import Budget
+from service.database.files import read_text, town_files
 from service.database.holidays import Holidays, regions_of
 from service.database.locales import country_of, country_of_zone, is_zone, tidy_locale
 from service.database.privacy import table_header
@@ -88,8 +91,10 @@ def _domain_of(path: Path) -> str:
 
 
 def _is_feed(path: Path) -> bool:
-    with open_zip(path) as archive:
+    """Any other zip may be a backup, however large or locked."""
+    with suppress(BadZipFile), ZipFile(path) as archive:
         return any(Path(name).name == "stop_times.txt" for name in archive.namelist())
+    return True  # to be refused as damaged
 
 
 def _named_file(folder: Path, key: str, name: str) -> Path:
@@ -107,7 +112,7 @@ def _read_config(paths: Sequence[Path]) -> TownConfig:
     if path is None:
         return TownConfig()
     try:
-        config = parse_config(read_text(path))
+        config = parse_config(read_text(path, Budget(1)))
     except (ValueError, RecursionError) as error:
         raise ConciergeError(f"{path}: {error}") from error
     if config.timezone is not None and not is_zone(config.timezone):

@@ -1,6 +1,8 @@
 """What a load remembers of each file, so that a reload publishes nothing and serves no half of a file."""
 
+import csv
 import time
+import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +24,7 @@ class Precedent:
     declared: frozenset[str] = frozenset()
     selections: frozenset[frozenset[str]] = frozenset()  # for each domain, the settings that chose its rows
     size: int = 0
-    text: str = field(default="", repr=False)  # of a CSV file
+    content: bytes = field(default=b"", repr=False)  # of a CSV file, compressed
 
 
 Precedents = Mapping[str, Precedent]
@@ -63,14 +65,14 @@ def check_selection(path: Path, config: DomainConfig, before: Precedent) -> None
         )
 
 
-def check_ending(path: Path, text: str, is_last_row_short: bool, before: Precedent) -> None:
+def check_ending(path: Path, content: bytes, separator: str, before: Precedent) -> None:
     """A CSV file that is cut is still a CSV file, so it is held against what it was."""
-    if not (before.text and text) or text.endswith(("\n", "\r")):
+    if not (before.content and content) or content.endswith((b"\n", b"\r")):
         return
-    lines, earlier = text.splitlines(), before.text.splitlines()
-    if lines[-1] not in earlier and (
-        is_last_row_short or len(lines) < len(earlier) or any(each.startswith(lines[-1]) for each in earlier)
-    ):
+    lines, earlier = content.splitlines(), zlib.decompress(before.content).splitlines()
+    widths = [len(row) for row in csv.reader(map(bytes.decode, lines[-2:]), delimiter=separator)]
+    is_short = widths[-1] < widths[0] or len(lines) < len(earlier)
+    if lines[-1] not in earlier and (is_short or any(each.startswith(lines[-1]) for each in earlier)):
         raise ConciergeError(
             f"{path}, row {len(lines)}: the file seems cut off here. If it is whole, end it with a line break"
         )

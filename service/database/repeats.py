@@ -32,7 +32,7 @@ def join_diets(found: dict[str, Source]) -> None:
         for word, column in flags.items():
             implied = {at: YES for at, text in source.texts.items() if word in said[text]}
             if implied and not cells.BITS.keys() & found[column].texts.values():
-                found[column] = replace(found[column], texts=implied | found[column].texts)
+                found[column] = replace(found[column], texts={**implied, **found[column].texts})
         if is_diet and all(flags.keys() >= words for words in said.values()):
             found[source.column] = unused(source)
 
@@ -67,7 +67,7 @@ def join_tags(found: dict[str, Source]) -> None:
             base = firsts.setdefault(role, source.column)
         base = _SAME_TAGS.get(base, base)
         if base != source.column and base in found:
-            found[base] = replace(found[base], texts=source.texts | found[base].texts)
+            found[base] = replace(found[base], texts={**source.texts, **found[base].texts})
             found[source.column] = unused(source)
 
 
@@ -88,5 +88,5 @@ def join_twins(found: dict[str, Source]) -> None:
         first = found.get(re.sub(r"[ _]\d$", "", twin.column), twin)
         if first.column != twin.column and first.heading.usual.role in (Role.STYLE, Role.CATEGORY):
             both = {at: f"{first.texts[at]};{twin.texts[at]}" for at in first.texts.keys() & twin.texts}
-            found[first.column] = replace(first, texts=twin.texts | first.texts | both)
+            found[first.column] = replace(first, texts={**twin.texts, **first.texts, **both})
             found[twin.column] = unused(twin)

@@ -1,17 +1,29 @@
 """A file's records, whatever its format."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from service.database.files import MAX_ROWS
+from service.database import cells
+from service.database.budget import CELL, CHARACTER, PART, RECORD, TEXT, Budget
+from service.database.compact import DenseTexts, Record
 from service.database.geography import Position
 from service.database.text import quote, squash
 from service.errors import ConciergeError
 
+Texts = Mapping[int, str]
+"""A column's known cells, by the index of their entry in the sheet."""
+
+MAX_COLUMNS = 5_000
+
 _LISTED_COLUMNS = 12
+_CACHED_TEXTS = 4096
+_DENSE = 1 / 6  # of a column's cells are filled, and then a list takes less memory than a dict
 _MAP_COLUMNS = ("amenity", "tourism", "leisure", "element_type", "other_tags")
 
 
@@ -27,29 +39,66 @@ class Sheet:
     columns: Sequence[str]
     entries: Sequence[Entry]
     notes: Sequence[str] = ()
-    text: str = ""  # of a CSV file, for the next load to tell whether it has been cut
+    content: bytes = b""  # as in `Precedent`
 
     @classmethod
-    def of(cls, path: Path, entries: Iterable[Entry], columns: Iterable[str] = (), *notes: str) -> Self:
+    def of(cls, path: Path, entries: Iterable[Entry], budget: Budget, columns: Iterable[str] = ()) -> Self:
         kept: list[Entry] = []
         seen: dict[str, Any] = dict.fromkeys(columns)
+        texts: dict[str, str] = {}  # A large table repeats itself, so each text is kept once.
         for entry in entries:
-            if len(kept) == MAX_ROWS:
-                raise ConciergeError(f"{path} has more rows than the limit of {MAX_ROWS:,}")
-            kept.append(entry)
+            cost, record = RECORD + CELL * len(entry.record), dict(entry.record)
+            for column, cell in entry.record.items():
+                if type(cell) is str:
+                    if cell not in texts:
+                        cost += TEXT + CHARACTER * len(cell) + PART * (cell.count(";") + cell.count("|"))
+                    record[column] = texts.setdefault(cell, cell)
+            budget.spend(path, cost, f"row {entry.number:,}")
+            kept.append(Entry(entry.number, Record(record), entry.position))
             seen.update(entry.record)
-        return cls(path, list(seen), kept, notes)
+            if len(seen) > MAX_COLUMNS:
+                raise ConciergeError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}")
+        return cls(path, list(seen), kept)
 
     @property
     def is_from_a_map(self) -> bool:
         """Thousands of people write OpenStreetMap, so one odd cell is no reason to refuse an export."""
         return any(each.startswith(("addr:", "osm", "@")) or each in _MAP_COLUMNS for each in self.columns)
 
+    def texts(self) -> tuple[dict[str, Texts], set[str]]:
+        """Each column's known cells; and the columns that hold JSON objects, which no text stands for."""
+        filled = Counter(chain.from_iterable(each.record for each in self.entries))
+        length, nested = len(self.entries), set()
+        columns: dict[str, Any] = {
+            c: [""] * length if filled[c] > length * _DENSE else {} for c in self.columns
+        }
+
+        @lru_cache(_CACHED_TEXTS)
+        def known(cell: str) -> str:
+            text = cells.as_text(cell)
+            return (cell if text == cell else text) if cells.is_known(text) else ""
+
+        for at, entry in enumerate(self.entries):
+            for column, cell in entry.record.items():
+                if type(cell) is not str:
+                    if any(
+                        isinstance(each, dict | list) for each in (cell if isinstance(cell, list) else [cell])
+                    ):
+                        nested.add(column)
+                    cell = cells.as_text(cell)
+                if text := known(cell):
+                    columns[column][at] = text
+        return {
+            c: DenseTexts(each) if isinstance(each, list) else each for c, each in columns.items()
+        }, nested
+
     def without(self, columns: Set[str]) -> Self:
         entries = [
             each
             if columns.isdisjoint(each.record)
-            else each._replace(record={key: cell for key, cell in each.record.items() if key not in columns})
+            else each._replace(
+                record=Record({key: cell for key, cell in each.record.items() if key not in columns})
+            )
             for each in self.entries
         ]
         return replace(self, columns=[each for each in self.columns if each not in columns], entries=entries)

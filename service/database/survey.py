@@ -8,11 +8,13 @@ from itertools import compress
 import msgspec
 
 from service.database import cells, composed, hours_columns, prices, privacy, repeats
+from service.database.budget import FACT, ROW, Budget
+from service.database.compact import DenseTexts
 from service.database.events import read_events
-from service.database.fields import Heading, Source, Texts, read_heading
+from service.database.fields import Heading, Source, read_heading
 from service.database.holidays import Holidays
 from service.database.naming import NoNamesError, name_column
-from service.database.sheet import Sheet
+from service.database.sheet import Sheet, Texts
 from service.database.text import fold, quote, squash, words_of
 from service.errors import ConciergeError
 from service.schema import NO, Role
@@ -45,6 +47,7 @@ class Context:
     locale: str | None
     timezone: str | None
     holidays: Holidays
+    budget: Budget
 
 
 def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Survey:
@@ -52,6 +55,7 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
     roles = {read_heading(column, is_journey=True).usual.role for column in sheet.columns}
     is_timetable = roles.issuperset(JOURNEY_ROLES) or (is_multiwoz and key == "train")
     sheet = _select(sheet, config)
+    context.budget.spend(sheet.path, sum(ROW + FACT * len(each.record) for each in sheet.entries))
     named = {squash(each.column or field): each for field, each in config.fields.items()}
     held = _marked(sheet, named, noun, context)
     candidates = sheet if config.name else replace(sheet, columns=[c for c in sheet.columns if c not in held])
@@ -72,8 +76,8 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
         raise NoNamesError(f"{sheet.path}: no row has anything in the column {quote(name)}")
     sheet = replace(sheet, entries=list(compress(sheet.entries, names)))
 
-    texts, nested = _texts(sheet)
-    texts[name] = dict(enumerate(filter(None, names)))
+    texts, nested = sheet.texts()
+    texts[name] = DenseTexts(list(filter(None, names)))
     is_map = sheet.is_from_a_map
     found = {
         column: Source(
@@ -155,33 +159,6 @@ def _select(sheet: Sheet, config: DomainConfig) -> Sheet:
     return replace(sheet, entries=entries)
 
 
-def _texts(sheet: Sheet) -> tuple[dict[str, Texts], set[str]]:
-    """By column; and the columns that hold JSON objects, which no text stands for."""
-    texts: dict[str, Texts] = defaultdict(dict)
-    nested = set()
-    known: dict[str, str] = {}
-
-    def read(cell: object) -> str:
-        text = cells.as_text(cell)
-        return (cell if text == cell and isinstance(cell, str) else text) if cells.is_known(text) else ""
-
-    for index, entry in enumerate(sheet.entries):
-        for column, cell in entry.record.items():
-            if type(cell) is not str:
-                text = "" if cell is None else read(cell)
-                if any(
-                    isinstance(each, dict | list) for each in (cell if isinstance(cell, list) else [cell])
-                ):
-                    nested.add(column)
-            elif cell in known:
-                text = known[cell]
-            else:
-                text = known[cell] = read(cell)
-            if text:
-                texts[column][index] = text
-    return texts, nested
-
-
 def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) -> None:
     """Fills a column's gaps from others that say the same, or makes the column if there is none."""
 
@@ -191,7 +168,7 @@ def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) 
         used = (each for each in same if each.config.kind != "unused")
         source = next(used, Source(column, column, heading, {}, FieldConfig()))
         if texts:
-            found[source.column] = replace(source, texts=texts | source.texts)
+            found[source.column] = replace(source, texts={**texts, **source.texts})
 
     fill("address", composed.addresses(uses, locale))
     # An empty column counts too, or its day would seem to be one of closure.
@@ -261,7 +238,7 @@ def _with_word(field: FieldConfig, word: str) -> FieldConfig:
 
 def _merge(sheet: Sheet, alike: Sequence[Source]) -> Texts:
     """One row of a JSON file may have `leaveAt` where another has `leave_at`."""
-    merged: Texts = {}
+    merged: dict[int, str] = {}
     for source in alike:
         for index, text in source.texts.items():
             if fold(merged.setdefault(index, text)) != fold(text):

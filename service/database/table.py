@@ -44,6 +44,9 @@ class Index(ABC):
     @abstractmethod
     def find(self, query: Query, order: Order | None, near: Row | None) -> Matches: ...
 
+    def prepare(self) -> None:  # noqa: B027
+        """Does at the start what would otherwise hold up a turn."""
+
     def covers(self, date: str) -> bool:
         return True
 
@@ -76,11 +79,9 @@ class Table(Index):
         return {key: Column(field, len(self._rows), *known[key]) for key, field in self.domain.fields.items()}
 
     def prepare(self) -> None:
-        """Does at the start what would otherwise hold up a turn."""
         for key, column in self.columns.items():
             if column.field.is_searchable:
                 self.has_gaps(key)
-            if column.field.kind is Kind.NAME:
                 column.meeting(OneOf(("",)))
             if column.field.is_ordered:
                 self._ranking(key, False)

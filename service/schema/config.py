@@ -88,6 +88,7 @@ class TownConfig(_Config, frozen=True):
     locale: str | None = None
     region: str | None = None
     contact: str | None = None
+    memory_gb: Annotated[float, msgspec.Meta(ge=0.5, le=1024)] = 1
     ignore: tuple[str, ...] = ()
     domains: dict[str, DomainConfig] = {}
 

@@ -1,13 +1,13 @@
 import csv
 import io
 import os
-import zipfile
 
 import pytest
 import xlsxwriter
 
-from service.database import files, fingerprint, load_town
+from service.database import budget, files, fingerprint, load_town
 from service.errors import ConciergeError
+from tests.database.test_gtfs import zipped
 
 TABLE = [
     ["name", "cuisine", "price", "stars", "wheelchair", "phone", "lat", "lon"],
@@ -126,6 +126,7 @@ def test_an_answer_from_overpass(town_of):
         ("inns.json", ["A"], "row 1: expected fields"),
         ("inns.xlsx", "name\nA\n", "is damaged, or is not a .xlsx file"),
         ("inns.xlsx", as_xlsx("XFD1000000"), "as far as column XFD and row 1000000"),
+        ("inns.xlsx", as_xlsx("AW999001"), "as far as column AW and row 999001"),
         ("notes.txt", "name\nA\n", "holds no town"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -137,19 +138,39 @@ def test_what_is_ambiguous_or_broken_is_refused_with_its_place(town_of, name, co
 
 def test_a_file_past_the_limit_is_refused_unread(folder_of):
     folder = folder_of({"inns.csv": "name\nA\n"})
-    os.truncate(folder / "inns.csv", 2 * files.MAX_BYTES)
-    with pytest.raises(ConciergeError, match="is 2,048 MB, and the limit is 1,024 MB"):
+    os.truncate(folder / "inns.csv", 2**36)
+    with pytest.raises(ConciergeError, match=r"too large for a server with 1 GB .* memory_gb = 2"):
         load_town(folder)
 
 
-@pytest.mark.parametrize("name", ["feed.zip", "inns.xlsx"])
-def test_a_zip_that_unpacks_past_the_limit_is_refused(town_of, monkeypatch, name):
-    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("stop_times.txt", bytes(3 * 2**20))
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"inns.csv": "name\n" + "Oak\n" * 2000},
+        {"inns.csv": "name\n" + "Oak\n" * 1000, "bars.csv": "name\n" + "Tap\n" * 1000},
+        {"inns.csv": "name,cuisine\nOak," + ";".join(map(str, range(9000)))},
+        {"inns.json": [{"name": "Oak", "shape": [[]] * 30_000}]},
+        {"inns.xlsx": as_xlsx("Z9000")},
+        {
+            "feed.zip": zipped(
+                frequencies="trip_id,start_time,end_time,headway_secs\nshuttle,0:00:00,9:00:00,1"
+            )
+        },
+    ],
+    ids=lambda content: " ".join(content),
+)
+def test_the_limit_is_on_the_whole_towns_memory_and_can_be_raised(town_of, monkeypatch, content):
+    monkeypatch.setattr(budget, "_SERVER", 2**30 - 2**22)
+    with pytest.raises(ConciergeError, match="too large for a server"):
+        town_of(content)
+    if "inns.xlsx" not in content:
+        assert town_of(content | {"town.toml": "memory_gb = 2"}).schema
+
+
+def test_a_zip_that_unpacks_past_the_limit_is_refused(town_of, monkeypatch):
+    monkeypatch.setattr(files, "MAX_ZIP_BYTES", 2**20)
     with pytest.raises(ConciergeError, match="unpacks to 3 MB"):
-        town_of({name: content.getvalue()})
+        town_of({"feed.zip": zipped(shapes=" " * 3 * 2**20)})
 
 
 def test_the_fingerprint_follows_the_files_and_not_a_spreadsheets_lock(folder_of):

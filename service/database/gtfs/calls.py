@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from service.database.budget import CALL
 from service.database.gtfs.feed import Feed
 from service.errors import ConciergeError
-
-MAX_CALLS = 20_000_000
 
 Numbers = NDArray[np.int32]
 
@@ -58,6 +57,7 @@ def read_calls(feed: Feed, trips: Mapping[str, int | None], stops: Mapping[str, 
             if window or not stop_id:  # It serves an area, or comes at any time within a window.
                 on_demand.add(trip)
                 continue
+            feed.budget.spend(feed.path, CALL, "stop_times.txt")
             times = seconds(arrival or departure), seconds(departure or arrival)
             doors = _DOORS.get(pickup, 0), _DOORS.get(drop_off, 0)
             numbers.extend((trip, int(sequence), stops[stop_id], *times, *doors, timepoint == "0"))
@@ -108,7 +108,6 @@ def _repeat(feed: Feed, calls: Calls, trips: Mapping[str, int | None]) -> Calls:
     repeated: list[int] = []
     starts: list[int] = []
     are_loose: list[bool] = []
-    total = len(calls.run)
     with feed.rows(
         "frequencies", ("trip_id", "start_time", "end_time", "headway_secs"), ("exact_times",)
     ) as rows:
@@ -117,8 +116,7 @@ def _repeat(feed: Feed, calls: Calls, trips: Mapping[str, int | None]) -> Calls:
                 raise ValueError("expected a start_time, and headway_secs above 0")
             if (trip := trips[trip_id]) is not None and lengths[trip]:
                 times = range(_seconds(start), _seconds(end), int(headway))
-                if (total := total + len(times) * int(lengths[trip])) > MAX_CALLS:
-                    raise ValueError(f"the trips make more calls than the limit of {MAX_CALLS:,}")
+                feed.budget.spend(feed.path, CALL * len(times) * int(lengths[trip]), "frequencies.txt")
                 repeated += [trip] * len(times)
                 starts += times
                 are_loose += [exact.strip() != "1"] * len(times)

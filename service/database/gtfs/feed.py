@@ -8,6 +8,7 @@ from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
+from service.database.budget import FEED_BYTE, Budget
 from service.database.locales import is_zone
 from service.database.text import quote
 from service.errors import ConciergeError
@@ -20,8 +21,8 @@ def checked_zone(column: str, name: str) -> str:
 
 
 class Feed:
-    def __init__(self, path: Path, archive: ZipFile) -> None:
-        self.path = path
+    def __init__(self, path: Path, archive: ZipFile, budget: Budget) -> None:
+        self.path, self.budget = path, budget
         self._archive = archive
         # The files belong at the root, but who zips a folder gets them one level down.
         names = sorted(archive.namelist(), key=len, reverse=True)
@@ -37,6 +38,12 @@ class Feed:
         """Those columns of each row. A ValueError or KeyError in the block is told with the row's place."""
         if table not in self:
             raise ConciergeError(f"{self.path} has no {table}.txt, which a GTFS feed needs")
+        if table != "stop_times":  # whose calls are counted
+            self.budget.spend(
+                self.path,
+                FEED_BYTE * self._archive.getinfo(self._members[f"{table}.txt"]).file_size,
+                f"{table}.txt",
+            )
         with self._archive.open(self._members[f"{table}.txt"]) as file:
             reader = csv.reader(io.TextIOWrapper(file, "utf-8-sig", newline=""), skipinitialspace=True)
             try:

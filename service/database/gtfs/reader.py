@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from service.database.budget import Budget
 from service.database.cells import as_text
 from service.database.column import Column
 from service.database.domains import ReadDomain
@@ -47,9 +48,9 @@ _OF_TRIPS = (
 )
 
 
-def read_gtfs(key: str, path: Path, config: DomainConfig) -> ReadDomain:
+def read_gtfs(key: str, path: Path, config: DomainConfig, budget: Budget) -> ReadDomain:
     with open_zip(path) as archive:
-        feed = Feed(path, archive)
+        feed = Feed(path, archive, budget)
         with feed.rows("agency", ("agency_timezone",), ("agency_id",)) as rows:
             zone, agency = next(rows, ("", ""))
             zone = checked_zone("agency_timezone", zone)
