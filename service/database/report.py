@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from service.database.folder import ReadTown
 from service.database.holidays import regions_of
 from service.database.hours import has_holidays, has_no_days, is_understood
 from service.database.layout import CONFIG
+from service.database.row import Row
 from service.database.text import quote
 from service.database.town import Town
 from service.errors import ConciergeError
@@ -72,6 +73,8 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
         first, last = read.dates
         yield f"  Runs from {first} to {last}" + ", which is past" * (last < date.today())
     yield f"  A booking asks for: {', '.join(domain.required)}" if domain.details else "  Cannot be booked"
+    if domain.availability:
+        yield f"  {_limits(domain, rows)}"
     yield "  Visitors can ask for these, and search by all but text:"
     fields = domain.fields.values()
     described = [(each.key, each.kind, each.role.replace(Role.OTHER, ""), _phrase(each)) for each in fields]
@@ -170,3 +173,20 @@ def _messages(town: Town, domain: Domain) -> Iterator[str]:
     )
     if domain.name and (found := next(asked, None)):
         yield f"What is the {found[1].label} of {_written(domain.name, found[0].name)}?"
+
+
+def _limits(domain: Domain, rows: Sequence[Row]) -> str:
+    def spread(numbers: set[int]) -> str:
+        return " to ".join(map(str, sorted({min(numbers), max(numbers)})))
+
+    limits = [row.limits for row in rows if row.limits]
+    capacities = [each.capacity for each in limits if each.capacity is not None]
+    parts = ["Has no capacity"]
+    if capacities and domain.availability:
+        unlimited = f" ({len(limits) - len(capacities):,} with no limit)" * (len(capacities) < len(limits))
+        parts = [f"Capacity in {domain.availability.counts}: {spread(set(capacities))}{unlimited}"]
+    if domain.detail_for(Role.TIME) and not domain.detail_for(Role.NIGHTS):
+        parts.append(f"a booking lasts {spread({each.minutes for each in limits})} minutes")
+    if staff := domain.detail_for(Role.STAFF):
+        parts.append(f"each takes one {staff.label}")
+    return "; ".join(parts)

@@ -82,10 +82,17 @@ def to_come(town: Town, request: Request) -> Phrase:
     return say("the change to {}", yours(town, request)) if is_change else some(town, request)
 
 
+def preposition(domain: Domain) -> str:
+    """Between what one books and its row: a seat on a train, a ticket to a show, a booking for a haircut."""
+    if domain.shape is Shape.TIMETABLE:
+        return "on"
+    return "to" if domain.dates else "for" if domain.detail_for(Role.STAFF) else "at"
+
+
 def _particulars(town: Town, request: Request, noun: Phrase) -> Phrase:
     domain, parts = domain_of(town, request.domain), [noun]
     if request.name:
-        pattern = "on {}" if domain.shape is Shape.TIMETABLE else "to {}" if domain.dates else "at {}"
+        pattern = f"{preposition(domain)} {{}}"
         parts.append(say(pattern, facts.name_of(town, domain, request.name)))
     given = {key: value for key, value in request.details.items() if not _is_assigned(domain, key)}
     if _rooms(domain, request):

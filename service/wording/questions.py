@@ -35,7 +35,7 @@ def asked(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
     for key in () if slots else act.extras:
         yield _asked(domain, domain.fields[key], Need.OPTIONAL)._replace(fields=(key,))
     if act.rows and (row := town.row(act.rows[0])):
-        pattern = "for your {} on {}" if domain.shape is Shape.TIMETABLE else "for your {} at {}"
+        pattern = f"for your {{}} {bookings.preposition(domain)} {{}}"
         yield single("venue", say(pattern, bookings.booked(domain), facts.name_of(town, domain, row.name)))
     yield from occasion(domain)
 

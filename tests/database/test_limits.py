@@ -7,6 +7,7 @@ from service.database.folder import read_folder
 from service.errors import ConciergeError
 from service.schema.config import parse_config
 from tests.booking.towns import small_town, write_town
+from tests.processes import run_concierge
 
 
 @pytest.mark.parametrize(
@@ -53,3 +54,9 @@ def test_the_settings_that_are_written_out_keep_the_limits(tmp_path):
     config = read_folder(write_town(tmp_path)).config
     again = parse_config(msgspec.toml.encode(config).decode()).domains
     assert (again["service"].staff, again["restaurant"].availability.capacity) == ("stylist", "seats")
+
+
+def test_the_check_shows_the_limits(tmp_path):
+    printed = run_concierge(tmp_path, "check", str(write_town(tmp_path))).stdout
+    assert "Capacity in people: 2 to 6; a booking lasts 90 minutes" in printed
+    assert "Has no capacity; a booking lasts 45 to 90 minutes; each takes one stylist" in printed
