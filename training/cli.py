@@ -9,6 +9,7 @@ from training.data import commands as data
 from training.evaluation import agent_commands
 from training.evaluation import commands as evaluation
 from training.evaluation.blind.commands import blind
+from training.evaluation.wishes import measure_wishes
 from training.mdn import commands as mdn
 from training.mtss import commands as mtss
 from training.report.commands import report
@@ -23,6 +24,7 @@ app.command()(mtss.reproduce)
 app.command()(mtss.score_paper)
 app.command()(tracker)
 app.command()(measure_tracker)
+app.command()(measure_wishes)
 app.command()(hred)
 app.command("grounded", hidden=True)(hred)  # its name in the first release
 app.command()(mdn.mdn)

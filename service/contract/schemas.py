@@ -58,7 +58,10 @@ DialogueState = Annotated[
 ]
 Constraints = Annotated[
     Mapping[str, list[dict[str, Any]]],
-    Field(description="By domain: a `field` with `one_of`, `all_of`, `none_of`, or `min` and `max`."),
+    Field(
+        description="By domain: a `field` with `one_of`, `all_of`, `none_of`, or `min` and `max`; "
+        "or `either`, with a list of those for each alternative."
+    ),
 ]
 
 

@@ -25,9 +25,7 @@ class Move(StrEnum):
     ENGLISH_ONLY = auto()
     EMERGENCY = auto()
     HANDOVER = auto()  # texts: the town's contact, or none if it has none
-    PASSED_ON = (
-        auto()
-    )  # the conversation has gone to the owner. texts: where the user can be reached, if given
+    PASSED_ON = auto()  # the conversation has gone to the owner. texts: where the user can be reached
     CANNOT_CHECK = auto()  # texts: wishes, in the user's words
     CANNOT_ANSWER = auto()  # texts: questions, in the user's words
     QUOTE = auto()  # texts: the operator's answer, word for word
@@ -75,9 +73,7 @@ class Move(StrEnum):
     SAME_PLACE = auto()  # a journey would end where it starts
 
     # In these, each of the alternatives says when: a date, and such other details as bear on room.
-    FREE_TIMES = (
-        auto()
-    )  # rows: one. alternatives: on one day. texts: what `Vacancies` wants, if it named no time
+    FREE_TIMES = auto()  # rows: one. alternatives: on one day. texts: what `Vacancies` wants, if no time
     NO_ROOM = auto()  # rows: one, or none for all the matches. alternatives: one. texts: why. count
     LEFT_OUT = auto()  # alternatives: one, for which the search leaves out the venues with no room
     BOOKING_LIMIT = auto()  # the visitor holds as many bookings as one may

@@ -63,6 +63,9 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     def is_same(self, other: "Draft | None") -> bool:
         return other is not None and (self.domain, self.place) == (other.domain, other.place)
 
+    def is_among(self, drafts: Iterable["Draft"]) -> bool:
+        return any(map(self.is_same, drafts))
+
 
 class Choosing(msgspec.Struct, frozen=True, omit_defaults=True):
     """An order that fitted several bookings or none, until the user says which."""
@@ -181,7 +184,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def queuing(self, drafts: Sequence[Draft]) -> "State":
         def queued(held: Iterable[Draft]) -> tuple[Draft, ...]:
-            return tuple(replace(e, is_queued=True) if any(map(e.is_same, drafts)) else e for e in held)
+            return tuple(replace(e, is_queued=True) if e.is_among(drafts) else e for e in held)
 
         return replace(self, drafts=queued(self.drafts), parked=queued(self.parked))
 

@@ -31,6 +31,7 @@ from service.understanding.network import Encoded, Keys, Network
 from service.understanding.passages import passages
 from service.understanding.plain import with_plain_meanings
 from service.understanding.probes import Probe, first_probes, second_probes
+from service.understanding.prose import Prose
 from service.understanding.scene import MOST_TOKENS, Scene
 from service.understanding.sides import with_sides
 from service.understanding.slots import Part, Slot, Topic, keys_of, topics_of
@@ -61,9 +62,13 @@ class Reader:
         self._keys = Keys(keys, {phrase: network.embed_phrase(phrase) for key in keys for phrase in key})
         self._likeness = Likeness(network, (slot for each in self._topics.values() for slot in each.slots))
         self._faq = Faq(town.faq, network.embed_entry)
+        self.prose = Prose(town, network.subject, network.embed_entry)
 
     def read(self, text: str, context: Context) -> list[Command]:
         """Never empty."""
+        return self.prose.fitted(self._commands(text, context), context)
+
+    def _commands(self, text: str, context: Context) -> list[Command]:
         encoding = self._network.tokenizer.encode(text)
         if len(encoding) > MOST_TOKENS:
             return self._read_long(text, encoding, context)

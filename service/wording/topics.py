@@ -167,7 +167,8 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
         case Move.FITS:
             words = quoted("words", act.texts[0])
             source = literal("our own description") if is_ours else say("the listing for {}", names[0])
-            yield single("fit", say("{} says {}", source, words))
+            is_named = names[0].text.casefold() in act.texts[0].casefold()
+            yield single("fit", say("{} says {}", literal("the listing") if is_named else source, words))
         case Move.OPEN | Move.CLOSED:
             when = next(each for each in act.wanted.values() if isinstance(each, OpenAt))
             state = "open" if act.move is Move.OPEN else "closed"

@@ -1,6 +1,7 @@
 """Short runs of the commands that train the served models."""
 
 from dataclasses import replace
+from random import Random
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ from service.inference.decoder import Query
 from service.inference.hred_encoder import Prompt
 from service.inference.vocabulary import START
 from service.wording import Writer
+from service.wording.usages import USAGES
 from service.wording.writer import load_model
 from tests.tiny_corpus import write_tiny_corpus
 from tests.wording.town import brief, town_in
@@ -23,7 +25,9 @@ from training.mdn.learning import as_turns
 from training.mtss.domain_teachers import Guidance
 from training.wording.distillation import _aligned
 from training.wording.examples import Source, Target
+from training.wording.improvised import improvised
 from training.wording.parity import parity
+from training.wording.phrasebook import Phrasebook
 from training.wording.preparation import prepare_examples
 
 
@@ -110,3 +114,16 @@ def test_a_teacher_guides_only_the_steps_at_which_both_write_the_same_word():
         Target(tokens, spelt, "", [], [], [], []), Guidance(torch.zeros(1), steps, steps + 1.0)
     )
     assert aligned.probabilities.flatten().tolist() == [0, 0, 2, 0, 6, 0]
+
+
+def test_improvised_turns_teach_every_usage():
+    rng = Random(0)
+    dialogues = improvised(400, "train", Phrasebook(rng), rng)
+    cues = {
+        cue
+        for each in dialogues
+        for turn in each.turns
+        for target in turn.targets
+        for cue in target.plan_cues.split()
+    }
+    assert {f"can:{usage}" for usage in USAGES} <= cues

@@ -4,6 +4,7 @@ The messages are the tracker's grammar's, and go through the turn's own code. So
 in an order that no policy has yet, so that a change of policy needs no retraining.
 """
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -18,13 +19,16 @@ from service.booking.record import Action, Status
 from service.database import Town
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.carrying import setting
-from service.dialogue.commands import Command, Signal
+from service.dialogue.commands import Ask, Command, Signal
+from service.dialogue.costs import Cost
 from service.dialogue.policy import decide, report
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update import update
 from service.schema import Domain, Field, Kind, OpenAt, Order, Shape, Value
+from service.schema.calendar import DATE_KEY
+from service.schema.prices import main_price
 from service.text import tokenize
 from service.wording.check import check
 from service.wording.fill import acts_made
@@ -39,19 +43,24 @@ _MESSAGES_PER_TOWN = 20
 _MESSAGES_PER_DIALOGUE = 10
 _DEALT_PER_DIALOGUE = 4
 _DESCRIBED_PER_DIALOGUE = 6
+_BUSINESS_SHARE = 0.1  # of towns, those that are played with one venue too
 _ANSWER_SHARE = 0.6  # of the agent's questions, those that the next message answers
 
 _BARE = (
     *(Move.GREET, Move.WELCOME, Move.FAREWELL, Move.ACKNOWLEDGE, Move.STARTED_OVER, Move.SCOPE),
     *(Move.NOT_UNDERSTOOD, Move.OFF_TOPIC, Move.ENGLISH_ONLY, Move.EMERGENCY, Move.HANDOVER, Move.GONE),
     *(Move.DROPPED, Move.NO_BOOKING, Move.TOO_MANY_GUESSES, Move.NOT_BOOKABLE, Move.SAME_PLACE, Move.NO_MORE),
+    *(Move.LONG_NOTE, Move.NO_TOTAL, Move.NO_BASIS, Move.BOOKING_LIMIT, Move.PASSED_ON, Move.ASK_CONTACT),
     *(Move.ASK_NEED, Move.ASK_MORE, Move.ASK_PICK, Move.ASK_SUITS, Move.ASK_CONSENT, Move.ASK_CHANGE),
 )
 _WITH_TEXT = (
     *(Move.HANDOVER, Move.QUOTE, Move.CANNOT_CHECK, Move.CANNOT_ANSWER, Move.BEYOND_TIMETABLE, Move.PAST),
-    *(Move.WRONG_WEEKDAY, Move.ASK_WHICH, Move.ASK_MEANT),
+    *(Move.WRONG_WEEKDAY, Move.ASK_WHICH, Move.ASK_MEANT, Move.NOTED, Move.PASSED_ON, Move.NO_SUCH_TIME),
 )
-_WITH_REQUEST = (Move.READ_BACK, Move.DONE, Move.REQUESTED, Move.REFUSED, Move.ALREADY_BOOKED, Move.REPLACING)
+_WITH_REQUEST = (
+    *(Move.READ_BACK, Move.DONE, Move.REQUESTED, Move.REFUSED, Move.ALREADY_BOOKED, Move.REPLACING),
+    *(Move.QUEUED, Move.CLASH, Move.NO_TOTAL),
+)
 
 
 def improvised(messages: int, split: Split, phrasebook: Phrasebook, rng: Random) -> Iterator[Dialogue]:
@@ -61,6 +70,22 @@ def improvised(messages: int, split: Split, phrasebook: Phrasebook, rng: Random)
         said = list(of_town)
         for start in range(0, len(said), _MESSAGES_PER_DIALOGUE):
             yield _Conversation(said[start : start + _MESSAGES_PER_DIALOGUE], phrasebook, rng, seen).play()
+        if rng.random() < _BUSINESS_SHARE and (asides := _at_business(said, rng)):
+            yield _Conversation(asides, phrasebook, rng, seen).play()
+
+
+def _at_business(said: Sequence[Example], rng: Random) -> list[Example]:
+    """A few of the messages, taken as questions to a town that has only one of its venues."""
+    town = said[0].town
+    venues = [each for each in town.schema.values() if each.shape is Shape.VENUES and town.rows(each.key)]
+    if not venues:
+        return []
+    domain = rng.choice(venues)
+    alone = Town.of([domain], [rng.choice(town.rows(domain.key))])
+    return [
+        dataclasses.replace(each, town=alone, commands=[Ask(domain.key, rng.choice(list(domain.fields)))])
+        for each in said[:_DEALT_PER_DIALOGUE]
+    ]
 
 
 class _Conversation:
@@ -163,6 +188,7 @@ def _variations(town: Town, planned: Sequence[Act], rng: Random) -> Iterator[Act
     domain = rng.choice(list(town.schema.values()))
     yield from (Act(move, domain.key) for move in _BARE)
     yield from (Act(move, domain.key, texts=("2027-01-08",)) for move in _WITH_TEXT)
+    yield Act(Move.MORE_BOOKINGS, count=2)
     for key in domain.details:
         yield from (Act(move, domain.key, details=(key,)) for move in (Move.OUT_OF_RANGE, Move.HINT))
     for act in planned:
@@ -203,6 +229,14 @@ def _about_row(town: Town, rng: Random) -> Iterator[Act]:
     )
     yield Act(Move.INFORM, domain.key, (row.key,), fields, extras)
     yield Act(Move.DISTANCE, domain.key, (row.key, row.key))
+    yield Act(Move.FITS, domain.key, (row.key,), texts=("A quiet room.",))
+    yield from (Act(Move.BEST, domain.key, (row.key,), order=Order(key)) for key in ordered)
+    if price := main_price(domain):
+        yield Act(Move.TOTAL, costs=(Cost(row.key, price.key, 10, ((2, "person"),)),))
+    when = ({DATE_KEY: "2027-01-08"},)
+    yield from (Act(move, domain.key, alternatives=when) for move in (Move.NO_ROOM, Move.LEFT_OUT))
+    yield Act(Move.FREE_TIMES, domain.key, (row.key,), alternatives=when)
+    yield Act(Move.ASK_ALTERNATIVE, domain.key, alternatives=when, texts=("earliest",))
     if fields:
         yield from (Act(move, domain.key, (row.key,), fields) for move in (Move.SHARED, Move.UNKNOWN))
     searched = [key for key in known if domain.fields[key].is_searchable]

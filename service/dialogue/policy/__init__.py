@@ -118,28 +118,25 @@ def _business(
 
 def _plan_request(turn: DomainTurn, update: Update, agenda: Agenda) -> list[Plan]:
     """What one request owes about one domain, from the frame as that request left it."""
-    part, state = turn.update, update.state
-    draft = part.state.draft(turn.key)
-    is_spent = draft and not any(map(draft.is_same, state.all_drafts))
-    if (is_spent and not turn.says.has(Ask)) or (
-        part.commands.has(Signal.NEVER_MIND) and not part.commands.asks
-    ):
-        return [] if is_spent or not turn.says.without(Seek) else list(_plan_domain(turn, None))
-    seen = msgspec.structs.replace(part.state, references=state.references)
-    turn = DomainTurn(
-        turn.key, replace(part, state=seen.without_draft(turn.key) if is_spent else seen), turn.situation
-    )
-    is_due = draft and any(map(draft.is_same, agenda.drafts))
-    plans = list(_plan_domain(turn, propose(draft, turn) if draft and is_due else None))
-    later = update.parts[[each is part for each in update.parts].index(True) + 1 :]
-    if draft and not is_spent:
-        is_followed = not draft.is_same(state.draft(turn.key))
-    else:
-        is_followed = bool(state.draft(turn.key)) or any(turn.key in each.commands.domains for each in later)
-    if is_followed:
+    part, draft = turn.update, turn.update.state.draft(turn.key)
+    is_spent = draft is not None and not draft.is_among(update.state.all_drafts)
+    is_called_off = part.commands.has(Signal.NEVER_MIND) and not turn.says.without(Seek)
+    if is_called_off or (is_spent and not turn.says.has(Ask)):
+        return []
+    seen = part.state.with_references(update.state.references)
+    turn = replace(turn, update=replace(part, state=seen.without_draft(turn.key) if is_spent else seen))
+    plans = _plan_domain(turn, propose(draft, turn) if draft and draft.is_among(agenda.drafts) else None)
+    if _is_followed(part, None if is_spent else draft, turn.key, update):
         return list(map(as_aside, plans))
-    is_waiting = draft and any(map(draft.is_same, agenda.waiting))
-    return list(map(without_question, plans)) if is_waiting else plans
+    return list(map(without_question, plans) if draft and draft.is_among(agenda.waiting) else plans)
+
+
+def _is_followed(part: Update, draft: Draft | None, domain: str, update: Update) -> bool:
+    """Whether the domain's frame has gone on to another request or another draft."""
+    if draft:
+        return not draft.is_same(update.state.draft(domain))
+    last = next(each for each in reversed(update.parts) if domain in each.commands.domains)
+    return last is not part or update.state.draft(domain) is not None
 
 
 def _plan_domain(turn: DomainTurn, proposal: Proposal | None) -> Iterator[Plan]:
@@ -190,8 +187,6 @@ def _has_dropped(update: Update, agenda: Agenda) -> bool:
     if before.pending:
         read_back = [before.draft_of(each) for each in before.pending if each.action is not Action.CANCEL]
         has_cancelling_gone = len(read_back) < len(before.pending) and not agenda.to_cancel
-        return has_cancelling_gone or not all(e and any(map(e.is_same, agenda.drafts)) for e in read_back)
+        return has_cancelling_gone or not all(e and e.is_among(agenda.drafts) for e in read_back)
     is_choice_dropped = before.is_choosing and not state.choosing and not update.selections
-    return bool(is_choice_dropped) or not all(
-        any(map(e.is_same, state.all_drafts)) for e in before.all_drafts
-    )
+    return bool(is_choice_dropped) or not all(e.is_among(state.all_drafts) for e in before.all_drafts)

@@ -37,7 +37,8 @@ def plan_row(row: Row, turn: DomainTurn) -> Plan:
         owed.append(turn.act(Move.NO_MORE, order=order))
 
     if not (is_chosen or row.key == before.focus) or (says.reorders and order_to_say(row, turn)):
-        owed.append(offer(row, turn, is_counted=any(act.move is Move.COUNT for act in owed)))
+        telling = () if turn.is_journey or search.order else _describing(row, turn)
+        owed.append(offer(row, turn, telling, is_counted=any(act.move is Move.COUNT for act in owed)))
     elif (fields := _to_inform_of(row, turn)) is not None:
         owed.append(turn.act(Move.INFORM, row, fields=fields, extras=_extras(row, turn, fields)))
     return Plan((*owed, *_further_answers(row, turn)), ask_after(row, turn))

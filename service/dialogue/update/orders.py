@@ -28,10 +28,9 @@ def resolve_orders(commands: Commands, state: State, situation: Situation) -> Co
             commands = commands.without(order)  # "cancel it, or no, move it"
         elif _is_about_draft(order, state, situation):
             domain = state.drafts[-1].domain
-            is_one_of_several = not order.which.is_vague or order.which.domain
             meaning: list[c.Command] = [Signal.NEVER_MIND] if isinstance(order, Cancel) else [c.Seek(domain)]
-            if isinstance(order, Cancel) and is_one_of_several and len(state.pending) > 1:
-                meaning.append(c.Seek(domain))
+            if isinstance(order, Cancel) and order.which != Which() and len(state.pending) > 1:
+                meaning.append(c.Seek(domain))  # that one alone
             # The user may have meant one that is booked, and must not think that it is cancelled.
             may_mean_other = order.which.domain and not state.pending and situation.standing(state, domain)
             commands = commands.without(order).plus(

@@ -87,7 +87,7 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
     `settled` are those that the message has already ordered or said yes to.
     """
     is_new = any(not book.is_instead for book in part.of(Book))
-    open_ones = [each for each in state.all_drafts if not (is_new and any(map(each.is_same, settled)))]
+    open_ones = [each for each in state.all_drafts if not (is_new and each.is_among(settled))]
     if len(state.all_drafts) > 1 and (meant := _meant(part, open_ones, state, situation)):
         state = state.resuming(meant)
         return state.turned_to(meant.domain, state.frame(meant.domain)).with_draft(
@@ -96,7 +96,7 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
     for key in part.domains:
         says, draft = part.about(key), state.draft(key)
         is_other_search = says.has(c.Seek, c.Browse, Either) and not part.orders and not says.has(c.Ask)
-        if draft and any(map(draft.is_same, settled)) and ((is_new and says.has(Book)) or is_other_search):
+        if draft and draft.is_among(settled) and ((is_new and says.has(Book)) or is_other_search):
             state = state.parking(key)
         elif not draft and not says.searches and not says.has(Book, c.Seek) and not part.orders:
             state = reduce(State.resuming, [each for each in state.parked if each.domain == key][-1:], state)
