@@ -202,6 +202,16 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
         state = self.without(draft).parking(draft.domain)
         return state.turned_to(draft.domain, draft.frame).with_draft(replace(draft, frame=None))
 
+    def focusing(self, draft: Draft, row: str | None) -> "State":
+        """A parked draft keeps the row that it was read back with, since no reply brings it into focus."""
+        parked = (
+            replace(each, frame=replace(each.frame, focus=row))
+            if each.frame and each.is_same(draft)
+            else each
+            for each in self.parked
+        )
+        return replace(self, parked=tuple(parked))
+
     def frame_of(self, draft: Draft) -> Frame:
         return draft.frame or self.frame(draft.domain)
 

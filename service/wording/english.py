@@ -50,7 +50,7 @@ def is_countable(noun: str) -> bool:
 
 @lru_cache(4096)
 def plural(noun: str) -> str:
-    head, of, rest = noun.partition(" for " if " for " in noun else " of ")
+    head, of, rest = noun.partition(" of ")
     return noun if is_plural(head) else f"{pluralise(head)}{of}{rest}"
 
 

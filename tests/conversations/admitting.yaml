@@ -51,7 +51,10 @@ conversations:
     - {say: "2 people, 2 nights", never_says: number of people}
 
   Nearness to what is no venue is admitted:
-    - {say: a cheap hotel near the station if poss, ignored: [near the station]}
+    - {say: a cheap hotel near the hospital if poss, ignored: [near the hospital]}
+
+  A wish that a description fits is quoted:
+    - {say: a cheap hotel near the station if poss, ignored: [], says: walk from the railway station}
 
   Hours that are no time are admitted:
     - {say: "italian food, somewhere open late", ignored: [open late]}

@@ -6,6 +6,7 @@ from service.booking.personal import erased, personal_keys
 from service.dialogue.commands import (
     Ambiguous,
     Book,
+    Cancel,
     Change,
     Constrain,
     Note,
@@ -144,3 +145,24 @@ def test_the_wrong_day_for_a_train_is_asked_for(talk):
 def test_no_with_another_venue_moves_the_read_back_to_it(read_back):
     assert read_back.say(Signal.NO, want("restaurant", name="jade lantern")).endswith("read_back ask_consent")
     assert (read_back.pending.name, read_back.pending.details["time"]) == ("jade lantern", "18:00")
+
+
+def test_a_wish_to_change_what_was_read_back_asks_what(read_back):
+    assert read_back.say(Change()) == "ask_change"
+    assert read_back.say(give("restaurant", people="3")) == "read_back ask_consent"
+
+
+def test_the_way_back_keeps_the_note(talk):
+    talk.say(
+        Book("taxi"), give("taxi", departure="a", destination="b", leaveat="10:00"), Note("a wheelchair")
+    )
+    talk.say(Signal.YES, Then(), Book("taxi", is_return=True), give("taxi", leaveat="15:00"))
+    assert talk.pending.details.items() >= {"departure": "b", "note": "a wheelchair"}.items()
+
+
+def test_a_note_after_a_cancellation_is_for_what_still_stands(booked):
+    booked.say(ROOM)
+    booked.say(Cancel(Which("restaurant")))
+    booked.say(Signal.YES)
+    booked.say(NUTS)
+    assert (booked.pending.action, booked.pending.name) == ("change", "milestone inn")

@@ -15,6 +15,7 @@ from service.dialogue.commands import (
     Signal,
     Then,
     Unheld,
+    Vacancies,
     Which,
 )
 from service.schema import Between, OneOf
@@ -151,6 +152,7 @@ class TestAfterAYes:
             (ROOM, "done read_back ask_consent"),
             ([Ask("restaurant", "phone")], "done inform ask_more"),
             ([Unheld("restaurant", "a dress code", True)], "done cannot_answer inform ask_more"),
+            ([Vacancies("restaurant"), *give("restaurant", date=SATURDAY)], "done free_times ask_detail"),
             ([Book("restaurant")], "done ask_more"),
             ([Signal.THANK], "done ask_more"),
         ],
@@ -252,3 +254,9 @@ def test_alternatives_in_one_field_are_one_constraint(talk):
 
 def test_a_possible_emergency_gets_the_pointer_and_the_message_is_still_seen_to(talk):
     assert talk.say(Alarm(), table()) == "emergency read_back ask_consent"
+
+
+def test_a_new_party_is_for_both_that_were_read_back(talk):
+    talk.say(Book("train"), MORNING, give("train", people="2"), Then(), WAY_BACK)
+    assert talk.say(Signal.NO, give("train", people="3")).endswith("read_back read_back ask_consent")
+    assert [each.details["people"] for each in talk.state.pending] == ["3", "3"]

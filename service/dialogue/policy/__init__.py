@@ -72,7 +72,10 @@ def report(
     business = [priced(plan, situation) for plan in business]
     if not situation.is_venue_told:
         business = list(map(bookings.as_untold, business))
-    return Decision(update.state, compose(business, update, situation), tuple(requests), tuple(written))
+    state = update.state
+    for proposal in agenda.ready:
+        state = state.focusing(proposal.draft, proposal.request.row)
+    return Decision(state, compose(business, update, situation), tuple(requests), tuple(written))
 
 
 def _carry_out(request: Request, situation: Situation) -> Booking:
@@ -125,10 +128,14 @@ def _plan_request(turn: DomainTurn, update: Update, agenda: Agenda) -> list[Plan
         return []
     seen = part.state.with_references(update.state.references)
     turn = replace(turn, update=replace(part, state=seen.without_draft(turn.key) if is_spent else seen))
-    plans = _plan_domain(turn, propose(draft, turn) if draft and draft.is_among(agenda.drafts) else None)
+    proposal = propose(draft, turn) if draft and draft.is_among(agenda.drafts) else None
+    is_waiting = draft is not None and draft.is_among(agenda.waiting)
+    if is_waiting and not (proposal or part.commands.asks):
+        return []  # its rows are shown when its turn comes
+    plans = _plan_domain(turn, proposal)
     if _is_followed(part, None if is_spent else draft, turn.key, update):
         return list(map(as_aside, plans))
-    return list(map(without_question, plans) if draft and draft.is_among(agenda.waiting) else plans)
+    return list(map(without_question, plans) if is_waiting else plans)
 
 
 def _is_followed(part: Update, draft: Draft | None, domain: str, update: Update) -> bool:

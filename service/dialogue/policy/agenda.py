@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from service.booking.record import Action, Booking, Request
 from service.dialogue.acts import Move
-from service.dialogue.commands import Ambiguous, Signal
+from service.dialogue.commands import Ambiguous, Change, Seek, Signal
 from service.dialogue.policy.consent import cancellations
 from service.dialogue.policy.proposal import Proposal, ready_proposals
 from service.dialogue.situation import Situation
@@ -50,7 +50,10 @@ def draw_up(
     ready = ready_proposals(due, update, situation)
     unready = [each for each in due if all(each is not proposal.draft for proposal in ready)]
     is_alone = len(update.parts) == 1 and draft is not None and update.commands.domains == [draft.domain]
-    if draft in unready and is_alone and not done:
+    is_unsaid = update.heard.has(Change) and not update.heard.without(
+        Change, Seek, Signal
+    )  # "can I change that?"
+    if is_alone and not done and (draft in unready or (is_unsaid and bool(update.before.pending))):
         return Agenda(current=draft, waiting=[each for each in due if each is not draft])
     if ready or to_cancel:
         return Agenda(to_cancel, ready, waiting=unready)

@@ -118,7 +118,7 @@ def plan_proposal(proposal: Proposal, turn: DomainTurn) -> Iterator[Plan]:
     else:
         if replaced := turn.situation.booking(draft.replaces):
             yield Plan((stated(Move.REPLACING, replaced),))
-        yield _plan_details(proposal, turn)
+        yield _plan_details(proposal, turn) if proposal.missing else Plan.asking(turn.act(Move.ASK_CHANGE))
 
 
 def _plan_details(proposal: Proposal, turn: DomainTurn) -> Plan:

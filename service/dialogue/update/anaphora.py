@@ -138,6 +138,8 @@ def _way_back(domain: Domain, state: State, situation: Situation) -> Iterator[Co
     for role, source in (ENDS, ENDS[::-1], (Role.DATE, Role.DATE), (Role.PARTY, Role.PARTY)):
         if role in slots and (value := held.get(source)) is not None:
             yield setting(domain, slots[role], value)
+    if NOTE.key in frame.details:
+        yield Note(frame.details[NOTE.key])
 
 
 def _as_before(key: str, says: Commands, state: State, situation: Situation) -> Iterator[Command]:

@@ -23,6 +23,8 @@ def resolve_notes(commands: Commands, state: State, situation: Situation) -> Com
     domain = situation.town.schema.get(next(filter(None, candidates), ""))
     is_booked = bool(domain and state.frame(domain.key).is_booked and situation.standing(state, domain.key))
     is_idle = not domain or not (others.domains or state.draft(domain.key))
+    if domain and is_idle and state.frame(domain.key).is_booked and not is_booked:
+        domain = None  # what was last spoken of has been cancelled
     if not others.has(Change) and is_idle and (is_booked or not domain) and situation.standing(state):
         name = row.name if domain and (row := situation.row(state.frame(domain.key).focus)) else None
         return commands.plus(Change(Which(domain.key if domain else None, name)))

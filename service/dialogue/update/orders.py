@@ -149,7 +149,7 @@ def _is_about_draft(order: Change | Cancel, state: State, situation: Situation) 
     which, draft = order.which, state.drafts[-1] if state.drafts else None
     if draft is None or which.reference or which.is_all or state.is_choosing:
         return False
-    if which.position is not None and len(state.pending) > 1 and not draft.changes:
+    if which.position is not None and len(state.all_drafts) > 1 and draft.is_queued and not draft.changes:
         return True  # of those that were read back
     if draft.changes and isinstance(order, Cancel):
         return which == Which() and bool(state.pending)

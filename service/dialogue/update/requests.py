@@ -72,7 +72,12 @@ def _alternatives(run: Commands, schema: Schema) -> list[Commands]:
 
 
 def _one_for_each_booking(part: Commands, state: State, situation: Situation) -> list[Commands]:
-    """ "Move both to Saturday" is a change to each."""
+    """ "Move both to Saturday" is a change to each, as is "no, for three" after two are read back."""
+    match part.without(Signal, Change()):
+        case [c.Give(key, detail)] if situation.town.schema[key].details[detail].role is Role.PARTY:
+            own = [each for each in state.all_drafts if each.domain == key]
+            if len(own) > 1 and all(state.is_read_back(each) and not each.changes for each in own):
+                return [part.without(Change).plus(Change(Which(key, position=n))) for n in range(len(own))]
     match part.orders:
         case [Change(Which(is_all=True)) as order] if not state.pending:
             bookings = [each for each in select(order, part, state, situation).bookings if each.stands]
@@ -86,7 +91,9 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
 
     `settled` are those that the message has already ordered or said yes to.
     """
-    is_new = any(not book.is_instead for book in part.of(Book))
+    is_new = any(not book.is_instead for book in part.of(Book)) or (
+        part.has(c.Vacancies) and part.has(c.Give)
+    )
     open_ones = [each for each in state.all_drafts if not (is_new and each.is_among(settled))]
     if len(state.all_drafts) > 1 and (meant := _meant(part, open_ones, state, situation)):
         state = state.resuming(meant)
@@ -96,7 +103,11 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
     for key in part.domains:
         says, draft = part.about(key), state.draft(key)
         is_other_search = says.has(c.Seek, c.Browse, Either) and not part.orders and not says.has(c.Ask)
-        if draft and draft.is_among(settled) and ((is_new and says.has(Book)) or is_other_search):
+        if (
+            draft
+            and draft.is_among(settled)
+            and ((is_new and says.has(Book, c.Vacancies)) or is_other_search)
+        ):
             state = state.parking(key)
         elif not draft and not says.searches and not says.has(Book, c.Seek) and not part.orders:
             state = reduce(State.resuming, [each for each in state.parked if each.domain == key][-1:], state)
@@ -127,6 +138,7 @@ def _meant(part: Commands, drafts: Sequence[Draft], state: State, situation: Sit
         )
 
     fitting = list(filter(fits, drafts)) if name or which != Which() else []
-    if which.position is not None and state.pending and -len(fitting) <= which.position < len(fitting):
+    is_numbered = all(each.is_queued for each in fitting)
+    if which.position is not None and is_numbered and -len(fitting) <= which.position < len(fitting):
         return fitting[which.position]
     return fitting[0] if len(fitting) == 1 and which.position is None else None
