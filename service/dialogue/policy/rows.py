@@ -70,7 +70,9 @@ def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted
     fields = [*turn.domain.timing, *searched, *telling, *sorted_by, *_asked(row, turn)]
     # After "there are 9 museums", that it is a museum goes without saying.
     implied = turn.domain.keys(Role.CATEGORY) if is_counted and turn.wanted(Role.CATEGORY) else ()
-    implied = [*implied, *(_implied(row, turn) if {*turn.domain.keys(Role.STYLE)} & {*fields} else ())]
+    styles, repeating = turn.domain.keys(Role.STYLE), [key for key in _implied(row, turn) if key in fields]
+    if repeating:  # of a style and the flag that says the same, the one that was searched by is told
+        implied = [*implied, *(repeating if turn.search.wanted.keys() & styles else styles)]
     told, order = known(row, turn, (key for key in fields if key not in implied)), order_to_say(row, turn)
     extras, gaps = _extras(row, turn, fields), _may_tie(row, order, turn)
     return turn.act(Move.OFFER, row, fields=told, extras=extras, order=order, gaps=gaps)
