@@ -75,13 +75,13 @@ SHAPES: dict[str, tuple[str, Callable[[Path, int], None]]] = {
 }
 
 
-def main(shapes: list[str] | None = typer.Argument(None)) -> None:  # noqa: B008
+def main(shapes: list[str] | None = typer.Argument(None), memory_gb: float = 1) -> None:  # noqa: B008
     for shape in shapes or SHAPES:
         what, write = SHAPES[shape]
         with TemporaryDirectory() as scratch:
             (folder := Path(scratch, "town")).mkdir()
-            (folder / "town.toml").write_text('timezone = "UTC"')
-            count = _most(folder, write, 200_000 if shape == "gtfs" else 10_000)
+            (folder / "town.toml").write_text(f'timezone = "UTC"\nmemory_gb = {memory_gb}')
+            count = _most(folder, write, 100_000 if shape == "gtfs" else 5_000)
             peak_mb, slowest, seconds = _reload(Path(scratch), folder)
         print(
             f"{shape}: {count:,} {what}; peak {peak_mb} MB; "
@@ -105,7 +105,7 @@ def _reload(scratch: Path, folder: Path) -> tuple[int, float, float]:
     server, slowest = Server(scratch, "--db", str(folder)), 0.0
     try:
         wait_until(lambda: '"url":' in server.log, seconds=600)
-        with httpx.Client(base_url=server.url, timeout=60) as client:
+        with httpx.Client(base_url=server.url, timeout=None) as client:
             for done in (1, 2):
                 start = _processor_seconds(server)
                 server.process.send_signal(signal.SIGHUP)
