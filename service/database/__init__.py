@@ -1,7 +1,7 @@
 """A town: its schema and its rows, read from the operator's files."""
 
 from service.database.faq import FaqEntry
-from service.database.files import fingerprint
+from service.database.formats.files import fingerprint
 from service.database.matches import Matches
 from service.database.row import Row
 from service.database.sources import load_town, town_folder

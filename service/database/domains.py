@@ -7,12 +7,13 @@ from datetime import date
 
 import msgspec
 
-from service.database import cells, privacy
-from service.database.fields import ReadField, read_field
+from service.database.columns import privacy
+from service.database.columns.fields import ReadField, read_field
+from service.database.columns.survey import Context, Survey, survey
+from service.database.formats import cells
+from service.database.formats.sheet import Sheet
 from service.database.limits import limited, read_limits
 from service.database.rows import make_rows
-from service.database.sheet import Sheet
-from service.database.survey import Context, Survey, survey
 from service.database.table import Index
 from service.database.text import quote
 from service.database.town import index

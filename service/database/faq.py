@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from service.database import cells
-from service.database.sheet import Sheet
+from service.database.formats import cells
+from service.database.formats.sheet import Sheet
 from service.database.text import fold, quote
 
 

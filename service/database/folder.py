@@ -8,16 +8,18 @@ from pathlib import Path
 import msgspec
 
 from service.database.budget import Budget
-from service.database.documents import read_json
+from service.database.columns.naming import NoNamesError
+from service.database.columns.survey import Context
 from service.database.domains import ReadDomain, read_domain
 from service.database.faq import read_faq
-from service.database.files import fingerprint, town_files
 from service.database.fleet import Fleet
-from service.database.grids import read_csv, read_xlsx
+from service.database.formats.documents import read_json
+from service.database.formats.files import fingerprint, town_files
+from service.database.formats.grids import read_csv, read_xlsx
+from service.database.formats.sheet import Sheet
 from service.database.layout import MULTIWOZ_SUFFIX, Layout, read_layout
 from service.database.limits import check_limits
 from service.database.locales import country_of
-from service.database.naming import NoNamesError
 from service.database.reloads import (
     Precedent,
     Precedents,
@@ -27,8 +29,6 @@ from service.database.reloads import (
     still_withheld,
     wait_for_shrunk,
 )
-from service.database.sheet import Sheet
-from service.database.survey import Context
 from service.database.table import Table
 from service.database.text import squash, words_of
 from service.database.town import Town

@@ -10,10 +10,10 @@ from zipfile import BadZipFile, ZipFile
 import msgspec
 
 from service.database.budget import Budget
-from service.database.files import read_text, town_files
+from service.database.columns.privacy import table_header
+from service.database.formats.files import read_text, town_files
 from service.database.holidays import Holidays, regions_of
 from service.database.locales import country_of, country_of_zone, is_zone, tidy_locale
-from service.database.privacy import table_header
 from service.database.reloads import Precedent, Precedents
 from service.database.text import quote, words_of
 from service.errors import ConciergeError

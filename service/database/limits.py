@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from msgspec.structs import replace as with_
 
-from service.database import cells
-from service.database.sheet import Sheet
+from service.database.formats import cells
+from service.database.formats.sheet import Sheet
 from service.database.text import quote
 from service.errors import ConciergeError
 from service.schema import Domain, Role, Schema, Shape

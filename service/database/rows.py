@@ -4,13 +4,13 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from service.database import composed
 from service.database.column import Cell
+from service.database.columns import composed
+from service.database.columns.fields import ReadField
+from service.database.columns.survey import JOURNEY_ROLES, Survey
 from service.database.compact import Record
-from service.database.fields import ReadField
 from service.database.geography import Position
 from service.database.row import Row
-from service.database.survey import JOURNEY_ROLES, Survey
 from service.database.text import fold, squash
 from service.schema import Domain, Kind, Role
 from service.schema.availability import Limits

@@ -5,7 +5,8 @@ import os
 import pytest
 import xlsxwriter
 
-from service.database import budget, files, fingerprint, load_town
+from service.database import budget, fingerprint, load_town
+from service.database.formats import files
 from service.errors import ConciergeError
 from tests.database.test_gtfs import zipped
 

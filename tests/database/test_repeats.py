@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.database.composed import localities
+from service.database.columns.composed import localities
 from service.errors import ConciergeError
 from service.schema import YES, Role
 from service.schema.constraints import exactly

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 
 from service.database.budget import Budget
-from service.database.cells import as_text
 from service.database.column import Column
 from service.database.domains import ReadDomain
-from service.database.files import open_zip
+from service.database.formats.cells import as_text
+from service.database.formats.files import open_zip
 from service.database.gtfs import journeys
 from service.database.gtfs.calendar import Calendar
 from service.database.gtfs.calls import Door, read_calls

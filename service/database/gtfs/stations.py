@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from service.database.cells import as_text
+from service.database.formats.cells import as_text
 from service.database.gtfs.feed import Feed, checked_zone
 from service.database.text import fold
 

@@ -7,17 +7,18 @@ from itertools import compress
 
 import msgspec
 
-from service.database import cells, composed, hours_columns, prices, privacy, repeats
 from service.database.budget import FACT, ROW, Budget
+from service.database.columns import composed, privacy, repeats
+from service.database.columns.events import read_events
+from service.database.columns.fields import Heading, Source, read_heading
+from service.database.columns.naming import NoNamesError, name_column
 from service.database.compact import DenseTexts
-from service.database.events import read_events
-from service.database.fields import Heading, Source, read_heading
+from service.database.formats import cells
+from service.database.formats.sheet import Sheet, Texts
 from service.database.holidays import Holidays
-from service.database.naming import NoNamesError, name_column
-from service.database.sheet import Sheet, Texts
 from service.database.text import fold, quote, squash, words_of
 from service.errors import ConciergeError
-from service.schema import NO, Role
+from service.schema import Role
 from service.schema.config import DomainConfig, FieldConfig, Wanted
 from service.schema.usual import Use
 
@@ -54,35 +55,19 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
     noun, is_multiwoz = config.noun or key.replace("_", " "), context.is_multiwoz
     roles = {read_heading(column, is_journey=True).usual.role for column in sheet.columns}
     is_timetable = roles.issuperset(JOURNEY_ROLES) or (is_multiwoz and key == "train")
-    sheet = _select(sheet, config)
-    context.budget.spend(sheet.path, sum(ROW + FACT * len(each.record) for each in sheet.entries))
+    whole = _select(sheet, config)
+    context.budget.spend(sheet.path, sum(ROW + FACT * len(each.record) for each in whole.entries))
     named = {squash(each.column or field): each for field, each in config.fields.items()}
-    held = _marked(sheet, named, noun, context)
-    candidates = sheet if config.name else replace(sheet, columns=[c for c in sheet.columns if c not in held])
+    held = _marked(whole, named, noun, context)
+    candidates = whole if config.name else replace(whole, columns=[c for c in whole.columns if c not in held])
     name = name_column(candidates, key, config, noun, is_timetable, is_multiwoz)
-    if name in context.private:
-        raise ConciergeError(
-            f"{sheet.path}: the column {quote(name)} names the rows, so it cannot be private"
-        )
     held.pop(name, None)
-    columns = [name, *sheet.alike(name)] if is_multiwoz else [name]
-    names = [
-        next(filter(cells.is_name, (cells.as_text(e.record.get(c)) for c in columns)), "")
-        for e in sheet.entries
-    ]
-    if "" in names and (is_multiwoz or is_timetable):
-        raise sheet.fault(names.index(""), name, "a value is required")
-    if not any(names):
-        raise NoNamesError(f"{sheet.path}: no row has anything in the column {quote(name)}")
-    sheet = replace(sheet, entries=list(compress(sheet.entries, names)))
+    sheet, names = _named_rows(whole, name, context, is_timetable)
 
     texts, nested = sheet.texts()
-    texts[name] = DenseTexts(list(filter(None, names)))
-    is_map = sheet.is_from_a_map
+    texts[name], is_map = names, sheet.is_from_a_map
     found = {
-        column: Source(
-            column, column, read_heading(column, noun, is_timetable, is_map), texts[column], FieldConfig()
-        )
+        column: Source(column, column, read_heading(column, noun, is_timetable, is_map), texts[column])
         for column in dict.fromkeys([name, *sheet.columns])
         if column not in held and column not in context.private
     }
@@ -90,44 +75,51 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
     for source in found.values():
         if source.texts and source.column != name:
             uses[source.heading.usual.use].append(source)
-    notes = []
+    if not (is_multiwoz or is_timetable):
+        guesses = read_events(sheet, found, named, context.locale, context.timezone)
+        sheet = replace(sheet, notes=[*sheet.notes, *guesses])
     if not is_multiwoz:
-        if not is_timetable:
-            notes = read_events(
-                sheet,
-                found,
-                lambda column: named.get(squash(column), FieldConfig()),
-                context.locale,
-                context.timezone,
-            )
-        prices.join_ranges(found)
-        prices.add_currencies(found)
-        repeats.drop_unrated(found)
-        _compose(found, uses, context.locale)
-        repeats.join_twins(found)
-        if is_map:
-            repeats.join_tags(found)
-        repeats.join_diets(found)
-        repeats.drop_truisms(found, noun)
+        composed.compose(found, uses, context.locale)
+        repeats.tidy(found, noun, is_map)
         for column, source in list(found.items()):
             is_spoken_for = column == name or squash(column) in named or source.config.kind == "unused"
             if not is_spoken_for and privacy.is_unvouched(source, noun, column in nested):
                 held[found.pop(column).column] = privacy.UNVOUCHED
-    ids = texts[sheet.column(config.key)] if config.key else uses["id"][0].texts if "id" in uses else {}
-    bookable = (
-        texts[sheet.column(config.bookable)]
-        if config.bookable
-        else uses["bookable"][0].texts
-        if "bookable" in uses
-        else {}
+
+    def texts_of(given: str | None, use: Use) -> Texts:
+        return texts[whole.column(given)] if given else composed.first(uses, use)
+
+    hidden = {*held, *context.private}
+    sources = _configure(sheet, found, _public(config, hidden), is_timetable, is_multiwoz)
+    return Survey(
+        sheet.without(hidden),
+        next((each for each in sources if each.column == name), found[name]),
+        [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)],
+        dict(uses),
+        is_timetable,
+        nameless=len(whole.entries) - len(sheet.entries),
+        held_back={column: why for column, why in held.items() if texts[column] or column in nested},
+        ids=texts_of(config.key, "id"),
+        unbookable={at for at, text in texts_of(config.bookable, "bookable").items() if cells.is_no(text)},
     )
-    unbookable = {at for at, text in bookable.items() if (cells.flag(text) or cells.BITS.get(text)) == NO}
-    sheet = replace(sheet, notes=[*sheet.notes, *notes]).without({*held, *context.private})
-    sources = _configure(sheet, found, _public(config, {*held, *context.private}), is_timetable, is_multiwoz)
-    naming = next((each for each in sources if each.column == name), found[name])
-    others = [each for each in sources if each.column != name and _makes_field(each, config, is_multiwoz)]
-    held = {column: why for column, why in held.items() if texts[column] or column in nested}
-    return Survey(sheet, naming, others, dict(uses), is_timetable, names.count(""), held, ids, unbookable)
+
+
+def _named_rows(sheet: Sheet, name: str, context: Context, is_timetable: bool) -> tuple[Sheet, Texts]:
+    """The rows that have a name, and their names."""
+    if name in context.private:
+        raise ConciergeError(
+            f"{sheet.path}: the column {quote(name)} names the rows, so it cannot be private"
+        )
+    columns = [name, *sheet.alike(name)] if context.is_multiwoz else [name]
+    names = [
+        next(filter(cells.is_name, (cells.as_text(each.record.get(c)) for c in columns)), "")
+        for each in sheet.entries
+    ]
+    if "" in names and (context.is_multiwoz or is_timetable):
+        raise sheet.fault(names.index(""), name, "a value is required")
+    if not any(names):
+        raise NoNamesError(f"{sheet.path}: no row has anything in the column {quote(name)}")
+    return replace(sheet, entries=list(compress(sheet.entries, names))), DenseTexts(list(filter(None, names)))
 
 
 def _marked(sheet: Sheet, named: Collection[str], noun: str, context: Context) -> dict[str, str]:
@@ -157,44 +149,6 @@ def _select(sheet: Sheet, config: DomainConfig) -> Sheet:
         if not entries:
             raise ConciergeError(f"{sheet.path}: no row has {quote(wanted)} in the column {quote(column)}")
     return replace(sheet, entries=entries)
-
-
-def _compose(found: dict[str, Source], uses: composed.Uses, locale: str | None) -> None:
-    """Fills a column's gaps from others that say the same, or makes the column if there is none."""
-
-    def fill(column: str, texts: Texts) -> None:
-        heading = read_heading(column)
-        same = (each for each in found.values() if each.heading.usual.rank == heading.usual.rank)
-        used = (each for each in same if each.config.kind != "unused")
-        source = next(used, Source(column, column, heading, {}, FieldConfig()))
-        if texts:
-            found[source.column] = replace(source, texts={**texts, **source.texts})
-
-    fill("address", composed.addresses(uses, locale))
-    # An empty column counts too, or its day would seem to be one of closure.
-    weekly = hours_columns.weekly_hours(list(found.values()))
-    for hours, parts in (
-        weekly,
-        hours_columns.daily_hours(
-            [
-                each
-                for each in found.values()
-                if not each.heading.usual.use
-                and each.config.kind != "unused"
-                and each.heading.usual.role is Role.OTHER
-            ]
-        ),
-    ):
-        found |= {source.column: repeats.unused(source) for source in parts}
-        fill("hours", hours)
-    for source in uses.get("position", ()):
-        if any(map(composed.point, source.texts.values())):
-            found[source.column] = repeats.unused(source)
-    with_role = {role: [each for each in found.values() if each.heading.usual.role is role] for role in Role}
-    if with_role[Role.ADDRESS] and all(len(set(each.texts.values())) < 2 for each in with_role[Role.AREA]):
-        texts = composed.localities(with_role[Role.ADDRESS][0].texts)
-        if texts and "locality" not in found:
-            found["locality"] = Source("locality", "locality", read_heading("locality"), texts, FieldConfig())
 
 
 def _public(config: DomainConfig, private: Collection[str]) -> DomainConfig:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from service.database.fields import Source
+from service.database.columns.fields import Source
+from service.database.formats.sheet import Texts
 from service.database.plain_hours import day_ranges, time_range, to_english, to_notation
-from service.database.sheet import Texts
 from service.database.text import words_of
 
 _WORKING_DAYS = 5
@@ -27,7 +27,10 @@ _SUN = ("dawn", "dusk", "sunrise", "sunset")
 
 
 def weekly_hours(sources: Sequence[Source]) -> tuple[Texts, list[Source]]:
-    """From a column for each day or run of days, or from pairs such as `Mon Open` and `Mon Close`."""
+    """From a column for each day or run of days, or from pairs such as `Mon Open` and `Mon Close`.
+
+    An empty column counts too, or its day would seem to be one of closure.
+    """
     headed: dict[str, dict[str, Source]] = defaultdict(dict)  # days -> the rest of the heading -> column
     for source in sources:
         heading = source.column.lower().replace("_", " ")
@@ -70,7 +73,7 @@ def daily_hours(sources: Sequence[Source]) -> tuple[Texts, list[Source]]:
     """From a column of opening times, one of closing times and any of days. Also gives those columns."""
 
     def find(heading: re.Pattern[str], fits: Callable[[str], object]) -> Source | None:
-        named = (each for each in sources if heading.fullmatch(each.heading.words))
+        named = (each for each in sources if each.texts and heading.fullmatch(each.heading.words))
         return next(
             (s for s in named if sum(bool(fits(t)) for t in s.texts.values()) >= len(s.texts) / 2), None
         )

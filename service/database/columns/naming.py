@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from service.database import cells
-from service.database.fields import Heading, read_heading
-from service.database.sheet import Sheet
+from service.database.columns.fields import Heading, read_heading
+from service.database.formats import cells
+from service.database.formats.sheet import Sheet
 from service.errors import ConciergeError
 from service.schema import Role
 from service.schema.config import DomainConfig

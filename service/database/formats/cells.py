@@ -80,6 +80,10 @@ def flag(text: str, yes: Collection[str] = ()) -> str | None:
     return meanings.pop() if len(meanings) == 1 else None
 
 
+def is_no(text: str) -> bool:
+    return (flag(text) or BITS.get(text)) == NO
+
+
 def quantity(text: str) -> Quantity | None:
     if _EXPONENT.fullmatch(text):
         return Quantity(float(text), None)

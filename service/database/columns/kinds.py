@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from service.database import cells
+from service.database.formats import cells
 from service.database.plain_hours import to_notation
 from service.schema import Role
 from service.schema.config import ColumnKind

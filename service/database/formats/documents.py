@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from service.database.budget import JSON_VALUE, Budget
-from service.database.files import read_text
+from service.database.formats.files import read_text
+from service.database.formats.sheet import Entry, Sheet
 from service.database.geography import Position, is_on_earth
-from service.database.sheet import Entry, Sheet
 from service.database.text import quote
 from service.errors import ConciergeError
 

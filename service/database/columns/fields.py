@@ -6,19 +6,20 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from service.database import cells
 from service.database.column import Cell
-from service.database.kinds import infer_kind, infer_role, is_money, odd_among_numbers, same_unit
+from service.database.columns.kinds import infer_kind, infer_role, is_money, odd_among_numbers, same_unit
+from service.database.columns.spelling import as_headed, spell
+from service.database.columns.values import AMBIGUOUS, price_ranks, read_values
+from service.database.formats import cells
+from service.database.formats.sheet import Sheet, Texts
 from service.database.locales import local_currency_unit
-from service.database.sheet import Sheet, Texts
-from service.database.spelling import as_headed, spell
 from service.database.text import fold, quote, words_of
-from service.database.values import AMBIGUOUS, price_ranks, read_values
 from service.schema import Field, Kind, Role
 from service.schema.config import FieldConfig
 from service.schema.usual import UsualColumn, usual_column, usual_label
 
 _BRACKETS = re.compile(r" ?[(\[]([^(){}\[\]]+)[)\]]| ([£$€])$|[ _](gbp|usd|eur)$", re.IGNORECASE)
+_NOTHING_SAID = FieldConfig()
 _TWINS = (Role.PHONE, Role.EMAIL, Role.WEBSITE, Role.STYLE, Role.CATEGORY, Role.DESCRIPTION)
 _SIGNS = {"gbp": "£", "usd": "$", "eur": "€"}
 _VERBS = re.compile(r"^(?:has|have|is|offers?|serves?|with) (?:an? )?| (?:available|offered|provided)$")
@@ -40,7 +41,7 @@ class Source:
     column: str
     heading: Heading
     texts: Texts
-    config: FieldConfig
+    config: FieldConfig = _NOTHING_SAID
 
 
 @dataclass(frozen=True, slots=True)

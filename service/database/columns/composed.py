@@ -1,15 +1,19 @@
-"""What several columns say together: an address, a locality, a position."""
+"""What several columns say together: an address, a locality, a position, hours."""
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import filterfalse
 
-from service.database import cells
-from service.database.fields import Source
+from service.database.columns import hours_columns, prices
+from service.database.columns.fields import Source, read_heading
+from service.database.columns.repeats import unused
+from service.database.formats import cells
+from service.database.formats.sheet import Sheet, Texts
 from service.database.geography import Position, is_on_earth
 from service.database.locales import street_address
-from service.database.sheet import Sheet, Texts
 from service.database.text import quote
+from service.schema import Role
 from service.schema.usual import Use
 
 Uses = Mapping[Use | None, Sequence[Source]]
@@ -26,8 +30,41 @@ _NO_LOCALITY = re.compile(r".*\d.*|.{,2}|the .*|.*\b(house|floor|hall|building|p
 _POSTCODE = re.compile(r"^\d{4,5} | (?:[A-Z]{1,2}\d\w? ?\d[A-Z]{2}|(?:[A-Z]{2} )?\d{4,5})$")
 
 
-def addresses(uses: Uses, locale: str | None) -> Texts:
-    numbers, streets = _first(uses, "number"), _first(uses, "street")
+def compose(found: dict[str, Source], uses: Uses, locale: str | None) -> None:
+    """Fills a column's gaps from others that say the same, or makes the column if there is none."""
+
+    def fill(column: str, texts: Texts, parts: Sequence[Source] = ()) -> None:
+        found.update((each.column, unused(each)) for each in parts)
+        heading = read_heading(column)
+        same = (each for each in found.values() if each.heading.usual.rank == heading.usual.rank)
+        source = next(
+            (each for each in same if each.config.kind != "unused"), Source(column, column, heading, {})
+        )
+        if texts:
+            found[source.column] = replace(source, texts={**texts, **source.texts})
+
+    def with_role(role: Role) -> list[Source]:
+        return [each for each in found.values() if each.heading.usual.role is role]
+
+    prices.join_ranges(found)
+    prices.add_currencies(found)
+    fill("address", _addresses(uses, locale))
+    fill("hours", *hours_columns.weekly_hours(list(found.values())))
+    fill(
+        "hours",
+        *hours_columns.daily_hours([each for each in with_role(Role.OTHER) if each.config.kind != "unused"]),
+    )
+    found |= {
+        each.column: unused(each) for each in uses.get("position", ()) if any(map(point, each.texts.values()))
+    }
+    has_areas = any(len(set(each.texts.values())) > 1 for each in with_role(Role.AREA))
+    for source in () if has_areas or "locality" in found else with_role(Role.ADDRESS)[:1]:
+        if texts := localities(source.texts):
+            found["locality"] = Source("locality", "locality", read_heading("locality"), texts)
+
+
+def _addresses(uses: Uses, locale: str | None) -> Texts:
+    numbers, streets = first(uses, "number"), first(uses, "street")
     found = {
         index: street_address(numbers.get(index, ""), street, locale) for index, street in streets.items()
     }
@@ -56,7 +93,7 @@ def point(text: str) -> Position | None:
 
 
 def positions(sheet: Sheet, uses: Uses) -> dict[int, Position]:
-    found = {index: position for index, text in _first(uses, "position").items() if (position := point(text))}
+    found = {index: position for index, text in first(uses, "position").items() if (position := point(text))}
     if "latitude" in uses and "longitude" in uses:
         latitudes, longitudes = _degrees(sheet, uses["latitude"], 90), _degrees(sheet, uses["longitude"], 180)
         pairs = {index: (latitudes[index], longitudes[index]) for index in latitudes.keys() & longitudes}
@@ -64,7 +101,7 @@ def positions(sheet: Sheet, uses: Uses) -> dict[int, Position]:
     return found
 
 
-def _first(uses: Uses, use: Use) -> Texts:
+def first(uses: Uses, use: Use) -> Texts:
     return uses[use][0].texts if use in uses else {}
 
 

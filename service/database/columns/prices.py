@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from service.database import cells, repeats
-from service.database.fields import Source, read_heading
+from service.database.columns import repeats
+from service.database.columns.fields import Source, read_heading
+from service.database.formats import cells
 from service.database.locales import unit_of_currency
 from service.schema import Role
 

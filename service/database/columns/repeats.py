@@ -1,11 +1,11 @@
-"""Columns that say what another column, or the domain itself, already says."""
+"""Columns that say what another column, or the domain itself, already says, and cells that say nothing."""
 
 import re
 from collections import Counter
 from dataclasses import replace
 
-from service.database import cells
-from service.database.fields import Source
+from service.database.columns.fields import Source
+from service.database.formats import cells
 from service.database.text import fold
 from service.schema import YES, Role
 from service.schema.config import FieldConfig
@@ -17,7 +17,16 @@ _CONTACT_TAG = re.compile(r"(contact:)?(phone|mobile|email|website|url)")
 _NEARLY_ALL = 0.9
 
 
-def join_diets(found: dict[str, Source]) -> None:
+def tidy(found: dict[str, Source], noun: str, is_map: bool) -> None:
+    _join_twins(found)
+    if is_map:
+        _join_tags(found)
+    _join_diets(found)
+    _drop_truisms(found, noun)
+    _drop_unrated(found)
+
+
+def _join_diets(found: dict[str, Source]) -> None:
     """`diet=vegan` says what `diet:vegan=yes` does, and so does `cuisine=vegan`, which says more too."""
     flags = {
         each.heading.usual.words[0]: each.column
@@ -37,7 +46,7 @@ def join_diets(found: dict[str, Source]) -> None:
             found[source.column] = unused(source)
 
 
-def drop_truisms(found: dict[str, Source], noun: str) -> None:
+def _drop_truisms(found: dict[str, Source], noun: str) -> None:
     """That a bar's cuisine is "bar", or that Rome's addresses are in Roma, tells none from another."""
     for source in list(found.values()):
         role = source.heading.usual.role
@@ -58,7 +67,7 @@ def _plain(text: str) -> str:
     return fold(re.sub("[_-]", " ", text))
 
 
-def join_tags(found: dict[str, Source]) -> None:
+def _join_tags(found: dict[str, Source]) -> None:
     """A map has several tags for one thing: `phone`, `phone_1` and `contact:phone`."""
     firsts: dict[Role, str] = {}
     for source in sorted(found.values(), key=lambda each: (each.column not in _MAIN_TAGS, each.column)):
@@ -75,14 +84,14 @@ def unused(source: Source) -> Source:
     return replace(source, config=FieldConfig(kind="unused"))
 
 
-def drop_unrated(found: dict[str, Source]) -> None:
+def _drop_unrated(found: dict[str, Source]) -> None:
     """Visitors rate from 1 up, so 0 stands for no rating. Not so stars, or an inspector's score."""
     for source in [each for each in found.values() if each.heading.usual.use == "rating"]:
         rated = {at: text for at, text in source.texts.items() if not re.fullmatch(r"0([.,]0+)?", text)}
         found[source.column] = replace(source, texts=rated)
 
 
-def join_twins(found: dict[str, Source]) -> None:
+def _join_twins(found: dict[str, Source]) -> None:
     """`cuisine` and `cuisine 2` are one list."""
     for twin in list(found.values()):
         first = found.get(re.sub(r"[ _]\d$", "", twin.column), twin)

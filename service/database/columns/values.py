@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from service.database import cells
 from service.database.column import Cell
-from service.database.kinds import Counts, same_unit
+from service.database.columns.kinds import Counts, same_unit
+from service.database.formats import cells
 from service.database.text import fold
 from service.schema import YES, Kind, Role, Value
 from service.schema.usual import UsualColumn, price_level, price_word

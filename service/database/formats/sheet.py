@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from service.database import cells
 from service.database.budget import CELL, CHARACTER, PART, RECORD, TEXT, Budget
 from service.database.compact import DenseTexts, Record
+from service.database.formats import cells
 from service.database.geography import Position
 from service.database.text import quote, squash
 from service.errors import ConciergeError

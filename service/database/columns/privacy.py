@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from service.database.fields import Source, kind_of
+from service.database.columns.fields import Source, kind_of
 from service.database.text import words_of
 from service.schema import Kind, Role
 from service.schema.public import is_internal, is_public_heading

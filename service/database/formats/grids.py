@@ -13,10 +13,10 @@ from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from service.database.budget import FILE_BYTE, GRID_CELL, Budget
-from service.database.cells import is_known, quantity
-from service.database.files import open_zip, read_text
+from service.database.formats.cells import is_known, quantity
+from service.database.formats.files import open_zip, read_text
+from service.database.formats.sheet import Entry, Sheet
 from service.database.reloads import Precedent, check_ending
-from service.database.sheet import Entry, Sheet
 from service.database.text import quote
 from service.errors import ConciergeError
 from service.schema.calendar import clock

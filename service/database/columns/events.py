@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from service.database import repeats
-from service.database.dates import CLOCK, DateReader, orders_of, puts_day_first
-from service.database.fields import Heading, Source
+from service.database.columns import repeats
+from service.database.columns.dates import CLOCK, DateReader, orders_of, puts_day_first
+from service.database.columns.fields import Heading, Source
+from service.database.formats.sheet import Sheet, Texts
 from service.database.plain_hours import bare_times
-from service.database.sheet import Sheet, Texts
-from service.database.text import quote
+from service.database.text import quote, squash
 from service.schema import Role
-from service.schema.calendar import clock
+from service.schema.calendar import DAY_MINUTES, clock
 from service.schema.config import FieldConfig
 from service.schema.usual import UsualColumn
 
@@ -33,6 +33,8 @@ _TIME = re.compile(
     rf"{_OF}(times?|starts?( times?| at)?|start(ing)? time|time start|begins|kick ?off|curtain( up)?)"
 )
 _HOUR = re.compile(r"(\d\d?)(?:[:.]([0-5]\d))?(?::\d\d(?:\.\d+)?)? ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_SERIAL = re.compile(r"4[5-9]\d{3}(\.\d+)?")  # from 2023 to 2036
+_FIRST_SERIAL = datetime(1899, 12, 30)
 _NIGHT_ENDS = "06:00"
 _MORNING = 9  # An event at "7:30" is in the evening, unless its list keeps to the 24-hour clock.
 
@@ -45,15 +47,16 @@ _TIMES = UsualColumn(
 def read_events(
     sheet: Sheet,
     found: dict[str, Source],
-    given: Callable[[str], FieldConfig],
+    named: Mapping[str, FieldConfig],
     locale: str | None,
     zone: str | None,
 ) -> list[str]:
     """Puts each row's dates and time in one form, among the columns `found`. Says what it had to guess."""
+    kinds = {column: named[squash(column)].kind for column in found if squash(column) in named}
     free = [
-        each for each in found.values() if given(each.column).kind in (None, "date", "time") and each.texts
+        each for each in found.values() if kinds.get(each.column) in (None, "date", "time") and each.texts
     ]
-    starts = [each for each in free if given(each.column).kind == "date"]
+    starts = [each for each in free if kinds.get(each.column) == "date"]
     starts += [each for each in free if _STARTS.fullmatch(each.heading.words)]
     ends = [each for each in free if _ENDS.fullmatch(each.heading.words)]
     orders = orders_of({text for each in (*starts, *ends) for text in each.texts.values()})
@@ -82,7 +85,7 @@ def read_events(
     times = _times(clocks) | _times(own.texts if own else {})
     if set(times.values()) - {"00:00"}:
         column = own.column if own else "start time"
-        found[column] = Source(column, column, Heading("time", None, _TIMES), times, FieldConfig())
+        found[column] = Source(column, column, Heading("time", None, _TIMES), times)
 
     notes = []
     for at in sorted(texts.keys() - dates.keys())[:1]:
@@ -103,7 +106,10 @@ def _dated(sources: Iterable[Source], reader: DateReader) -> Source | None:
     """The first in which most cells are dates."""
     for source in sources:
         counts = Counter(source.texts.values())
-        if sum(count for text, count in counts.items() if reader.run(text)) * 2 >= counts.total():
+        if (
+            sum(count for text, count in counts.items() if reader.run(_local(text, None))) * 2
+            >= counts.total()
+        ):
             return source
     return None
 
@@ -115,7 +121,11 @@ def _is_one_night(first: str, last: str, reader: DateReader) -> bool:
 
 
 def _local(text: str, zone: str | None) -> str:
-    """A ticket shop's export gives its times in UTC."""
+    """A ticket shop's export gives its times in UTC, and a spreadsheet may give a count of days."""
+    if _SERIAL.fullmatch(text):
+        return f"{_FIRST_SERIAL + timedelta(minutes=round(float(text) * DAY_MINUTES)):%Y-%m-%d %H:%M}".removesuffix(
+            " 00:00"
+        )
     with suppress(ValueError, OverflowError):
         if zone and (moment := datetime.fromisoformat(text)).tzinfo:
             return f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}"
