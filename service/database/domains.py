@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain
 
 import msgspec
 
+from service.database.budget import MARKED
 from service.database.columns import privacy
 from service.database.columns.fields import ReadField, read_field
 from service.database.columns.survey import Context, Survey, survey
@@ -46,6 +48,7 @@ def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) 
         for source in (found.name, *found.sources)
     )
     fields = [_with_aliases(name, found), *_distinguished(_most_telling(others, found, config, key))]
+    context.budget.spend(sheet.path, MARKED * sum(map(_marked_characters, fields)))
     shape = Shape.TIMETABLE if found.is_timetable else Shape.VENUES
     limits = read_limits(found.sheet, sheet, config)
     domain = limited(make_domain(key, config, shape, [each.field for each in fields]), limits, config)
@@ -74,6 +77,15 @@ def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) 
     return ReadDomain(
         table, _settled(config, domain, found, fields), notes, unused, served, list(found.held_back)
     )
+
+
+def _marked_characters(read: ReadField) -> int:
+    """Of the phrases that are looked for in every message. Each row's name is one, though others share it."""
+    field = read.field
+    if field.kind not in (Kind.NAME, Kind.CHOICE):
+        return 0
+    phrases = read.source.texts.values() if field.kind is Kind.NAME else read.readings
+    return sum(map(len, chain(phrases, field.spellings.values(), *field.aliases.values())))
 
 
 def _most_telling(

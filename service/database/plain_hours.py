@@ -27,6 +27,7 @@ _ALWAYS = ("always", "always open", "24 hours", "open 24 hours")
 _PAST_TWELVE = re.compile(r"\b(?:1[3-9]|2[0-4]):[0-5]\d")
 # "9 to 5" is a working day, and shows that a "9 to 1" or a "2 to 4" beside it is by day too.
 _WORKING_DAY = re.compile(rf"(?<![\d:.])(?:0?[7-9]|1[01])(?:[:.]\d\d)?{_TO}[4-8](?:[:.]\d\d)?\b(?! ?a\.?m)")
+_NO_COLON = re.compile(rf"\b([0-2]\d)([0-5]\d){_TO}([0-2]\d)([0-5]\d)(?: ?hrs)?\b")  # "0900-1700"
 _HALF_DAY = DAY_MINUTES // 2
 _EARLIEST = 7 * 60
 _SHORTEST = 3 * 60
@@ -77,7 +78,7 @@ def _meaning(hours: str) -> str:
 
 
 def to_notation(english: str) -> str | None:
-    text = fold(english)
+    text = _NO_COLON.sub(r"\1:\2-\3:\4", fold(english))
     if text in _ALWAYS:
         return "24/7"
     runs = _runs(text)

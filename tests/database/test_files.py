@@ -147,8 +147,8 @@ def test_a_file_past_the_limit_is_refused_unread(folder_of):
 @pytest.mark.parametrize(
     "content",
     [
-        {"inns.csv": "name\n" + "Oak\n" * 2000},
-        {"inns.csv": "name\n" + "Oak\n" * 1000, "bars.csv": "name\n" + "Tap\n" * 1000},
+        {"inns.csv": "name\n" + "Oak\n" * 4000},
+        {"inns.csv": "name\n" + "Oak\n" * 2000, "bars.csv": "name\n" + "Tap\n" * 2000},
         {"inns.csv": "name,cuisine\nOak," + ";".join(map(str, range(9000)))},
         {"inns.json": [{"name": "Oak", "shape": [[]] * 30_000}]},
         {"inns.xlsx": as_xlsx("Z9000")},

@@ -67,6 +67,7 @@ def test_a_days_hours_run_past_midnight_and_unreadable_ones_are_gaps(town_of):
         ("Fri 8.30-5.30, Sat 9-12 and 2-4", "Fr 08:30-17:30, Sa 09:00-12:00,14:00-16:00"),
         ("Sat 9am-5pm, Sun by appointment", "Sa 09:00-17:00, Su unknown"),
         ("Sat 9am-5pm. Closed on bank holidays", "Sa 09:00-17:00; PH off"),
+        ("Sat 0900 - 1300", "Sa 09:00-13:00"),
         ("Sat 7 to 11", None),
         ("Sat 10 to 2", None),
         ("Sat 7am to 9", None),

@@ -135,7 +135,8 @@ def test_units_come_from_the_cells_the_heading_or_the_locale(read, column, cells
 
 
 @pytest.mark.parametrize(
-    ("cells", "cheap"), [(["£££", "£", "££"], "£"), (["££", "£££"], "££"), (["luxury", "budget"], "budget")]
+    ("cells", "cheap"),
+    [(["£££", "£", "££"], "£"), (["££", "£££"], "££"), (["luxury", "budget"], "budget"), (["3", "1"], "1")],
 )
 def test_the_lowest_price_range_is_cheap(read, cells, cheap):
     field, _ = read("price_range", *cells)

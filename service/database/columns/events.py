@@ -123,9 +123,8 @@ def _is_one_night(first: str, last: str, reader: DateReader) -> bool:
 def _local(text: str, zone: str | None) -> str:
     """A ticket shop's export gives its times in UTC, and a spreadsheet may give a count of days."""
     if _SERIAL.fullmatch(text):
-        return f"{_FIRST_SERIAL + timedelta(minutes=round(float(text) * DAY_MINUTES)):%Y-%m-%d %H:%M}".removesuffix(
-            " 00:00"
-        )
+        day = _FIRST_SERIAL + timedelta(minutes=round(float(text) * DAY_MINUTES))
+        return f"{day:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
     with suppress(ValueError, OverflowError):
         if zone and (moment := datetime.fromisoformat(text)).tzinfo:
             return f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}"

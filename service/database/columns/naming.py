@@ -51,7 +51,9 @@ def _leading(headings: Mapping[str, Heading]) -> list[str]:
     """The first column after any ids, if its heading means nothing else and the rows are plainly places."""
     usuals = {column: each.usual for column, each in headings.items() if each.usual.use != "id"}
     is_of_places = any(
-        each.role in (Role.ADDRESS, Role.AREA) or each.use == "latitude" or each.kinds == ("hours",)
+        each.role in (Role.ADDRESS, Role.AREA, Role.POSTCODE, Role.PHONE)
+        or each.use == "latitude"
+        or each.kinds == ("hours",)
         for each in usuals.values()
     )
     return [column for column in list(usuals)[:1] if is_of_places and not usuals[column].pattern]

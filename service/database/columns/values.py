@@ -14,6 +14,7 @@ from service.schema.usual import UsualColumn, price_level, price_word
 
 AMBIGUOUS = "a number with no mark between thousands, since it could be a decimal one"
 
+_BANDS = ("1", "2", "3", "4")  # as guides number them
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _THOUSANDS_OR_NOT = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 
@@ -51,7 +52,11 @@ def read_values(counts: Counts, kind: Kind, role: Role, usual: UsualColumn) -> V
 
 def price_ranks(values: Collection[str]) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
     """Ranks and aliases for a price range. A level that no row has is there too, to find nothing."""
-    levels = {value: level for value in values if (level := price_level(_plain(value))) is not None}
+    levels = {
+        value: level
+        for value in values
+        if (level := price_level("$" * int(value) if value in _BANDS else _plain(value))) is not None
+    }
     if not levels:
         return (), {}
     aliases = {value: {price_word(level)} - {value.lower()} for value, level in levels.items()}

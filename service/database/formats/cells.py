@@ -34,7 +34,7 @@ _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]0?\d")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _CONTINENTAL = re.compile(r"-?\d+,\d+|-?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _TIME = re.compile(r"([0-3]?\d)[:.]([0-5]\d)(?::[0-5]\d)?(?: ?([ap])\.?m\.?)?")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad\x00"))
+_TYPED = str.maketrans("\u2212", "-", "\u200b\ufeff\u00ad\x00")  # a minus sign, and what is invisible
 
 
 class Quantity(NamedTuple):
@@ -50,7 +50,7 @@ def as_text(cell: object) -> str:
         case str() if cell.isascii() and cell.isprintable():
             return " ".join(cell.split())
         case str():
-            return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+            return " ".join(unicodedata.normalize("NFC", cell).translate(_TYPED).split())
         case bool():
             return YES if cell else NO
         case int():
