@@ -68,6 +68,7 @@ spec:
           resources:
             # A replica needs one core. With no CPU limit, a burst can borrow part of a second.
             requests: {cpu: "1", memory: 512Mi}
+            # For a larger town, raise this and `memory_gb` in its town.toml together.
             limits: {memory: 1Gi}
           securityContext:
             allowPrivilegeEscalation: false

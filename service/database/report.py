@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from service.database.columns.privacy import table_header
 from service.database.domains import ReadDomain
 from service.database.folder import ReadTown
 from service.database.holidays import regions_of
@@ -19,7 +20,7 @@ from service.database.row import Row
 from service.database.text import quote
 from service.database.town import Town
 from service.errors import ConciergeError
-from service.schema import YES, Domain, Field, Kind, Role, Shape, Value
+from service.schema import YES, Between, Domain, Field, Kind, Role, Shape, Value
 from service.schema.constraints import exactly
 from service.schema.usual import singular
 
@@ -89,6 +90,7 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
         if field.kind is Kind.HOURS:
             yield from _hours(town, domain, field)
     if domain.shape is Shape.VENUES:
+        yield from _guesses(read)
         yield f"  With coordinates: {sum(row.position is not None for row in rows):,}"
     others = {
         "API clients also see": read.unused,
@@ -100,6 +102,21 @@ def _describe(town: Town, read: ReadDomain) -> Iterator[str]:
             yield textwrap.fill(
                 f"{title}: {', '.join(columns)}", _WIDTH, initial_indent="  ", subsequent_indent="    "
             )
+
+
+def _guesses(read: ReadDomain) -> Iterator[str]:
+    """What changes which rows are offered or booked, with the line that would undo it."""
+    domain, rows = read.index.domain, read.index.rows
+    if dates := domain.dates:
+        coming = len(read.index.find({dates.key: Between(str(date.today()))}, None, None))
+        header = table_header("domains", domain.key, "fields", dates.key)
+        yield f'  Events, of which {coming:,} are to come. If they are none, put kind = "text" under {header}'
+    if domain.details and (count := sum(not row.is_bookable for row in rows)):
+        yield f"  Rows that take no bookings: {count:,}"
+    amounts = [key for key in domain.keys(Role.PRICE) if domain.fields[key].kind is Kind.NUMBER]
+    if amounts[1:]:
+        header = table_header("domains", domain.key, "fields", amounts[0])
+        yield f'  The main price is {quote(amounts[0])}. For another, put role = "other" under {header}'
 
 
 def _phrase(field: Field) -> str:

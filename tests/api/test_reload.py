@@ -88,6 +88,16 @@ async def test_a_private_column_reaches_no_client(client):
     assert "takings" not in seen
 
 
+async def test_it_stays_private_when_town_toml_is_emptied(client, folder):
+    (folder / "town.toml").write_text(CONFIG.replace("takings", "area"))
+    await reloads(client, "loaded", 1)
+    (folder / "town.toml").write_text("")
+    await reloads(client, "loaded", 2)
+    assert (await converse(client, "about it"))["entities"] == [
+        {"name": "Clip Joint", "phone": "01632 960001"}
+    ]
+
+
 @pytest.mark.parametrize("option", [(), ("--reload",)], ids=["SIGHUP", "--reload"])
 def test_a_real_server_reloads(start_server, folder, option):
     server = start_server("--db", folder, *option)

@@ -100,5 +100,11 @@ def test_guesses_are_told_and_what_check_writes_keeps_the_events(folder_of):
     folder = folder_of({"gigs.csv": "name,when,until\nJazz,01/02/2027 19:30,\nFair,5 May,7 May\n"})
     before, output = whole(load_town(folder)), run_check(folder, "--write")
     assert 'add locale = "en_US"' in output
+    assert 'put kind = "text" under [domains.gig.fields.when]' in output
     assert "has no year" in output
     assert whole(load_town(folder)) == before
+
+
+def test_a_column_of_dates_that_is_said_to_be_text_makes_no_events(listed):
+    town = listed([{"name": "Gala", "date": "2027-03-09"}], 'domains.event.fields.date.kind = "text"')
+    assert (town.schema["event"].dates, town.schema["event"].details) == (None, {})

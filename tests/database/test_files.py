@@ -187,3 +187,13 @@ def test_a_value_in_capitals_and_degrees_with_an_exponent(town_of):
     town = town_of({"cafes.csv": "name,area,lat,lon\nAsh,HARBOUR,5.2E+01,0.1\nElm,Harbour,52.5,0.1\n"})
     assert list(town.values("cafe", "area")) == ["Harbour"]
     assert town.rows("cafe")[0].position == (52, 0.1)
+
+
+def test_rows_of_a_workbook_are_counted_from_its_top(town_of):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["name", "stars"], ["Oak", 3], ["Elm", "four"]], 3):
+            sheet.write_row(number, 2, row)
+    with pytest.raises(ConciergeError, match='row 6, column "stars"'):
+        town_of({"inns.xlsx": content.getvalue()})
