@@ -48,27 +48,26 @@ class Access:
         with_secret_key = self._keys.owners(CredentialKind.SECRET_KEY)
         return sorted(self._site_owners - with_secret_key) if with_secret_key else []
 
-    def identify(self, request: Request, in_address: str | None = None) -> Credential:
-        """By the request's header, or else by `in_address`. Without keys, all are one nameless owner."""
+    def identify(self, request: Request, key: str | None, in_address: str | None = None) -> Credential:
+        """By the bearer `key`, or else by `in_address`. Without keys, all are one nameless owner."""
         if not self._keys:
             return KEYLESS
         if in_address:
             self._keep_secret(request, self._keys.find(in_address))
-        scheme, _, key = request.headers.get("authorization", "").partition(" ")
-        key = key.strip() if scheme.lower() == "bearer" else in_address or ""
+        key = key or in_address or ""
         if not (credential := self._keys.find(key) or self.tokens.verify(key)):
             raise ProblemError(Problem.UNAUTHORIZED)
         if self._is_open_to_any_page:
             self._keep_secret(request, credential)
         return credential
 
-    def admit(self, request: Request, cost: Cost = REQUEST) -> Caller:
+    def admit(self, request: Request, key: str | None, cost: Cost = REQUEST) -> Caller:
         """An owner, or one of its visitors."""
-        return self._charge(request, self.identify(request), cost)
+        return self._charge(request, self.identify(request, key), cost)
 
-    def admit_owner(self, request: Request) -> str:
+    def admit_owner(self, request: Request, key: str | None) -> str:
         """For what a visitor may not do."""
-        caller = self.admit(request)
+        caller = self.admit(request, key)
         if caller.visitor:
             raise ProblemError(Problem.FORBIDDEN)
         return caller.owner
@@ -84,9 +83,9 @@ class Access:
             credential = Credential(CredentialKind.TOKEN, credential.owner, visitor)
         return self._charge(request, credential, TURN)
 
-    def calendar_token(self, request: Request) -> str:
+    def calendar_token(self, request: Request, key: str | None) -> str:
         """It is made from the caller's secret key, and so lasts as long as that does."""
-        return calendar_token(self.identify(request))
+        return calendar_token(self.identify(request, key))
 
     def admit_subscriber(self, token: str) -> str:
         """The owner whose calendar it is."""
@@ -98,9 +97,9 @@ class Access:
             self._key_limit.spend(credential.name)
         return credential.owner
 
-    def new_token(self, request: Request) -> str:
+    def new_token(self, request: Request, key: str | None) -> str:
         """For a page with a site key, or for the owner's own server."""
-        credential = self.identify(request)
+        credential = self.identify(request, key)
         if credential.kind is CredentialKind.TOKEN:
             raise ProblemError(Problem.FORBIDDEN, "This needs a site key, and not a visitor's token.")
         if credential.owner not in self._site_owners:

@@ -3,27 +3,24 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from functools import partial
 
 from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Match
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from service.agent.agent import Agent
+from service.api import failures
 from service.api.access import Access
-from service.api.booking_routes import add_booking_routes
 from service.api.cors import add_cors
-from service.api.diary_routes import add_diary_routes
+from service.api.dependencies import Parts
 from service.api.middleware import Envelope
-from service.api.openapi import add_components
-from service.api.owner_routes import add_owner_routes
 from service.api.pages import add_pages
-from service.api.routes import add_dialogue_routes, add_operator_routes
+from service.api.routes import ROUTERS
 from service.api.sites import SiteCheck
-from service.api.visitor_routes import add_visitor_routes
-from service.contract import schemas, views
 from service.contract.problems import Problem
 from service.engine.background import in_background
 from service.engine.desk import Desk
@@ -39,8 +36,6 @@ from service.settings import Settings
 from service.store.protocol import Store, StoreUnavailableError
 from service.version import VERSION
 from service.wording import TEMPLATES
-
-_NOTICE = "Bookings are only recorded here: no venue hears of them."
 
 
 @asynccontextmanager
@@ -62,20 +57,15 @@ async def open_app(
         notifying(channels, live, store, metrics),
         open_outbox(settings, live, store, metrics) as outbox,
     ):
-        app = _bare_app(access, metrics, settings, log_requests)
+        app = _routed_app(access, metrics, settings, log_requests)
         turns = Turns(live, store, upgrade, outbox, metrics, settings, model)
-        add_dialogue_routes(app.router, access, live, turns, store)
-        add_booking_routes(app.router, access, live, store, outbox, metrics)
-        add_diary_routes(app.router, access, Desk(store, live, upgrade), outbox, metrics)
-        add_owner_routes(app.router, access, live, store)
-        add_visitor_routes(app.router, access, store, metrics)
-        add_operator_routes(app.router, access, store, metrics, partial(_describe, live, model))
-        add_pages(app)
-        add_components(app)
+        app.state.parts = Parts(
+            access, live, store, turns, Desk(store, live, upgrade), outbox, metrics, model
+        )
         yield app
 
 
-def _bare_app(access: Access, metrics: Metrics, settings: Settings, log_requests: bool) -> FastAPI:
+def _routed_app(access: Access, metrics: Metrics, settings: Settings, log_requests: bool) -> FastAPI:
     app = FastAPI(
         title="Concierge",
         summary="Finds and books restaurants, hotels, attractions, trains and taxis, in conversation.",
@@ -83,8 +73,16 @@ def _bare_app(access: Access, metrics: Metrics, settings: Settings, log_requests
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        exception_handlers={404: _not_found, 405: _method_not_allowed},
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={
+            404: failures.not_found,
+            405: _method_not_allowed,
+            RequestValidationError: failures.invalid_request,
+        },
     )
+    for router in ROUTERS:
+        app.include_router(router)
+    add_pages(app)
     app.add_middleware(SiteCheck, settings=settings, needs_key=access.needs_key)
     app.add_middleware(Envelope, metrics=metrics, log_requests=log_requests)
     if settings.trusted_proxies:
@@ -100,27 +98,9 @@ def choose_model(agent: Agent, settings: Settings) -> str:
     return model
 
 
-def _describe(live: LiveAgent, default: str, owner: str) -> schemas.Models:
-    agent, town = live.agent, live.agent.town
-    is_told = agent.has_operator or (agent.audience.includes(owner) and not town.is_demonstration)
-    return schemas.Models(
-        default=default,
-        device=agent.device,
-        database=views.database(town, agent.now()),
-        notice=None if is_told else _NOTICE,
-        models=[
-            schemas.Model(name=name, architecture=manifest.architecture, scores=manifest.scores)
-            for name, manifest in agent.models.items()
-        ],
-    )
-
-
-async def _not_found(request: Request, error: Exception) -> Response:
-    return Problem.NOT_FOUND.response()
-
-
 async def _method_not_allowed(request: Request, error: Exception) -> Response:
-    # The router knows only the first route of a path, and `/dialog/{session}` has two.
-    routes = [route for route in request.app.routes if route.matches(request.scope)[0] is not Match.NONE]
-    allowed = sorted({method for route in routes for method in route.methods})
+    # The router knows only the first route of a path, and `/dialog/{session}` has two. A page has only GET.
+    routes = (route for router in ROUTERS for route in router.routes if isinstance(route, APIRoute))
+    matching = (route for route in routes if route.matches(request.scope)[0] is not Match.NONE)
+    allowed = sorted({method for route in matching for method in route.methods or ()}) or ["GET"]
     return Problem.METHOD_NOT_ALLOWED.response(headers={"Allow": ", ".join(allowed)})

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from service.contract.schemas import example
+
 MAX_VENUES = 50
 
 Time = Annotated[str, Field(pattern=r"^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$")]
@@ -32,7 +34,11 @@ class Closing(Scope):
 
 
 class NewBooking(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid") | example(
+        domain="restaurant",
+        name="Jade Lantern",
+        details={"date": "2027-05-07", "time": "18:30", "people": "2"},
+    )
 
     domain: str
     name: Name | None = Field(None, description="The venue. It may be left out if the domain has only one.")
@@ -41,7 +47,7 @@ class NewBooking(BaseModel):
 
 
 class BookingChange(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid") | example(details={"time": "20:00"})
 
     details: Details
     force: Force = False

@@ -18,6 +18,7 @@ MAX_SENDER_CHARACTERS = 1024
 MAX_PAGE = 500
 MAX_REFERENCES = 50
 
+_EXAMPLE = "Book a table at Jade Lantern for 2 on Friday at 18:30"
 _INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Zl", "Zp", "Zs"})  # controls, format marks and spaces
 
 
@@ -40,6 +41,11 @@ def _limit_work(text: str) -> str:
 
 def _integer_as_text(value: object) -> object:
     return str(value) if type(value) is int else value
+
+
+def example(**body: Any) -> ConfigDict:
+    """The body that `/docs` offers to send."""
+    return ConfigDict(json_schema_extra={"examples": [body]})
 
 
 def _absent_if_none(description: str) -> Any:
@@ -71,6 +77,8 @@ class Button(BaseModel):
 
 
 class TurnRequest(BaseModel):
+    model_config = example(text=_EXAMPLE)
+
     text: MessageText
     model: str | None = Field(default=None, description="One of `/models`. By default, the server's choice.")
     after: int | None = Field(
@@ -237,6 +245,8 @@ class Visitor(BaseModel):
 
 
 class RasaMessage(BaseModel):
+    model_config = example(sender="visitor-7", message=_EXAMPLE)
+
     sender: Annotated[
         str,
         Field(min_length=1, max_length=MAX_SENDER_CHARACTERS, description="Each sender has its own session."),

@@ -4,7 +4,7 @@ from unittest.mock import ANY
 
 import pytest
 
-from service.api.inputs import MAX_BODY_BYTES
+from service.api.bodies import MAX_BODY_BYTES
 from tests.api.calls import metric, problem, said, say
 
 JSON = {"Content-Type": "application/json"}

@@ -12,7 +12,6 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from service.contract import schemas
 from service.contract.problems import Problem
 from service.text import placeholder
 from tests.api.calls import said, say
@@ -72,13 +71,11 @@ def test_the_document_is_valid_and_lists_every_problem(document, live):
     assert [kind for kind in Problem if kind.document().type not in text] == [Problem.METHOD_NOT_ALLOWED]
 
 
-def test_the_example_request_gets_what_the_example_response_shows(live):
-    operation = live.get("/openapi.json").json()["paths"]["/dialog/{session}/turn"]["post"]
-    request = operation["requestBody"]["content"]["application/json"]["example"]
-    shown = schemas.Turn(**operation["responses"]["200"]["content"]["application/json"]["example"])
-    real = schemas.Turn(**live.post("/dialog/example/turn", json=request).json())
-    assert (real.state, real.matches, real.entities) == (shown.state, shown.matches, shown.entities)
-    assert real.booking.details == shown.booking.details
+@pytest.mark.parametrize(("path", "body"), [("/dialog/a1/turn", "TurnRequest"), ("/bookings", "NewBooking")])
+def test_the_example_request_books_a_table(live, path, body):
+    (request,) = live.get("/openapi.json").json()["components"]["schemas"][body]["examples"]
+    answer = live.post(path, json=request).json()
+    assert answer.get("booking", answer)["status"] == "confirmed"
 
 
 @pytest.mark.parametrize("mode", schemathesis.GenerationMode)
