@@ -1,5 +1,6 @@
 """The chat in Chromium, against a real server: what it shows, and that it loses and doubles nothing."""
 
+import json
 import re
 from pathlib import Path
 
@@ -248,3 +249,22 @@ def test_large_text_on_a_narrow_phone_is_readable(visit, url, scheme):
         expect(part).to_be_in_viewport(ratio=1)
     for part in "html", ".scroller", ".sample":
         assert page.locator(part).evaluate("node => node.scrollWidth <= node.clientWidth")
+
+
+def test_what_release_0_2_0_kept_in_the_browser_opens(page, url):
+    session = say(page, "book")["session"]
+    say(page, "cancel")
+    kept = json.loads(page.evaluate("localStorage['concierge.conversation.key-0']"))
+    chat = {
+        "session": session,
+        "turns": kept["chat"]["turns"],
+        "pending": kept["chat"]["pending"][0],
+        "unsent": [{"text": "Yes", "key": "k", "after": 2}, {"text": "hello", "key": "l"}],
+        "awaited": "k",
+    }
+    old = {"chat": chat, "previous": None, "sessions": [session], "bookings": kept["bookings"]}
+    page.evaluate("(old) => (localStorage['concierge.conversation.key-0'] = old)", json.dumps(old))
+    page.reload()
+    expect(page.locator(".read-back")).to_have_count(1)
+    assert choose(page, "Retry", page.locator(".unsent").first)["booking"]["status"] == "cancelled"
+    assert choose(page, "Retry")["turn"] == 4

@@ -22,7 +22,7 @@ const NEEDED = ["date", "time", "party", "nights"];
 
 export function addForm({ client, server, venues, date, done }) {
   const isVenue = ({ details }) =>
-    details.date && !Object.values(details).some(({ role }) => role === "origin");
+    Object.keys(details).length > 0 && !Object.values(details).some(({ role }) => role === "origin");
   const kinds = Object.entries(server.database.labels).filter(([, labels]) => isVenue(labels));
   const kind = element(
     "select",
@@ -34,7 +34,7 @@ export function addForm({ client, server, venues, date, done }) {
     const names = venues.filter(({ domain }) => domain === kind.value).map((each) => titleOf(each, server));
     const { noun = "venue" } = server.database.labels[kind.value] ?? {};
     fields.replaceChildren(
-      ...(names.length === 1 ? [] : [field(noun, { name: "name", required: "" }, names)]),
+      field(noun, { name: "name", required: "", value: names.length === 1 ? names[0] : "" }, names),
       ...detailFields(kind.value, { date }, server, venues),
     );
   };
