@@ -73,7 +73,8 @@ async def test_a_session_is_read_and_deleted_and_its_booking_outlives_it(client)
         "pending_actions": [],
         "bookings": [booking],
     }
-    assert (await client.delete("/dialog/a1")).status_code == 204
+    deleted = await client.delete("/dialog/a1")
+    assert (deleted.status_code, deleted.headers.get("content-type")) == (204, None)
     assert problem(await client.get("/dialog/a1")) == (404, "not-found")
     assert (await client.get(f"/bookings/{booking['reference'].lower()}")).json() == booking
     assert (await say(client, "hello")).json()["turn"] == 1

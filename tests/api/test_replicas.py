@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack, suppress
 
 import httpx
 import pytest
-
 from service.api.examples import NEW_BOOKING
+
 from tests.api.calls import A_MONDAY, BOOK_A_TABLE, metric, problem, said, say
 from tests.api.website import KEYS, OWNER, new_visitor
 from tests.proxy import COMMIT, LOAD, Fault

@@ -88,9 +88,10 @@ def test_the_agent_understands_the_buttons(arrive):
     page = arrive()
     assert choose(page, "Find restaurants")["domain"] == "restaurant"
     first, second, *_ = (card["name"] for card in say(page, "List some restaurants in the centre")["cards"])
-    for name in second, first:  # by its number in the list, and later by its name
-        assert [card["name"] for card in choose(page, f"Choose {name}")["cards"]] == [name]
-    choose(page, f"Book {first}")
+    listed = page.locator(".log > .cards").nth(page.locator(".log > .cards").count() - 1)
+    for name in second, first:  # while the list is the last word, and later
+        assert [card["name"] for card in choose(page, f"Choose {name}", listed)["cards"]] == [name]
+    choose(page, f"Book {first}", page.locator(".log > .cards").last)
     assert say(page, "2 people on Friday at 7pm")["pending"]["name"].lower() == first.lower()
     reference = choose(page, "Yes, book it")["booking"]["reference"]
 

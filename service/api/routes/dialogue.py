@@ -60,7 +60,9 @@ async def read_session(
     return views.session(session, replace(transcript, entries=entries), agent.town.schema)
 
 
-@router.delete("/dialog/{session}", status_code=204, responses=failures(Problem.BOOKING_BUSY))
+@router.delete(
+    "/dialog/{session}", status_code=204, response_class=Response, responses=failures(Problem.BOOKING_BUSY)
+)
 async def delete_session(
     app: App,
     caller: Annotated[Caller, Depends(Admit(ERASURE))],

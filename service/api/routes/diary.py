@@ -41,13 +41,20 @@ async def read_availability(
     return await app.desk.availability(scope)
 
 
-@router.post("/closures", status_code=204, responses=failures(*OF_A_BODY, Problem.BOOKING_BUSY))
+@router.post(
+    "/closures",
+    status_code=204,
+    response_class=Response,
+    responses=failures(*OF_A_BODY, Problem.BOOKING_BUSY),
+)
 async def close_time(app: App, _: Owner, closing: diary_schemas.Closing) -> None:
     """Take no more bookings on a day, or at some of its times. Those that stand are left."""
     await app.desk.set_closed(closing, True)
 
 
-@router.delete("/closures", status_code=204, responses=failures(Problem.BOOKING_BUSY))
+@router.delete(
+    "/closures", status_code=204, response_class=Response, responses=failures(Problem.BOOKING_BUSY)
+)
 async def reopen_time(app: App, _: Owner, closing: Annotated[diary_schemas.Closing, Query()]) -> None:
     """Open again what was closed with the same `domain` and `name`, or a part of it."""
     await app.desk.set_closed(closing, False)

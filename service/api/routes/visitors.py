@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 
 from service.api.bodies import JsonRoute
 from service.api.dependencies import AnyCaller, App, Key, Owner, SessionId
@@ -24,7 +24,9 @@ async def add_visitor(request: Request, app: App, key: Key) -> schemas.Visitor:
     return schemas.Visitor(token=token)
 
 
-@router.post("/dialog/{session}/feedback", status_code=204, responses=failures(*OF_A_BODY))
+@router.post(
+    "/dialog/{session}/feedback", status_code=204, response_class=Response, responses=failures(*OF_A_BODY)
+)
 async def give_feedback(app: App, caller: AnyCaller, session: SessionId, feedback: Feedback) -> None:
     """Give a reply a thumbs-down, which puts it in the owner's review, or take that back."""
     key = caller.session(session)
@@ -44,7 +46,7 @@ async def read_review(app: App, owner: Owner, query: Annotated[ReviewQuery, Quer
     return await review(app.store, owner, query)
 
 
-@router.post("/review/done", status_code=204, responses=failures(*OF_A_BODY))
+@router.post("/review/done", status_code=204, response_class=Response, responses=failures(*OF_A_BODY))
 async def mark_group_done(app: App, owner: Owner, group: Done) -> None:
     """Take a group out of the review. It comes back if it happens again."""
     await mark_done(app.store, owner, group)
