@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack, suppress
 
 import httpx
 import pytest
-from service.api.examples import NEW_BOOKING
 
 from tests.api.calls import A_MONDAY, BOOK_A_TABLE, metric, problem, said, say
 from tests.api.website import KEYS, OWNER, new_visitor
@@ -181,8 +180,10 @@ async def test_forty_visitors_who_race_for_the_last_table_get_one_between_them(s
     async with AsyncExitStack() as stack:
         clients = [httpx.AsyncClient(base_url=server.url, timeout=60) for server in servers]
         clients = [await stack.enter_async_context(client) for client in clients]
+        details = {"people": "2", "date": "2027-05-07", "time": "18:30"}
+        table = {"domain": "restaurant", "name": "Jade Lantern", "details": details}
         for _ in range(39):
-            (await clients[0].post("/bookings", json=NEW_BOOKING, headers=OWNER)).raise_for_status()
+            (await clients[0].post("/bookings", json=table, headers=OWNER)).raise_for_status()
         visitors = [await new_visitor(clients[number % 2]) for number in range(40)]
         orders = (say(clients[n % 2], BOOK_A_TABLE, headers=visitor) for n, visitor in enumerate(visitors))
         answers = [answer.json() for answer in await asyncio.gather(*orders)]
