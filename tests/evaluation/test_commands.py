@@ -32,17 +32,16 @@ def test_predictions_can_be_scored(run, tmp_path):
 
 
 def test_the_commands_report_as_json(run, tmp_path):
-    result = json.loads(run("simulate", "--renamed", "--json", "--output", tmp_path / "report.json"))
+    result = json.loads(run("simulate", "--limit", 5, "--json", "--output", tmp_path / "report.json"))
     assert result == json.loads((tmp_path / "report.json").read_text())
-    assert (result["goals"], result["renamed"], result["replies_with_false_fact"]) == (5, True, 0)
-    assert json.loads(run("replay", "--json"))["slot_f1"] > 80
+    assert (result["goals"], result["replies_with_false_fact"]) == (5, 0)
 
 
 def test_options_that_cannot_be_met_are_refused(run):
     with pytest.raises(ConciergeError, match="no model 'gpt'"):
-        run("simulate", "--model", "gpt")
+        run("simulate", "--model", "gpt", "--limit", 1)
     with pytest.raises(ConciergeError, match="--db is for"):
-        run("simulate", "--db", "sample")
+        run("compare", "recorded", "--db", "sample")
 
 
 @pytest.mark.parametrize("table", ["demanding", "recorded"])

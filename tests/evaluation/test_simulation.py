@@ -7,30 +7,38 @@ from types import SimpleNamespace
 
 import pytest
 
-from service.dialogue.commands import Ask, Cancel, Constrain, Give, Shift, Signal, Sort, Unheld
+from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Shift, Signal, Sort, Unheld
 from service.schema import Between, NoneOf, OneOf
 from service.schema.constraints import exactly
-from training.data.dialogue import DomainGoal
 from training.evaluation.session import Session
 from training.evaluation.simulation.goal import Task, matching
+from training.evaluation.simulation.intention import Utterance
 from training.evaluation.simulation.mentions import Lexicon
-from training.evaluation.simulation.phrasings import Phrasings
-from training.evaluation.simulation.plain_goals import plain_goal
 from training.evaluation.simulation.run import converse, demanding_users, summarise
 from training.evaluation.simulation.user import User
 from training.evaluation.simulation.verdict import failure, wishes_lost
-from training.evaluation.simulation.written_voice import WrittenVoice
 
 NOW = datetime(2027, 3, 9, 8)
 ROOM = {"people": "2", "date": "2027-03-12", "stay": "3"}
 INN = {"name": exactly("milestone inn")}
 
 
+class FrankVoice:
+    """Says at once all that is needed, with every detail of a booking, and leaves nothing to chance."""
+
+    def say(self, intention, rng):
+        commands = [*intention.framing, *intention.needed]
+        if any(isinstance(each, Book | Give) for each in commands):
+            commands += [
+                each for each in intention.optional if isinstance(each, Give) and each not in commands
+            ]
+        return Utterance(str(commands), tuple(commands))
+
+
 @pytest.fixture(scope="module")
 def pursue(town, understanding_agent):
     """Runs one goal. `misread` alters each command that the agent gets, and `reword` each reply's text."""
     agent, lexicon = replace(understanding_agent, fixed_now=NOW), Lexicon(town)
-    voice = WrittenVoice(town, NOW.date(), Phrasings("dev"), is_plain=True)
 
     def run(*tasks, misread=lambda command: command, reword=lambda text: text):
         def respond(messages):
@@ -39,7 +47,7 @@ def pursue(town, understanding_agent):
             return [replace(outcome, reply=replace(outcome.reply, text=reword(outcome.reply.text)))]
 
         session = Session(SimpleNamespace(town=town, respond=respond), "templates")
-        user = User(tasks, session, voice, lexicon, Random(0), is_understood=True)
+        user = User(tasks, session, FrankVoice(), lexicon, Random(0), is_understood=True)
         user.converse()
         return user
 
@@ -144,17 +152,18 @@ def test_an_answer_counts_only_if_the_text_gives_it(pursue, hotel):
     assert failure(pursue(task, reword=lambda text: "Hello."))
 
 
-def test_the_plain_user_falls_back_on_a_second_choice_and_rides_between_its_venues(pursue, town):
-    parts = {
-        "hotel": DomainGoal(
-            {"name": "milestone inn"}, (), {"people": "2", "day": "friday", "stay": "3"}, {}, {}
+def test_it_falls_back_on_a_second_choice_and_rides_between_its_venues(pursue, hotel, town):
+    user = pursue(
+        hotel(INN, details=ROOM),
+        Task(town.schema["restaurant"], {"food": exactly("italian")}, first_try={"food": exactly("martian")}),
+        Task(
+            town.schema["taxi"],
+            details={"leaveat": "18:00"},
+            ends={"departure": "hotel", "destination": "restaurant"},
         ),
-        "restaurant": DomainGoal({"food": "italian"}, ("phone",), {}, {"food": "martian"}, {}),
-        "taxi": DomainGoal({"leaveat": "18:00"}, ("car",), {}, {}, {}),
-    }
-    user = pursue(*plain_goal(parts, town, NOW.date()))
+    )
     room, ride = user.session.bookings.values()
-    assert (failure(user), room.details["date"]) == (None, "2027-03-12")
+    assert failure(user) is None
     assert any("no martian" in exchange.outcome.reply.text for exchange in user.exchanges)
     assert (ride.details["departure"], ride.details["destination"]) == (
         room.name,

@@ -18,13 +18,11 @@ from training.evaluation.simulation.run import (
     Crowd,
     converse,
     demanding_users,
-    plain_users,
     summarise,
     transcript,
 )
 from training.evaluation.simulation.verdict import failure
 from training.evaluation.standard import Evaluator
-from training.evaluation.states import slot_f1
 from training.options import DataOption, JsonOption, OutputOption, SplitOption
 
 DRAWN_GOALS = 500
@@ -36,11 +34,11 @@ BundlesOption = Annotated[
     Path | None, typer.Option(help="A folder of bundles.", show_default="those shipped")
 ]
 LimitOption = Annotated[int | None, typer.Option(min=1, help="Only the first so many dialogues or goals.")]
-SeedOption = Annotated[int, typer.Option(help="Chooses the phrasings, drawn goals and new names.")]
+SeedOption = Annotated[int, typer.Option(help="Chooses the goals and their phrasings.")]
 CorpusOption = Annotated[
     Path | None, typer.Option("--data", envvar="CONCIERGE_DATA", help="The corpus; not needed with --db.")
 ]
-_DB_HELP = "A town for the demanding user, as `concierge serve` takes it."
+_DB_HELP = "A town for the simulated user, as `concierge serve` takes it."
 
 
 def _report(
@@ -71,15 +69,11 @@ def _demanding(db: str | None, data: Path | None, split: Split, limit: int | Non
 
 def simulate(
     data: CorpusOption = None,
-    user: Annotated[Literal["plain", "demanding"], typer.Option(help="The kind of user.")] = "plain",
     db: Annotated[str | None, typer.Option(help=_DB_HELP, show_default="the corpus's")] = None,
     split: SplitOption = "dev",
     model: ModelOption = None,
     bundles: BundlesOption = None,
     limit: LimitOption = None,
-    renamed: Annotated[
-        bool, typer.Option("--renamed", help="Give the plain user's venues new names.")
-    ] = False,
     understood: Annotated[
         bool,
         typer.Option(
@@ -92,18 +86,13 @@ def simulate(
     output: OutputOption = None,
 ) -> None:
     """Have simulated users pursue their goals with the agent, and judge what they are told."""
-    if db if user == "plain" else renamed:
-        raise ConciergeError("--db is for --user demanding, and --renamed for --user plain")
-    if user == "plain":
-        crowd = plain_users(_corpus(data), split, limit, seed, renamed)
-    else:
-        crowd = _demanding(db, data, split, limit, seed)
+    crowd = _demanding(db, data, split, limit, seed)
     agent = Agent.load(crowd.town, bundles)
     users = converse(agent, model := model or agent.default_model, crowd, understood)
     for failed in list(filter(failure, users))[:show_failures]:
         typer.echo("\n".join(transcript(failed)) + "\n", err=True)
-    settings = {"model": model, "user": user, "town": crowd.town.name, "split": split, "seed": seed}
-    _report(settings | {"renamed": renamed, "understood": understood}, asdict(summarise(users)), json, output)
+    settings = {"model": model, "town": crowd.town.name, "split": split, "seed": seed}
+    _report(settings | {"understood": understood}, asdict(summarise(users)), json, output)
 
 
 def predict(
@@ -121,26 +110,8 @@ def predict(
     save(recorded.predictions(list(played)), file)
 
 
-def replay(
-    data: DataOption,
-    split: SplitOption = "dev",
-    model: ModelOption = None,
-    bundles: BundlesOption = None,
-    limit: LimitOption = None,
-    json: JsonOption = False,
-    output: OutputOption = None,
-) -> None:
-    """Measure slot F1 when people's messages are played against the agent's own replies."""
-    corpus = load_corpus(data)
-    agent, dialogues = Agent.load(corpus.town, bundles), corpus.split(split)[:limit]
-    played = recorded.play(agent, model := model or agent.default_model, dialogues, None)
-    states = [(each.state, each.turn.state) for each in played]
-    figures = {"dialogues": len(dialogues), "turns": len(states), "slot_f1": slot_f1(states)}
-    _report({"model": model, "split": split, "corpus": corpus.fingerprint}, figures, json, output)
-
-
 def compare(
-    table: Annotated[Literal["demanding", "plain", "recorded"], typer.Argument(help="The measure.")],
+    table: Annotated[Literal["demanding", "recorded"], typer.Argument(help="The measure.")],
     data: CorpusOption = None,
     db: Annotated[list[str] | None, typer.Option(help=f"{_DB_HELP} May be repeated.")] = None,
     split: SplitOption = "dev",
@@ -151,11 +122,9 @@ def compare(
 ) -> None:
     """Measure the templates alone, `hred` without its text, `hred` and `mdn`, side by side."""
     if db and table != "demanding":
-        raise ConciergeError("--db is for the demanding user")
+        raise ConciergeError("--db is for the table `demanding`")
     if table == "recorded":
         runs = list(_recorded_runs(_corpus(data), split, bundles, limit))
-    elif table == "plain":
-        runs = list(_simulated_runs([plain_users(_corpus(data), split, limit, seed)], bundles))
     else:
         runs = list(
             _simulated_runs([_demanding(each, data, split, limit, seed) for each in db or [""]], bundles)

@@ -38,22 +38,20 @@ class Played:
     turn: Turn
     outcome: Outcome
     state: ontology.State  # the agent's, in the corpus's slots
-    human_acts: tuple[Act, ...] = ()
+    human_acts: tuple[Act, ...]
 
 
-def play(
-    agent: Agent, model: str, dialogues: Sequence[Dialogue], database: Database | None
-) -> Iterator[Played]:
-    """With a `database` to read them by, the recorded replies take the place of the agent's."""
+def play(agent: Agent, model: str, dialogues: Sequence[Dialogue], database: Database) -> Iterator[Played]:
+    """The recorded replies take the place of the agent's."""
     agent, model = with_model(agent, model)
-    reader = _RecordedReplies(agent, database) if database else None
+    reader = _RecordedReplies(agent, database)
     for dialogue in dialogues:
         session = Session(replace(agent, is_consent_given=True, fixed_now=now(dialogue)), model)
         for turn in dialogue.turns:
             message = session.message(turn.user)
             outcome = session.send(turn.user)
             state = _in_slots(plain_state(outcome.decision.state, agent.town.schema))
-            acts = reader.adopt(session, message, outcome, state, turn.system) if reader else ()
+            acts = reader.adopt(session, message, outcome, state, turn.system)
             yield Played(dialogue.id, turn, outcome, state, acts)
 
 

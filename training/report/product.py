@@ -1,4 +1,4 @@
-"""The served agent: with simulated users, and on recorded dialogues."""
+"""The served agent: with the simulated user, and on recorded dialogues."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -61,13 +61,6 @@ _TABLES = (
         "and changes and cancels its bookings. Its goals are drawn from Cambridge's tables.",
         _SIMULATED,
         "demanding",
-    ),
-    _Table(
-        "plain",
-        "The plain user",
-        "It pursues MultiWOZ's goals in the words of MultiWOZ's users.",
-        _SIMULATED,
-        "plain",
     ),
     _Table(
         "towns",

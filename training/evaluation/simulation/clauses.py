@@ -21,7 +21,7 @@ from service.schema import (
     Role,
     Value,
 )
-from service.schema.calendar import DATE_KEY, weekday
+from service.schema.calendar import DATE_KEY
 from training.evaluation.simulation import phrasings
 from training.evaluation.simulation.phrasings import Phrasings
 
@@ -43,14 +43,12 @@ class Clauses:
     today: date
     phrasings: Phrasings
     rng: Random
-    is_plain: bool  # takes the first and plainest of each list
 
     def pick(self, *keys: str, **blanks: object) -> str:
-        options = self.phrasings.options(*keys)
-        return (options[0] if self.is_plain else self.rng.choice(options)).format(**blanks)
+        return self.rng.choice(self.phrasings.options(*keys)).format(**blanks)
 
     def chance(self, probability: float) -> bool:
-        return not self.is_plain and self.rng.random() < probability
+        return self.rng.random() < probability
 
     def wish(self, domain: Domain, field: Field, wish: Constraint, form: str) -> str | None:
         """`form` is `noun`, `before`, `after`, `opening` or `alone`. None if the wish has no such form."""
@@ -90,8 +88,6 @@ class Clauses:
 
     def date(self, text: str) -> str:
         """With its preposition, if it takes one."""
-        if self.is_plain:
-            return f"on {weekday(text).title()}"
         day = date.fromisoformat(text)
         blanks = phrasings.date_blanks(day, self.today, self.town.locale)
         return self.pick(self.rng.choice(phrasings.date_keys(day, self.today)), **blanks)
@@ -115,7 +111,7 @@ class Clauses:
         if field.role is Role.NIGHTS and DATE_KEY in beside and number < 7 and self.chance(0.3):
             leaves = date.fromisoformat(beside[DATE_KEY]) + timedelta(number)
             return self.pick(f"{key}.until", **phrasings.date_blanks(leaves, self.today, self.town.locale))
-        return self.pick(*(reversed(keys[:2]) if self.is_plain else keys), **blanks)
+        return self.pick(*keys, **blanks)
 
 
 def _family(field: Field) -> str:

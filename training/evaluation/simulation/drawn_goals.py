@@ -1,4 +1,4 @@
-"""The demanding user's goals, drawn from any town's tables."""
+"""The simulated user's goals, drawn from any town's tables."""
 
 from dataclasses import dataclass, replace
 from datetime import date

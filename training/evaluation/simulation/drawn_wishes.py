@@ -1,4 +1,4 @@
-"""Wishes that some row of a table meets, of every kind that the demanding user has."""
+"""Wishes that some row of a table meets, of every kind that the simulated user has."""
 
 from datetime import date, timedelta
 from random import Random

@@ -19,9 +19,6 @@ class Task:
     details: Mapping[str, str] = field(default_factory=dict)  # none if nothing is to be booked
     first_try: Mapping[str, Constraint] = field(default_factory=dict)  # wishes that no row meets
     ends: Mapping[str, str] = field(default_factory=dict)  # a ride's detail -> the domain whose venue it is
-    echoes: Mapping[str, str] = field(default_factory=dict)  # key -> an earlier domain with the same value
-
-    # Only the demanding user has these.
     sort: Sort | None = None
     unheld: tuple[Unheld, ...] = ()
     wants_another: bool = False  # turns down the first offer

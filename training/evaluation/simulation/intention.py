@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from random import Random
-from typing import Protocol
 
 from service.dialogue.commands import Command
 from service.schema import Domain
@@ -14,7 +12,7 @@ class Intention:
     domain: Domain
     framing: tuple[Command, ...] = ()  # all are said: a yes or a no, the domain, the order to book
     needed: tuple[Command, ...] = ()  # one at least is said
-    optional: tuple[Command, ...] = ()  # all else that would be true to say now
+    optional: tuple[Command, ...] = ()  # may be said too: a no, or the order to book and its details
     first: tuple[Command, ...] = ()  # all are said before any question or booking
     echoes: Mapping[str, str] = field(default_factory=dict)  # key -> the domain it can be said to come from
     is_correction: bool = False
@@ -24,8 +22,3 @@ class Intention:
 class Utterance:
     text: str
     commands: tuple[Command, ...]
-    is_human: bool = False
-
-
-class Voice(Protocol):
-    def say(self, intention: Intention, rng: Random) -> Utterance: ...

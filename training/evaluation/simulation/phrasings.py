@@ -91,8 +91,6 @@ def date_blanks(day: date, today: date, locale: str) -> dict[str, str]:
 
 def time_keys(time: str) -> list[str]:
     case = {"00": "hour", "15": "quarter_past", "30": "half", "45": "quarter_to"}.get(time[3:])
-    if time >= "24:00":
-        return ["time.late"]
     return ["time.any", *(["time.noon"] if time == "12:00" else [f"time.{case}"] if case else [])]
 
 

@@ -13,24 +13,18 @@ from service.agent.agent import Agent
 from service.database import Town
 from service.errors import ConciergeError
 from service.schema import Shape
-from training.data.corpus import Corpus, Split
-from training.data.delexicalise import Delexicaliser
+from training.data.corpus import Split
 from training.evaluation.models import with_model
 from training.evaluation.reporting import percent
 from training.evaluation.session import Session
 from training.evaluation.simulation.drawn_goals import GoalDrawer
 from training.evaluation.simulation.drawn_wishes import MAX_DAYS_AHEAD
 from training.evaluation.simulation.goal import Goal
-from training.evaluation.simulation.harvest import harvest
-from training.evaluation.simulation.human_voice import HumanVoice
-from training.evaluation.simulation.intention import Voice
 from training.evaluation.simulation.mentions import Lexicon
 from training.evaluation.simulation.phrasings import Phrasings
-from training.evaluation.simulation.plain_goals import plain_goal
-from training.evaluation.simulation.renaming import rename_goal, rename_venues
 from training.evaluation.simulation.user import User
 from training.evaluation.simulation.verdict import failure, wishes_lost
-from training.evaluation.simulation.written_voice import WrittenVoice
+from training.evaluation.simulation.voice import Voice
 
 _NOW = datetime(2027, 3, 9, 8)
 _YEARS_BACK = 30
@@ -38,7 +32,7 @@ _YEARS_BACK = 30
 
 @dataclass(frozen=True, slots=True)
 class Crowd:
-    """One kind of user in one town. Every model meets the same goals."""
+    """The users of one town. Every model meets the same goals."""
 
     town: Town
     now: datetime
@@ -61,20 +55,8 @@ class Report:
     wishes: int
     wishes_lost: float
     fallback_share: float
-    human_phrasing_share: float
     false_facts: dict[str, int]
     failures: dict[str, int]
-
-
-def plain_users(
-    corpus: Corpus, split: Split, limit: int | None, seed: int, is_renamed: bool = False
-) -> Crowd:
-    dialogues = corpus.split(split)
-    town, names = rename_venues(corpus.town, seed) if is_renamed else (corpus.town, {})
-    parts = [rename_goal(dialogue.goal, names) for dialogue in dialogues[:limit] if dialogue.goal]
-    fallback = WrittenVoice(town, _NOW.date(), Phrasings(split), is_plain=True)
-    voice = HumanVoice(town, harvest(dialogues, Delexicaliser(corpus.database)), fallback)
-    return Crowd(town, _NOW, [plain_goal(each, town, _NOW.date()) for each in parts], voice, seed)
 
 
 def demanding_users(town: Town, split: Split, count: int, seed: int) -> Crowd:
@@ -83,7 +65,7 @@ def demanding_users(town: Town, split: Split, count: int, seed: int) -> Crowd:
     goals = [drawer.goal() for drawer in drawers]
     if not all(goals):
         raise ConciergeError(f"{town.name} has no table to search")
-    return Crowd(town, now, goals, WrittenVoice(town, now.date(), phrasings), seed)
+    return Crowd(town, now, goals, Voice(town, now.date(), phrasings), seed)
 
 
 def _time_in(town: Town) -> datetime:
@@ -123,7 +105,6 @@ def summarise(users: Sequence[User]) -> Report:
         wishes=wishes,
         wishes_lost=percent(sum(map(wishes_lost, users)), wishes),
         fallback_share=percent(sum(e.outcome.reply.source == "fallback" for e in exchanges), len(exchanges)),
-        human_phrasing_share=percent(sum(e.message.is_human for e in exchanges), len(exchanges)),
         false_facts=dict(Counter(fault.kind for e in exchanges for fault in e.faults).most_common()),
         failures=dict(Counter(filter(None, failures)).most_common()),
     )

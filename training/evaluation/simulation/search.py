@@ -68,16 +68,12 @@ class Search:
             needed = [Browse(self._key, Browsing.MORE)]
         elif not (needed := [*questions] or unheld[-1:]):
             return None
-        optional = [*self._untold, *self._wishes, *free] if not self.is_settled else []
-        optional += [*questions, *([] if self.row else [Browse(self._key, Browsing.RECOMMEND)])]
         return Intention(
             domain,
             tuple(framing),
             tuple(needed),
-            tuple(optional),
-            tuple(self._untold),
-            self.task.echoes if self.is_last_choice else {},
-            self._is_correcting,
+            first=tuple(self._untold),
+            is_correction=self._is_correcting,
         )
 
     def hear(self, said: Sequence[Command], acts: Sequence[Act], stated: Collection[Value]) -> None:

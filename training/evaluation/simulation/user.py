@@ -12,16 +12,17 @@ from random import Random
 from service.agent.turn import Outcome
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move
-from service.dialogue.commands import Ask, Book, Cancel, Command, Give, Seek, Shift, Signal, Which
+from service.dialogue.commands import Book, Cancel, Command, Give, Seek, Shift, Signal, Which
 from service.schema import OpenAt, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
 from training.evaluation.session import Session
 from training.evaluation.simulation.goal import Goal, Task, fits
-from training.evaluation.simulation.intention import Intention, Utterance, Voice
+from training.evaluation.simulation.intention import Intention, Utterance
 from training.evaluation.simulation.judge import Fault, Judge
 from training.evaluation.simulation.mentions import Lexicon, comparable
 from training.evaluation.simulation.order import Order
 from training.evaluation.simulation.search import Search
+from training.evaluation.simulation.voice import Voice
 
 PATIENCE = 3  # how often the user will say one thing
 MAX_TURNS = 40
@@ -99,9 +100,9 @@ class User:
 
     def _new_order(self, task: Task) -> Order:
         ends = {key: row.name for key, source in task.ends.items() if (row := self.searches[source].row)}
-        details, echoes = {**task.details, **ends}, {**task.echoes, **task.ends}
+        details = {**task.details, **ends}
         gives: list[Give | Shift] = [Give(task.domain.key, *item) for item in details.items()]
-        return Order(Action.MAKE, task.domain, details, gives, echoes=echoes)
+        return Order(Action.MAKE, task.domain, details, gives, echoes=task.ends)
 
     def _next(self, task: Task) -> Intention | None:
         search, order = self._search, self._order if self._order and not self._order.is_done else None
@@ -112,18 +113,10 @@ class User:
         is_sure = not (task.wants_another or task.backs_out or task.second_thought)
         if seeking and search and order and search.is_last_choice and is_sure:
             seeking = replace(seeking, optional=(*seeking.optional, Book(task.domain.key), *order.untold))
-        if search or not self._order or not self._order.reference:
-            return seeking
-        receipt = self.session.bookings[self._order.reference].details
-        unheard = [key for key in task.questions if not self.has_heard(receipt.get(key))]
-        return (
-            Intention(task.domain, needed=tuple(Ask(task.domain.key, key) for key in unheard))
-            if unheard
-            else None
-        )
+        return seeking
 
-    def has_heard(self, value: str | None) -> bool:
-        return value is None or comparable(value) in self._judge.stated_so_far
+    def has_heard(self, value: str) -> bool:
+        return comparable(value) in self._judge.stated_so_far
 
     def _ordering(self, order: Order, task: Task) -> Intention:
         if any(act.move is Move.CLOSED for act in self._acts):
@@ -208,17 +201,11 @@ class User:
             raise GaveUpError(f"{unwanted[0].domain}: unwanted {unwanted[0].action}")
 
     def _with_answer(self, intention: Intention) -> Intention:
-        """A read-back that the user passes over gets its no. Other questions may get their true yes or no."""
-        said, move = {*intention.framing, *intention.optional}, self._acts[-1].move
-        if said & {Signal.YES, Signal.NO} or not move.is_question or move is Move.ASK_CONSENT:
+        """An offer to book what the user does not want may get its no."""
+        is_unwanted = self._acts[-1].move is Move.ASK_BOOK and self._acts[-1].domain not in self.orders
+        if not is_unwanted or {*intention.framing, *intention.optional} & {Signal.YES, Signal.NO}:
             return intention
-        answer: tuple[Command, ...] = (Signal.YES,)
-        if move is Move.ASK_BOOK:
-            is_wanted = self._acts[-1].domain in self.orders
-            answer = (Signal.NO,) if not is_wanted else answer if Book(intention.domain.key) in said else ()
-        elif move is Move.ASK_SUITS and not (self._search and self._search.is_settled):
-            answer = ()
-        return replace(intention, optional=(*intention.optional, *answer))
+        return replace(intention, optional=(*intention.optional, Signal.NO))
 
     def _count(self, intention: Intention, message: Utterance) -> None:
         points = [each for each in message.commands if each in (intention.needed or intention.framing)]

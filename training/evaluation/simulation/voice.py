@@ -1,4 +1,4 @@
-"""The demanding user's voice: messages put together from written phrasings, for any schema."""
+"""The simulated user's voice: messages put together from written phrasings, for any schema."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -37,14 +37,13 @@ _ARTICLE = re.compile(r"\b([Aa]) (?=(?!eu|uni|one|and )[aeiou]|8\b)", re.IGNOREC
 
 
 @dataclass(frozen=True, slots=True)
-class WrittenVoice:
+class Voice:
     town: Town
     today: date
     phrasings: Phrasings
-    is_plain: bool = False
 
     def say(self, intention: Intention, rng: Random) -> Utterance:
-        clauses = Clauses(self.town, self.today, self.phrasings, rng, self.is_plain)
+        clauses = Clauses(self.town, self.today, self.phrasings, rng)
         commands = _chosen(intention, clauses)
         sentences = _Message(intention, commands, clauses).sentences()
         text = _ARTICLE.sub(r"\1n ", " ".join(map(_capitalised, sentences))).replace("..", ".")
@@ -72,9 +71,7 @@ def _chosen(intention: Intention, clauses: Clauses) -> list[Command]:
         commands.append(book)
     if book in commands or any(isinstance(each, Give) for each in needed):
         share = 0.3 if book not in commands else 1 if clauses.chance(0.4) else 0.5
-        commands += [
-            each for each in gives if each not in commands and (clauses.is_plain or clauses.chance(share))
-        ]
+        commands += [each for each in gives if each not in commands and clauses.chance(share)]
     if Signal.NO in intention.optional and clauses.chance(0.3):
         commands.insert(0, Signal.NO)
     if not all(isinstance(each, Signal) for each in commands) and clauses.chance(0.12):
