@@ -13,13 +13,11 @@ from typer.testing import CliRunner
 from service.errors import ConciergeError
 from training.cli import app
 from training.loop import LoopConfig
-from training.mdn.aided_task import AidedTask
 from training.mdn.benchmark_task import BenchmarkTask, copy_values, memory
 from training.mdn.benchmarks import BenchmarkName, load_benchmark, with_scarce_domain
 from training.mdn.config import MdnConfig
 from training.mdn.experiment import run_experiment
 from training.mdn.metrics import entity_f1
-from training.mdn.setting import Aid
 from training.report.mdn import mdn_section
 
 needs_corpora = pytest.mark.skipif("CONCIERGE_DATA" not in os.environ, reason="needs the corpora")
@@ -163,24 +161,22 @@ def test_one_command_trains_the_three_networks_and_prints_their_table(folder, tm
     run = CliRunner().invoke(app, ["reproduce-mdn", "smd", "--epochs", "1", "--hops", "2", *places])
     assert run.exit_code == 0, run.exception
     test = json.loads((results / "smd-grouped-hops2-epochs1-seed1.json").read_text())["test"]
-    assert f"| Here: MDN, `--hops 2 --epochs 1` | 1 | {test['bleu']:.1f} | {test['f1']:.1f} |" in run.output
+    assert f"| Here: MDN | 1 | {test['bleu']:.1f} | {test['f1']:.1f} |" in run.output
     assert (run.output.count("| Here: "), run.output.count("| Paper: ")) == (3, 5)
     assert list(mdn_section(results))[2] in run.output
 
 
 def test_a_result_records_its_setting_and_a_longer_run_goes_on_from_a_shorter(folder, tmp_path):
     def run(epochs):
-        options = f"--fusion none --aid tags --aid brief --scarce navigate --bf16 --seed 2 --epochs {epochs}"
+        options = f"--fusion none --scarce navigate --bf16 --seed 2 --epochs {epochs}"
         places = ["--data", str(folder), "--runs", str(tmp_path / "runs"), "--results", str(tmp_path)]
         return CliRunner().invoke(app, ["reproduce-mdn", "smd", *options.split(), *places])
 
     assert "epoch 1" in run(1).output
     longer = run(2).output
     assert ("epoch 1" in longer, "epoch 2" in longer) == (False, True)
-    saved = json.loads(
-        (tmp_path / "smd-none-hops3-brief-tags-epochs2-scarce-navigate-seed2.json").read_text()
-    )
-    assert (saved["aids"], saved["scarce"], saved["bf16"]) == (["brief", "tags"], "navigate", True)
+    saved = json.loads((tmp_path / "smd-none-hops3-epochs2-scarce-navigate-seed2.json").read_text())
+    assert (saved["scarce"], saved["bf16"]) == ("navigate", True)
     assert saved["processor"]
     assert "has had 2 epochs" in str(run(1).exception)
 
@@ -193,16 +189,6 @@ def test_a_scarce_domain_keeps_a_tenth_of_its_training_dialogues_and_all_else(fo
     assert scarce == with_scarce_domain(whole, "navigate", 1) != with_scarce_domain(whole, "navigate", 2)
     with pytest.raises(ConciergeError, match="choose from navigate, weather"):
         with_scarce_domain(whole, "hotel", 1)
-
-
-def test_each_aid_works_alone(folder):
-    benchmark = load_benchmark(folder, SMD)
-    turn = replace(benchmark.dev[2], history=((benchmark.dev[2].knowledge[0][0], "?"),))
-    neither, tags, brief = (AidedTask(benchmark, aids) for aids in ((), [Aid.TAGS], [Aid.BRIEF]))
-    assert neither.as_read(turn) == brief.as_read(turn) == memory(turn)
-    assert tags.as_read(turn)[1][0] == "@address"
-    assert neither.brief(turn) == tags.brief(turn) == []
-    assert brief.brief(turn) == ["$asked:address", "$has:address", "$just_asked:address", *turn.history[0]]
 
 
 def test_bfloat16_gives_nearly_the_same_gradient(folder):

@@ -7,12 +7,10 @@ from service.errors import ConciergeError
 from service.inference.bundle import load_bundle
 from training.cli import app
 from training.data.corpus import load_corpus
-from training.evaluation.reporting import save
 from training.mtss.dataset import with_last_reply
 from training.mtss.experiments import Experiments
 from training.mtss.graphs import student_from_bundle
 from training.mtss.recipe import Recipe
-from training.mtss.runs import chosen_student, read_outcomes
 
 
 def run(*arguments):
@@ -41,15 +39,12 @@ def test_a_student_is_scored_both_plain_and_balanced(corpus_folder, dataset, tmp
     assert [name for name in plain if not plain[name].equal(balanced[name])] == ["decoder.output.bias"]
 
 
-def test_a_trial_sees_only_dev_and_can_then_be_chosen(corpus_folder, dataset, tmp_path):
+def test_the_chosen_student_has_its_own_teachers_and_weights(corpus_folder, dataset, tmp_path):
     recipe = Recipe(dataset, tmp_path, "cpu").limited_to(1)
-    outcome = Experiments(load_corpus(corpus_folder), recipe).run("trial-t0.5-p0.05-last-reply")
-    assert {*outcome.scores, *outcome.balanced, *outcome.original, *outcome.balanced_original} == {"dev"}
+    Experiments(load_corpus(corpus_folder), recipe).run("hred-t0.5-p0.05-last-reply-1")
     assert {path.name for path in tmp_path.iterdir()} == {"last-reply", "hred-t0.5-p0.05-last-reply-1"}
     bundle = load_bundle(tmp_path / "hred-t0.5-p0.05-last-reply-1" / "plain")
     assert bundle.manifest.config["student"]["text_weight"] == 0.5
-    save(outcome, tmp_path / "results" / "trial-t0.5-p0.05-last-reply.json")
-    assert chosen_student(read_outcomes(tmp_path / "results")) == "hred-t0.5-p0.05-last-reply"
 
 
 def test_a_teacher_with_the_last_reply_never_reads_the_reply_that_it_must_write(dataset):
@@ -67,11 +62,6 @@ def test_a_bundle_is_scored_both_ways_and_left_as_it_was(corpus_folder, trained,
     scores = json.loads(output.read_text())["scores"]
     assert scores["standard"].keys() == scores["original"].keys() == {"dev", "test"}
     assert load_bundle(folder) == before
-
-
-def test_nothing_is_chosen_before_something_is_tried(corpus_folder, runs, tmp_path):
-    with pytest.raises(ConciergeError, match="no distilled student to choose"):
-        run("reproduce", "chosen-2", "--data", corpus_folder, "--runs", runs, "--results", tmp_path)
 
 
 def test_an_unknown_run_is_refused(corpus_folder):

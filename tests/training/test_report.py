@@ -47,16 +47,6 @@ def test_the_papers_method_stands_beside_the_paper_and_says_how_many_runs_have_i
     assert "| test | 80.0 / 66.0 / 18.0 | 75.0 / 61.0 / 19.0 | 77.5 / 64.9 / 18.7 |" in page
 
 
-def test_the_weights_are_chosen_on_dev_and_only_their_seeds_are_shown(tmp_path):
-    for trial, success in {"t0.5-p0.05": 70.0, "t0-p0.01": 60.0}.items():
-        dev, curves = {"dev": scores(success)}, [Epoch(0, None, {"loss": 1.5}, 0.1, 1.0)]
-        save(Outcome("corpus", dev, curves, dev), tmp_path / "mtss" / f"trial-{trial}.json")
-    page = page_for(tmp_path, {"hred-t0.5-p0.05-2": 50.0, "hred-t0.5-p0.05-3": 54.0, "hred-t0-p0.01-2": 99.0})
-    assert "| `hred-t0.5-p0.05` (chosen) | 0.5 | 0.05 | 1.500 | 80.0 | 70.0 |" in page
-    assert "| `hred-t0.5-p0.05`, chosen on dev | 2 | 80.0 ± 0.0 | 52.0 ± 2.8 |" in page
-    assert "99.0" not in page
-
-
 def test_what_has_not_been_run_has_no_figure(tmp_path):
     page = page_for(tmp_path, {"seq2seq": 40.0})
     assert "| HRED |  |  |  |  |  |  | 70.7 / 60.9 / 17.5 |" in page
@@ -89,7 +79,7 @@ def test_the_products_models_stand_side_by_side_with_their_command(tmp_path):
     for title in ("Templates alone", "`hred` without its text", "`mdn`"):
         assert f"| {title} | 9 | 80.0 | 60.0 | 18.0 | 88.0 | 41.3 |  |" in page
     assert "compare recorded --split test --limit 9 " in page
-    assert "The plain user" not in page
+    assert "The demanding user" not in page
 
 
 def test_no_results_or_a_broken_one_is_an_error(tmp_path):

@@ -13,7 +13,7 @@ from training.data.corpus import load_corpus
 from training.evaluation.reporting import save
 from training.mdn.benchmarks import BenchmarkName, load_benchmark, with_scarce_domain
 from training.mdn.config import Fusion, MdnConfig
-from training.mdn.setting import EPOCHS, Aid, Setting
+from training.mdn.setting import EPOCHS, Setting
 from training.mtss.commands import DeviceOption, RunsOption
 from training.options import DataOption
 from training.report.mdn import setting_table
@@ -54,9 +54,8 @@ def reproduce_mdn(
         list[int] | None, typer.Option("--seed", min=0, help="A run for each seed given; by default 1.")
     ] = None,
     epochs: Annotated[
-        int | None, typer.Option(min=1, help="By default 14 on SMD and 10 on the subset.")
+        int | None, typer.Option(min=1, help="By default 28 on SMD and 16 on the subset.")
     ] = None,
-    aids: Annotated[list[Aid] | None, typer.Option("--aid", help="Give SMD an aid of the subset's.")] = None,
     scarce: Annotated[str, typer.Option(help="Keep a tenth of this domain's training dialogues.")] = "",
     bf16: Annotated[bool, typer.Option("--bf16", help="Train in bfloat16, if the processor has it.")] = False,
     runs: RunsOption = Path("runs/mdn"),
@@ -64,20 +63,17 @@ def reproduce_mdn(
     device: DeviceOption = "auto",
 ) -> None:
     """Train and score MDN and its ablations on one of its paper's benchmarks. Run it again to resume."""
-    if aids and benchmark == BenchmarkName.MULTIWOZ:
-        raise ConciergeError("--aid is for smd: the subset always has both aids.")
-    from training.mdn.aided_task import AidedTask
+    from training.mdn.benchmark_task import BenchmarkTask
     from training.mdn.experiment import LOOP, run_experiment
     from training.mdn.subset_task import SubsetTask
 
     whole = load_benchmark(data, benchmark)
-    setting = Setting(hops, epochs or EPOCHS[benchmark], tuple(sorted(set(aids or ()))), scarce)
+    setting = Setting(hops, epochs or EPOCHS[benchmark], scarce)
     # Nothing in an epoch depends on how many follow, so a longer run goes on from a shorter one's folder.
     shared = setting._replace(epochs=EPOCHS[benchmark])
     for seed in seeds or [1]:
         kept = with_scarce_domain(whole, scarce, seed) if scarce else whole
-        is_subset = benchmark == BenchmarkName.MULTIWOZ
-        task = SubsetTask(kept, bf16=bf16) if is_subset else AidedTask(kept, setting.aids, bf16=bf16)
+        task = (SubsetTask if benchmark == BenchmarkName.MULTIWOZ else BenchmarkTask)(kept, bf16=bf16)
         loop = replace(
             LOOP, seed=seed, max_epochs=setting.epochs, patience=max(LOOP.patience, setting.epochs)
         )
@@ -86,7 +82,7 @@ def reproduce_mdn(
             if (done := _epochs_done(folder)) > setting.epochs:
                 raise ConciergeError(f"{folder} has had {done} epochs: ask for as many, or use other --runs.")
             outcome = run_experiment(task, MdnConfig(fusion, hops), loop, folder, device)
-            outcome = msgspec.structs.replace(outcome, aids=setting.aids, scarce=scarce)
+            outcome = msgspec.structs.replace(outcome, scarce=scarce)
             save(outcome, results / f"{setting.name(benchmark, fusion, seed)}.json")
     print(setting_table(benchmark, setting, results))
 

@@ -11,7 +11,7 @@ from training.data.corpus import load_corpus
 from training.evaluation.reporting import print_table, save
 from training.mtss.dataset import prepare_dataset
 from training.mtss.outcome import BundleOutcome, Scored
-from training.mtss.runs import CHOSEN_RUNS, RUNS, chosen_student, read_outcomes
+from training.mtss.runs import RUNS
 from training.options import DataOption, OutputOption
 
 RunsOption = Annotated[Path, typer.Option(help="Where checkpoints are kept, and resumed from.")]
@@ -56,8 +56,7 @@ def reproduce(
     corpus = load_corpus(data)
     experiments = Experiments(corpus, Recipe(prepare_dataset(corpus, runs), runs, device))
     save(experiments.turn_counts(), results / "turns.json")
-    for name in names or RUNS:
-        run = f"{_chosen(results)}-{CHOSEN_RUNS[name]}" if name in CHOSEN_RUNS else name
+    for run in names or RUNS:
         outcome = experiments.run(run)
         save(outcome, results / f"{run}.json")
         for split, s in outcome.scores.items():
@@ -73,18 +72,12 @@ def score_paper(
     output: OutputOption = None,
 ) -> None:
     """Score a bundle of the paper's student on dev and test, by the standardised method and the paper's."""
-    from training.mtss.scoring import DEV_AND_TEST, Scorer
+    from training.mtss.scoring import Scorer
 
     student, corpus = load_bundle(bundle or SHIPPED_BUNDLES / "hred-paper"), load_corpus(data)
-    scored = Scorer(corpus, prepare_dataset(corpus, runs)).score_bundle(student, DEV_AND_TEST)
+    scored = Scorer(corpus, prepare_dataset(corpus, runs)).score_bundle(student)
     save(BundleOutcome(corpus.fingerprint, student.fingerprint, scored), output)
     _print_scores(scored)
-
-
-def _chosen(results: Path) -> str:
-    if student := chosen_student(read_outcomes(results)):
-        return student
-    raise ConciergeError(f"{results} has no distilled student to choose: run hred-mtss-1 or a trial first.")
 
 
 def _print_scores(scored: Scored) -> None:

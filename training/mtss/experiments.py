@@ -1,7 +1,6 @@
 """The runs behind the paper's tables, each trained and then scored with gold states and gold history."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from service.inference.bundle import Bundle
 from training.curves import Epoch, read_curves
@@ -10,8 +9,7 @@ from training.export import record_scores
 from training.mtss.domain_teachers import train_seq2seq
 from training.mtss.outcome import Outcome, Scored
 from training.mtss.recipe import Recipe
-from training.mtss.runs import LAST_REPLY_TEACHERS, TRIALS
-from training.mtss.scoring import DEV, DEV_AND_TEST, Scorer
+from training.mtss.scoring import Scorer
 from training.mtss.teacher import teacher_replies
 
 
@@ -25,21 +23,20 @@ class Experiments:
         return {split: Counter(turn.domain for turn in dataset.turns(split)) for split in dataset.splits}
 
     def run(self, name: str) -> Outcome:
-        """`name` is that of a baseline, a kind of teacher, a trial, or a student with its seed."""
+        """`name` is that of a baseline, a kind of teacher, or a student with its seed."""
         if name == "teachers-individual":
-            return self._run_domain_teachers(self._recipe, DEV_AND_TEST)
-        if name == LAST_REPLY_TEACHERS:
-            return self._run_domain_teachers(self._recipe.with_last_reply, DEV)
+            scored = self._scorer.score(
+                lambda split: self._recipe.teachers.replies(self._dataset.turns(split))
+            )
+            return self._outcome(scored, [])
         if name in ("teacher-universal", "seq2seq"):
             return self._run_teacher(name)
-        if name in TRIALS:
-            return self._run_student(TRIALS[name], 1, DEV)
         student, _, seed = name.rpartition("-")
-        return self._run_student(student, int(seed), DEV_AND_TEST)
+        return self._run_student(student, int(seed))
 
-    def score_bundle(self, bundle: Bundle, splits: Sequence[Split] = DEV_AND_TEST) -> Scored:
+    def score_bundle(self, bundle: Bundle) -> Scored:
         """Score a student, and note the standardised scores in its manifest."""
-        scored = self._scorer.score_bundle(bundle, splits)
+        scored = self._scorer.score_bundle(bundle)
         record_scores(
             bundle,
             {
@@ -50,10 +47,6 @@ class Experiments:
         )
         return scored
 
-    def _run_domain_teachers(self, recipe: Recipe, splits: Sequence[Split]) -> Outcome:
-        scored = self._scorer.score(lambda s: recipe.teachers.replies(recipe.dataset.turns(s)), splits)
-        return self._outcome(scored, [])
-
     def _run_teacher(self, name: str) -> Outcome:
         recipe, dataset = self._recipe, self._dataset
         teacher = (
@@ -61,18 +54,14 @@ class Experiments:
             if name == "seq2seq"
             else recipe.teachers.universal
         )
-        scored = self._scorer.score(
-            lambda s: teacher_replies(teacher, dataset, dataset.turns(s)), DEV_AND_TEST
-        )
+        scored = self._scorer.score(lambda s: teacher_replies(teacher, dataset, dataset.turns(s)))
         return self._outcome(scored, read_curves(recipe.runs / name))
 
-    def _run_student(self, name: str, seed: int, splits: Sequence[Split]) -> Outcome:
+    def _run_student(self, name: str, seed: int) -> Outcome:
         recipe, folder = self._recipe, self._recipe.folder(name, seed)
         student, task = recipe.student(name, seed)
-        plain = self.score_bundle(recipe.export(student, task, seed, folder / "plain"), splits)
-        balanced = self.score_bundle(
-            recipe.export(task.balanced(student), task, seed, folder / "balanced"), splits
-        )
+        plain = self.score_bundle(recipe.export(student, task, seed, folder / "plain"))
+        balanced = self.score_bundle(recipe.export(task.balanced(student), task, seed, folder / "balanced"))
         return Outcome(
             corpus=self._dataset.fingerprint,
             scores=plain.standard,

@@ -14,8 +14,7 @@ from training.mtss.distillation import StudentTurn
 from training.mtss.export import served_replies
 from training.mtss.outcome import Scored
 
-DEV: Sequence[Split] = ("dev",)
-DEV_AND_TEST: Sequence[Split] = ("dev", "test")
+_SPLITS: Sequence[Split] = ("dev", "test")
 _BATCH_DIALOGUES = 32
 
 
@@ -24,10 +23,10 @@ class Scorer:
         self._corpus, self._dataset = corpus, dataset
         self._evaluators: dict[Split, Evaluator] = {}
 
-    def score(self, write: Callable[[Split], list[list[str]]], splits: Sequence[Split]) -> Scored:
+    def score(self, write: Callable[[Split], list[list[str]]]) -> Scored:
         """`write` gives the reply to each turn of a split, in order."""
         scored = Scored({}, {})
-        for split in (split for split in splits if self._dataset.splits[split]):
+        for split in (split for split in _SPLITS if self._dataset.splits[split]):
             labelled, in_order = self._dataset.splits[split], iter(write(split))
             replies = {name: [next(in_order) for _ in turns] for name, turns in labelled.items()}
             references = {name: [turn.reply for turn in turns] for name, turns in labelled.items()}
@@ -38,7 +37,7 @@ class Scorer:
             scored.original[split] = score_original(dialogues, database, replies, references)
         return scored
 
-    def score_bundle(self, bundle: Bundle, splits: Sequence[Split]) -> Scored:
+    def score_bundle(self, bundle: Bundle) -> Scored:
         """A student that reads only text, through its graphs."""
         if not is_text_only(bundle):
             raise ConciergeError(f"{bundle.folder} is not a student of the paper's kind, such as hred-paper.")
@@ -49,4 +48,4 @@ class Scorer:
             examples = [[StudentTurn(t.message, t.reply, t.reply) for t in turns] for turns in dialogues]
             return served_replies(generator, examples, _BATCH_DIALOGUES)
 
-        return self.score(write, splits)
+        return self.score(write)

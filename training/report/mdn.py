@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import mean
 
 from training.mdn.benchmarks import DOMAINS, BenchmarkName
-from training.mdn.config import Fusion, MdnConfig
-from training.mdn.setting import EPOCHS, Outcome, Setting
+from training.mdn.config import Fusion
+from training.mdn.setting import Outcome, Setting
 from training.report import published
 from training.report.files import read_results
 from training.report.markdown import command, table
@@ -16,17 +16,10 @@ from training.report.seeds import ENOUGH_RUNS, spread, standing
 _BENCHMARKS = {BenchmarkName.SMD: "SMD", BenchmarkName.MULTIWOZ: "the MultiWOZ subset"}
 _NETWORKS = {Fusion.NONE: "no domain encoders", Fusion.UNGROUPED: "ungrouped fusion", Fusion.GROUPED: "MDN"}
 _METRICS = {"bleu": "BLEU", "f1": "F1"}
-_UNRECORDED = "†"
 
 _METHOD = """\
 Test scores, as the mean ± the standard deviation over seeds. The training split is a rebuilt copy; see
 [MDN](mdn.md) for the method."""
-_FOOTNOTE = f"""\
-{_UNRECORDED} Holds a run whose processor was not recorded, and which is not known to repeat:
-the same seed can score several points otherwise on another processor."""
-_CHOICE = """\
-The setting is chosen by MDN's dev BLEU + F1 with seed 1.
-Only the default and the chosen one are shown on test."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +33,12 @@ class _Runs:
     def networks(self, setting: Setting) -> dict[Fusion, list[Outcome]]:
         return {fusion: runs for fusion in _NETWORKS if (runs := self.of(setting, fusion))}
 
-    def label(self, setting: Setting) -> str:
-        options = setting.options(self.benchmark)
-        return f"`{' '.join(options)}`" if options else "default"
-
-    def commands(self, *settings: Setting) -> str:
-        """One for each precision in which a setting was run."""
-        lines = []
-        for setting in settings:
-            for bf16 in (True, False):
-                if own := [o for o in self.outcomes if (o.setting, o.bf16) == (setting, bf16)]:
-                    lines.append(self._command(setting, own))
-        return command("\n".join(lines))
+    def commands(self, setting: Setting) -> str:
+        """One for each precision in which the setting was run."""
+        groups = (
+            [o for o in self.outcomes if (o.setting, o.bf16) == (setting, bf16)] for bf16 in (True, False)
+        )
+        return command("\n".join(self._command(setting, own) for own in groups if own))
 
     def _command(self, setting: Setting, outcomes: Sequence[Outcome]) -> str:
         fusions = {outcome.config.fusion for outcome in outcomes}
@@ -69,57 +56,33 @@ def mdn_section(results: Path) -> Iterator[str]:
     for benchmark, title in _BENCHMARKS.items():
         runs = _read(benchmark, results)
         if runs.outcomes:
-            yield from (f"## MDN on {title}", _METHOD, *_whole_data(runs))
-        for setting in sorted({o.setting for o in runs.outcomes if o.scarce}):
-            yield from _scarce_data(runs, setting)
+            yield from (f"## MDN on {title}", _METHOD)
+        for setting in sorted({o.setting for o in runs.outcomes}, key=lambda each: (each.scarce, each)):
+            if setting.scarce:
+                yield from _scarce_data(runs, setting)
+            else:
+                yield from (_test_table(runs, setting), _verdict(runs.networks(setting), benchmark))
+            yield runs.commands(setting)
 
 
 def setting_table(benchmark: BenchmarkName, setting: Setting, results: Path) -> str:
     """The table that holds the runs of one setting."""
     runs = _read(benchmark, results)
-    return _scarce_table(runs, setting) if setting.scarce else _test_table(runs, [setting])
+    return _scarce_table(runs, setting) if setting.scarce else _test_table(runs, setting)
 
 
 def _read(benchmark: BenchmarkName, results: Path) -> _Runs:
     return _Runs(benchmark, list(read_results(results, f"{benchmark}-*.json", Outcome).values()))
 
 
-def _whole_data(runs: _Runs) -> Iterator[str]:
-    default = Setting(MdnConfig.hops, EPOCHS[runs.benchmark])
-    tried = {
-        o.setting: o
-        for o in sorted(runs.outcomes, key=lambda o: o.setting)
-        if (o.config.fusion, o.seed, o.scarce) == (Fusion.GROUPED, 1, "")
-    }
-    chosen = max(
-        tried, key=lambda setting: tried[setting].dev["bleu"] + tried[setting].dev["f1"], default=default
-    )
-    shown = [setting for setting in dict.fromkeys((default, chosen)) if runs.networks(setting)]
-    if not shown:
-        return
-    yield _test_table(runs, shown)
-    if any(not o.processor for o in runs.outcomes if o.setting in shown):
-        yield _FOOTNOTE
-    for setting in shown:
-        yield f"Setting: {runs.label(setting)}. {_verdict(runs.networks(setting), runs.benchmark)}"
-    yield runs.commands(*shown)
-    if len(tried) > 1:
-        rows = [
-            (runs.label(setting) + _mark([o]) + " (chosen)" * (setting == chosen), o.dev["bleu"], o.dev["f1"])
-            for setting, o in tried.items()
-        ]
-        yield from (_CHOICE, table(("Setting", "Dev BLEU", "Dev F1"), rows))
-
-
-def _test_table(runs: _Runs, settings: Sequence[Setting]) -> str:
+def _test_table(runs: _Runs, setting: Setting) -> str:
     domains = DOMAINS[runs.benchmark]
     keys = (*_METRICS, *(f"{domain}_f1" for domain in domains))
     rows: list[Sequence[object]] = [
         (f"Paper: {name}", None, *figures) for name, figures in published.MDN[runs.benchmark].items()
     ]
     rows += [
-        (f"Here: {_NETWORKS[fusion]}, {runs.label(setting)}{_mark(own)}", len(own), *_cells(own, keys))
-        for setting in settings
+        (f"Here: {_NETWORKS[fusion]}", len(own), *_cells(own, keys))
         for fusion, own in runs.networks(setting).items()
     ]
     return table(("Model", "Runs", "BLEU", "F1", *(f"{domain.title()} F1" for domain in domains)), rows)
@@ -134,16 +97,12 @@ def _scarce_data(runs: _Runs, setting: Setting) -> Iterator[str]:
     )
     yield _scarce_table(runs, setting)
     yield _verdict(runs.networks(setting), None, f"{domain}_")
-    yield runs.commands(setting)
 
 
 def _scarce_table(runs: _Runs, setting: Setting) -> str:
-    keys, rows = [f"{setting.scarce}_{metric}" for metric in _METRICS], []
-    for fusion, own in runs.networks(setting).items():
-        whole = runs.of(setting._replace(scarce=""), fusion)
-        with_all = (f"{len(whole)}{_mark(whole)}" if whole else None, *_cells(whole, keys))
-        rows.append((_NETWORKS[fusion], len(own), *_cells(own, keys), *with_all))
-    return table(("Network", "Runs", "BLEU", "F1", "All data: runs", "All data: BLEU", "All data: F1"), rows)
+    keys, networks = [f"{setting.scarce}_{metric}" for metric in _METRICS], runs.networks(setting)
+    rows = [(_NETWORKS[fusion], len(own), *_cells(own, keys)) for fusion, own in networks.items()]
+    return table(("Network", "Runs", "BLEU", "F1"), rows)
 
 
 def _verdict(
@@ -172,7 +131,3 @@ def _verdict(
 
 def _cells(outcomes: Sequence[Outcome], keys: Sequence[str]) -> list[str]:
     return [spread([o.test[key] for o in outcomes if key in o.test]) for key in keys]
-
-
-def _mark(outcomes: Sequence[Outcome]) -> str:
-    return "" if all(outcome.processor for outcome in outcomes) else f" {_UNRECORDED}"

@@ -7,15 +7,7 @@ from statistics import mean
 from training.evaluation.original import DRAWS, OriginalScores
 from training.evaluation.standard import Scores
 from training.mtss.outcome import BundleOutcome, Outcome
-from training.mtss.runs import (
-    LAST_REPLY_TEACHERS,
-    PAPER_RUNS,
-    STUDENTS,
-    UNDISTILLED,
-    chosen_student,
-    first_seeds,
-    read_outcomes,
-)
+from training.mtss.runs import CHOSEN, PAPER_RUNS, STUDENTS, UNDISTILLED, read_outcomes
 from training.report import published
 from training.report.files import read_results
 from training.report.markdown import command, slashed, table
@@ -59,9 +51,8 @@ Inform / Success / BLEU of one run. Unlike the paper's model it is [balanced](tr
 placeholders are given their domain. Both are in its favour."""
 
 _CHOICE = """\
-Seed 1 of each student on dev, balanced. The distilled one with the best combined score is chosen. With one
-seed for each, the choice is partly chance.
-[Training](training.md#the-papers-experiments) has the commands."""
+The last row's weights, 0.5 and 0.05, and its teachers, which also read the reply before the message, were the
+best of five choices on dev. Each was tried with one seed, so that is partly chance."""
 
 _BALANCED = """\
 The students again, with their decoding [balanced](training.md#balancing) on training dialogues. The paper has
@@ -81,7 +72,7 @@ def mtss_section(results: Path, plot: str) -> Iterator[str]:
         yield from ("## The MTSS paper", _INTRODUCTION, *shipped)
     if not outcomes:
         return
-    runs = _by_model({name: outcome for name, outcome in outcomes.items() if "test" in outcome.scores})
+    runs = _by_model(outcomes)
 
     yield from ("### Table 3: all domains", command("concierge-train reproduce"))
     if missing := [f"`{name}`" for name in PAPER_RUNS if name not in outcomes]:
@@ -91,12 +82,10 @@ def mtss_section(results: Path, plot: str) -> Iterator[str]:
         for title, figures in published.TABLE_3.items()
     ]
     yield from (table(("Model", *_HEADINGS), rows), _DIFFERENCES)
-    yield from _choice(outcomes)
-    chosen = chosen_student(outcomes)
-    yield from ("### Table 5: does distillation help?", *_distillations(runs, chosen, balanced=False))
+    yield from ("### Table 5: does distillation help?", _CHOICE, *_distillations(runs, balanced=False))
     if any(outcome.balanced for outcome in outcomes.values()):
         yield from ("### Table 5 with balanced decoding", _BALANCED)
-        yield from _distillations(runs, chosen, balanced=True)
+        yield from _distillations(runs, balanced=True)
     yield "### Table 4: Inform / Success by domain"
     yield _by_domain(runs, _SYSTEMS, ("inform", "success"), published.TABLE_4_DOMAINS, published.TABLE_4)
     yield "### Table 1: BLEU / entity recall by domain"
@@ -130,29 +119,6 @@ def _shipped(results: Path) -> Iterator[str]:
         yield command("concierge-train score-paper --output results/mtss/shipped.json")
 
 
-def _choice(outcomes: Mapping[str, Outcome]) -> Iterator[str]:
-    if chosen := chosen_student(outcomes):
-        rows = [
-            (
-                f"`{name}`" + " (chosen)" * (name == chosen),
-                *(f"{weight:g}" for weight in STUDENTS[name][:2]),
-                f"{min(epoch.dev['loss'] for epoch in outcome.curves):.3f}",
-                *(getattr(outcome.balanced["dev"], metric) for metric in _METRICS),
-            )
-            for name, outcome in first_seeds(outcomes).items()
-        ]
-        yield from ("### Choosing the distillation weights", _CHOICE)
-        yield table(("Student", "Text", "Policy", "Loss", "Inform", "Success", "BLEU", "Combined"), rows)
-    if LAST_REPLY_TEACHERS in outcomes:
-        titles = {"teachers-individual": "The message", LAST_REPLY_TEACHERS: "The last reply too"}
-        dev = {title: outcomes[name].scores["dev"] for name, title in titles.items() if name in outcomes}
-        yield "The domain teachers on dev, by the text that they read:"
-        yield table(
-            ("Text", "Inform", "Success", "BLEU", "Entity recall"),
-            [(title, *_three(scores), scores.entity_recall) for title, scores in dev.items()],
-        )
-
-
 def _by_model(runs: Mapping[str, Outcome]) -> _Runs:
     models: dict[str, list[Outcome]] = {}
     for name, run in runs.items():
@@ -161,22 +127,20 @@ def _by_model(runs: Mapping[str, Outcome]) -> _Runs:
     return models
 
 
-def _distillations(runs: _Runs, chosen: str | None, *, balanced: bool) -> Iterator[str]:
+def _distillations(runs: _Runs, *, balanced: bool) -> Iterator[str]:
     titles = {name: title for title, name in _DISTILLATIONS.items()}
-    if chosen:
-        titles[chosen] = f"{titles.get(chosen, f'`{chosen}`')}, chosen on dev"
+    titles[CHOSEN] = f"`{CHOSEN}`, chosen on dev"
     rows = []
     for name, title in titles.items():
-        text, policy, last_reply = STUDENTS[name]
-        paper = () if last_reply else published.TABLE_5.get((text, policy), ())
+        paper = published.TABLE_5.get(STUDENTS[name][:2], ())
         rows.append(_row(title, runs.get(name, ()), paper, balanced=balanced))
     yield table(("Distillation", *_HEADINGS), rows)
 
     combined = {name: [s.combined for s in _test(runs.get(name, ()), balanced)] for name in titles}
     if (without := combined[UNDISTILLED]) and combined["hred-mtss"]:
         yield f"The paper's weights {_verdict(without, combined['hred-mtss'])} The paper reports +6.6."
-    if without and chosen and chosen != "hred-mtss" and combined[chosen]:
-        yield f"The chosen weights {_verdict(without, combined[chosen])}"
+    if without and combined[CHOSEN]:
+        yield f"The chosen weights {_verdict(without, combined[CHOSEN])}"
 
 
 def _test(outcomes: Sequence[Outcome], balanced: bool) -> list[Scores]:
