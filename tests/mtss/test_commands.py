@@ -5,11 +5,11 @@ from typer.testing import CliRunner
 
 from service.errors import ConciergeError
 from service.inference.bundle import load_bundle
+from tests.mtss.students import student_from_bundle
 from training.cli import app
 from training.data.corpus import load_corpus
 from training.mtss.dataset import with_last_reply
 from training.mtss.experiments import Experiments
-from training.mtss.graphs import student_from_bundle
 from training.mtss.recipe import Recipe
 
 

@@ -9,11 +9,11 @@ from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from service.inference.hred import HredGenerator
 from service.inference.hred_encoder import Prompt
 from service.text import tokenize
+from tests.mtss.students import student_from_bundle
 from training.data.corpus import load_corpus
 from training.data.delexicalise import Delexicaliser
 from training.mtss.distillation import StudentTask, StudentTurn
 from training.mtss.export import PARITY_TURNS, parity
-from training.mtss.graphs import student_from_bundle
 from training.mtss.student import StudentConfig
 
 

@@ -1,7 +1,7 @@
 """A student as two ONNX graphs, which are spelt out in the folder `onnx`.
 
 Tracing cannot express the decoder's loops. The graphs hold the student's weights unchanged, under PyTorch's
-names, so a bundle can be turned back into a student.
+names.
 """
 
 import re
@@ -9,22 +9,20 @@ from collections.abc import Sequence
 from importlib import resources
 from string import Template
 
-import msgspec
 import onnx
 import torch
 
-from service.inference.bundle import Bundle
 from service.inference.hred import MAX_REPLY_TOKENS
 from service.inference.vocabulary import END, START
 from training.export import assemble
-from training.mtss.student import Student, StudentConfig
+from training.mtss.student import Student
 
 _GRAPHS = ("encoder", "decoder")
 
 
 def student_graphs(student: Student, names: Sequence[str] = _GRAPHS) -> dict[str, onnx.ModelProto]:
     hidden = student.context.hidden_size
-    weights = {_identifier(name): weight for name, weight in student.state_dict().items()}
+    weights = {name.replace(".", "_"): weight for name, weight in student.state_dict().items()}
     # PyTorch stacks an LSTM's gates as input, forget, cell, output, and ONNX as input, output, forget, cell.
     weights["gate_order"] = torch.arange(4 * hidden).view(4, hidden)[[0, 3, 1, 2]].view(1, -1)
     blanks = {
@@ -41,22 +39,6 @@ def student_graphs(student: Student, names: Sequence[str] = _GRAPHS) -> dict[str
         used = set(re.findall(r"\w+", source))
         graphs[name] = assemble(source, {key: weight for key, weight in weights.items() if key in used})
     return graphs
-
-
-def student_from_bundle(bundle: Bundle) -> Student:
-    config = msgspec.convert(bundle.manifest.config["student"], StudentConfig)
-    student = Student(len(bundle.vocabulary("input")), len(bundle.vocabulary("output")), config)
-    weights = {
-        weight.name: torch.tensor(onnx.numpy_helper.to_array(weight))
-        for name in _GRAPHS
-        for weight in onnx.load_from_string(bundle.read(f"{name}.onnx")).graph.initializer
-    }
-    student.load_state_dict({name: weights[_identifier(name)] for name in student.state_dict()})
-    return student.eval()
-
-
-def _identifier(parameter: str) -> str:
-    return parameter.replace(".", "_")
 
 
 def _source(name: str) -> str:
