@@ -12,12 +12,21 @@ from service.dialogue.commands import (
     Browsing,
     Cancel,
     Constrain,
+    Either,
+    Fit,
     Give,
+    Note,
     Signal,
+    Then,
+    Total,
+    Unheld,
+    Vacancies,
     WrongWeekday,
 )
 from service.schema import Between, NoneOf, OpenAt
 from service.schema.constraints import exactly
+from tests.booking.towns import small_town
+from tests.dialogue.talk import FRIDAY, give, table, want
 from training.evaluation.session import Session
 from training.evaluation.simulation.judge import Judge
 from training.evaluation.simulation.mentions import Lexicon
@@ -37,9 +46,11 @@ ITALIAN, NORTH = Constrain("restaurant", "food", exactly("italian")), exactly("n
 @pytest.fixture(scope="module")
 def judged(town, understanding_agent):
     """The last reply's text after these messages, and a function that gives the faults of any other."""
-    agent, lexicon = replace(understanding_agent, fixed_now=datetime(2027, 3, 9, 8)), Lexicon(town)
+    usual = Lexicon(town)
 
-    def run(*messages):
+    def run(*messages, town=town):
+        agent = replace(understanding_agent, town=town, fixed_now=datetime(2027, 3, 9, 8))
+        lexicon = usual if town is usual.town else Lexicon(town)
         session = Session(agent, "templates")
         outcomes = [(session.send("hello", commands), session.bookings) for commands in messages]
 
@@ -174,3 +185,74 @@ def test_a_stop_in_a_name_or_a_quotation_ends_its_sentence(town, opening):
 def test_a_total_is_held_to_its_working(judged):
     text, faults = judged([INN, *ROOM])
     assert faults(planted(text, "£135", "£90")) == {"value"}
+    assert faults(planted(text, "£135 (3 nights", "£90 (2 nights")) == {"value"}
+    assert faults(planted(text, "£135 (3 nights at £45", "£150 (3 nights at £50")) == {"value"}
+
+
+def test_a_trips_total_is_held_to_each_price_and_to_its_sum(judged):
+    tickets = [*TRAIN, Book("train"), Give("train", "people", "2")]
+    text, faults = judged([INN, Book("hotel"), *ROOM], tickets, [Signal.YES], [Total()])
+    total = text.partition("that makes ")[2].split()[0]
+    assert faults(planted(text, total, "£135")) == {"value"}
+    assert faults(planted(text, "Milestone Inn", "Osier Park Hotel")) == {"value"}
+
+
+def test_what_a_row_costs_is_its_price_for_its_period(judged, inn):
+    text, faults = judged([INN, Ask("hotel", "price_per_night")])
+    assert faults(planted(text, "£45", f"£{inn['stars'][0]:g}")) == {"value"}
+    assert faults(planted(text, "a night", "a week")) == {"value"}
+
+
+def test_each_listed_row_keeps_its_own_values(judged):
+    text, faults = judged([*want("hotel", area="north"), Browse("hotel", Browsing.LIST)])
+    assert faults(planted(text, "£150", "£45")) == {"value"}
+    assert faults(planted(text, "2-star", "4-star")) == {"value"}
+
+
+def test_a_count_of_alternatives_is_of_both(judged):
+    text, faults = judged([Either("restaurant", ({"food": exactly("thai")}, {"area": NORTH})), COUNT])
+    assert "count" in faults(planted(text, " or restaurants in the north", ""))
+
+
+def test_a_note_is_told_in_the_words_that_are_kept(judged):
+    order = [*table(), Note("Ann has 2 allergies. Thanks")]
+    text, faults = judged(order)
+    assert faults(planted(text, " (note: “Ann has 2 allergies. Thanks”)", "")) == {"read-back"}
+    text, faults = judged(order, [Signal.YES], [Note("A high chair")], [Signal.YES])
+    assert faults(planted(text, "2 allergies", "no allergies")) == {"booking"}
+
+
+def test_a_clash_and_what_is_to_come_are_held_to_their_bookings(judged):
+    text, faults = judged(table(), table("jade lantern"))
+    assert faults(text.replace("18:00", "18:30", 1)) == {"booking"}
+    text, faults = judged([*table(), Then(), Book("hotel"), INN])
+    assert faults(planted(text, "Milestone Inn", "Osier Park Hotel")) == {"value"}
+
+
+def test_a_quotation_from_a_listing_is_in_it(judged, town):
+    row = town.find("restaurant", {"name": exactly("amber palace")})[0]
+    words = "Rich Mughal cooking under chandeliers."
+    text, faults = judged([Unheld("restaurant", "grand", False, fits=(Fit(row.key, words),))])
+    assert faults(planted(text, "chandeliers", "9 stars")) == {"value"}
+
+
+def test_a_time_on_a_twelve_hour_clock_keeps_its_half_of_the_day(judged, town):
+    american = replace(town, locale="en_US")
+    text, faults = judged(table(), town=american)
+    assert "booking" in faults(planted(text, "6:00 PM", "6:00 AM"))
+    text, faults = judged(
+        [*want("restaurant", name="forno rosso"), Ask("restaurant", "openhours")], town=american
+    )
+    assert faults(planted(text, "12:00 PM", "12:00 AM")) == {"value"}
+
+
+def test_free_and_full_times_are_held_to_the_bookings(judged):
+    filling, town = table("Olive", people="6", time="18:00"), small_town()
+    asking = [*want("restaurant", name="Olive"), Vacancies("restaurant"), *give("restaurant", date=FRIDAY)]
+    text, faults = judged(filling, [Signal.START_OVER], asking, town=town)
+    assert faults(planted(text, "19:30", "19:00")) == {"room"}
+    assert faults(planted(text, "Olive", "Fig")) == {"room"}
+    text, faults = judged(filling, table("Olive", time="19:00"), town=town)
+    assert faults(planted(text, "at 19:00", "at 20:00")) == {"room"}
+    text, faults = judged(table("Fig", people="5"), town=town)
+    assert faults(planted(text, "up to 4", "up to 3")) == {"room"}

@@ -10,6 +10,7 @@ import pytest
 from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Shift, Signal, Sort, Unheld
 from service.schema import Between, NoneOf, OneOf
 from service.schema.constraints import exactly
+from tests.booking.towns import small_town
 from training.evaluation.session import Session
 from training.evaluation.simulation.goal import Task, matching
 from training.evaluation.simulation.intention import Utterance
@@ -76,6 +77,15 @@ def test_drawn_goals_can_all_be_reached(town, understanding_agent, split):
     assert {NoneOf, OneOf, Between} <= {type(wish) for task in tasks for wish in task.wishes.values()}
     for twist in ("unheld", "aside", "change", "cancels"):
         assert any(getattr(task, twist) for task in tasks), twist
+
+
+def test_it_makes_do_where_a_venue_has_no_room(understanding_agent):
+    crowd = demanding_users(town := small_town(), "dev", 40, 0)
+    users = converse(replace(understanding_agent, town=town), "templates", crowd, is_understood=True)
+    assert summarise(users).failures == {}
+    assert any(
+        act.move == "no_room" for user in users for e in user.exchanges for act in e.outcome.reply.acts
+    )
 
 
 def test_a_wrong_read_back_is_corrected_before_the_yes(pursue, hotel):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from service.booking.record import Booking
+from service.booking.record import Booking, Request
 from service.database import Row, Town
 from service.schema import NO, YES, Domain, Field, Kind, Role, Value
 from service.schema.calendar import DATE_KEY
@@ -13,7 +13,10 @@ from training.evaluation.simulation.mentions import Mention, Reading, comparable
 
 _REFERENCE = Field("reference", Kind.TEXT, "reference number")
 _LAST_DAY = Field("until", Kind.DATE, "day of leaving")
+COSTS = re.compile(r"\bcost(?:s|ing)(?: [£$€])?$")
+_PERIOD = re.compile(r"\b(night|hour|da(?=y|ily)|week|month)")
 _ROLE_CUES = {
+    Role.PRICE: COSTS,
     Role.ORIGIN: re.compile(r"\bfrom$"),
     Role.DESTINATION: re.compile(r" to$"),
     Role.DEPARTS: re.compile(r"\b(?:leav|depart)\w+ at$"),
@@ -31,7 +34,6 @@ class Subject:
     domain: Domain
     facts: Mapping[Field, Collection[Value]]
     row: Row | None
-    booking: Booking | None = None
 
 
 def of_row(town: Town, row: Row) -> Subject:
@@ -40,16 +42,18 @@ def of_row(town: Town, row: Row) -> Subject:
     return Subject(domain, facts, row)
 
 
-def of_booking(town: Town, booking: Booking) -> Subject:
+def of_booking(town: Town, booking: Booking | Request) -> Subject:
     domain, row = town.schema[booking.domain], town.row(booking.row or "")
-    facts = {**(of_row(town, row).facts if row else {}), _REFERENCE: {comparable(booking.reference)}}
+    facts = {**(of_row(town, row).facts if row else {}), _REFERENCE: {comparable(booking.reference or "")}}
+    if domain.name and booking.name:
+        facts.setdefault(domain.name, {comparable(booking.name)})
     for key, value in booking.details.items():
         if field := domain.details.get(key) or domain.fields.get(key) or domain.field_for(Role.DATE):
             facts[field] = {comparable(value)}
-    if (nights := domain.detail_for(Role.NIGHTS)) and DATE_KEY in booking.details:
+    if (nights := domain.detail_for(Role.NIGHTS)) and {DATE_KEY, nights.key} <= booking.details.keys():
         last = date.fromisoformat(booking.details[DATE_KEY]) + timedelta(int(booking.details[nights.key]))
         facts[_LAST_DAY] = {last.isoformat()}
-    return Subject(domain, facts, row, booking)
+    return Subject(domain, facts, row)
 
 
 def bears_on(mention: Mention, domain: Domain) -> bool:
@@ -107,7 +111,10 @@ def _meant(mention: Mention, subject: Subject) -> list[Field]:
         for field in every
         if field.role in _ROLE_CUES and _ROLE_CUES[field.role].search(f" {mention.before}")
     ]
-    return [field for field in labelled or counted or placed or fields if field in subject.facts]
+    meant = [field for field in labelled or counted or placed or fields if field in subject.facts]
+    if rate := COSTS.search(mention.before) and re.match(rf"(?:\w+ )?an? {_PERIOD.pattern}", mention.after):
+        return [field for field in meant if _PERIOD.findall(field.label) in ([], [rate[1]])]
+    return meant
 
 
 def _label_holds(mention: Mention, label: Reading, subject: Subject) -> bool:

@@ -1,16 +1,16 @@
 """Holds each sentence of a reply's text against the town's rows and the bookings."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from service.agent.turn import Reply
-from service.booking.record import Booking
-from service.dialogue.acts import Act, Move
+from service.booking.record import Booking, Request
+from service.database import Row
+from service.dialogue.acts import Act, Move, read_back
 from service.schema import NO, YES, Between, Constraint, Domain, Kind, NoneOf, OneOf, OpenAt, Shape, Value
 from service.schema.calendar import WEEKDAYS
-from training.evaluation.simulation import claims
+from training.evaluation.simulation import claims, room, totals
 from training.evaluation.simulation.claims import Subject
 from training.evaluation.simulation.goal import matching
 from training.evaluation.simulation.mentions import Lexicon, Mention, Reading, Sentence, comparable, is_name
@@ -29,20 +29,21 @@ _ANNOUNCED = re.compile(
     r"\b(?:i have|i've|is) (?:successfully )?(booked|made|changed|cancelled)\b|you now have"
 )
 _REPORTED = re.compile(r"\bis confirmed|already have|has been cancelled")
+_CLASHING = re.compile(r"\b(?:clash|overlap) with\b")
+_QUEUED = re.compile(r"\b(?:see to|come to)\b")
 _PROPOSED = re.compile(r"\b(?:to|can) (?:book|make|change|cancel)\b")
 _NO_FACT = re.compile(
     r"emergency|in the past|already passed|timetable|can only book|has to be for|such as|can help|can ask me"
     r"|calendar|can't book|able to book|straight line|i just need|you can tell me|please give me|isn't valid"
 )
 _NEGATION = re.compile(r"\b(?:not|other than|outside|except)\b")
-_AMOUNT = r"\d[\d,]*(?:\.\d+)?"
-_WORKED = re.compile(rf"comes to \D?({_AMOUNT})[^(.;]*\(([^)]+)\)")
+_NOTE = re.compile(r"note: “(.*?)”(?=[;)])")
 _NAMESAKES = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    kind: str  # value, count, no match, ignorance, hours, booking or read-back
+    kind: str  # value, count, no match, ignorance, hours, room, booking or read-back
     detail: str
 
 
@@ -64,25 +65,34 @@ class Judge:
         self, message: str, reply: Reply, bookings: Mapping[str, Booking], written: Sequence[Booking]
     ) -> list[Fault]:
         self._messages += f" {' '.join(message.casefold().split())}"
-        requests = [act.request for act in reply.acts if act.move is Move.READ_BACK and act.request]
+        requests = read_back(reply.acts)
         searches = [act for act in reply.acts if act.move in (Move.COUNT, Move.NO_MATCH)]
-        details = [*(each.details for each in bookings.values()), *(each.details for each in requests)]
+        rooms = [act for act in reply.acts if act.move in (Move.FREE_TIMES, Move.NO_ROOM, Move.LEFT_OUT)]
+        details = [each.details for each in (*bookings.values(), *_requests(reply.acts))]
         others = [*bookings, *(text for each in details for text in each.values())]
         others += [row.name for row in reply.rows]
-        wished = {value for act in searches for wish in act.wanted.values() for value in _values(wish)}
+        wished = {value for act in searches for _, wish in _wishes(act) for value in _values(wish)}
         others += [value for value in wished - {YES, NO} if isinstance(value, str)]
-        sentences = self._lexicon.read(self._own_words(reply.text), others)
-        self.stated = {value for sentence in sentences for value in _stated(sentence)}
+        sentences, notes = self._lexicon.read(self._own_words(reply), others), _NOTE.findall(reply.text)
+        self.stated = {*map(comparable, notes), *(value for each in sentences for value in _stated(each))}
         self.stated_so_far |= self.stated
 
-        faults = list(_sum_faults(reply.text))
+        faults = [Fault("value", each) for each in totals.mistakes(reply.text, requests)]
+        faults += [Fault("booking", f"none has the note {note}") for note in notes if note not in others]
         for sentence in sentences:
-            if _ANNOUNCED.search(sentence.words) or _REPORTED.search(sentence.words):
+            if any(each.search(sentence.words) for each in (_ANNOUNCED, _REPORTED, _CLASHING)):
                 faults += self._booking_faults(sentence, bookings, written)
             elif _PROPOSED.search(sentence.words):
+                prices = [each for each in sentence.mentions if claims.COSTS.search(each.before)]
+                faults += self._request_faults(sentence, prices, requests)
                 self._subjects = [claims.of_booking(self._town, each) for each in bookings.values()]
+            elif _QUEUED.search(sentence.words):
+                faults += self._request_faults(sentence, sentence.mentions, _requests(reply.acts))
+            elif rooms and room.is_about_room(sentence):
+                faults += self._room_faults(sentence, rooms.pop(0), bookings)
             elif _is_about_search(sentence):
-                faults += self._search_faults(sentence, searches.pop(0) if searches else None)
+                search = searches.pop(0) if searches else None
+                faults += self._search_faults(sentence, search, reply.acts, bookings)
             elif _is_about_calendar(sentence):
                 faults += _calendar_faults(sentence)
             elif not _NO_FACT.search(sentence.words):
@@ -102,10 +112,16 @@ class Judge:
                 faults.append(Fault("read-back", f"it leaves out {', '.join(missing)}"))
         return faults
 
-    def _own_words(self, text: str) -> str:
-        """The reply less what it quotes truly: the user, and the operator's answers and contact."""
+    def _own_words(self, reply: Reply) -> str:
+        """The text less its sums and notes, and what it quotes truly: the user, the operator and a row."""
+        text = totals.as_prices(_NOTE.sub("note", reply.text))
         for quote in filter(None, (self._town.contact, *(entry.answer for entry in self._town.faq))):
             text = text.replace(quote, "that.")
+        for act in (each for each in reply.acts if each.move is Move.FITS):
+            row = self._town.row(act.rows[0])
+            prose = [*(row.record.values() if row else ()), *(entry.answer for entry in self._town.faq)]
+            if any(act.texts[0] in str(each) for each in prose):
+                text = text.replace(f"“{act.texts[0]}”", "that.")
         return _QUOTED.sub(lambda found: _in_place_of(found) if self._is_echo(found) else found[0], text)
 
     def _is_echo(self, found: re.Match[str]) -> bool:
@@ -125,7 +141,21 @@ class Judge:
         if not self._subjects:
             yield Fault("booking", f"no booking is as this says: {_said(sentence)}")
 
-    def _search_faults(self, sentence: Sentence, act: Act | None) -> Iterator[Fault]:
+    def _request_faults(
+        self, sentence: Sentence, mentions: Sequence[Mention], requests: Sequence[Request]
+    ) -> Iterator[Fault]:
+        subjects = [claims.of_booking(self._town, each) for each in requests]
+        for mention in (m for m in mentions if not any(claims.holds(m, each) for each in subjects)):
+            yield Fault("value", f"{mention.text}, in: {_said(sentence)}")
+
+    def _room_faults(self, sentence: Sentence, act: Act, bookings: Mapping[str, Booking]) -> Iterator[Fault]:
+        rows = filter(None, map(self._town.row, act.rows))
+        if not all(room.is_true(sentence, self._town, row, bookings) for row in rows):
+            yield Fault("room", _said(sentence))
+
+    def _search_faults(
+        self, sentence: Sentence, act: Act | None, acts: Sequence[Act], bookings: Mapping[str, Booking]
+    ) -> Iterator[Fault]:
         is_denial = bool(_NO_ROWS.search(sentence.words))
         kind = "no match" if is_denial else "count"
         if act is None or act.domain is None:
@@ -136,12 +166,12 @@ class Judge:
         count = (
             0 if is_denial else float(number.text.replace(",", "")) if number and _is_number(number) else 1
         )
-        described = {part for key, wish in act.wanted.items() for part in _parts(domain, key, wish)}
+        described = {part for key, wish in _wishes(act) for part in _parts(domain, key, wish)}
         # "Vegetarian food" may be a flag's label, and is also how a cuisine is said.
         stated |= {each.removesuffix(" food") for each in stated if isinstance(each, str)}
         if unsaid := described - stated:
             yield Fault(kind, f"it is true only of {unsaid}, which goes unsaid")
-        if any(isinstance(wish, NoneOf) for wish in act.wanted.values()) != bool(
+        if any(isinstance(wish, NoneOf) for _, wish in _wishes(act)) != bool(
             _NEGATION.search(sentence.words)
         ):
             yield Fault(kind, f"an exclusion is turned round: {_said(sentence)}")
@@ -153,15 +183,20 @@ class Judge:
             )
             if is_claim and values.isdisjoint(described):
                 yield Fault(kind, f"{mention.text} was not searched for")
-        if count != (found := self._count(domain, act.wanted)):
-            yield Fault(kind, f"{found} rows match")
+        found = [self._rows(domain, act.wanted | each) for each in act.either or [{}]]
+        rows = with_room = {row for each in found for row in each} if act.either else found[0]
+        for left_out in (each for each in acts if each.move is Move.LEFT_OUT and each.domain == domain.key):
+            places = room.places_left(self._town, domain, bookings)
+            with_room = [row for row in rows if not places.obstacle(row, left_out.alternatives[0])]
+        if not len(with_room) <= count <= len(rows):
+            yield Fault(kind, f"{len(rows)} rows match")
         self._subjects = []
 
-    def _count(self, domain: Domain, wanted: Mapping[str, Constraint]) -> int:
+    def _rows(self, domain: Domain, wanted: Mapping[str, Constraint]) -> Sequence[Row]:
         is_route = all(domain.fields[key].kind in (Kind.PLACE, Kind.DATE) for key in wanted)
         if domain.shape is Shape.TIMETABLE and is_route:
-            return len(self._town.find(domain.key, wanted))
-        return len(matching(self._town, domain, wanted))
+            return self._town.find(domain.key, wanted)
+        return matching(self._town, domain, wanted)
 
     def _row_faults(self, sentence: Sentence, acts: Sequence[Act]) -> Iterator[Fault]:
         named = [each for each in sentence.mentions if self._is_naming(each, acts)]
@@ -227,12 +262,12 @@ def _in_place_of(quote: re.Match[str]) -> str:
     return "that." if quote[1].endswith(tuple(".?!")) else "that"
 
 
-def _sum_faults(text: str) -> Iterator[Fault]:
-    """Whether each total is what its working comes to."""
-    for amount, working in _WORKED.findall(text):
-        factors = [float(each.replace(",", "")) for each in re.findall(_AMOUNT, working)]
-        if not math.isclose(math.prod(factors), float(amount.replace(",", ""))):
-            yield Fault("value", f"{working} does not come to {amount}")
+def _requests(acts: Sequence[Act]) -> list[Request]:
+    return [act.request for act in acts if act.request]
+
+
+def _wishes(act: Act) -> list[tuple[str, Constraint]]:
+    return [item for wanted in (act.wanted, *act.either) for item in wanted.items()]
 
 
 def _is_number(mention: Mention) -> bool:

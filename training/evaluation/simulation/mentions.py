@@ -22,10 +22,11 @@ _DATE = re.compile(
 )
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)")
+_TWELVE_HOUR = re.compile(r"\b(\d\d?):(\d\d) ([ap])m\b", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\(\d\)")
 _GOES_ON = re.compile(r"\.*\s*[a-z\u00df-\u00ff]|\.")  # after a stop within a name
 _SPELT = (Kind.NAME, Kind.PLACE, Kind.CHOICE, Kind.TEXT, Kind.HOURS)
-_NOT_NAMES = frozenset({"I", "I'm", "I've", "English"})
+_NOT_NAMES = frozenset({"I", "I'm", "I've", "I'll", "English"})
 
 Words = tuple[str, ...]
 
@@ -60,7 +61,18 @@ def comparable(value: Value) -> Value:
 
 
 def _words(text: str) -> Words:
-    return tuple(token.casefold() for token in _TOKEN.findall(text.replace("_", " ").rstrip(".")))
+    return tuple(map(_folded, _TOKEN.findall(_plain(text).rstrip("."))))
+
+
+def _plain(text: str) -> str:
+    """With "7:30 PM" as "19:30"."""
+    return _TWELVE_HOUR.sub(
+        lambda time: f"{int(time[1]) % 12 + 12 * (time[3] in 'pP'):02}:{time[2]}", text.replace("_", " ")
+    )
+
+
+def _folded(token: str) -> str:
+    return str(comparable(token)) if _CLOCK.fullmatch(token) else token.casefold()
 
 
 class Lexicon:
@@ -92,8 +104,8 @@ class Lexicon:
         """`others` are values that no table holds, such as a reference, and the names to expect."""
         spelt = [(other + ending, other) for other in others for ending in ("s", "") if other]
         extra = {words: comparable(other) for text, other in spelt if (words := _words(text))}
-        tokens = list(_TOKEN.finditer(text := _LIST_NUMBER.sub(";", text.replace("_", " "))))
-        folded = tuple(token[0].casefold() for token in tokens)
+        tokens = list(_TOKEN.finditer(text := _LIST_NUMBER.sub(";", _plain(text))))
+        folded = tuple(_folded(token[0]) for token in tokens)
         dates = {found.start(): found for found in _DATE.finditer(text)}
         sentences: list[list[str | Mention]] = [[]]
         position = 0

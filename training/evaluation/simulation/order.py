@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from service.booking.places import Obstacle
 from service.booking.record import Action, Request
 from service.database import Row
 from service.dialogue.acts import Act, Move
 from service.dialogue.commands import Book, Cancel, Change, Command, Give, Shift, Signal, Which
 from service.schema import Domain, Kind, Shape
+from service.schema.details import PEOPLE
 from training.evaluation.simulation.intention import Intention
 from training.evaluation.simulation.mentions import comparable
 
@@ -54,6 +56,23 @@ class Order:
         self.altered += (give.detail,) if self.action is Action.CHANGE else ()
         self.untold = [each for each in self.untold if isinstance(each, Shift) or each.detail != give.detail]
         self.untold.append(give)
+
+    def make_do(self, acts: Sequence[Act]) -> None:
+        """With no room for just what it wants, it takes the first alternative, or brings fewer."""
+        for refusal in (act for act in acts if act.move is Move.NO_ROOM and act.domain == self.domain.key):
+            if refusal.texts == (Obstacle.PARTY.name,):
+                is_mine = int(self.details.get(PEOPLE.key, 0)) > (refusal.count or 0)
+                others = [{PEOPLE.key: str(refusal.count)}]
+            else:
+                refused, others = refusal.alternatives[:1], list(acts[-1].alternatives)
+                is_mine = all(self.details.get(k, v) == v for each in refused for k, v in each.items())
+            for key, value in others[0].items() if is_mine and others else ():
+                self.alter(Give(self.domain.key, key, value))
+
+    def is_moot(self, acts: Sequence[Act]) -> bool:
+        """Making do can bring a change back to what the booking holds already."""
+        held = (act.request for act in acts if act.move is Move.ALREADY_BOOKED and act.request)
+        return any(each.reference == self.reference and not self.wrong_details(each) for each in held)
 
     def intention(self, acts: Sequence[Act]) -> Intention:
         """What moves the order on after a reply that reads nothing back."""

@@ -121,6 +121,7 @@ class User:
     def _ordering(self, order: Order, task: Task) -> Intention:
         if any(act.move is Move.CLOSED for act in self._acts):
             self._keep_to_hours(order)
+        order.make_do(self._acts)
         if task.aside and self._acts[-1].move in _MID_BOOKING:
             return Intention(task.domain, task.aside)
         if not (requests := self._read_back):
@@ -171,6 +172,7 @@ class User:
             self._begin(order)
             while not order.is_done:
                 self._say(self._ordering(order, Task(task.domain)))
+                order.is_done |= action is Action.CHANGE and order.is_moot(self._acts)
 
     def _which(self, order: Order) -> Which:
         """Any words that pick out this booking from the user's others."""
