@@ -27,10 +27,15 @@ def room_topics(town: Town, domain: Domain, act: Act, rows: Sequence[Row]) -> It
     elif rows:
         yield single("room", _reason(town, domain, act, facts.name_of(town, domain, rows[0].name)))
     elif act.move is Move.LEFT_OUT:
-        yield single("room", say("those with no room {}", _when(town, domain, act.alternatives[0])))
+        yield single("room", _for_occasion("those with no room", town, domain, act))
     else:
-        pattern = "it has no room {}" if act.count == 1 else "none of them has room {}"
-        yield single("room", say(pattern, _when(town, domain, act.alternatives[0])))
+        words = "it has no room" if act.count == 1 else "none of them has room"
+        yield single("room", _for_occasion(words, town, domain, act))
+
+
+def _for_occasion(words: str, town: Town, domain: Domain, act: Act) -> Phrase:
+    """A search of events may have no details to say."""
+    return joined([literal(words), *bookings.details(town, domain, act.alternatives[0])])
 
 
 def _when(town: Town, domain: Domain, details: Mapping[str, str]) -> Phrase:

@@ -10,6 +10,7 @@ from service.dialogue.commands import (
     Change,
     Pick,
     Retract,
+    Seek,
     Signal,
     Then,
     Vacancies,
@@ -279,6 +280,23 @@ def test_two_that_are_ordered_together_do_not_share_one_place(guest):
     assert talk.pending.details["time"] == "18:00"
     assert talk.say(Signal.YES) == "done no_room ask_alternative"
     assert len(guest(table("Fig"), Then(), room(), allowance=1).state.pending) == 1
+
+
+def test_a_search_leaves_out_the_events_that_are_sold_out(guest):
+    def buy(people, showing):
+        talk = guest(Book("event"), Pick("event", showing.key), give("event", people=people))
+        assert talk.say(Signal.YES).startswith("done")
+
+    first, second = small_town().rows("event")
+    buy("3", first)
+    talk = guest(Seek("event"))
+    assert talk.text.startswith("I've left out those with no room. ")
+    assert talk.rows("offer") == [second]
+    buy("2", second)
+    assert guest(Seek("event")).rows("offer") == [second]
+    assert "none of them has room for 2 people." in guest(Seek("event"), give("event", people="2")).text
+    buy("1", second)
+    assert "none of them has room." in guest(Seek("event")).text
 
 
 def test_each_event_has_places_of_its_own(guest):

@@ -6,26 +6,10 @@ from service.booking.record import Request
 from service.database import Row
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.schema import Between, OneOf, OpenAt, Role
+from service.schema import OpenAt, Role
 from service.schema.calendar import DATE_KEY
 from service.schema.details import TIME
 from service.schema.slots import visit
-
-
-def occasion(row: Row | None, turn: DomainTurn) -> dict[str, str]:
-    """An event's date and time. Of a longer run, the date is missing until the search leaves one day."""
-    field = turn.domain.dates
-    if not (row and field and (days := row.facts.get(field.key))):
-        return {}
-    first, last = str(days[0]), str(days[-1])
-    first = min(max(first, turn.situation.now.date().isoformat()), last)
-    match turn.frame.constraints.get(field.key):
-        case OneOf([str(day)]) if first <= day <= last:
-            first = last = day
-        case Between(low, high) if str(low or first) <= last and first <= str(high or last):
-            first, last = max(first, str(low or first)), min(last, str(high or last))
-    time = row.value(turn.domain.field_for(Role.TIME))
-    return ({DATE_KEY: first} if first == last else {}) | ({TIME.key: str(time)} if time else {})
 
 
 def hindrance(row: Row | None, request: Request, turn: DomainTurn) -> Plan | None:

@@ -13,10 +13,11 @@ from service.database import Row
 from service.dialogue.acts import Act, Plan
 from service.dialogue.outing import carried_over, clash_with
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.dialogue.policy.hindrances import caveats, hindrance, occasion
+from service.dialogue.policy.hindrances import caveats, hindrance
 from service.dialogue.policy.objections import Objection, objection_to
 from service.dialogue.policy.searches import subject
 from service.dialogue.policy.times import is_in_the_night, next_date, settled, time_key
+from service.dialogue.room import occasion
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft
 from service.dialogue.update import Update
@@ -100,7 +101,7 @@ def _placed(proposal: Proposal, changing: Booking | None, turn: DomainTurn) -> P
 def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
     domain, state, situation = turn.domain, turn.update.state, turn.situation
     given, inferred = details_of(domain, turn.frame.details), carried_over(domain, state, situation)
-    inferred |= occasion(row, turn)
+    inferred |= occasion(row, domain, turn.frame, situation.now)
     details = _dated(given | inferred | _journey(row, turn), turn)
     missing = draft.retracted or _missing(domain, details)
     if not missing and DATE_KEY in domain.details and DATE_KEY not in details:
@@ -117,7 +118,8 @@ def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
 def _change(draft: Draft, booking: Booking, row: Row | None, turn: DomainTurn) -> Proposal:
     """A detail that the draft leaves empty is taken off the booking."""
     present, new_row = booking.request(Action.CHANGE), None if draft.row else row
-    altered = _dated(draft.details | _journey(new_row, turn) | occasion(row, turn), turn)
+    when = occasion(row, turn.domain, turn.frame, turn.situation.now)
+    altered = _dated(draft.details | _journey(new_row, turn) | when, turn)
     details = {key: value for key, value in overlaid(turn.domain, present.details, altered).items() if value}
     if altered.keys() & {DATE_KEY, time_key(details, turn)}:
         details = settled(details, turn)

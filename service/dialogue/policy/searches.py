@@ -6,7 +6,7 @@ from itertools import islice
 
 from service.database import Row
 from service.dialogue.acts import Ending, Move, Plan
-from service.dialogue.commands import Ask, Browsing
+from service.dialogue.commands import Ask, Browsing, Seek
 from service.dialogue.comparison import FEW
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hints import hint
@@ -168,13 +168,15 @@ def _impossible_journey(turn: DomainTurn) -> Plan | None:
 def _left_out(turn: DomainTurn) -> list[Plan]:
     """So that a count is true. It is said when the search or its time is new."""
     when = when_wanted(turn.domain, turn.frame.details)
-    is_due = turn.search.full and (turn.says.searches or turn.given)
+    is_due = turn.search.full and (turn.says.searches or turn.says.has(Seek) or turn.given)
     return [Plan((turn.act(Move.LEFT_OUT, alternatives=(when,)),))] if is_due else []
 
 
 def _all_full(turn: DomainTurn) -> Plan:
     when, time = when_wanted(turn.domain, turn.frame.details), turn.domain.detail_for(Role.TIME)
     refusal = turn.act(Move.NO_ROOM, alternatives=(when,), count=len(turn.search.matches))
+    if turn.domain.dates:
+        return Plan.telling(count(turn), refusal)
     question = turn.act(Move.ASK_DETAIL, details=(time.key if time and time.key in when else DATE_KEY,))
     return Plan.asking(count(turn), refusal, question)
 
