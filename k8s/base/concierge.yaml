@@ -48,6 +48,12 @@ spec:
                 secretKeyRef: {name: concierge, key: redis-password}
             - name: CONCIERGE_STORE
               value: redis://:$(REDIS_PASSWORD)@redis:6379
+            - name: CONCIERGE_NOTIFY_URLS
+              valueFrom:
+                secretKeyRef: {name: concierge, key: notify-urls, optional: true}
+            - name: CONCIERGE_SMTP_URL
+              valueFrom:
+                secretKeyRef: {name: concierge, key: smtp-url, optional: true}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

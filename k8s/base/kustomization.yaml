@@ -15,3 +15,4 @@ configMapGenerator:
       - CONCIERGE_SITE_KEYS= # OWNER:KEY, with an owner from `api-keys`
       - CONCIERGE_TRUSTED_PROXIES= # the network of the ingress controller's pods
       - CONCIERGE_REVIEW_TTL_SECONDS=
+      - CONCIERGE_MAIL_FROM= # needed if the secret has `smtp-url`: see docs/notifications.md

@@ -1,6 +1,5 @@
 """The rendered manifests, applied to a kube-apiserver of our own. With no kubelet, no container starts."""
 
-import re
 import secrets
 import ssl
 from contextlib import ExitStack
@@ -11,6 +10,7 @@ import redis
 import trustme
 import yaml
 
+from tests.deploy.containers import expand, pod_variables
 from tests.deploy.tools import ROOT, CommandError, daemon, run
 from tests.processes import free_port
 
@@ -144,18 +144,8 @@ def test_the_containers_settings_make_a_working_service(start_redis, start_serve
     secret = {"api-keys": f"shop:{secrets.token_hex()}", "redis-password": secrets.token_hex()}
     service, store = (pod["spec"]["containers"][0] for pod in pods(render("base")))
 
-    def expand(text, env):
-        return re.sub(r"\$\((\w+)\)", lambda reference: env[reference[1]], text)
-
-    def variables(container):
-        env = {}
-        for entry in container["env"]:
-            value = entry.get("value") or secret[entry["valueFrom"]["secretKeyRef"]["key"]]
-            env[entry["name"]] = expand(value, env)
-        return env
-
-    port = start_redis(*(expand(option, variables(store)) for option in store["args"][1:])).port
-    env = variables(service)
+    port = start_redis(*(expand(option, pod_variables(store, secret)) for option in store["args"][1:])).port
+    env = pod_variables(service, secret)
     env["CONCIERGE_STORE"] = env["CONCIERGE_STORE"].replace("@redis:6379", f"@127.0.0.1:{port}")
     with redis.from_url(env["CONCIERGE_STORE"]) as client:
         config = client.config_get("*")
