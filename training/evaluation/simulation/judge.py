@@ -68,7 +68,9 @@ class Judge:
         requests = read_back(reply.acts)
         searches = [act for act in reply.acts if act.move in (Move.COUNT, Move.NO_MATCH)]
         rooms = [act for act in reply.acts if act.move in (Move.FREE_TIMES, Move.NO_ROOM, Move.LEFT_OUT)]
-        details = [each.details for each in (*bookings.values(), *_requests(reply.acts))]
+        details = [each.details for each in bookings.values()] + [
+            each.details for each in _requests(reply.acts)
+        ]
         others = [*bookings, *(text for each in details for text in each.values())]
         others += [row.name for row in reply.rows]
         wished = {value for act in searches for _, wish in _wishes(act) for value in _values(wish)}
