@@ -9,7 +9,7 @@ from service.booking.diary import EVERY_VENUE, Diary, Hold, Period, VenueDay, ho
 from service.booking.record import Action, Booking, Request
 from service.booking.timeline import Timeline, peak
 from service.database import Row, Town
-from service.schema import Domain, Role
+from service.schema import Domain, Role, Shape
 from service.schema.availability import Counted, Limits
 from service.schema.calendar import DATE_KEY, DAY_MINUTES
 from service.schema.details import PEOPLE, STAY, TIME
@@ -28,6 +28,13 @@ class Obstacle(Enum):
     CLOSURE = "That time is closed to bookings."
     FULL = "The venue is full then."
     STAFF = "Nobody who could take it is free then."
+
+
+def venue_of(town: Town, asked: Booking | Request) -> Row | None:
+    """Whose places it takes. An edit such as a new address ends a row's key, and then its name tells."""
+    if not (domain := town.schema.get(asked.domain)) or domain.shape is not Shape.VENUES:
+        return None
+    return town.row(asked.row or "") or next(iter(town.named(domain.key, asked.name or "")), None)
 
 
 class Places:
@@ -167,7 +174,7 @@ class Places:
             )
 
     def _free_staff(self, day: str, period: Period) -> list[Row]:
-        """A booking from before there was staff names nobody, and needs someone all the same."""
+        """A booking that names nobody, or someone whom the town no longer has, needs someone all the same."""
         assert self.staff is not None
         free = [
             person
@@ -176,22 +183,29 @@ class Places:
             and not self.timeline.is_closed(person, day, period)
             and not self.timeline.during(person.domain, person.name, day, period)
         ]
-        venues = {
-            (service.key, venue.name or "")
+        unstaffed = [
+            each
             for service in self._services
-            for each, _ in self.timeline.days(day, period)
-            for venue in self.diary.venues(service.key, each)
-        }
-        stretches = (each for venue in venues for each in self.timeline.during(*venue, day, period))
-        unstaffed = peak([each for each in stretches if not each.hold.has_staff], period, "bookings")
-        return free if len(free) > unstaffed else []
+            for name in self._busy(service, day, period)
+            for each in self.timeline.during(service.key, name, day, period)
+            if not each.hold.has_staff
+        ]
+        for name in self._busy(self.staff, day, period):
+            if not self._town.named(self.staff.key, name):
+                unstaffed += self.timeline.during(self.staff.key, name, day, period)
+        return free if len(free) > peak(unstaffed, period, "bookings") else []
+
+    def _busy(self, domain: Domain, day: str, period: Period) -> set[str]:
+        """The names under which the diary has anything that may overlap the period."""
+        days = (each for each, _ in self.timeline.days(day, period))
+        return {venue.name or "" for each in days for venue in self.diary.venues(domain.key, each)}
 
     def _needs(self, row: Row, details: _Details) -> list[tuple[str, Hold]]:
         needs = needs_of(Request(Action.MAKE, row.domain, row.name, dict(details), row.key), self.domain)
         return [(day.date, hold) for day, hold in needs if day.domain == row.domain]
 
     def _is_held(self, row: Row, details: _Details, day: str, need: Hold) -> bool:
-        if not (held := self._changing and self._changing.latest) or held.name != row.name:
+        if not (held := self._changing and self._changing.latest) or venue_of(self._town, held) != row:
             return False
         if self.staff and details.get(self.staff.key) != held.details.get(self.staff.key):
             return False
@@ -204,7 +218,7 @@ class Places:
             if self.staff:
                 names = (EVERY_VENUE, *(person.name for person in self._town.rows(self.staff.key)))
                 yield from (VenueDay.of(self.staff.key, each, name) for name in names)
-                yield from (VenueDay(service.key, each) for service in self._services)
+                yield from (VenueDay(domain.key, each) for domain in (self.staff, *self._services))
 
     def _is_open(self, row: Row, day: str, period: Period) -> bool:
         """Or may be."""

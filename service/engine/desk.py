@@ -16,7 +16,7 @@ from service.booking.answers import valid_detail
 from service.booking.clock import OFFSET_KEY
 from service.booking.diary import EVERY_VENUE, Diary, Occupancy, Period, UnreadDaysError, VenueDay
 from service.booking.personal import is_email_address
-from service.booking.places import Places
+from service.booking.places import Places, venue_of
 from service.booking.record import Action, Booking, Request
 from service.booking.references import new_reference
 from service.booking.timeline import WHOLE_DAY
@@ -92,8 +92,7 @@ class Desk:
         """The booking, and whether it is new. A repeat under one idempotency key draws the same reference."""
         agent, seed = self._live.agent, None
         if key:
-            identity = f"{owner}:{key}:{new.model_dump_json(exclude={'force'})}".encode()
-            seed = hmac.digest(await self._store.secret(token_bytes(32)), identity, "sha256")
+            seed = hmac.digest(await self._store.secret(token_bytes(32)), f"{owner}:{key}".encode(), "sha256")
         reference, row = new_reference(seed), _row(agent.town, new)
         domain = agent.town.schema[row.domain]
         occasion = _occasion(row, domain, new.details)
@@ -108,6 +107,7 @@ class Desk:
             raise _invalid(f"The details need `{missing[0]}`.")
         for _ in range(MAX_ATTEMPTS):
             if entry := await self._store.booking(owner, reference):
+                _require_same(entry.booking, row, details)
                 return entry, False
             request = Request(Action.MAKE, row.domain, row.name, details, row.key, reference)
             booking = _carried_out(await self._staffed(request, None, agent.town), None, agent)
@@ -132,7 +132,7 @@ class Desk:
                 key: value for key, value in change.details.items() if value != present.details.get(key)
             }
             details = overlaid(domain, present.details, _checked(altered, domain, agent, change.force))
-            if any(domain.details[key].kind in (Kind.DATE, Kind.TIME) for key in altered):
+            if any(domain.details.get(key, NOTE).kind in (Kind.DATE, Kind.TIME) for key in altered):
                 details.pop(OFFSET_KEY, None)
             request = await self._staffed(replace(present, details=details), booking, agent.town)
             if request == present:
@@ -145,7 +145,7 @@ class Desk:
     async def _staffed(self, request: Request, changing: Booking | None, town: Town) -> Request:
         """Also drops the details that were emptied."""
         details = {key: value for key, value in request.details.items() if value}
-        if row := town.row(request.row or ""):
+        if row := venue_of(town, request):
             domain = town.schema[row.domain]
             details = await self._with_diary(
                 lambda diary: Places(town, domain, diary, changing).staffed(row, details)
@@ -166,6 +166,18 @@ def _carried_out(request: Request, booking: Booking | None, agent: Agent) -> Boo
     return (
         lifecycle.submit(request, booking) if agent.has_operator else lifecycle.record(request, booking, {})
     )
+
+
+def _require_same(booking: Booking, row: Row, details: Mapping[str, str]) -> None:
+    """An owner who never saw the answer may edit the form and send it again."""
+    held = booking.latest
+    if held.name != row.name or any(
+        value and held.details.get(key) != value for key, value in details.items()
+    ):
+        detail = (
+            f"This is already booked as {booking.reference}, with other details. Change that one instead."
+        )
+        raise ProblemError(Problem.KEY_REUSED, detail)
 
 
 def _domains(town: Town, scope: schemas.Scope) -> list[Domain]:

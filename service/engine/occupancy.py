@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from service.booking.diary import Diary, Occupancy, VenueDay
-from service.booking.places import Obstacle, Places
+from service.booking.places import Obstacle, Places, venue_of
 from service.booking.record import Booking
 from service.contract.problems import Problem, ProblemError
 from service.database import Row, Town
@@ -109,7 +109,7 @@ class _Change:
     @property
     def _row(self) -> Row | None:
         booking = self.entry.booking
-        return self.town.row(booking.latest.row or "") if self.town and booking.stands else None
+        return venue_of(self.town, booking.latest) if self.town and booking.stands else None
 
     def _places(self, diary: Diary) -> Places:
         assert self.town is not None

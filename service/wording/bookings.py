@@ -17,6 +17,7 @@ from service.wording.topic import Need, Topic, in_forms
 
 REFERENCE = "reference"
 PLAIN = "booking"  # what one books where the schema does not say
+_SERVICES = ("service", "treatment", "package", "class", "lesson", "workshop", "consultation")
 _PATTERNS = {
     Role.ORIGIN: "from {}",
     Role.DESTINATION: "to {}",
@@ -86,7 +87,8 @@ def preposition(domain: Domain) -> str:
     """Between what one books and its row: a seat on a train, a ticket to a show, a booking for a haircut."""
     if domain.shape is Shape.TIMETABLE:
         return "on"
-    return "to" if domain.dates else "for" if domain.detail_for(Role.STAFF) else "at"
+    is_service = domain.detail_for(Role.STAFF) or domain.noun.rpartition(" ")[2] in _SERVICES
+    return "to" if domain.dates else "for" if is_service else "at"
 
 
 def _particulars(town: Town, request: Request, noun: Phrase) -> Phrase:

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from service.dialogue.commands import Change
+from service.engine.live import LiveAgent
 from tests.api.calls import bearer, converse, problem
 from tests.api.fakes import ScriptedAgent
 from tests.booking.towns import small_town
@@ -108,6 +109,7 @@ async def test_the_owner_adds_a_booking_once_and_moves_it(client):
     made = (await add(client, "fig", key="k")).json()
     assert (made["name"], made["status"]) == ("Fig", "confirmed")
     assert (await add(client, "fig", key="k")).json() == made
+    assert problem(await add(client, "fig", key="k", date=SATURDAY)) == (422, "key-reused")
     assert problem(await add(client, people="1")) == (409, "no-place")
     assert await taken(client) == {"19:00": 4, "19:30": 4, "20:00": 4}
 
@@ -117,6 +119,42 @@ async def test_the_owner_adds_a_booking_once_and_moves_it(client):
     assert (moved["details"]["day"], await taken(client)) == ("saturday", {})
     assert (await add(client, date=SATURDAY, force=True)).status_code == 200
     assert (await taken(client, date=SATURDAY))["19:00"] == 8
+
+
+async def test_the_owner_changes_and_removes_a_note(client):
+    path = f"/bookings/{(await add(client)).json()['reference']}/change"
+    for note in ("Nut allergy", ""):
+        assert (await client.post(path, json={"details": {"note": note}})).json()["details"].get(
+            "note", ""
+        ) == note
+
+
+async def edited(connect, **replacements):
+    return await connect(live=LiveAgent(ScriptedAgent.of(small_town(**replacements), PHRASES)))
+
+
+async def test_a_venue_whose_row_has_another_key_is_not_overbooked_by_a_change(client, connect):
+    reference = (await converse(client, "fig for one"))["booking"]["reference"]
+    await add(client, time="20:30")
+    client = await edited(connect, **{"name,food": "name,address"})
+    assert "has no room" in (await converse(client, "later"))["text"]
+    moved = await client.post(f"/bookings/{reference}/change", json={"details": {"time": "20:30"}})
+    assert problem(moved) == (409, "no-place")
+
+
+async def test_a_booking_with_someone_who_has_been_renamed_still_needs_someone(client, connect):
+    await add(client, "Haircut", "service", time="09:00")
+    client = await edited(connect, **{"Jo,": "Joanna,"})
+    assert problem(await add(client, "Haircut", "service", time="09:00")) == (409, "no-place")
+    assert (await add(client, "Haircut", "service", time="09:45")).status_code == 200
+
+
+async def test_a_venue_that_is_renamed_as_the_manual_says_keeps_its_bookings(client, connect):
+    await add(client)
+    renaming = 'fields.name = { spellings = { Fig = "Fig & Vine" }, aliases = { Fig = ["Fig & Vine"] } }'
+    table = "[domains.restaurant.availability]"
+    client = await edited(connect, **{table: f"[domains.restaurant]\n{renaming}\n{table}"})
+    assert "Fig & Vine has no room" in (await converse(client, "fig"))["text"]
 
 
 async def test_the_owner_s_booking_goes_to_the_booking_system(connect, system):

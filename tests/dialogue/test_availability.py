@@ -2,6 +2,7 @@
 
 import pytest
 
+from service.booking.places import Obstacle
 from service.dialogue.commands import (
     Book,
     Browse,
@@ -155,6 +156,23 @@ def test_an_overfull_booking_can_still_be_made_smaller(guest):
     talk.move_to(small_town(**{"Greek,6": "Greek,2"}))
     talk.say(Change(), give("restaurant", people="5"))
     assert talk.pending.details["people"] == "5"
+
+
+def test_a_place_at_one_branch_is_none_at_another(guest):
+    town = small_town(**{"Fig,Greek": "Olive,Thai"})
+    greek, thai = (Pick("restaurant", row.key) for row in town.named("restaurant", "Olive"))
+    for branch in (thai, greek):
+        talk = guest(branch, olive("18:00"), town=town)
+        talk.say(Signal.YES)
+    assert len({each.row for each in talk.bookings.values()}) == 2
+    own = next(each for each in talk.bookings.values() if each.row == greek.row)
+    places = talk.situation.places(town.schema["restaurant"], own)
+    assert places.obstacle(town.row(thai.row), own.details) is Obstacle.FULL
+
+
+@pytest.mark.parametrize("edits", [{}, {'with = "stylist"': ""}])
+def test_a_booking_is_for_a_service_and_not_at_it(guest, edits):
+    assert "booking for Haircut" in text(guest(service(), town=small_town(**edits)))
 
 
 def test_the_same_order_again_is_not_told_that_it_is_full(guest):

@@ -20,7 +20,7 @@ from service.store.records import Entry
 
 router = APIRouter(tags=["bookings"], route_class=JsonRoute, responses=failures())
 
-_OF_A_REQUEST = failures(*OF_A_BODY, Problem.BOOKING_BUSY, Problem.NO_PLACE)
+_OF_A_REQUEST = (*OF_A_BODY, Problem.BOOKING_BUSY, Problem.NO_PLACE)
 
 
 @router.get("/bookings")
@@ -63,7 +63,7 @@ async def read_booking(
     return views.booking(entry)
 
 
-@router.post("/bookings", responses=_OF_A_REQUEST)
+@router.post("/bookings", responses=failures(*_OF_A_REQUEST, Problem.KEY_REUSED))
 async def add_booking(
     app: App, owner: Owner, booking: diary_schemas.NewBooking, key: IdempotencyKey = None
 ) -> schemas.Booking:
@@ -71,7 +71,7 @@ async def add_booking(
     return await _settled(app, Action.MAKE, *await app.desk.add(owner, booking, key))
 
 
-@router.post("/bookings/{reference}/change", responses=_OF_A_REQUEST)
+@router.post("/bookings/{reference}/change", responses=failures(*_OF_A_REQUEST))
 async def change_booking(
     app: App, owner: Owner, reference: Reference, change: diary_schemas.BookingChange
 ) -> schemas.Booking:

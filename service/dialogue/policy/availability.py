@@ -7,7 +7,7 @@ from itertools import islice
 
 from service.booking.clock import exists, local_time
 from service.booking.diary import dates
-from service.booking.places import Obstacle, Places
+from service.booking.places import Obstacle, Places, venue_of
 from service.database import Row
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Vacancies
@@ -32,7 +32,7 @@ def plan_room(proposal: Proposal, turn: DomainTurn) -> Plan | None:
         return None
     if proposal.is_over_limit:
         return Plan.telling(turn.act(Move.BOOKING_LIMIT))
-    if not (row := turn.situation.row(proposal.request.row)):
+    if not (row := venue_of(turn.situation.town, proposal.request)):
         return None
     venue = _Venue(row, proposal, turn)
     if proposal.obstacle is Obstacle.PARTY:

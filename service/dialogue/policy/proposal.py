@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from service.booking.places import Obstacle
+from service.booking.places import Obstacle, venue_of
 from service.booking.record import Action, Booking, Request
 from service.booking.span import span_of
 from service.database import Row
@@ -86,7 +86,7 @@ def _placed(proposal: Proposal, changing: Booking | None, turn: DomainTurn) -> P
         return proposal
     if not changing and situation.allowance is not None and situation.allowance < 1:
         return dataclasses.replace(proposal, is_over_limit=True)
-    if turn.domain.shape is not Shape.VENUES or not (row := situation.row(request.row)):
+    if not (row := venue_of(situation.town, request)):
         return proposal
     places, details = situation.places(turn.domain, changing), request.details
     obstacle = places.obstacle(row, details)
