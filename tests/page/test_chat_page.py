@@ -136,12 +136,15 @@ def test_a_new_chat_keeps_bookings_in_sight_and_can_be_undone(page, url):
 
 def test_erasing_leaves_nothing_on_the_server_or_in_the_browser(page, url):
     sessions = [say(page, "book")["session"]]
-    press(page, "New chat")
-    sessions.append(say(page, "hello")["session"])
+    for _ in range(21):
+        press(page, "New chat")
+        sessions.append(say(page, "hello")["session"])
+    limited = {"status": 429, "headers": {"Retry-After": "1"}}
+    page.route(f"**/dialog/{sessions[6]}", lambda route: route.fulfill(**limited), times=1)
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Erase my chats")
     expect(said(page)).to_have_count(0)
-    assert [httpx.get(f"{url}/dialog/{session}").status_code for session in sessions] == [404, 404]
+    assert {httpx.get(f"{url}/dialog/{session}").status_code for session in sessions} == {404}
     assert not page.evaluate("Object.keys(localStorage).some((name) => name.includes('conversation'))")
 
 

@@ -11,11 +11,12 @@ const MAX_GROUPS = 100;
 const NOT_SET_UP = "Sorry, this chat has not been set up yet. (If this is your site, check its site key.)";
 const UNAVAILABLE = "Sorry, the service is busy or unavailable just now. Please try again shortly.";
 
-/** A failure whose message is fit to show. `status` is absent when no answer came. */
+/** A failure whose message is fit to show. `status` is absent when no answer came. A rate limit has `waitMs`. */
 export class RequestError extends Error {
-  constructor(message, status) {
+  constructor(message, status, waitMs) {
     super(message);
     this.status = status;
+    this.waitMs = waitMs;
   }
 }
 
@@ -256,6 +257,7 @@ async function exchange(method, path, key, { json, headers } = {}) {
   throw new RequestError(
     body?.detail ?? `The server could not answer (HTTP ${status}). Please try again.`,
     status,
+    status === 429 && response.headers.get("Retry-After") * 1000,
   );
 }
 

@@ -9,7 +9,6 @@ import { explain, RequestError } from "./client.js";
 import { Saved } from "./saved.js";
 import * as transcript from "./transcript.js";
 
-const ERASABLE_SESSIONS = 20;
 const MAX_REFERENCES = 50;
 const MAX_ATTEMPTS = 3;
 const PRECONDITION_FAILED = 412;
@@ -20,6 +19,7 @@ const NO_SESSION = { turns: [], bookings: [], pending_actions: [] };
 const EXPIRED = "The earlier conversation has expired, so this is a new one.";
 const OVERTAKEN =
   "An earlier answer has just arrived, so your last message was not sent. Please read it first.";
+const ERASING = "Your chats are being erased. Please keep this page open until they have gone.";
 const ARRIVED = "That message did arrive. Its answer is above.";
 
 /** Fires "change" whenever there is something new to draw, and "announce" with each reply or piece of news. */
@@ -116,9 +116,7 @@ export class Conversation extends EventTarget {
     const { chat, sessions } = this.#state;
     this.#save({
       chat: transcript.queued(chat, { text, button, model: this.model }),
-      sessions: [...sessions.filter((other) => other !== chat.session), chat.session].slice(
-        -ERASABLE_SESSIONS,
-      ),
+      sessions: [...sessions.filter((other) => other !== chat.session), chat.session],
     });
     return this.retry(this.unsent.at(-1));
   }
@@ -171,9 +169,9 @@ export class Conversation extends EventTarget {
   /** Erases the conversations from the server, and all that this browser holds. Bookings stand. */
   erase() {
     return this.#enqueue(async () => {
-      // A rate limit may cut this short, and the next try goes on from there.
+      // A failure may cut this short, and the next try goes on from there.
       for (const session of this.#state.sessions) {
-        await this.#client.erase(session);
+        await this.#erasePatiently(session);
         this.#save({ sessions: this.#state.sessions.filter((other) => other !== session) });
       }
       this.#client.forget();
@@ -181,6 +179,20 @@ export class Conversation extends EventTarget {
       this.notice = "";
       this.#load();
     });
+  }
+
+  /** A visitor may erase only a few sessions a minute. */
+  async #erasePatiently(session) {
+    try {
+      await this.#client.erase(session);
+    } catch (error) {
+      if (!error.waitMs) throw error;
+      this.notice = ERASING;
+      this.#tell();
+      await new Promise((resolve) => setTimeout(resolve, error.waitMs));
+      if (this.#signal?.aborted) throw error;
+      await this.#erasePatiently(session);
+    }
   }
 
   get #hasBegun() {
