@@ -51,7 +51,8 @@ async def from_store(
 ) -> AsyncIterator[schemas.Booking]:
     async with owners_store(settings, owner) as (store, caller):
         async for entry in ledger.listed(store, caller, wanted):
-            yield views.booking(ledger.served(entry, may_invent=settings.booking_url is None))
+            # The store does not say which town it serves, and a made-up car is of no use to an owner.
+            yield views.booking(ledger.served(entry, may_invent=False))
 
 
 @asynccontextmanager

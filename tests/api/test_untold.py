@@ -1,10 +1,13 @@
 """An operator's own town, where nobody hears of a booking."""
 
+import asyncio
 import shutil
 
 import pytest
+from typer.testing import CliRunner
 
 from service.agent.agent import Agent
+from service.cli.app import app
 from service.database import load_town
 from service.database.sources import SAMPLE
 from service.engine.live import LiveAgent
@@ -43,7 +46,7 @@ async def test_each_reply_about_a_booking_says_that_it_is_only_recorded(client):
         assert status is None or turn["booking"]["status"] == status
 
 
-async def test_no_car_is_made_up_and_none_is_shown_from_before(client, connect):
+async def test_no_car_is_made_up_and_none_is_shown_from_before(client, connect, store_url):
     turn = await converse(client, "book a taxi")
     assert "the company has not been told" in turn["text"]
     assert not {"car", "phone"} & turn["booking"]["details"].keys()
@@ -52,6 +55,9 @@ async def test_no_car_is_made_up_and_none_is_shown_from_before(client, connect):
     invented = (await converse(sample, "book a taxi", session="b"))["booking"]
     assert "car" in invented["details"]
     assert "car" not in (await client.get(f"/bookings/{invented['reference']}")).json()["details"]
+    listed = await asyncio.to_thread(CliRunner().invoke, app, ["bookings", "--store", store_url])
+    assert invented["reference"] in listed.stdout
+    assert invented["details"]["car"] not in listed.stdout
 
 
 async def test_with_a_booking_system_it_is_booked(connect, system):
