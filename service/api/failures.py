@@ -45,7 +45,13 @@ def described(*own: Problem) -> Responses:
         examples = {each.title: {"value": each.document().model_dump()} for each in group}
         content = {MEDIA_TYPE: {"schema": _SCHEMA, "examples": examples}}
         responses[status] = {"description": "; ".join(examples), "content": content}
+        if status in (409, 429, 503):
+            responses[status]["headers"] = header("Retry-After", "Seconds to wait, if a retry can succeed.")
     return responses
+
+
+def header(name: str, description: str) -> dict[str, Any]:
+    return {name: {"description": description, "schema": {"type": "string"}}}
 
 
 async def invalid_request(request: Request, error: RequestValidationError) -> Response:

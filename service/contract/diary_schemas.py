@@ -67,6 +67,15 @@ class Slot(BaseModel):
 
 
 class VenueAvailability(BaseModel):
+    model_config = example(
+        domain="restaurant",
+        name="jade lantern",
+        counts="bookings",
+        capacity=40,
+        closures=[],
+        times=[{"time": "18:30", "taken": 1, "closed": False, "free": True}],
+    )
+
     domain: str
     name: str
     counts: str = Field(description="`bookings`, `people` or `rooms`.")

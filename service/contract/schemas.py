@@ -19,6 +19,8 @@ MAX_PAGE = 500
 MAX_REFERENCES = 50
 
 _EXAMPLE = "Book a table at Jade Lantern for 2 on Friday at 18:30"
+_REPLY = "Your table at Jade Lantern is booked. The reference is 7KQ2M9XD."
+_DETAILS = {"people": "2", "day": "friday", "date": "2027-05-07", "time": "18:30"}
 _INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Zl", "Zp", "Zs"})  # controls, format marks and spaces
 
 
@@ -44,7 +46,7 @@ def _integer_as_text(value: object) -> object:
 
 
 def example(**body: Any) -> ConfigDict:
-    """The body that `/docs` offers to send."""
+    """The body that `/docs` shows. FastAPI drops an example's nulls, so it should have none."""
     return ConfigDict(json_schema_extra={"examples": [body]})
 
 
@@ -60,13 +62,17 @@ MessageText = Annotated[
 ]
 DialogueState = Annotated[
     Mapping[str, Mapping[str, str]],
-    Field(description="Domain, slot, value: each constraint that is one plain value, and the details."),
+    Field(
+        description="Domain, slot, value: each constraint that is one plain value, and the details.",
+        examples=[{"restaurant": {"name": "jade lantern", **_DETAILS}}],
+    ),
 ]
 Constraints = Annotated[
     Mapping[str, list[dict[str, Any]]],
     Field(
         description="By domain: a `field` with `one_of`, `all_of`, `none_of`, or `min` and `max`; "
-        "or `either`, with a list of those for each alternative."
+        "or `either`, with a list of those for each alternative.",
+        examples=[{"restaurant": [{"field": "name", "one_of": ["jade lantern"]}]}],
     ),
 ]
 
@@ -108,6 +114,10 @@ class Unsettled(BaseModel):
 
 
 class Booking(BaseModel):
+    model_config = example(
+        reference="7KQ2M9XD", domain="restaurant", name="jade lantern", details=_DETAILS, status="confirmed"
+    )
+
     reference: str
     domain: str
     name: str | None = Field(description="The venue's name, or a train's id.")
@@ -154,21 +164,21 @@ class Stop(BaseModel):
 
 class Card(BaseModel):
     id: str | None = Field(description="For the request's `button`. Null for a journey.")
-    name: str
-    tags: list[str]
+    name: str = Field(examples=["Jade Lantern"])
+    tags: list[str] = Field(examples=[["Chinese", "moderate", "north"]])
     facts: list[Fact]
     journey: list[Stop] | None = Field(description="Its start and its end. Null for a venue.")
     choice: str | None = Field(description="Chooses it, if it is the very next message.")
 
 
 class Turn(BaseModel):
-    session: str
-    turn: int = Field(description="Counts from 1.")
-    model: str
+    session: str = Field(examples=["a1"])
+    turn: int = Field(description="Counts from 1.", examples=[1])
+    model: str = Field(examples=["hred"])
     source: Literal["model", "fallback"] = Field(description="`model` only if the model wrote all the reply.")
-    text: str = Field(description="The reply.")
+    text: str = Field(description="The reply.", examples=[_REPLY])
     template: str = Field(description="The reply before its placeholders were filled.")
-    domain: str | None = Field(description="What the reply is about.")
+    domain: str | None = Field(description="What the reply is about.", examples=["restaurant"])
     state: DialogueState
     constraints: Constraints
     matches: int | None = Field(description="The domain's rows that meet its constraints, if it has a table.")
@@ -186,7 +196,7 @@ class Turn(BaseModel):
 
 
 class Exchange(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
+    model_config = ConfigDict(from_attributes=True) | example(turn=1, user=_EXAMPLE, text=_REPLY)
 
     turn: int
     user: str
@@ -206,6 +216,8 @@ class Session(BaseModel):
 
 
 class Model(BaseModel):
+    model_config = example(name="hred", architecture="hred", scores={})
+
     name: str
     architecture: str
     scores: dict[str, float]
@@ -241,6 +253,8 @@ class Status(BaseModel):
 
 
 class Visitor(BaseModel):
+    model_config = example(token=f"visitor_{'3f' * 8}_{'9c' * 16}_{'e1' * 16}")
+
     token: str = Field(description="A bearer key that sees only this visitor's sessions and bookings.")
 
 
@@ -262,6 +276,8 @@ class RasaButton(BaseModel):
 
 
 class RasaReply(BaseModel):
+    model_config = example(recipient_id="visitor-7", text=_REPLY)
+
     recipient_id: str
     text: str
     buttons: list[RasaButton] | None = _absent_if_none("The turn's suggestions, if it has any.")

@@ -5,6 +5,7 @@ from unittest.mock import ANY
 import pytest
 
 from service.api.bodies import MAX_BODY_BYTES
+from service.contract import diary_schemas, schemas
 from tests.api.calls import metric, problem, said, say
 
 JSON = {"Content-Type": "application/json"}
@@ -251,3 +252,14 @@ async def test_a_message_is_taken_only_after_the_turn_that_it_names(client):
     assert problem(await say(client, "book", after=0)) == (412, "overtaken")
     assert (await say(client, "hello", key="k1", after=0)).json() == first.json()
     assert (await say(client, "chinese", after=1)).json()["turn"] == 2
+
+
+async def test_the_document_has_a_turn_s_headers_and_examples_that_fit(client):
+    document = (await client.get("/openapi.json")).json()
+    responses = document["paths"]["/dialog/{session}/turn"]["post"]["responses"]
+    _, replay = [await say(client, "hello", key="k") for _ in range(2)]
+    assert [name in replay.headers for name in responses["200"]["headers"]] == [True, True]
+    assert "Retry-After" in responses["429"]["headers"]
+    for model in (schemas.Booking, schemas.Exchange, schemas.RasaReply, diary_schemas.VenueAvailability):
+        (example,) = document["components"]["schemas"][model.__name__]["examples"]
+        assert model(**example).model_dump() == example

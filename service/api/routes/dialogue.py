@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from service.api.bodies import JsonRoute
 from service.api.dependencies import Admit, AnyCaller, App, IdempotencyKey, SessionId
-from service.api.failures import OF_A_TURN, failures
+from service.api.failures import OF_A_TURN, failures, header
 from service.api.limits import ERASURE, TURN
 from service.contract import schemas, views
 from service.contract.problems import Problem, ProblemError
@@ -16,6 +16,9 @@ from service.engine.ledger import erase_sessions, served
 from service.store.records import Caller, SessionKey
 
 REPLAYED = {"Idempotent-Replayed": "true"}
+REPLAYED_HEADER = header("Idempotent-Replayed", "`true` if this is the stored answer to an earlier request.")
+
+_TIMING_HEADER = header("Server-Timing", "The milliseconds spent in the server, as in `turn;dur=1.92`.")
 
 router = APIRouter(tags=["dialogue"], route_class=JsonRoute, responses=failures())
 
@@ -28,7 +31,8 @@ VisitorId = Annotated[
 @router.post(
     "/dialog/{session}/turn",
     response_model=schemas.Turn,
-    responses=failures(*OF_A_TURN, Problem.UNKNOWN_MODEL, Problem.OVERTAKEN),
+    responses=failures(*OF_A_TURN, Problem.UNKNOWN_MODEL, Problem.OVERTAKEN)
+    | {200: {"headers": _TIMING_HEADER | REPLAYED_HEADER}},
 )
 async def take_turn(
     app: App,
@@ -39,8 +43,7 @@ async def take_turn(
 ) -> Response:
     """Send the user's message and get the reply. The first turn creates the session.
 
-    A turn that fails changes nothing. `Server-Timing` gives its time, and `Idempotent-Replayed` marks an
-    answer that was stored earlier.
+    A turn that fails changes nothing.
     """
     started = time.perf_counter()
     answer = await app.turns.take(caller.session(session), key, message)

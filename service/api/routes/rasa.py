@@ -12,7 +12,7 @@ from service.api.bodies import JsonRoute
 from service.api.dependencies import SESSION_ID, App, IdempotencyKey, Key
 from service.api.failures import OF_A_TURN, described, failures
 from service.api.keys import Credential
-from service.api.routes.dialogue import REPLAYED
+from service.api.routes.dialogue import REPLAYED, REPLAYED_HEADER
 from service.contract import schemas
 from service.contract.problems import Problem
 
@@ -36,7 +36,7 @@ async def _credential(
     return app.access.identify(request, key, token)
 
 
-@router.post("/webhooks/rest/webhook", responses=failures(*OF_A_TURN))
+@router.post("/webhooks/rest/webhook", responses=failures(*OF_A_TURN) | {200: {"headers": REPLAYED_HEADER}})
 async def rasa_webhook(
     request: Request,
     response: Response,
