@@ -56,6 +56,7 @@ class Mailbox:
     def __init__(self):
         self.answer, self.attempts = "250 OK", 0
         self.mails, self.recipients = [], []
+        self.is_encrypted = False  # the last mail's connection
 
     @contextmanager
     def serving(self, **options):
@@ -80,5 +81,6 @@ class Mailbox:
 
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
         self.recipients += envelope.rcpt_tos
+        self.is_encrypted = bool(server.transport.get_extra_info("ssl_object"))
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

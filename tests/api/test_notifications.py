@@ -1,20 +1,23 @@
 """What an owner and a guest are sent, by Apprise and by SMTP, from both stores."""
 
 import asyncio
+import ssl
 
 import httpx
 import pytest
+import trustme
 from aiosmtpd.smtp import AuthResult
 from icalendar import Calendar
 
 from service.database import load_town
 from service.dialogue.commands import Book, Note, Signal
-from service.engine.notifications import notifier
-from service.engine.notifications.channels import Channels
+from service.engine.notifications import channels, letters, notifier
+from service.engine.notifications.channels import Channels, MailServer, NotSentError
 from service.errors import ConciergeError
 from service.settings import load_settings
 from tests.api.calls import BOOK_A_TABLE, bearer, converse, metric
 from tests.api.fakes import ScriptedAgent
+from tests.api.website import new_visitor
 from tests.dialogue.talk import FRIDAY, give, table
 from tests.processes import run_concierge, wait_until
 from tests.receivers import Mailbox, Receiver
@@ -46,6 +49,11 @@ def agent(town):
         "begin": [Book("restaurant"), *table("crumbs")],
         "ann@example.com": give("restaurant", email="ann@example.com"),
         CONTACT: [Signal.UNCLEAR],
+        "markup": [*table("crumbs", **GUEST), Note('<a href="//evil.example">Pay</a>')],
+        **{
+            f"guest {n}": table("crumbs", date=f"2027-06-{n + 1:02}", person="Ann", email=f"g{n}@example.com")
+            for n in range(20)
+        },
     }
     return ScriptedAgent.of(town, phrases, is_consent_given=True)
 
@@ -185,6 +193,55 @@ async def test_a_stranger_gets_few_mails_however_the_address_is_spelt(connect, m
     await until(lambda: len(mailbox.mails) >= notifier.MAILS_TO_A_MAILBOX)
     await all_sent(replicas[0])
     assert len(mailbox.mails) == notifier.MAILS_TO_A_MAILBOX
+
+
+async def test_one_visitor_causes_few_mails_wherever_they_go(publish, mailbox):
+    client = await publish(visitor_bookings=50, **mailbox.settings)
+    busy, other = await new_visitor(client), await new_visitor(client)
+    for number in range(notifier.MAILS_FOR_A_VISITOR + 2):
+        assert (await converse(client, f"guest {number}", headers=busy))["booking"]
+    await converse(client, "guest 19", headers=other)
+    await until(lambda: "g19@example.com" in mailbox.recipients)
+    await all_sent(client)
+    assert len(mailbox.mails) == notifier.MAILS_FOR_A_VISITOR + 1
+
+
+async def test_a_visitor_s_markup_stays_text_in_the_owner_s_mail(connect, mailbox):
+    address = mailbox.settings["smtp_url"].replace("smtp", "mailto")
+    client = await connect(notify_urls=f"{address}?from=desk@example.com&to=me@example.com&format=html")
+    await converse(client, "markup")
+    await until(lambda: mailbox.mails)
+    html = mailbox.mails[0].get_body(["html"]).get_content()
+    assert ("&lt;a" in html, "<a" in html) == (True, False)
+
+
+@pytest.mark.parametrize(("scheme", "option"), [("smtp", "tls_context"), ("smtps", "ssl_context")])
+async def test_mail_goes_over_tls_only_to_a_server_that_is_trusted(tmp_path, monkeypatch, scheme, option):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    with Mailbox().serving(**{option: context}) as mailbox:
+        server = MailServer(mailbox.settings["smtp_url"].replace("smtp", scheme), "desk@example.com")
+        with pytest.raises(NotSentError):
+            await server.send(letters.TEST, GUEST["email"], "first")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+        await server.send(letters.TEST, GUEST["email"], "second")
+    assert (mailbox.recipients, mailbox.is_encrypted) == ([GUEST["email"]], True)
+
+
+async def test_a_password_goes_to_no_other_host_without_tls(monkeypatch):
+    monkeypatch.setattr(channels, "_LOOPBACK", ())
+    logins = []
+
+    def authenticate(server, session, envelope, mechanism, login):
+        logins.append(login)
+        return AuthResult(success=True)
+
+    with Mailbox().serving(authenticator=authenticate, auth_require_tls=False) as mailbox:
+        server = MailServer(mailbox.settings["smtp_url"].replace("//", "//desk:secret@"), "desk@example.com")
+        with pytest.raises(NotSentError):
+            await server.send(letters.TEST, GUEST["email"], "first")
+    assert (logins, mailbox.mails) == ([], [])
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from service.booking.clock import OFFSET_KEY
 from service.booking.ical import calendar_file
 from service.booking.record import Action, Booking, Request
 from service.booking.span import span_of
@@ -124,8 +125,8 @@ def _value(town: Town, domain: Domain | None, key: str, value: str) -> str:
 
 def _is_closed(domain: Domain, key: str) -> bool:
     """Whether a visitor can only choose its value, and not write it. A taxi's ends may be any words."""
-    if key == DATE_KEY or not (field := _field(domain, key)):
-        return key == DATE_KEY
+    if key in (DATE_KEY, OFFSET_KEY) or not (field := _field(domain, key)):
+        return key in (DATE_KEY, OFFSET_KEY)
     is_station = field.kind is Kind.PLACE and domain.shape is Shape.TIMETABLE
     return field.kind in _CLOSED_KINDS or field.role is Role.STAFF or is_station
 
