@@ -23,6 +23,7 @@ from benchmarks.page import update_page
 from service.database.sources import SAMPLE
 from tests.api.calls import A_MONDAY
 from tests.processes import ExampleSystem, RedisServer, Server
+from tests.receivers import Receiver
 from training.report.markdown import table
 
 CLIENTS = 16
@@ -55,6 +56,8 @@ MUST_BE_ZERO = {
     "overbooked": "Times with more bookings than tables",
     "over_capacity": "Times with more bookings than the town's capacity",
     "miscounted": "Times at which the diary differs from the bookings",
+    "lost_notifications": "Bookings, changes and cancellations that the owner was never told of",
+    "false_notifications": "Notifications of what never happened",
 }
 # The books hold a booking only as it last stood, and a user may have been told of any earlier form.
 KEEP_HISTORY = (
@@ -84,6 +87,7 @@ class Cluster:
             self.system.query(statement)
         settings = shutil.copytree(SAMPLE, folder / "town") / "town.toml"
         settings.write_text(settings.read_text().replace("capacity = 40", f"capacity = {TABLES}"))
+        self.receiver = stack.enter_context(Receiver().serving())
         self.replicas = [self._start_replica(), self._start_replica()]
 
     def strike(self, fault: str, replica: int) -> None:
@@ -104,9 +108,8 @@ class Cluster:
             self.replicas[replica] = self._start_replica()
 
     def _start_replica(self) -> Server:
-        server = Server(
-            self._folder, "--db", "town", "--store", self.redis.url, env=A_MONDAY | self.system.env
-        )
+        env = A_MONDAY | self.system.env | {"CONCIERGE_NOTIFY_URLS": self.receiver.url}
+        server = Server(self._folder, "--db", "town", "--store", self.redis.url, env=env)
         self._stack.callback(server.kill)
         assert server.url
         return server
@@ -293,6 +296,38 @@ def audit_system(system: ExampleSystem, turns: list[Turn], bookings: dict[str, d
     }
 
 
+def audit_notifications(system: ExampleSystem, receiver: Receiver) -> dict:
+    """Holds what the owner was sent against all that the booking system did. A kill may repeat a message."""
+    due, latest = Counter(), {}
+    for (record,) in system.query("SELECT booking FROM history ORDER BY rowid"):
+        booking = json.loads(record)
+        reference, before = booking["reference"], latest.get(booking["reference"])
+        if not before or terms(before) != terms(booking):
+            due[
+                "Booking changed" if before else "New booking", reference, booking["details"].get("time")
+            ] += 1
+        latest[reference] = booking
+    for (reference,) in system.query("SELECT reference FROM bookings WHERE status = 'cancelled'"):
+        due["Booking cancelled", reference, latest[reference]["details"].get("time")] += 1
+
+    def subject(message: dict) -> tuple:
+        lines = dict(line.partition(": ")[::2] for line in message["message"].splitlines())
+        return message["title"].partition(":")[0], lines["Reference"], lines.get("Time")
+
+    def received() -> Counter:
+        return Counter(subject(each) for each in receiver.messages if "\nReference: " in each["message"])
+
+    deadline = time.monotonic() + SETTLING_SECONDS
+    while due - received() and time.monotonic() < deadline:
+        time.sleep(1)
+    sent = received()
+    return {
+        "notifications": {"due": due.total(), "repeated": (sent - due).total()},
+        "lost_notifications": (due - sent).total(),
+        "false_notifications": len(sent.keys() - due.keys()),
+    }
+
+
 def as_markdown(result: dict) -> str:
     def listed(counts: dict[str, int]) -> str:
         return ", ".join(f"{count:,} {name.removeprefix('booking.')}" for name, count in counts.items())
@@ -303,6 +338,7 @@ def as_markdown(result: dict) -> str:
         ("Turns stored, though a fault cut off their answer", result["stored_unacknowledged"]),
         ("The booking system's answers", listed(result["calls"])),
         ("Replies that said there was no room", result["told_of_no_room"]),
+        ("Notifications to the owner", listed(result["notifications"])),
         ("Bookings at the end", listed(result["bookings"])),
         *((f"**{title}**", f"**{result[key]}**") for key, title in MUST_BE_ZERO.items()),
     ]
@@ -324,6 +360,7 @@ def main(turns: int = 10_000, seed: int = 1, output: Path | None = None, page: P
                 cluster.system, scripted, bookings
             )
             result |= audit_places(client, scripted, bookings)
+            result |= audit_notifications(cluster.system, cluster.receiver)
         result["seconds"] = round(time.monotonic() - started)
     report = json.dumps(result, indent=2)
     print(report)
