@@ -5,6 +5,7 @@ import json
 import signal
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ import xlsxwriter
 from benchmarks.city import write_restaurants
 from benchmarks.database import CALLS_A_TRIP, FOODS, write_feed
 from service.database.folder import read_folder
+from service.errors import ConciergeError
 from tests.processes import Server, wait_until
 
 _WORDS = [f"{a}{b}{c}" for a in FOODS for b in "aeiou" for c in "lmnr"]
@@ -67,6 +69,13 @@ SHAPES: dict[str, tuple[str, Callable[[Path, int], None]]] = {
             folder, phrases(count, ["address", "menu", "policy", "awards", "tags", "area", "food", "type"], 3)
         ),
     ),
+    "flags": (
+        "rows of 48 flags",
+        lambda folder, count: write_rows(
+            folder,
+            ([*row, *(["y"] * 48 if at else FOODS[:48])] for at, row in enumerate(phrases(count, [], 0))),
+        ),
+    ),
     "prose": (
         "descriptions of 100 words",
         lambda folder, count: write_rows(folder, phrases(count, ["description"], 100)),
@@ -96,15 +105,19 @@ def _most(folder: Path, write: Callable[[Path, int], None], sample: int) -> int:
         write(folder, count)
         budgets.append(read_folder(folder).budget)
     count = int((2 + budgets[1].least_left / (budgets[0].least_left - budgets[1].least_left)) * sample * 0.99)
-    write(folder, count)
-    return count
+    while True:  # Longer ids make later rows a little dearer.
+        write(folder, count)
+        with suppress(ConciergeError):
+            read_folder(folder)
+            return count
+        count = int(count * 0.97)
 
 
 def _reload(scratch: Path, folder: Path) -> tuple[int, float, float]:
     """Twice, since the first leaves the memory in pieces."""
     server, slowest = Server(scratch, "--db", str(folder)), 0.0
     try:
-        wait_until(lambda: '"url":' in server.log, seconds=600)
+        wait_until(lambda: '"url":' in server.log or server.process.poll() is not None, seconds=600)
         with httpx.Client(base_url=server.url, timeout=None) as client:
             for done in (1, 2):
                 start = _processor_seconds(server)

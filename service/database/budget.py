@@ -7,14 +7,14 @@ from service.errors import ConciergeError
 
 # Bytes at the peak of a load, with the tracker's index of names. `python -m benchmarks.limits` tries them.
 RECORD = 150  # a row as it is read, and
-CELL = 25  # each of its cells
+CELL = 20  # each of its cells
 TEXT = 170  # each different text, and
 CHARACTER = 4  # each of its characters
 PART = 500  # each further value in a different text: "french;bistro"
-ROW = 400  # a row of a domain, and
+ROW = 300  # a row of a domain, and
 FACT = 20  # each of its cells
-MARKED = 32  # each character of a name or a choice, in each of its spellings
-FILE_BYTE = 2
+MARKED = 38  # each character of a name or a choice, in each of its spellings
+XML_BYTE = 2  # of a workbook
 JSON_VALUE = 75
 GRID_CELL = 40  # filled or not, within the rectangle that a sheet's cells span
 CALL = 110  # of a trip at a stop

@@ -147,7 +147,7 @@ def test_a_file_past_the_limit_is_refused_unread(folder_of):
 @pytest.mark.parametrize(
     "content",
     [
-        {"inns.csv": "name\n" + "Oak\n" * 4000},
+        {"inns.csv": "name\n" + "Oak\n" * 5000},
         {"inns.csv": "name\n" + "Oak\n" * 2000, "bars.csv": "name\n" + "Tap\n" * 2000},
         {"inns.csv": "name,cuisine\nOak," + ";".join(map(str, range(9000)))},
         {"inns.json": [{"name": "Oak", "shape": [[]] * 30_000}]},

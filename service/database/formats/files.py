@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from service.database.budget import CHARACTER, FILE_BYTE, Budget
+from service.database.budget import CHARACTER, Budget
 from service.errors import ConciergeError
 
 MAX_ZIP_BYTES = 2**32  # of all that one unpacks to
@@ -39,7 +39,7 @@ def read_text(path: Path, budget: Budget) -> str:
     from bs4.dammit import UnicodeDammit
 
     budget.borrow(path, path.stat().st_size * 2 * CHARACTER)  # while it is decoded
-    budget.spend(path, path.stat().st_size * FILE_BYTE)
+    budget.spend(path, path.stat().st_size)
     if not (content := path.read_bytes()):
         return ""
     read = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])

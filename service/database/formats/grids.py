@@ -12,7 +12,7 @@ from datetime import datetime, time, timedelta
 from itertools import chain, islice, takewhile
 from pathlib import Path
 
-from service.database.budget import FILE_BYTE, GRID_CELL, Budget
+from service.database.budget import GRID_CELL, XML_BYTE, Budget
 from service.database.formats.cells import is_known, quantity
 from service.database.formats.files import open_zip, read_text
 from service.database.formats.sheet import Entry, Sheet
@@ -44,7 +44,7 @@ def read_csv(path: Path, budget: Budget, before: Precedent) -> Sheet:
 def read_xlsx(path: Path, name: str | None, budget: Budget) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    cost = _cost_of_opening(path, budget)
+    _pay_for_opening(path, budget)
     try:
         with CalamineWorkbook.from_path(path) as book:
             shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
@@ -59,7 +59,6 @@ def read_xlsx(path: Path, name: str | None, budget: Budget) -> Sheet:
             sheet = _sheet(path, (list(map(_shown, row)) for row in rows), budget)
     except CalamineError as error:
         raise ConciergeError(f"{path} cannot be read as a spreadsheet: {error}") from error
-    budget.spent -= cost
     notes = [f"{path}: the sheet {quote(each.name)} is not read; `sheet` chooses it" for each in filled[1:]]
     return replace(sheet, notes=[*sheet.notes, *notes])
 
@@ -87,15 +86,14 @@ def _csv_rows(path: Path, content: bytes, separator: str) -> Iterator[list[str]]
         raise ConciergeError(f"{path}, row {number}: {error}; is a quotation mark out of place?") from error
 
 
-def _cost_of_opening(path: Path, budget: Budget) -> float:
-    """Spends it. A sheet is read as a rectangle, which one stray cell in a far corner makes huge."""
-    before = budget.spent
+def _pay_for_opening(path: Path, budget: Budget) -> None:
+    """A sheet is read as a rectangle, which one stray cell in a far corner makes huge."""
     with open_zip(path) as archive:
         for member in archive.infolist():
             if member.filename.endswith(".xml") and "worksheets/" not in member.filename:
-                budget.spend(path, member.file_size * FILE_BYTE)
+                budget.spend(path, member.file_size * XML_BYTE)
             elif member.filename.endswith(".xml"):
-                budget.borrow(path, member.file_size * FILE_BYTE)
+                budget.borrow(path, member.file_size * XML_BYTE)
                 last_rows = {cell[1]: cell[2] for cell in _FILLED_CELL.finditer(archive.read(member))}
                 letters = max(last_rows, key=lambda each: (len(each), each), default=b"A")
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
@@ -103,7 +101,6 @@ def _cost_of_opening(path: Path, budget: Budget) -> float:
                 what = f"a sheet with cells as far as column {letters.decode()} and row {height}"
                 # Some programs leave out the cells' addresses, and then no cell is far from the last.
                 budget.spend(path, max(width * height * GRID_CELL, member.file_size * (not last_rows)), what)
-    return budget.spent - before
 
 
 def _shown(cell: object) -> str:
