@@ -25,6 +25,8 @@ COPY --from=wheel /app/dist /app/dist
 RUN pip install --no-cache-dir --no-deps /app/dist/*.whl
 
 FROM base AS runtime
+# Made here, or the next line would give all of /app to the user.
+WORKDIR /app
 # The only folder that is written to: the downloaded database, and SQLite when there is no Redis.
 COPY --from=wheel --chown=10001:10001 /app/state /app/state
 ENV HOME=/app/state CONCIERGE_HOST=0.0.0.0 CONCIERGE_PORT=8000

@@ -4,7 +4,7 @@ RASA ?= $(CURDIR)/.venv/rasa
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements/constraints.txt
 
-.PHONY: run install test test-service lint system-packages check-deploy check-wheel soak benchmark lock FORCE
+.PHONY: run install test test-service lint system-packages check-deploy check-wheel check-image soak benchmark lock FORCE
 
 run: .venv/.runtime
 	$(BIN)/concierge serve $(if $(DB),--db "$(DB)")
@@ -40,6 +40,13 @@ check-deploy: install
 # The wheel and the git URL, each installed in a fresh environment without torch, and the wheel by pipx.
 check-wheel: install
 	$(BIN)/pytest tests/install/check_wheel.py
+
+# The CPU image, built and run in a chroot, with no container engine. Needs Debian or Ubuntu, and root.
+check-image: .venv/.testing
+	scripts/install-program redis-server redis
+	scripts/install-program buildah buildah
+	scripts/install-program debootstrap debootstrap
+	$(BIN)/pytest tests/install/check_image.py
 
 # 10,000 turns over two replicas, while they, Redis and the booking system are killed and restarted.
 soak: install
