@@ -33,7 +33,7 @@ class Move(StrEnum):
 
     COUNT = auto()  # count, wanted, gaps
     OFFER = auto()  # rows: one that is new to the user. fields, extras, order; gaps if another may tie
-    LIST = auto()  # rows: two or three, in order. fields: to state of each, such as a departure. order
+    LIST = auto()  # rows: two or three, in order. fields: to state of each; extras, of some. order
     INFORM = auto()  # rows: one that the user knows of. fields, extras. With none: "I have found X"
     SHARED = auto()  # fields, in which all the matches are as rows[0] is; the row itself is not named
     UNKNOWN = auto()  # rows: one. fields: those that it does not say. With none: where it is
@@ -57,7 +57,7 @@ class Move(StrEnum):
     STATUS = auto()  # request: the booking as it is now, with its reference. status
     ALREADY_BOOKED = auto()  # request: the booking, with its reference
     REPLACING = auto()  # request: a booking that stands, which the agent can cancel once the new one is made
-    QUEUED = auto()  # request: as much as is known of one that the agent will come to next
+    QUEUED = auto()  # request: as much as is known of one that the agent will come to. count: those ahead
     CLASH = auto()  # request: a booking that stands, at the time of one that is read back
     NOTED = auto()  # texts: a note, which is kept for a booking that has yet to be read back
     LONG_NOTE = auto()  # words were left out of a note, which would have been too long
@@ -87,7 +87,7 @@ class Move(StrEnum):
     ASK_SUITS = auto()  # "would that suit you?"
     ASK_MEANT = auto()  # texts: the readings. fields: the one that they are values of; none for domains
     ASK_BOOK = auto()  # "shall I book it?"
-    ASK_DETAIL = auto()  # details: all are asked for. rows: the venue, if the question must name it
+    ASK_DETAIL = auto()  # details: all are asked for. rows or request: what it is about, if it must say
     ASK_CONSENT = auto()  # "shall I go ahead?", after the read-backs
     ASK_WHICH = auto()  # which of the bookings just stated to act on. texts: the `Action`
     ASK_CHANGE = auto()  # what to change about it

@@ -30,6 +30,8 @@ def cost_of(domain: Domain, row: Row, counts: Mapping[Role, str], minutes: int |
     if not field or not basis or len(prices) != 1 or isinstance(prices[0], str):
         return None
     party, rooms, nights = (_number(counts.get(role, "")) for role in (Role.PARTY, Role.ROOMS, Role.NIGHTS))
+    if domain.is_one_each:  # it is booked for one date
+        party, minutes = party or 1, minutes or DAY_MINUTES * (basis.period == "day")
     lengths = {"night": nights, "hour": (minutes or 0) / 60, "day": math.ceil((minutes or 0) / DAY_MINUTES)}
     factors: list[tuple[float, str]] = []
     if basis.is_each:

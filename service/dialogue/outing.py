@@ -8,11 +8,12 @@ from service.booking.record import Booking, Request
 from service.booking.span import span_of
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
-from service.schema import Domain, Kind, OpenAt, Role, Shape
-from service.schema.calendar import DATE_KEY, WEEKDAYS, days_after
+from service.schema import Domain, Field, Kind, OpenAt, Role, Shape
+from service.schema.calendar import DATE_KEY, NIGHT_ENDS, WEEKDAYS, clock, days_after, minutes
 from service.schema.slots import EITHER_TIME, ENDS, TIMES
 
 VISIT = timedelta(hours=1)  # the least that a booking with only a time to start is taken to last
+TO_ALIGHT = 5  # minutes
 
 _OF_THE_PARTY = (Role.PARTY, Role.PERSON, Role.PHONE, Role.EMAIL)
 
@@ -71,7 +72,7 @@ def carried_over(domain: Domain, state: State, situation: Situation) -> dict[str
         role: each.values[role] for each in others[::-1] for role in _OF_THE_PARTY if role in each.values
     }
     if domain.shape is Shape.SERVICE:
-        known |= _ride(given, [each for each in others if each.is_firm], situation)
+        known |= _ride(given, others, situation, is_beside=bool(draft and draft.is_queued))
     elif day := next(_days(domain, frame, others, situation), None):
         known[Role.DATE] = day
     lacking = (each for each in domain.details.values() if each.role not in given and each.role in known)
@@ -103,21 +104,33 @@ def _days(domain: Domain, frame: Frame, others: list[Engagement], situation: Sit
     return (day for day in days if day >= situation.now.date().isoformat())
 
 
-def _ride(given: dict[Role, str], firm: list[Engagement], situation: Situation) -> dict[Role, str]:
-    """A ride runs between the place to stay and what else is booked, on that day and in time for it."""
+def _ride(
+    given: dict[Role, str], others: list[Engagement], situation: Situation, *, is_beside: bool
+) -> dict[Role, str]:
+    """A ride runs between the place to stay and what else is booked, on that day and in time for it.
+
+    One that `is_beside` another booking, in the same order, goes there.
+    """
     today = situation.now.date().isoformat()
-    venues = [each for each in firm if each.domain.shape is Shape.VENUES and each.name]
-    venues = [e for e in venues if e.is_stay or given.get(Role.DATE) in (None, e.values.get(Role.DATE))]
+    named = [each for each in others if each.domain.shape is Shape.VENUES and each.name]
+    named = [e for e in named if e.is_stay or given.get(Role.DATE) in (None, e.values.get(Role.DATE))]
+    venues = [each for each in named if each.is_firm]
     visit = next((each for each in venues if not each.is_stay), None)
     ride = dict(given)
     if visit and visit.name and ride.keys().isdisjoint(ENDS):
-        is_after = given.get(Role.DEPARTS, "") > visit.values.get(Role.TIME, "99")
+        is_after = given.get(Role.DEPARTS, "") > visit.values.get(Role.TIME, "99") or _is_late(given, visit)
         ride[Role.ORIGIN if is_after else Role.DESTINATION] = visit.name
+    elif Role.DESTINATION not in ride and all(each.name != ride.get(Role.ORIGIN) for each in venues):
+        for each in [visit] if visit else venues[:1]:
+            met = _from_station(given, each, others, situation)
+            if met or is_beside or given.get(Role.ARRIVES, "") == each.values.get(Role.TIME):
+                ride = met | ride | {Role.DESTINATION: each.name or ""}
     places = [ride[end] for end in reversed(ENDS) if end in ride]
     at_ends = [each for place in places for each in venues if each.name == place]
-    days = (each.values.get(Role.DATE, "") for each in sorted(at_ends, key=lambda each: each.is_stay))
-    if day := next((day for day in days if day >= today), None):
-        ride.setdefault(Role.DATE, day)
+    dated = [*at_ends, *(each for each in named if each.name in places)]
+    for each in sorted(dated, key=lambda each: each.is_stay):
+        if (day := each.values.get(Role.DATE, "")) >= today:
+            ride.setdefault(Role.DATE, days_after(day, _is_late(ride, each)))
     stay = next((each for each in venues if each.covers(ride.get(Role.DATE, today))), None)
     if stay and stay.name and len(places) == 1 and stay.name not in places and at_ends:
         ride = dict.fromkeys(ENDS, stay.name) | ride
@@ -127,8 +140,41 @@ def _ride(given: dict[Role, str], firm: list[Engagement], situation: Situation) 
     return ride
 
 
+def _is_late(ride: dict[Role, str], visit: Engagement) -> bool:
+    """Whether it is in the small hours, and so on the date after the visit's."""
+    time = ride.get(Role.DEPARTS) or ride.get(Role.ARRIVES) or NIGHT_ENDS
+    return not visit.is_stay and time < NIGHT_ENDS <= visit.values.get(Role.TIME, NIGHT_ENDS)
+
+
+def _from_station(
+    given: dict[Role, str], stay: Engagement, others: list[Engagement], situation: Situation
+) -> dict[Role, str]:
+    """The ride that meets a journey to the town's busiest stop, on the day when a stay begins."""
+    day = stay.values.get(Role.DATE)
+    for journey in others if stay.is_stay and day and given.get(Role.DATE, day) == day else ():
+        stops, stop = journey.domain.field_for(Role.DESTINATION), journey.values.get(Role.DESTINATION)
+        if not (stops and stop and Role.ARRIVES in journey.values and journey.values.get(Role.DATE) == day):
+            continue
+        is_home, origin = (
+            stop in situation.town.values(journey.domain.key, stops.key)[:1],
+            station(stops, stop),
+        )
+        if is_home and given.get(Role.ORIGIN, origin).casefold() == origin.casefold():
+            leaves = {Role.DEPARTS: clock(minutes(journey.values[Role.ARRIVES]) + TO_ALIGHT)}
+            return {Role.ORIGIN: origin} | (leaves if given.keys().isdisjoint(EITHER_TIME) else {})
+    return {}
+
+
+def station(stops: Field, stop: str) -> str:
+    """As a driver is told it."""
+    name = stops.spellings.get(stop, stop)
+    return name if "station" in name.lower() else f"{name} station"
+
+
 def _of_frame(domain: Domain, frame: Frame, is_firm: bool, situation: Situation) -> Engagement:
     row, values = situation.row(frame.focus), by_role(domain, frame.details)
+    for when in (each for each in frame.constraints.values() if isinstance(each, OpenAt)):
+        values |= {} if Role.DATE in values or when.date in WEEKDAYS else {Role.DATE: when.date}
     if domain.shape is Shape.TIMETABLE:
         for field in (each for each in domain.fields.values() if each.role in (*ENDS, *TIMES, Role.DATE)):
             value = row.value(field) if row and field.kind is not Kind.DATE else frame.held(domain, field)

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from service.database import Matches, Row
+from service.database import Matches, Row, Town
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
 from service.schema import Anything, Between, Constraint, Domain, OneOf, Order, Role, Shape
 from service.schema.calendar import minutes
 from service.schema.constraints import exactly, only_value
-from service.schema.slots import EITHER_TIME, visit
+from service.schema.slots import EITHER_TIME, ENDS, visit
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,7 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     }
     order = frame.order if frame.order and (frame.order.near or frame.order.field in domain.fields) else None
     if domain.shape is Shape.TIMETABLE:
+        wanted |= route(domain, wanted, town)
         wanted |= _not_yet_gone(domain, wanted, situation)
         wanted |= _nearest_time(domain, wanted, situation)
     either = tuple(each for each in frame.either if each.keys() <= domain.fields.keys())
@@ -71,6 +72,31 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
         has_gaps,
         fitting,
     )
+
+
+def route(domain: Domain, wanted: Mapping[str, Constraint], town: Town) -> dict[str, Constraint]:
+    """A journey's ends. Where every train from Ely runs to the town's busiest station, that goes unsaid."""
+    keys = domain.keys(*ENDS) if domain.shape is Shape.TIMETABLE else []
+    ends = {key: wanted[key] for key in keys if key in wanted}
+    for key in (key for key in keys if key not in ends and len(ends) == 1):
+        stops, journeys = town.values(domain.key, key), town.find(domain.key, ends)
+        if not (journeys.shared(key) and journeys[0].facts[key][0] == stops[0]):
+            continue
+        # For a missing end, a feed gives each run's terminus, and not the stops on the way.
+        if not town.find(domain.key, ends | {key: OneOf(tuple(stops[1:]))}):
+            return ends | {key: exactly(stops[0])}
+    return ends
+
+
+def on_each_day(domain: Domain, frame: Frame, situation: Situation) -> list[tuple[Frame, Search]]:
+    """Of a known route that is wanted on any of several days: each day on which it runs."""
+    day = domain.field_for(Role.DATE)
+    days = frame.constraints.get(day.key) if day else None
+    if not (day and isinstance(days, OneOf) and days.values[1:]):
+        return []
+    is_known = len(route(domain, frame.constraints, situation.town)) == len(ENDS)
+    frames = (frame.constrained(day.key, exactly(each)) for each in days.values if is_known)
+    return [(each, search) for each in frames if (search := look_up(domain, each, situation)).matches]
 
 
 def is_over(row: Row, domain: Domain, now: datetime) -> bool:

@@ -56,6 +56,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     details: dict[str, str] = {}  # only those to alter, so that another session's change is not undone
     retracted: tuple[str, ...] = ()  # details that the user has called wrong, to be asked for again
     place: int = 0  # in the order in which drafts were begun. With the domain, it tells one from another
+    reverses: int = 0  # of a way back: the place of the way there, if that was still a draft
     is_queued: bool = False  # ordered along with something else, and so taken up unasked
     frame: Frame | None = None  # its own, while it is parked
     vacancies: str | None = None  # as `Vacancies` wants them, from that question until a time is given

@@ -7,6 +7,8 @@ from enum import StrEnum, auto
 from service.schema.availability import Availability
 from service.schema.field import Field, Kind, Role
 
+_ONE_EACH = ("bike", "bicycle", "scooter", "kayak", "paddleboard")
+
 
 class Shape(StrEnum):
     VENUES = auto()  # rows with names
@@ -42,6 +44,11 @@ class Domain:
     def dates(self) -> Field | None:
         """Of rows that are events. Each has one date, or the first and the last of a run."""
         return self.field_for(Role.DATE) if self.shape is Shape.VENUES else None
+
+    @property
+    def is_one_each(self) -> bool:
+        """Whether a party of three books three."""
+        return self.booked in _ONE_EACH and self.detail_for(Role.PARTY) is not None
 
     @property
     def timing(self) -> list[str]:

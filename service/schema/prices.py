@@ -41,5 +41,7 @@ def basis_of(domain: Domain, price: Field) -> Basis | None:
         return None
     if not period and domain.detail_for(Role.NIGHTS):
         return None  # it may be for a night or for the stay
+    if domain.is_one_each and not _WHOLE.search(words):
+        return Basis(period, True)
     is_for_one = bool(domain.details) and not domain.detail_for(Role.PARTY)
     return Basis(period, False if period == "night" or is_for_one or _WHOLE.search(words) else None)

@@ -10,7 +10,7 @@ from service.booking.record import Action, Request
 from service.database import Town
 from service.schema import Domain, Field, Kind, Role, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, days_after
-from service.schema.details import DATE, DETAILS, NOTE, RIDE, ROOMS
+from service.schema.details import DATE, DETAILS, NOTE, RIDE
 from service.wording import english, facts, values
 from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, slot
 from service.wording.topic import Need, Topic, in_forms
@@ -51,15 +51,15 @@ def some(town: Town, request: Request) -> Phrase:
     party = domain.detail_for(Role.PARTY)
     if domain.timing and party and request.details.get(party.key, "1") != "1":
         return _particulars(town, request, literal(english.plural(domain.booked)))
-    return _particulars(town, request, _rooms(domain, request) or indefinite(booked(domain)))
+    return _particulars(town, request, _several(domain, request) or indefinite(booked(domain)))
 
 
 def yours(town: Town, request: Request) -> Phrase:
     """Always in the singular."""
     domain = domain_of(town, request.domain)
     noun = literal("journey") if domain.shape is Shape.TIMETABLE else booked(domain)
-    if rooms := _rooms(domain, request):
-        noun = say("booking of {}", rooms)
+    if several := _several(domain, request):
+        noun = say("booking of {}", several)
     return _particulars(town, request, say("your {}", noun))
 
 
@@ -68,13 +68,21 @@ def in_short(town: Town, request: Request) -> Phrase:
     return yours(town, replace(request, details={}))
 
 
-def _rooms(domain: Domain, request: Request) -> Phrase | None:
-    field = domain.detail_for(Role.ROOMS)
-    return (
-        values.quantity(field, int(request.details[field.key]))
-        if field and request.details.get(field.key, "").isdecimal()
-        else None
-    )
+def _counted(domain: Domain, request: Request) -> Field | None:
+    """The detail that says how many are booked."""
+    field = domain.detail_for(Role.PARTY if domain.is_one_each else Role.ROOMS)
+    return field if field and request.details.get(field.key, "").isdecimal() else None
+
+
+def _several(domain: Domain, request: Request) -> Phrase | None:
+    """As in "2 rooms" or "3 bikes"."""
+    if not (field := _counted(domain, request)):
+        return None
+    number = int(request.details[field.key])
+    if field.role is Role.ROOMS:
+        return values.quantity(field, number)
+    noun = domain.booked if number == 1 else english.plural(domain.booked)
+    return say("{} {}", slot(field.key, str(number)), literal(noun))
 
 
 def to_come(town: Town, request: Request) -> Phrase:
@@ -97,8 +105,8 @@ def _particulars(town: Town, request: Request, noun: Phrase) -> Phrase:
         pattern = f"{preposition(domain)} {{}}"
         parts.append(say(pattern, facts.name_of(town, domain, request.name)))
     given = {key: value for key, value in request.details.items() if not _is_assigned(domain, key)}
-    if _rooms(domain, request):
-        del given[ROOMS.key]
+    if counted := _counted(domain, request):
+        del given[counted.key]
     return joined([*parts, *details(town, domain, given)])
 
 
@@ -135,7 +143,8 @@ def done(town: Town, request: Request) -> Topic:
     if request.action is Action.CHANGE:
         state = say("you now have {}", some(town, request))
     else:
-        made = "confirmed" if _is_plain(town, request) or ROOMS.key in request.details else "booked"
+        is_booking = _is_plain(town, request) or _counted(domain_of(town, request.domain), request)
+        made = "confirmed" if is_booking else "booked"
         state = say(f"{{}} is {made if request.action is Action.MAKE else 'cancelled'}", yours(town, request))
     return in_forms("done", {"verb": _action(town, request, past), "is": state}, Need.OPENING)
 

@@ -15,7 +15,7 @@ def in_passing(town: Town, cost: Cost) -> Phrase:
     """What follows a booking: "which comes to £290 (2 nights at £145 a night)"."""
     domain, field = _priced(town, cost)
     amount = values.quantity(field, cost.amount)
-    if cost.amount == cost.price and all(noun != "room" for _, noun in cost.factors):
+    if cost.amount == cost.price and all(noun not in ("room", "day") for _, noun in cost.factors):
         return say("which costs {}", amount)
     return say("which comes to {} ({})", amount, _working(domain, field, cost))
 
@@ -54,7 +54,7 @@ def _priced(town: Town, cost: Cost) -> tuple[Domain, Field]:
 
 def _working(domain: Domain, field: Field, cost: Cost) -> Phrase:
     """As in "2 rooms for 3 nights at £145 a night", or "2 tickets at £4.40 each"."""
-    nouns = {"person": domain.booked} if domain.shape is Shape.TIMETABLE else {}
+    nouns = {"person": domain.booked} if domain.shape is Shape.TIMETABLE or domain.is_one_each else {}
     counts = []
     for number, noun in ((number, nouns.get(noun, noun)) for number, noun in cost.factors):
         counts.append(
@@ -64,5 +64,5 @@ def _working(domain: Domain, field: Field, cost: Cost) -> Phrase:
         f"{english.article(noun)} {noun}" for _, noun in cost.factors if noun not in ("person", "room")
     ]
     each = ["each"] if cost.factors[0][1] == "person" and cost.factors[0][0] > 1 else []
-    rate = joined([values.quantity(field, cost.price), *map(literal, (*each, *periods))])
+    rate = joined([values.quantity(field, cost.price), *map(literal, (*periods, *each))])
     return say("{} at {}", joined(counts, " for "), rate)

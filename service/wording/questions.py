@@ -37,6 +37,8 @@ def asked(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
     if act.rows and (row := town.row(act.rows[0])):
         pattern = f"for your {{}} {bookings.preposition(domain)} {{}}"
         yield single("venue", say(pattern, bookings.booked(domain), facts.name_of(town, domain, row.name)))
+    elif act.request:
+        yield single("venue", say("for {}", bookings.yours(town, act.request)))
     yield from occasion(domain)
 
 

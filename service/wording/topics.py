@@ -30,6 +30,8 @@ def usage_of(town: Town, act: Act) -> str:
             return "ask_book_here"
         case Move.COUNT if act.count == 1:
             return "count_one"
+        case Move.QUEUED if act.count:
+            return "queued_next"
         case Move.ASK_ALTERNATIVE if act.texts:
             return "ask_that_time"
         case Move.PASSED_ON if act.texts:
@@ -150,7 +152,7 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
     match act.move:
         case Move.LIST:
             items = [_item(town, domain, act, row, names[n], n + 1) for n, row in enumerate(rows)]
-            listed = joined(items, "; ") if act.fields else series(items)
+            listed = joined(items, "; ") if act.fields or act.extras else series(items)
             if act.order:
                 listed = say(
                     "{}, with the {} first",
@@ -187,7 +189,7 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
 
 def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: int) -> Phrase:
     parts = [say(f"({number}) {{}}", name)]
-    for topic in facts.fact_topics(town, domain, row, act.fields, Need.OWED):
+    for topic in facts.fact_topics(town, domain, row, (*act.fields, *act.extras), Need.OWED):
         form = next(form for form in _LISTED_FORMS if topic.token(form))
         parts.append(say(_LISTED_FORMS[form], topic.phrases[token_for(topic.name, form)]))
     return joined(parts, ", ")

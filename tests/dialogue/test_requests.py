@@ -175,7 +175,6 @@ class TestAfterAYes:
         "more",
         [
             give("restaurant", people="3"),
-            give("hotel", people="3"),
             want("restaurant", name="jade lantern"),
             [Cancel()],
             [Unheld("restaurant", "by the window", False)],

@@ -1,10 +1,11 @@
 import pytest
 
-from service.dialogue.commands import Book, Constrain, Shift, Signal, Total
+from service.database import load_town
+from service.dialogue.commands import Book, Constrain, Shift, Signal, Then, Total
 from service.schema import Between, Domain, Field, Kind, Role
 from service.schema.details import PEOPLE, STAY
 from service.schema.prices import Basis, basis_of
-from tests.dialogue.talk import ROOM, ROUTE, give, table, want
+from tests.dialogue.talk import ROOM, ROUTE, Talk, give, table, want
 
 MERIDIAN = want("hotel", name="the grand meridian")
 
@@ -47,8 +48,11 @@ def test_a_trip_is_summed_and_what_has_no_price_is_said(talk):
     assert "that makes £101 in all. I don't have a total for your table at Forno Rosso." in talk.text
 
 
-def test_a_price_that_may_be_for_each_is_said_to_be_so(talk):
-    talk.say(Total("bike_hire", 2 * 24 * 60), want("bike_hire", name="Voltaic Velo"))
+def test_a_price_that_may_be_for_each_is_said_to_be_so(tmp_path):
+    (tmp_path / "tours.csv").write_text("name,price per day\nFen Walks,£26\nRiver Days,£30\n")
+    (tmp_path / "town.toml").write_text('[domains.tour]\nbooking = ["date", "people"]\n')
+    talk = Talk(load_town(tmp_path))
+    talk.say(Total("tour", 2 * 24 * 60), want("tour", name="Fen Walks"))
     assert "£52 (2 days at £26 a day). I don't know whether that is for each person" in talk.text
 
 
@@ -78,3 +82,12 @@ def test_with_no_row_in_view_it_waits_for_one(talk):
 def test_what_a_heading_says_a_price_is_for(label, details, basis):
     domain = Domain("place", "place", "places", details={each.key: each for each in details})
     assert basis_of(domain, Field("price", Kind.NUMBER, label, Role.PRICE)) == basis
+
+
+def test_each_rider_has_a_bike_for_the_day_and_it_counts_towards_the_trip(talk):
+    talk.say(ROOM)
+    bikes = want("bike_hire", name="Freewheel Cycles") + give("bike_hire", people="4", time="10:00")
+    talk.say(Book("bike_hire"), bikes)
+    assert "book 4 bikes at Freewheel Cycles on Friday" in talk.text
+    talk.say(Signal.YES, Then(), Total("bike_hire"))
+    assert "£44 (4 bikes for 1 day at £11 a day each); that makes £134 in all" in talk.text

@@ -70,6 +70,11 @@ def report(
         update = replace(update, state=state.resuming(agenda.current))
     business = [*outcomes, *_business(update, requests, agenda, situation)]
     business = [priced(plan, situation) for plan in business]
+    if (draft := agenda.current) and (
+        requests or (draft.is_queued and update.commands.domains != [draft.domain]) or update.parts[1:]
+    ):
+        turn = DomainTurn(draft.domain, update.about(draft), situation)
+        business = [bookings.with_subject(plan, turn) for plan in business]
     if not situation.is_venue_told:
         business = list(map(bookings.as_untold, business))
     state = update.state
@@ -168,9 +173,11 @@ def _plan_agenda(agenda: Agenda, update: Update, situation: Situation) -> Iterat
     def turn_of(draft: Draft) -> DomainTurn:
         return DomainTurn(draft.domain, update.about(draft), situation)
 
-    is_news = update.before.pending or len(update.state.all_drafts) > len(update.before.all_drafts)
-    if is_news or not agenda.current:
-        yield from (Plan((bookings.queued(each, turn_of(each)),)) for each in agenda.waiting)
+    before = update.before
+    known = [each for each in before.all_drafts if each.is_queued and not before.is_read_back(each)]
+    is_held_up = not (agenda.current or agenda.ready or agenda.to_cancel)
+    news = (e for e in agenda.waiting if is_held_up or not e.is_among(known) or turn_of(e).says)
+    yield from (Plan((bookings.queued(each, turn_of(each), n),)) for n, each in enumerate(news))
     if not (agenda.current and (draft := update.state.draft(agenda.current.domain))):
         yield from bookings.plan_read_back(agenda.to_cancel, agenda.ready, situation)
         return

@@ -10,13 +10,15 @@ from service.dialogue.commands import Book, Cancel, Change, Give, Show, Which, W
 from service.dialogue.policy.availability import plan_room
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal
+from service.dialogue.search import route
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft
 from service.dialogue.update.selection import Selection
 from service.schema import Role, Shape
 from service.schema.calendar import DATE_KEY
+from service.schema.constraints import only_value
 from service.schema.details import NOTE
-from service.schema.slots import ENDS, TIMES
+from service.schema.slots import TIMES
 
 MAX_STATED = 10
 MAX_ALTERNATIVES = 3
@@ -89,16 +91,29 @@ def plan_read_back(
     yield from (Plan.asking(Act(Move.ASK_CONSENT, each.domain)) for each in requests[-1:])
 
 
-def queued(draft: Draft, turn: DomainTurn) -> Act:
+def queued(draft: Draft, turn: DomainTurn, ahead: int) -> Act:
     booking, row = turn.situation.booking(draft.changes), turn.situation.row(draft.row or turn.frame.focus)
     is_named = row and not turn.is_journey
-    ends = (turn.domain.fields[key] for key in turn.domain.keys(*ENDS))
-    route = {end.key: place for end in ends if (place := turn.frame.held(turn.domain, end))}
-    given = {key: str(value) for key, value in (route | turn.frame.details).items() if key != NOTE.key}
+    given = {key: value for key, value in (_ends(turn) | turn.frame.details).items() if key != NOTE.key}
     request = Request(Action.MAKE, draft.domain, row.name if row and is_named else None, given)
-    return turn.act(
-        Move.QUEUED, request=booking.request(Action.CHANGE) if booking else request, is_aside=True
-    )
+    request = booking.request(Action.CHANGE) if booking else request
+    return turn.act(Move.QUEUED, request=request, count=ahead, is_aside=True)
+
+
+def with_subject(plan: Plan, turn: DomainTurn) -> Plan:
+    """After talk of something else, a question about a journey or a ride says that it is about that."""
+    subject = Request(Action.MAKE, turn.key, None, _ends(turn))
+
+    def named(act: Act) -> Act:
+        is_bare = act.move in (Move.ASK_DETAIL, Move.ASK_FIELD) and act.domain == turn.key and not act.rows
+        return replace(act, request=subject) if is_bare and turn.domain.shape is not Shape.VENUES else act
+
+    return Plan(plan.owed, tuple(tuple(map(named, each)) for each in plan.endings), plan.matches)
+
+
+def _ends(turn: DomainTurn) -> dict[str, str]:
+    ends = route(turn.domain, turn.frame.constraints, turn.situation.town)
+    return {key: str(place) for key, each in ends.items() if (place := only_value(each))}
 
 
 def plan_proposal(proposal: Proposal, turn: DomainTurn) -> Iterator[Plan]:

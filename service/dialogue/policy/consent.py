@@ -80,7 +80,8 @@ def _may_correct(part: Update, amended: set[str], *, is_answer: bool) -> bool:
         return True
     if commands.has(c.Note) and not (begun or part.selections):
         return True
-    if heard.has(c.Total, c.Vacancies) or (part.selections and not is_answer):
+    is_elsewhere = part.selections or (amended and amended.isdisjoint(heard.domains))
+    if heard.has(c.Total, c.Vacancies) or (is_elsewhere and not is_answer):
         return False
     for domain in heard.domains:
         says = heard.about(domain)

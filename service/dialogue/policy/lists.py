@@ -98,17 +98,14 @@ def setting_apart(rows: Sequence[Row], turn: DomainTurn, most: int) -> list[str]
 def _plans(
     opening: Ending, rows: Sequence[Row], keys: list[str], order: Order | None, turn: DomainTurn
 ) -> list[Plan]:
-    """A field that some rows lack is stated, or admitted to be unknown, row by row."""
+    """A field that some rows lack is listed of the others, and admitted to be unknown of each of those."""
     fields = [key for key in dict.fromkeys(keys) if key in turn.domain.fields]
     patchy = [key for key in fields if any(key not in row.facts for row in rows)]
     common = known(rows[0], turn, (key for key in fields if key not in patchy))
-    parts = [(*opening, turn.act(Move.LIST, *rows, fields=common, order=order))]
-    for row in rows if patchy else ():
-        said = {
-            Move.INFORM: known(row, turn, patchy),
-            Move.UNKNOWN: tuple(k for k in patchy if k not in (*row.facts, *turn.domain.keys(Role.CAVEAT))),
-        }
-        parts.append(tuple(turn.act(move, row, fields=each) for move, each in said.items() if each))
+    parts = [(*opening, turn.act(Move.LIST, *rows, fields=common, extras=tuple(patchy), order=order))]
+    for row in rows:
+        if unknown := tuple(key for key in patchy if key not in (*row.facts, *turn.domain.keys(Role.CAVEAT))):
+            parts.append((turn.act(Move.UNKNOWN, row, fields=unknown),))
     return [*map(Plan, parts[:-1]), Plan.asking(*parts[-1], turn.act(Move.ASK_PICK))]
 
 

@@ -31,6 +31,8 @@ def plan_row(row: Row, turn: DomainTurn) -> Plan:
         owed.append(count(turn))
 
     stuck = [e for e in says.of(Sort) if row.key == e.than or (e.is_relative and row.key == before.focus)]
+    if row.key == before.focus and turn.frame.order == before.order and not says.has(c.Constrain, c.Compare):
+        stuck = says.of(Sort)  # the same order again
     is_exhausted = Browsing.MORE in says.browsing and row.key in (*before.offered, before.focus)
     if stuck or (is_exhausted and not is_new_search):
         order = Order(stuck[0].field, stuck[0].is_descending) if stuck else None
@@ -136,6 +138,8 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
     ):
         return None  # the question or the read-back that follows names it
     told = [each.field for each in says.of(c.Constrain) if each.field in turn.search.wanted]
+    if told and told == turn.domain.keys(Role.CATEGORY) and not commands.asks:
+        told += turn.domain.keys(Role.DESCRIPTION, Role.ADDRESS)  # that a museum is a museum is no news
     if fields := known(row, turn, [*([] if turn.is_journey else told), *_asked(row, turn)]):
         return fields
     is_about_it = says.has(c.Pick, c.Give, c.Book, c.Note) or commands.has(

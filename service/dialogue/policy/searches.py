@@ -1,23 +1,23 @@
 """What a reply owes about a search, and what it leaves to the model: to narrow, to offer or to list."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
 from service.database import Row
-from service.dialogue.acts import Ending, Move, Plan
-from service.dialogue.commands import Ask, Browsing, Seek
+from service.dialogue.acts import Act, Ending, Move, Plan
+from service.dialogue.commands import Ask, Browsing, Seek, Signal
 from service.dialogue.comparison import FEW
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hints import hint
 from service.dialogue.policy.lists import not_yet_offered, plan_comparison, plan_list, rows_to_list, shortlist
 from service.dialogue.policy.rows import ask_after, count, needs_count, offer, plan_row
 from service.dialogue.room import when_wanted
-from service.dialogue.search import look_up
+from service.dialogue.search import look_up, on_each_day
 from service.dialogue.state import Frame
 from service.schema import Field, Kind, Role
 from service.schema.calendar import DATE_KEY, WEEKDAYS
-from service.schema.slots import TIMES
+from service.schema.slots import ENDS, TIMES
 
 MAX_NARROWING = 4
 MAX_OPTIONS = 12
@@ -37,10 +37,33 @@ def _plan(turn: DomainTurn) -> list[Plan]:
     if turn.search.is_all_full:
         return [_all_full(turn)]
     if turn.missing_route:
-        return [_ask_route(turn)]
+        return [*_answers_by_day(turn), _ask_route(turn)]
+    if plan := _unchanged(turn):
+        return [plan]
     if rows := rows_to_list(turn):
         return plan_list(rows, turn)
     return [plan_row(row, turn) if (row := subject(turn)) else _narrow_or_offer(turn)]
+
+
+def _unchanged(turn: DomainTurn) -> Plan | None:
+    """A message that only raises the domain again would get the last reply again."""
+    update, focus = turn.update, turn.search.focus
+    is_idle = update.heard.without(Signal.UNSURE) == (Seek(turn.key),) and update.before.domain == turn.key
+    if not (is_idle and focus and update.before.rows_said == {focus.key}) or update.state.draft(turn.key):
+        return None
+    if update.heard.has(Signal.UNSURE):
+        return Plan.asking(Act(Move.NOT_UNDERSTOOD), Act(Move.ASK_NEED))
+    fields = () if turn.search.is_by_name else _narrowing(turn)[:1]
+    return Plan.asking(turn.act(Move.ASK_FIELD, fields=fields) if fields else Act(Move.ASK_NEED))
+
+
+def _answers_by_day(turn: DomainTurn) -> Iterator[Plan]:
+    """ "How much is it on Friday, and on Saturday?", unless one answer does for both."""
+    asked = [key for key in turn.frame.questions if not turn.search.matches.shared(key)]
+    for _, search in on_each_day(turn.domain, turn.frame, turn.situation)[:FEW] if asked else ():
+        if fields := tuple(key for key in asked if search.matches.shared(key)):
+            counted = turn.act(Move.COUNT, wanted=search.wanted, count=len(search.matches))
+            yield Plan((counted, turn.act(Move.SHARED, search.matches[0], fields=fields)))
 
 
 def subject(turn: DomainTurn) -> Row | None:
@@ -79,7 +102,11 @@ def _has_time(turn: DomainTurn) -> bool:
 
 def _was_passed_over(turn: DomainTurn) -> bool:
     """The user was asked to narrow the search and did not, so asking again would only annoy."""
-    is_unchanged = turn.search.wanted.items() <= turn.frame_before.constraints.items()
+    is_unchanged = all(
+        turn.frame_before.constraints.get(key) == each
+        for key, each in turn.search.wanted.items()
+        if key in turn.frame.constraints or key not in turn.domain.keys(*ENDS)
+    )
     is_asked_back = not turn.search.wanted and any(a.field in _narrowing(turn) for a in turn.says.of(Ask))
     was_asked = turn.update.before.has_asked(Move.ASK_FIELD, about=turn.key)
     return was_asked and is_unchanged and not is_asked_back

@@ -30,7 +30,9 @@ def plan_totals(part: Update, update: Update, agenda: Agenda, situation: Situati
         row = _row_meant(turn) if turn else None
         is_of_another = total.domain and row and row.key not in {each.row for each in held}
         if held and not (is_of_another or part.heard.domains or total.minutes):
-            yield from _of_bookings(held, situation)
+            # The trip's sum shows the domain's share, and so answers whichever was meant.
+            has_others = any(each not in held and _cost_of(each, situation) for each in booked.values())
+            yield from _of_bookings([*booked.values()] if has_others else held, situation)
         elif turn and row:
             yield from _of_row(row, total, turn)
         elif not (turn and turn.says):

@@ -25,7 +25,10 @@ def plan_unheld(update: Update, acts: Sequence[Act], situation: Situation) -> It
     unmet: dict[Move, list[str]] = {Move.CANNOT_CHECK: [], Move.CANNOT_ANSWER: []}
     quotes: list[Act] = []
     unhelped = [
-        row for act in acts if act.move in _HELPLESS for row in _rows(act.domain, update, acts, situation)[:1]
+        row
+        for act in acts
+        if act.move in _HELPLESS
+        for row in _rows(act.domain, update, [act] if act.rows else acts, situation)[:1]
     ]
     for unheld, part in heard:
         rows = _rows(unheld.domain or part.state.domain, part, acts, situation)

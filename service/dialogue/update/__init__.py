@@ -33,6 +33,7 @@ from service.dialogue.update.frames import update_frame, with_total, with_wishes
 from service.dialogue.update.notes import resolve_notes, set_aside
 from service.dialogue.update.orders import resolve_orders
 from service.dialogue.update.requests import make_room, split
+from service.dialogue.update.returns import with_returns
 from service.dialogue.update.selection import Selection, select
 from service.dialogue.update.shifts import resolve_shifts
 from service.dialogue.update.sorts import resolve_sorts
@@ -91,6 +92,7 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
     commands = Commands(each for part in parts for each in part.commands)
     if len({(each.domain, each.place) for each in settled}) + commands.has(Cancel) > 1:
         state = state.queuing(settled)
+    state = with_returns(state, before, situation)
     selections = tuple(each for part in parts for each in part.selections)
     lost = tuple(key for part in parts for key in part.lost)
     return Update(

@@ -1,6 +1,7 @@
 """Puts values in the place of words that point back: "the same day", "near the hotel", "and one back"."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -8,10 +9,11 @@ from service.database import Row
 from service.dialogue.carrying import setting
 from service.dialogue.commands import Book, Command, Give, Near, Note, Refer, Seek, Unheld
 from service.dialogue.heard import Commands
-from service.dialogue.outing import carried_over, engagements
+from service.dialogue.outing import carried_over, engagements, station
+from service.dialogue.search import look_up, route
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.dialogue.update.connections import related_time, station
+from service.dialogue.update.connections import related_time
 from service.dialogue.update.shifts import keeps_day_of_leaving
 from service.schema import Domain, Field, Role, Shape, Value
 from service.schema.calendar import DATE_KEY
@@ -32,6 +34,8 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
                 resolved += _referred(command, says, state, situation)
             case Near():
                 resolved += _anchored(command, commands.about(command.domain), state, situation)
+            case Book(domain, is_return=True) if (draft := state.draft(domain)) and draft.reverses:
+                resolved.append(Book(domain))  # it is turned round already
             case Book(domain, is_return=True):
                 # First, so that whatever the message itself gives prevails.
                 resolved = [*_way_back(situation.town.schema[domain], state, situation), *resolved, command]
@@ -39,7 +43,8 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
                 resolved = [*_as_before(domain, commands.about(domain), state, situation), *resolved, command]
             case _:
                 resolved.append(command)
-    return Commands(resolved)
+    kept = (_rest_of_ride(key, commands, Commands(resolved), state, situation) for key in commands.domains)
+    return Commands((*chain(*kept), *resolved))
 
 
 def _referred(refer: Refer, says: Commands, state: State, situation: Situation) -> list[Command]:
@@ -106,12 +111,22 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
             )
 
 
+def _landmarks(near: Near, state: State, situation: Situation) -> Iterator[Row]:
+    """The venues in focus, and those that this reply is about to offer."""
+    for domain in (each for each in _sources(near, state, situation) if each.shape is Shape.VENUES):
+        frame = state.frame(domain.key)
+        if row := situation.row(frame.focus):
+            yield row
+        elif domain.key != near.domain and (frame.order or (frame.constraints and not frame.offered)):
+            yield from look_up(domain, frame, situation).matches[:1]
+
+
 def _anchored(near: Near, says: Commands, state: State, situation: Situation) -> list[Command]:
     """With no positions to go by, the same area is the best that can be done, and the reply admits it."""
     town, domain = situation.town, situation.town.schema[near.domain]
     order = state.frame(domain.key).order if near.is_question and not near.source else None
     anchor = situation.row(near.row or (order.near if order else None))
-    anchor = anchor or next(iter(_venues(near, state, situation)), None)
+    anchor = anchor or next(_landmarks(near, state, situation), None)
     if near.is_question:
         is_between_two = anchor and (
             (near.row and says.searches) or anchor.key != state.frame(domain.key).focus
@@ -129,7 +144,11 @@ def _anchored(near: Near, says: Commands, state: State, situation: Situation) ->
 def _way_back(domain: Domain, state: State, situation: Situation) -> Iterator[Command]:
     """On the same day or, for a journey to a stay, on the day of leaving."""
     frame = state.frame(domain.key)
-    frame = replace(frame, details=carried_over(domain, state, situation) | frame.details)
+    frame = replace(
+        frame,
+        constraints=frame.constraints | route(domain, frame.constraints, situation.town),
+        details=carried_over(domain, state, situation) | frame.details,
+    )
     slots = {field.role: field for field in (*domain.fields.values(), *domain.details.values())}
     held = {role: frame.held(domain, field) for role, field in slots.items()}
     for stay in engagements(state, situation) if domain.shape is Shape.TIMETABLE else ():
@@ -140,6 +159,27 @@ def _way_back(domain: Domain, state: State, situation: Situation) -> Iterator[Co
             yield setting(domain, slots[role], value)
     if NOTE.key in frame.details:
         yield Note(frame.details[NOTE.key])
+
+
+def _rest_of_ride(
+    key: str, heard: Commands, resolved: Commands, state: State, situation: Situation
+) -> Iterator[Give]:
+    """A ride instead of the last, or at the same time, is like it in all that the message leaves unsaid."""
+    domain, frame, says = situation.town.schema[key], state.frame(key), heard.about(key)
+    if domain.shape is not Shape.SERVICE or not frame.is_booked or state.draft(key):
+        return
+    given = {each.detail: each.value for each in resolved.about(key).of(Give)}
+    times = {each.key for each in domain.details.values() if each.role in TIMES}
+    is_same_time = any(
+        each.key in times and each.source in (None, key) and given.get(each.key) in frame.details.values()
+        for each in says.of(Refer)
+    )
+    if is_same_time or (
+        any(book.is_instead for book in says.of(Book)) and not situation.standing(state, key)
+    ):
+        told = {*given, NOTE.key, *(times if times & given.keys() else ())}
+        rest = (each for each in frame.details.items() if each[0] not in told)
+        yield from (Give(key, detail, value) for detail, value in rest if value not in given.values())
 
 
 def _as_before(key: str, says: Commands, state: State, situation: Situation) -> Iterator[Command]:

@@ -14,6 +14,9 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
     """Adds the commands that an answer stands for. A yes to a read-back is left to the rule of consent."""
     if commands.has(Signal.DECLINE) and not commands.has(c.Book, c.Change):
         return commands.without(c.Give, c.Shift, c.Retract)  # "don't change it to Saturday"
+    match state.said:
+        case [Act(Move.DONE, request=done)] if done and commands.without(Signal.UNSURE) == (Signal.NO,):
+            return commands.plus(c.Change(c.Which(reference=done.reference)))  # nothing was asked: it objects
     if state.question and state.has_asked(Move.ASK_DETAIL, Move.ASK_CONSENT) and not state.awaits_cancelling:
         is_at_home = any(request.domain in commands.domains for request in state.pending)
         commands = commands if is_at_home else _aimed_at(state.question, commands, schema)

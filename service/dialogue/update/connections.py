@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from service.dialogue.carrying import setting
 from service.dialogue.commands import Command, Constrain, Give, Refer, Shift
 from service.dialogue.heard import Commands
-from service.dialogue.outing import Engagement, engagements
+from service.dialogue.outing import TO_ALIGHT, Engagement, engagements, station
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Domain, Field, Role, Shape
@@ -13,7 +13,7 @@ from service.schema.calendar import DAY_MINUTES, clock, days_after, minutes
 from service.schema.slots import TIMES
 
 # In minutes. Each result is read back, so the user can choose otherwise.
-TO_BOARD, TO_ALIGHT, TO_GET_THERE, TO_VISIT = 15, 5, 30, 90
+TO_BOARD, TO_GET_THERE, TO_VISIT = 15, 30, 90
 
 
 def related_time(
@@ -47,12 +47,6 @@ def related_time(
     for role, value in implied.items():
         if (own := domain.detail_for(role) or domain.field_for(role)) and own.key not in told:
             yield setting(domain, own, value)
-
-
-def station(stops: Field, stop: str) -> str:
-    """As a driver is told it."""
-    name = stops.spellings.get(stop, stop)
-    return name if "station" in name.lower() else f"{name} station"
 
 
 def _moment(domain: Domain, other: Engagement, is_before: bool, *, has_offset: bool) -> int:

@@ -84,7 +84,10 @@ def _next_draft(domain: Domain, commands: Commands, state: State, focus: str | N
         draft = _after_search(draft, domain, commands, state, focus)
     if draft and not (draft.changes and says.has(Book) and not state.pending):
         return draft
-    return Draft(domain.key) if _begins(domain, commands, state.frame(domain.key)) else None
+    is_return = any(book.is_return for book in says.of(Book))
+    outward = [each.place for each in state.parked if is_return and each.domain == domain.key]
+    draft = Draft(domain.key, reverses=max(outward, default=0))
+    return draft if _begins(domain, commands, state.frame(domain.key)) else None
 
 
 def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:

@@ -12,12 +12,12 @@ from service.dialogue.heard import Commands
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
-from service.dialogue.update.sorts import sorted_frame
+from service.dialogue.update.sorts import on_best_day, sorted_frame
 from service.schema import Between, Constraint, Domain, Field, NoneOf, OneOf, Order, Role, Shape
 from service.schema.constraints import exactly
 from service.schema.narrowing import merged
 from service.schema.prices import main_price
-from service.schema.slots import TIMES
+from service.schema.slots import ENDS, TIMES
 
 MAX_WISHES = 2
 
@@ -42,6 +42,7 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
         frame = sorted_frame(domain, frame, sort, says, state, situation)
     for near in says.of(c.Near):
         frame = frame if near.is_question else replace(frame, order=Order(near=near.row), focus=None)
+    frame = on_best_day(domain, frame, situation)
     is_ranked = frame.order or domain.shape is Shape.TIMETABLE
     if is_ranked and frame.constraints != before.constraints and not says.has(c.Book):
         frame = replace(frame, focus=None)  # another may now come first
@@ -97,7 +98,7 @@ def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) 
     """Asking for others gives up the named row and, after no match, what was in the way."""
     frame = state.frame(domain.key)
     if any(book.is_return for book in says.of(c.Book)):
-        return replace(frame.without(*domain.keys(*TIMES)), order=None, focus=None)
+        return replace(frame.without(*domain.keys(*TIMES, *ENDS)), order=None, focus=None)
     if (
         frame.is_booked
         and not says.without(c.Seek)
@@ -144,7 +145,8 @@ def _with_alternatives(domain: Domain, frame: Frame, says: Commands) -> Frame:
 
 
 def _constrained(frame: Frame, field: Field, constraint: Constraint) -> Frame:
-    if frame.order and (frame.order.field == field.key or field.role in TIMES):
+    """A time ends an order only once that has found its journey: "the last train", and then "tonight"."""
+    if frame.order and (frame.focus if field.role in TIMES else frame.order.field == field.key):
         frame = replace(frame, order=None)
     return frame.constrained(field.key, merged(field, frame.constraints.get(field.key), constraint))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from service.dialogue import commands as c
 from service.dialogue.commands import Book, Change, Command, Constrain, Either, Signal, Then, Which
@@ -21,12 +21,11 @@ def split(heard: Commands, state: State, situation: Situation) -> list[Commands]
     """Never empty. An answer to the last reply comes first, wherever the message has it."""
     runs = [Commands(run) for is_then, run in groupby(heard, lambda each: each == Then()) if not is_then]
     parts = [part for run in runs for part in _alternatives(run, situation.town.schema)]
-    for position, (outward, back) in enumerate(pairwise(parts)):
-        returning = [
-            book.domain for book in back.of(Book) if book.is_return and book.domain in outward.domains
-        ]
-        if returning and not (outward.has(Book) or outward.orders):
-            parts[position] = outward.plus(Book(returning[0]))  # who wants the way back wants the way there
+    for position, back in enumerate(parts):
+        for key in (book.domain for book in back.of(Book) if book.is_return):
+            for earlier in [n for n in range(position) if key in parts[n].domains][-1:]:
+                if not (parts[earlier].about(key).has(Book) or parts[earlier].orders):
+                    parts[earlier] = parts[earlier].plus(Book(key))  # the way there is wanted too
     parts.sort(key=lambda part: not (part.has(*_ANSWERS) and _is_slight(part)))
     requests: list[Commands] = []
     for part in parts:
@@ -91,6 +90,9 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
 
     `settled` are those that the message has already ordered or said yes to.
     """
+    returning = {book.domain for book in part.of(Book) if book.is_return}
+    if back := next((each for each in state.all_drafts if each.reverses and each.domain in returning), None):
+        return state.resuming(back)
     is_new = any(not book.is_instead for book in part.of(Book)) or (
         part.has(c.Vacancies) and part.has(c.Give)
     )

@@ -6,7 +6,7 @@ from service.dialogue.acts import Move
 from service.dialogue.commands import Command, Compare, Constrain, Pick, Seek, Sort, Unheld
 from service.dialogue.comparison import compared, order_of, winners
 from service.dialogue.heard import Commands
-from service.dialogue.search import look_up
+from service.dialogue.search import look_up, on_each_day
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.schema import Domain, Kind, Role
@@ -41,6 +41,15 @@ def _resolved(sort: Sort, says: Commands, state: State, situation: Situation) ->
         compared(domain, says, state, situation), order_of(sort, says, state, situation), situation
     )
     return [sort, *([Pick(domain.key, best[0].key)] if len(best) == 1 else [])]
+
+
+def on_best_day(domain: Domain, frame: Frame, situation: Situation) -> Frame:
+    """ "Friday or Saturday, whichever is cheaper" settles the day. Of two that tie, it takes the first."""
+    if not (frame.order and frame.order.field in domain.fields):
+        return frame
+    days = on_each_day(domain, frame, situation)
+    best = winners([search.matches[0] for _, search in days], frame.order, situation)
+    return next((each for each, search in days if search.matches[0] in best), frame)
 
 
 def sorted_frame(
