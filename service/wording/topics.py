@@ -30,6 +30,8 @@ def usage_of(town: Town, act: Act) -> str:
             return "ask_book_here"
         case Move.COUNT if act.count == 1:
             return "count_one"
+        case Move.ASK_FIELD if act.request:
+            return "ask_of_journey"
         case Move.QUEUED if act.count:
             return "queued_next"
         case Move.ASK_ALTERNATIVE if act.texts:

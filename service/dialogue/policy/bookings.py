@@ -102,11 +102,13 @@ def queued(draft: Draft, turn: DomainTurn, ahead: int) -> Act:
 
 def with_subject(plan: Plan, turn: DomainTurn) -> Plan:
     """After talk of something else, a question about a journey or a ride says that it is about that."""
-    subject = Request(Action.MAKE, turn.key, None, _ends(turn))
 
     def named(act: Act) -> Act:
         is_bare = act.move in (Move.ASK_DETAIL, Move.ASK_FIELD) and act.domain == turn.key and not act.rows
-        return replace(act, request=subject) if is_bare and turn.domain.shape is not Shape.VENUES else act
+        if not is_bare or turn.domain.shape is Shape.VENUES:
+            return act
+        ends = {key: place for key, place in _ends(turn).items() if key not in act.fields}
+        return replace(act, request=Request(Action.MAKE, turn.key, None, ends))
 
     return Plan(plan.owed, tuple(tuple(map(named, each)) for each in plan.endings), plan.matches)
 

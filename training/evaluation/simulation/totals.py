@@ -37,9 +37,9 @@ def as_prices(text: str) -> str:
 
 
 def _is_of(counts: str, request: Request) -> bool:
-    details = {"night": STAY, "room": ROOMS}
+    details = {"night": STAY.key, "room": ROOMS.key, "day": "days"}  # no booking holds days, so it is for one
     return all(
-        request.details.get(details.get(noun, PEOPLE).key, "1") == number
+        request.details.get(details.get(noun, PEOPLE.key), "1") == number
         for number, noun in re.findall(r"(\d+) (\w+?)s?\b", counts)
     )
 
