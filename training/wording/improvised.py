@@ -15,7 +15,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from service.booking import lifecycle
-from service.booking.record import Action, Status
+from service.booking.record import Action, Request, Status
 from service.database import Town
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.carrying import setting
@@ -192,7 +192,9 @@ def _variations(town: Town, planned: Sequence[Act], rng: Random) -> Iterator[Act
     for key in domain.details:
         yield from (Act(move, domain.key, details=(key,)) for move in (Move.OUT_OF_RANGE, Move.HINT))
     for act in planned:
-        if act.request:
+        if act.move is Move.ASK_FIELD and act.domain and town.schema[act.domain].shape is Shape.TIMETABLE:
+            yield replace(act, request=Request(Action.MAKE, act.domain, None, {}))
+        elif act.request:
             request = replace(act.request, action=rng.choice(list(Action)), reference="AB23CD45")
             status = rng.choice(get_args(Status))
             yield from (
@@ -200,6 +202,7 @@ def _variations(town: Town, planned: Sequence[Act], rng: Random) -> Iterator[Act
                 for move in (*_WITH_REQUEST, Move.STATUS)
             )
             yield Act(Move.ASK_ALTERNATIVE, act.domain, alternatives=(request.details,))
+            yield Act(Move.QUEUED, act.domain, request=request, count=1)
     yield from _about_row(town, rng)
 
 
