@@ -71,7 +71,6 @@ class SqliteStore:
         with self._probe.noting_failure():
             return await self._file.write(
                 lambda: [self._commit(commit, self._retention) for commit in commits],
-                durable=any(commit.entries or commit.notifications for commit in commits),
             )
 
     async def transcript(self, session: SessionKey) -> Transcript | None:
@@ -120,7 +119,7 @@ class SqliteStore:
         await self._file.write(lambda: self._db.execute("DELETE FROM uncounted"))
 
     async def write(self, *entries: Entry, diary: Sequence[DiaryWrite] = ()) -> bool:
-        return await self._file.write(lambda: self._write(entries, diary, self._retention), durable=True)
+        return await self._file.write(lambda: self._write(entries, diary, self._retention))
 
     async def claim(self, limit: int) -> Backlog:
         return await self._file.write(lambda: self._bookings.claim(limit))
@@ -163,7 +162,7 @@ class SqliteStore:
             self._db.execute("INSERT OR IGNORE INTO secret VALUES (1, ?)", (proposal,))
             return bytes(self._db.execute("SELECT secret FROM secret").fetchone()[0])
 
-        return await self._file.write(settle, durable=True)
+        return await self._file.write(settle)
 
     async def delete(self, *sessions: SessionKey) -> None:
         def delete() -> None:

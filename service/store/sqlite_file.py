@@ -63,11 +63,11 @@ class SqliteFile:
             self.is_damaged |= _code(error.__cause__).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
             raise
 
-    async def write(self, operation: Callable[[], _Result], *, durable: bool = False) -> _Result:
-        """One transaction. It survives a crash of the process and, if `durable`, a power cut."""
+    async def write(self, operation: Callable[[], _Result]) -> _Result:
+        """One transaction. It is on disk before it returns, and so survives a power cut."""
 
         def transaction() -> _Result:
-            self.db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self.db.execute("PRAGMA synchronous = FULL")
             with self.db:
                 self.db.execute("BEGIN IMMEDIATE")
                 return operation()

@@ -114,14 +114,10 @@ async def test_the_file_shrinks(store, path, megabytes):
     assert len(bytes_on_disk(path)) < 1.2 * 2**20 * megabytes
 
 
-async def test_a_turn_that_writes_a_booking_is_synced_and_no_other(store):
-    async def is_synced(**options):
-        await say(store, **options)
-        return store._db.execute("PRAGMA synchronous").fetchone() == (2,)
-
-    assert await is_synced(bookings=[BOOKING])
-    assert not await is_synced()
-    assert await is_synced(bookings=[msgspec.structs.replace(BOOKING, status="cancelled")])
+async def test_a_plain_turn_is_synced(store):
+    store._db.execute("PRAGMA synchronous = NORMAL")
+    await say(store)
+    assert store._db.execute("PRAGMA synchronous").fetchone() == (2,)
 
 
 async def test_a_checkpoint_and_a_write_never_overlap(store, path):
