@@ -13,8 +13,9 @@ from training.evaluation.wishes import measure_wishes
 from training.mdn import commands as mdn
 from training.mtss import commands as mtss
 from training.report.commands import report
-from training.tracker.commands import tracker
+from training.tracker.commands import teach, tracker
 from training.tracker.measures.commands import measure_tracker
+from training.tracker.written.commands import check_lines, strip_lines
 from training.wording.commands import hred
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -23,6 +24,9 @@ app.command()(mtss.mtss)
 app.command()(mtss.reproduce)
 app.command()(mtss.score_paper)
 app.command()(tracker)
+app.command()(teach)
+app.command()(check_lines)
+app.command()(strip_lines)
 app.command()(measure_tracker)
 app.command()(measure_wishes)
 app.command()(hred)

@@ -1,5 +1,6 @@
 """The operator's own answers."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,14 @@ class FaqEntry(NamedTuple):
     name: str  # as in `Row.name`; empty for the whole town
     question: str
     answer: str
+
+    def nameless(self) -> tuple[str, str]:
+        """Its question and its answer. A name says much to an embedding, and nothing of what is asked."""
+        if not self.name:
+            return self.question, self.answer
+        name = re.escape(self.name.lower().removeprefix("the "))
+        pattern = re.compile(rf"(?<!\w)(?:the )?{name}(?!\w)", re.IGNORECASE)
+        return pattern.sub("it", self.question), pattern.sub("it", self.answer)
 
 
 def read_faq(sheet: Sheet, names: Iterable[str]) -> tuple[list[FaqEntry], list[str]]:

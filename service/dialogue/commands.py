@@ -70,6 +70,7 @@ class Refer(_Command, frozen=True):
     domain: str
     key: str  # a detail's if the domain has one such, and otherwise a field's
     source: str | None = None  # the domain, if the message names it
+    is_end: bool = False  # a stay's last day, and not its first
 
 
 class Sort(_Command, frozen=True):

@@ -33,6 +33,11 @@ class Domain:
     availability: Availability | None = None  # with none, nothing is ever full
 
     @property
+    def own_booked(self) -> tuple[str, ...]:
+        """What one books, if that tells anything of the domain: "the table" is a restaurant's."""
+        return () if self.booked in ("booking", self.noun) or not self.details else (self.booked,)
+
+    @property
     def name(self) -> Field | None:
         return next((each for each in self.fields.values() if each.kind is Kind.NAME), None)
 

@@ -7,11 +7,15 @@ from service.dialogue.commands import Browsing, Cancel, Change, Show, Signal
 
 
 class Verdict(StrEnum):
-    # Of the message
+    # Of the request
     CHANGE = auto()
     CANCEL = auto()
     SHOW = auto()
     ALL = auto()  # of the bookings
+    NOTE = auto()
+    NO_NOTE = auto()
+    TOTAL = auto()
+    ALTERNATIVE = auto()  # to the request before
     WISH = auto()  # that no field holds
     QUESTION = auto()  # the same
 
@@ -24,6 +28,11 @@ class Verdict(StrEnum):
     BOOK = auto()
     INSTEAD = auto()
     RETURN = auto()
+    AGAIN = auto()
+    OTHER = auto()  # of two rows, the one that is not in focus
+    FREE_TIMES = auto()
+    FIRST_FREE_TIME = auto()
+    LAST_FREE_TIME = auto()
 
     # Of a domain, a mark or some words, if they pick out a booking
     TO_CHANGE = auto()
@@ -33,6 +42,8 @@ class Verdict(StrEnum):
     # Of a slot
     ASK = auto()
     REFER = auto()
+    RETRACT = auto()
+    ALL_OF = auto()
     LOWEST = auto()
     LOWER = auto()
     HIGHEST = auto()
@@ -50,6 +61,8 @@ class Verdict(StrEnum):
     TWO = auto()
     ONE_MORE = auto()
     ONE_FEWER = auto()
+    WEEK_LATER = auto()
+    GUESTS = auto()  # the sum of those that the tokens are tagged as
 
     # Of a value for a slot
     IS = auto()
@@ -82,11 +95,14 @@ ORDERS: dict[type[Change | Cancel | Show], tuple[Verdict, Verdict]] = {
 }
 PICKS_BOOKING = (Verdict.TO_CHANGE, Verdict.TO_CANCEL, Verdict.TO_SHOW)
 SORTS = (Verdict.LOWEST, Verdict.LOWER, Verdict.HIGHEST, Verdict.HIGHER)
-HALVES = (Verdict.AM, Verdict.PM)
+VACANCIES = (Verdict.FREE_TIMES, Verdict.FIRST_FREE_TIME, Verdict.LAST_FREE_TIME)
+UNHELD = (Verdict.WISH, Verdict.QUESTION)
+AM_PM = (Verdict.AM, Verdict.PM)
 BOUNDS = (Verdict.FROM, Verdict.ABOVE, Verdict.UP_TO, Verdict.BELOW)
 UNMARKED = (
     *(Verdict.ANY, Verdict.WITH, Verdict.WITHOUT, Verdict.WORDS, Verdict.NOT_WORDS, Verdict.FREE),
     *(Verdict.NOW, Verdict.ONE, Verdict.TWO, Verdict.ONE_MORE, Verdict.ONE_FEWER),
+    *(Verdict.WEEK_LATER, Verdict.GUESTS),
 )
 USES = (Verdict.IS, Verdict.NOT, *BOUNDS, Verdict.PLUS, Verdict.MINUS)
 
@@ -95,8 +111,9 @@ _EXCLUSIVE: tuple[tuple[Decision, ...], ...] = (
     (Verdict.RAISED, Verdict.EITHER),
     PICKS_BOOKING,
     SORTS,
-    HALVES,
-    (*UNMARKED, Verdict.REFER),
+    VACANCIES,
+    AM_PM,
+    UNMARKED,
     (*USES, Verdict.PICKED, Verdict.COMPARED),
 )
 GROUPS = (*_EXCLUSIVE, *((each,) for each in DECISIONS if not any(each in group for group in _EXCLUSIVE)))
@@ -104,6 +121,7 @@ GROUPS = (*_EXCLUSIVE, *((each,) for each in DECISIONS if not any(each in group 
 
 AKIN: tuple[tuple[Decision, ...], ...] = (
     tuple(Browsing),
+    VACANCIES,
     (Verdict.LOWEST, Verdict.LOWER),
     (Verdict.HIGHEST, Verdict.HIGHER),
     (Verdict.FROM, Verdict.ABOVE),

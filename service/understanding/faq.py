@@ -1,6 +1,5 @@
 """Finds the operator's answer to a question, by what the entries of the town's FAQ are about."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -12,7 +11,7 @@ from service.schema import OneOf
 from service.understanding.features import Floats
 from service.understanding.marks import Term
 from service.understanding.network import unit
-from service.understanding.scene import Scene
+from service.understanding.utterance import Utterance
 
 FITS = 0.43  # cosines, chosen on dev
 FITS_WELL = 0.52  # enough for what the network did not take for a question
@@ -55,24 +54,16 @@ class Faq:
 
     def _vectors_of(self, name: str) -> Floats:
         if name not in self._vectors:
-            pairs = ([self._embed(text) for text in nameless(entry)] for entry in self._entries[name])
+            pairs = ([self._embed(text) for text in entry.nameless()] for entry in self._entries[name])
             self._vectors[name] = np.stack([unit(question + answer) for question, answer in pairs])
         return self._vectors[name]
 
 
-def nameless(entry: FaqEntry) -> tuple[str, str]:
-    """Its question and its answer. A name says much to an embedding, and nothing of what is asked."""
-    if not entry.name:
-        return entry.question, entry.answer
-    name = re.escape(entry.name.lower().removeprefix("the "))
-    pattern = re.compile(rf"(?<!\w)(?:the )?{name}(?!\w)", re.IGNORECASE)
-    return pattern.sub("it", entry.question), pattern.sub("it", entry.answer)
-
-
-def answered(scene: Scene, commands: Sequence[Command], faq: Faq, embed: Embed) -> list[Command]:
+def answered(utterance: Utterance, commands: Sequence[Command], faq: Faq, embed: Embed) -> list[Command]:
     """Gives the operator's answers to what no field holds, and to a message that nothing was made of."""
-    named = _named(scene, commands)
-    venues = {row.name: row.domain for row in reversed(list(scene.context.focus.values()))}
+    asked = utterance.words(utterance.request)
+    named = _named(utterance, commands)
+    venues = {row.name: row.domain for row in reversed(list(utterance.context.focus.values()))}
     venues = dict([*((name, domain) for name, domain in named.values()), *venues.items()][:MOST_ANSWERS])
     if not faq.has(venues):
         return list(commands)
@@ -87,23 +78,21 @@ def answered(scene: Scene, commands: Sequence[Command], faq: Faq, embed: Embed) 
         return Unheld(domain, unheld.words, unheld.is_question, answers)
 
     requests = [each for each in commands if each not in _ASIDES]
-    domain = scene.context.domain
-    repeated = Seek(domain) if domain and domain in scene.context.focus else None
+    domain = utterance.context.domain
+    repeated = Seek(domain) if domain and domain in utterance.context.focus else None
     if requests and all(each in (Signal.OFF_TOPIC, Signal.UNCLEAR, repeated) for each in requests):
-        whole = answer(Unheld(None, scene.words((0, len(scene.text))), True), scene.text, FITS_WELL)
+        whole = answer(Unheld(None, asked, True), asked, FITS_WELL)
         return [whole] if whole.answers else list(commands)
     asks = [each for each in requests if isinstance(each, Ask)]
     if len(asks) == 1 and Signal.UNSURE in commands and len(requests) == 1 + len(named):
-        whole = answer(
-            Unheld(asks[0].domain, scene.words((0, len(scene.text))), True), scene.text, FITS_CLOSELY
-        )
+        whole = answer(Unheld(asks[0].domain, asked, True), asked, FITS_CLOSELY)
         return [whole if whole.answers and each == asks[0] else each for each in commands]
     given: dict[Command, Command] = {}
     for each in [each for each in requests if isinstance(each, Unheld)][:MOST_ANSWERS]:
         # Alone in its message, it has the rest for its context: "We have a dog. Is that a problem?"
         is_alone = len(requests) == 1
         least = FITS if each.is_question or is_alone else FITS_WELL
-        given[each] = answer(each, scene.text if is_alone else each.words, least)
+        given[each] = answer(each, asked if is_alone else each.words, least)
     is_answered = any(
         isinstance(each, Unheld) and each.is_question and each.answers for each in given.values()
     )
@@ -111,12 +100,12 @@ def answered(scene: Scene, commands: Sequence[Command], faq: Faq, embed: Embed) 
     return [given.get(each, each) for each in commands if not (is_settled and isinstance(each, Seek))]
 
 
-def _named(scene: Scene, commands: Sequence[Command]) -> Mapping[str, tuple[str, str]]:
+def _named(utterance: Utterance, commands: Sequence[Command]) -> Mapping[str, tuple[str, str]]:
     """The words that name a venue, and its name and domain."""
     sought = [each.constraint for each in commands if isinstance(each, Constrain)]
     return {
-        scene.text[mark.start : mark.end]: (str(each.value), each.domain)
-        for mark in scene.marks
+        utterance.text[mark.start : mark.end]: (str(each.value), each.domain)
+        for mark in utterance.marks
         if isinstance(mark, Term)
         for each in mark.meanings
         if each.row and each.value and OneOf((each.value,)) in sought

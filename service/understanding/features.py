@@ -53,7 +53,7 @@ _KINDS = ("name", "choice", "flag", "number", "hours", "text", "place", "date", 
 ROLES = (
     *("other", "category", "style", "area", "price", "rating", "address", "postcode", "phone", "email"),
     *("website", "origin", "destination", "departs", "arrives", "duration", "vehicle", "date", "time"),
-    *("party", "nights", "person"),
+    *("party", "nights", "person", "rooms", "staff"),
 )
 _FITS = ("exact", "alias", "misspelt", "partial")
 _MOVES = {
@@ -89,7 +89,9 @@ PROBE = Features(
     # Its domain
     *_named("shape", Shape),
     *("bookable", "current", "filling", "searched", "has_focus", "has_list", "has_booking", "replied"),
-    *("only_domain", "domain_named", "domain_valued"),
+    *("only_domain", "domain_named", "domain_valued", "follows"),
+    # Its request
+    *("later_request", "several_requests"),
     # Its slot
     *_named("part", ("field", "detail", "near")),
     *_named("kind", _KINDS),
@@ -100,6 +102,7 @@ PROBE = Features(
     *_named("fit", _FITS),
     *("several", "unchanged", "of_focus", "of_list", "of_booking", "nested", "nests", "whole_message"),
     *("in_range", "zero", "one", "small", "large", "fraction", "lowest", "middle", "highest", "has_nights"),
+    "elsewhere",  # in another request
     # Its row or source
     *_named("index", range(4)),
     *("last", "by_position", "by_name", "by_time", "by_value", "source_named", "source_known", "source_last"),

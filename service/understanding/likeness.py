@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from service.schema import Kind
-from service.understanding.chances import POSSIBLE
 from service.understanding.decisions import Verdict
 from service.understanding.features import PROBE, Floats
 from service.understanding.findings import BY_MEANING, Finding
-from service.understanding.network import Encoded, Network
+from service.understanding.network import Encoded, TrackerNetwork
 from service.understanding.probes import REST, Probe
-from service.understanding.scene import Scene
 from service.understanding.slots import Slot
+from service.understanding.thresholds import Threshold
+from service.understanding.utterance import Utterance
 
 # Cosines, chosen on dev.
 ALIKE = 0.3
@@ -25,7 +25,7 @@ LEAD = 0.15  # and this much more so
 
 
 class Likeness:
-    def __init__(self, network: Network, slots: Iterable[Slot]) -> None:
+    def __init__(self, network: TrackerNetwork, slots: Iterable[Slot]) -> None:
         self._network = network
         self._subjects = {
             slot: np.stack([network.embed_entry(f"do you have {words}?") for words in slot.keys[0]])
@@ -34,17 +34,21 @@ class Likeness:
         }
 
     def reviewed(
-        self, scene: Scene, encoded: Encoded, probes: Sequence[Probe], found: Iterable[Finding]
+        self, utterance: Utterance, encoded: Encoded, probes: Sequence[Probe], found: Iterable[Finding]
     ) -> Iterator[Finding]:
         for each in found:
             is_guess = each.decision in BY_MEANING and not each.probe.flags & PROBE("field_named")
-            is_checked = is_guess and each.chance > POSSIBLE and each.probe.slot in self._subjects
-            yield self._reviewed(scene, encoded, probes, each) if is_checked else each
+            is_checked = is_guess and each.chance > Threshold.POSSIBLE and each.probe.slot in self._subjects
+            yield self._reviewed(utterance, encoded, probes, each) if is_checked else each
 
-    def _reviewed(self, scene: Scene, encoded: Encoded, probes: Sequence[Probe], guess: Finding) -> Finding:
+    def _reviewed(
+        self, utterance: Utterance, encoded: Encoded, probes: Sequence[Probe], guess: Finding
+    ) -> Finding:
         """With no flag that is like them, the words are a wish or a question that no field holds."""
-        everything = range(len(scene.ids))
-        pointed = self._network.subject_of(encoded, scene.tokens(*guess.span) if guess.span else everything)
+        everything = utterance.tokens(*utterance.request)
+        pointed = self._network.subject_of(
+            encoded, utterance.tokens(*guess.span) if guess.span else everything
+        )
 
         def likeness(probe: Probe, subject: Floats = pointed) -> float:
             return float((self._subjects[probe.slot] @ subject).max()) if probe.slot in self._subjects else 0

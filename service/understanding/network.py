@@ -10,12 +10,13 @@ from tokenizers import Tokenizer
 
 from service.inference.bundle import Bundle, layout_of
 from service.inference.runtime import Graph
+from service.understanding.clauses import TAGS
 from service.understanding.decisions import DECISIONS, GROUPS
 from service.understanding.features import CONTEXT, LINKS, PROBE, TOKEN, Floats, context_flags, unpack
-from service.understanding.findings import TAGS, Scores
+from service.understanding.findings import Scores
 from service.understanding.probes import Probe
-from service.understanding.scene import MOST_TOKENS, Scene
 from service.understanding.slots import Key
+from service.understanding.utterance import MOST_TOKENS, Utterance
 
 LAYOUT = layout_of(CONTEXT.names, TOKEN.names, PROBE.names, LINKS, DECISIONS, GROUPS, TAGS, MOST_TOKENS)
 TOKENIZER, ALARMS = "tokenizer.json", "alarms.json"
@@ -30,6 +31,7 @@ class Encoded(NamedTuple):
     sentence: Floats  # (384,): the same, for the whole text
     states: Floats  # (tokens, width): what the probes read
     context: Floats  # (width,)
+    tags: Floats  # (tokens, tags): chances
 
 
 class Keys:
@@ -49,7 +51,7 @@ def unit(vector: Floats) -> Floats:
     return (vector / np.linalg.norm(vector)).astype(np.float32)
 
 
-class Network:
+class TrackerNetwork:
     """Each text is run alone: in a batch, int8 would take its scales from the other messages too."""
 
     def __init__(self, bundle: Bundle, device: str) -> None:
@@ -72,16 +74,17 @@ class Network:
         subject: Floats = self._subject.run({"meanings": encoded.meanings[:, tokens]})[0][0]
         return subject
 
-    def encode(self, scene: Scene) -> Encoded:
-        return self._encode(scene.ids, scene.token_flags, context_flags(scene.context))
+    def encode(self, utterance: Utterance) -> Encoded:
+        return self._encode(utterance.ids, utterance.token_flags, context_flags(utterance.context))
 
-    def score(self, encoded: Encoded, probes: Sequence[Probe], keys: Keys) -> Scores:
+    def score(self, utterance: Utterance, encoded: Encoded, probes: Sequence[Probe], keys: Keys) -> Scores:
         length = encoded.states.shape[1]
         links = unpack([tokens for probe in probes for tokens in probe.links], length)
         inputs = {
             "meanings": encoded.meanings,
             "states": encoded.states,
             "context": encoded.context,
+            "request": unpack([utterance.request_tokens], length),
             "flags": unpack([probe.flags for probe in probes], len(PROBE))[None],
             "keys": keys.vectors[keys.indexes(probes)][None],
             "links": links.reshape(1, len(probes), len(LINKS), length),

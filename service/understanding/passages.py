@@ -2,22 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
+from itertools import pairwise
+from typing import NamedTuple
 
 from tokenizers import Encoding
 
-PASSAGE_TOKENS = 40
-MOST_PASSAGES = 4
+PASSAGE_TOKENS = 64
+MOST_PASSAGES = 3
 QUOTED_WORDS = 6
 
 _STOPS = frozenset(".!?;")
 _TELLING_WORDS = 3
 
 
-def passages(text: str, encoding: Encoding, alarms: Mapping[str, float]) -> tuple[list[str], str]:
-    """The passages to read, and the first words of what is left unread, if anything is.
+class Passages(NamedTuple):
+    chosen: list[str]
+    alarming: str | None  # a sentence to be read alone too, since small talk around it drowns it out
+    unread: str  # its first words, if anything is left
 
-    They are the first, the last, and those whose words sound most like an emergency, as `alarms` weighs them.
-    """
+
+def passages(text: str, encoding: Encoding, alarms: Mapping[str, float]) -> Passages:
+    """The first, the last, and the one whose words sound most like an emergency, as `alarms` weighs them."""
     tokens, offsets = encoding.tokens[1:-1], encoding.offsets[1:-1]
     cuts = list(_cuts(tokens))
 
@@ -31,7 +36,10 @@ def passages(text: str, encoding: Encoding, alarms: Mapping[str, float]) -> tupl
 
     chosen = {cuts[0], cuts[-1], *nlargest(MOST_PASSAGES - 2, cuts[1:-1], key=alarm)}
     unread = (" ".join(words(cut).split()[:QUOTED_WORDS]) + "…" for cut in cuts if cut not in chosen)
-    return [words(cut) for cut in cuts if cut in chosen], next(unread, "")
+    edges = dict.fromkeys([0, *(at + 1 for at, each in enumerate(tokens) if each in _STOPS), len(tokens)])
+    sentences = [range(*each) for each in pairwise(edges) if each[1] - each[0] < PASSAGE_TOKENS]
+    alarming = words(max(sentences, key=alarm)) if sentences else None
+    return Passages([words(cut) for cut in cuts if cut in chosen], alarming, next(unread, ""))
 
 
 def _cuts(tokens: Sequence[str]) -> Iterator[range]:

@@ -1,14 +1,14 @@
 """The commands that the decisions about one slot come to."""
 
-import re
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.schema import (
     NO,
     YES,
+    AllOf,
     Anything,
     Between,
     Constraint,
@@ -17,13 +17,13 @@ from service.schema import (
     OneOf,
     OpenAt,
     Role,
+    Shape,
     Value,
 )
 from service.schema.calendar import minutes
 from service.schema.slots import EITHER_TIME, TIMES
 from service.schema.usual import is_daytime
-from service.understanding.bounds import bounded
-from service.understanding.decisions import HALVES, SORTS, UNMARKED, USES, Decision, Verdict
+from service.understanding.decisions import AM_PM, SORTS, UNMARKED, USES, Decision, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import (
     NIGHT_ENDS,
@@ -36,9 +36,11 @@ from service.understanding.marks import (
     choose_time,
     typical_time,
 )
-from service.understanding.probes import Probe
-from service.understanding.scene import Scene, overlap
-from service.understanding.slots import Part, Slot
+from service.understanding.marks.stations import station_named
+from service.understanding.probes import Probe, as_text, settled
+from service.understanding.slots import Slot, SlotSort
+from service.understanding.thresholds import Threshold
+from service.understanding.utterance import Utterance, overlap
 
 CONSTANTS: dict[Decision, Value] = {
     Verdict.WITH: YES,
@@ -47,79 +49,106 @@ CONSTANTS: dict[Decision, Value] = {
     Verdict.ONE: 1.0,
     Verdict.TWO: 2.0,
 }
-SIGNS: dict[Decision, int] = {Verdict.PLUS: 1, Verdict.MINUS: -1, Verdict.ONE_MORE: 1, Verdict.ONE_FEWER: -1}
+STEPS: dict[Decision, int] = {
+    Verdict.PLUS: 1,
+    Verdict.MINUS: -1,
+    Verdict.ONE_MORE: 1,
+    Verdict.ONE_FEWER: -1,
+    Verdict.WEEK_LATER: 7,
+}
 SPELT_OUT = (Kind.NAME, Kind.CHOICE, Kind.PLACE, Kind.TEXT)  # any words can be a value of these
 
-_STATION = re.compile(r" (?:train |rail |railway |bus )?station\b", re.IGNORECASE)
-_EITHER = re.compile(r"\bor\b|/", re.IGNORECASE)  # without it, a journey has one start and one end
-_SURE_OF_HALF = 0.8
 _RELATED_MINUTES = 180
 
 
-def slot_commands(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Iterator[c.Command]:
+def slot_commands(
+    utterance: Utterance, slot: Slot, found: Sequence[Finding], *, guests: int, than: str | None
+) -> Iterator[c.Command]:
     """`found` are the decisions taken of the slot and of its values, likeliest first."""
     domain, key = slot.domain.key, slot.field.key
     decisions = {each.decision for each in found}
     source = next((str(each.probe.values[0]) for each in found if each.decision is Verdict.SOURCE), None)
     uses = [each for each in found if each.decision in USES or each.decision in UNMARKED]
-    if any(each.probe.mark for each in uses):  # a mark says more than the slot's own guess at its value
+    summed = [each for each in uses if each.decision is Verdict.GUESTS]
+    uses = [each for each in uses if each not in summed]
+    if summed and guests and (not uses or summed[0].chance > uses[0].chance):
+        uses = [summed[0]._replace(probe=summed[0].probe._replace(values=(guests,)))]
+    elif any(each.probe.mark for each in uses):  # a mark says more than the slot's own guess at its value
         uses = [each for each in uses if each.decision in (*USES, Verdict.WORDS, Verdict.NOT_WORDS)]
-    if slot.part is Part.NEAR:
+    if slot.sort is SlotSort.NEAR:
         if uses or decisions & {Verdict.REFER, Verdict.ASK}:
-            row = str(_narrowed(scene, uses[0].probe)[0]) if uses else None
+            row = str(_narrowed(utterance, uses[0].probe)[0]) if uses else None
             yield c.Near(domain, row, None if row else source, Verdict.ASK in decisions)
         return
-
     uses = [_with_half(each, found) for each in uses]
-    uses = bounded(scene, uses) if slot.part is Part.FIELD else uses
-    shifts = [each for each in uses if each.decision in SIGNS]
+    shifts = [each for each in uses if each.decision in STEPS]
     asked = [_subject(each) for each in found if each.decision is Verdict.WHETHER]
     stated: list[Finding] = []
     for each in uses:
-        if isinstance(each.probe.mark, Day) and each.probe.mark.has_wrong_weekday:
-            yield c.WrongWeekday(domain, each.probe.mark.date)
-        elif each.decision is Verdict.WORDS and each.span and slot.field.kind not in SPELT_OUT:
-            yield c.Unheld(domain, scene.words(each.span), is_question=False)
-        elif len(options := _options(scene, slot, each)) > 1:
-            yield c.Ambiguous(domain, key, options)
+        if problem := _problem(utterance, slot, each):
+            yield problem
         elif each not in shifts:
             stated.append(each)
-
     wished = [each for each in stated if _subject(each) not in asked]
-    is_end = slot.part is Part.FIELD and slot.field.kind is Kind.PLACE and not _EITHER.search(scene.text)
-    if is_end and all(each.decision is Verdict.IS for each in wished):
-        wished = wished[:1]
-    if wished and slot.part is Part.DETAIL:
-        given = list(dict.fromkeys(as_text(values(scene, slot, each)[0]) for each in wished))
-        yield c.Give(domain, key, given[0])
-        if len(given) > 1 or _is_half_guessed(scene, slot, wished[0]):
-            yield c.Signal.UNSURE
-        mark = wished[0].probe.mark
-        if isinstance(mark, Day) and not slot.domain.detail_for(Role.NIGHTS):  # "Friday and Saturday"
-            others = (each for each in scene.marks if isinstance(each, Day) and each.date != mark.date)
-            spans = [(each.start, each.end) for each in others if mark.start < each.start < mark.end]
-            yield from (c.Unheld(domain, scene.words(span), is_question=False) for span in spans[:1])
+    if wished and slot.sort is SlotSort.DETAIL:
+        yield from _given(utterance, slot, wished)
     elif wished:
-        yield c.Constrain(domain, key, _constraint(scene, slot, wished))
+        is_end = slot.field.kind is Kind.PLACE and all(each.decision is Verdict.IS for each in wished)
+        constraint = _constraint(utterance, slot, wished[:1] if is_end else wished)
+        if Verdict.ALL_OF in decisions and isinstance(constraint, OneOf) and len(wished) > 1:
+            constraint = AllOf(constraint.values)
+        yield c.Constrain(domain, key, constraint)
     elif Verdict.REFER in decisions and len(uses) == len(shifts):
-        yield c.Refer(domain, key, source)
-    for each in shifts[:1]:
-        yield c.Shift(
-            domain, key, SIGNS[each.decision] * int(each.probe.values[0] if each.probe.values else 1)
+        yield c.Refer(
+            domain, key, source, is_end=slot.field.kind is Kind.DATE and Verdict.HIGHEST in decisions
         )
+    elif Verdict.RETRACT in decisions and not uses:
+        yield c.Retract(domain, key)
+    for each in shifts[:1]:
+        yield c.Shift(domain, key, STEPS[each.decision] * int(next(iter(each.probe.values), 1)))
     if questioned := [each for each in stated if _subject(each) in asked]:
-        yield c.Ask(domain, key, _constraint(scene, slot, questioned))
+        yield c.Ask(domain, key, _constraint(utterance, slot, questioned))
     elif Verdict.ASK in decisions:
         yield c.Ask(domain, key)
-    for sort in decisions.intersection(SORTS):
+    is_sorted = slot.sort is SlotSort.FIELD and Verdict.REFER not in decisions
+    for sort in decisions.intersection(SORTS if is_sorted else ()):
         is_descending, is_relative = divmod(SORTS.index(sort), 2)
-        yield c.Sort(domain, key, bool(is_descending), bool(is_relative))
+        yield c.Sort(domain, key, bool(is_descending), bool(is_relative or than), than)
 
 
-def _is_half_guessed(scene: Scene, slot: Slot, finding: Finding) -> bool:
+def _problem(utterance: Utterance, slot: Slot, use: Finding) -> c.Command | None:
+    """What is said in place of a value that cannot be used as it is."""
+    domain, mark = slot.domain.key, use.probe.mark
+    if isinstance(mark, Day) and mark.has_wrong_weekday:
+        return c.WrongWeekday(domain, mark.date)
+    if use.decision is Verdict.WORDS and use.span and slot.field.kind not in SPELT_OUT:
+        return c.Unheld(domain, utterance.words(use.span), is_question=False)
+    options = _options(utterance, slot, use)
+    return c.Ambiguous(domain, slot.field.key, options) if len(options) > 1 else None
+
+
+def _given(utterance: Utterance, slot: Slot, found: Sequence[Finding]) -> Iterator[c.Command]:
+    domain, key = slot.domain.key, slot.field.key
+    if found[0].decision is Verdict.ANY:
+        is_time = slot.field.role is Role.TIME
+        yield c.Vacancies(domain) if is_time else c.Retract(domain, key)
+        return
+    given = list(dict.fromkeys(as_text(values(utterance, slot, each)[0]) for each in found))
+    mark = found[0].probe.mark
+    is_leaving = slot.field.role is Role.NIGHTS and isinstance(mark, Day) and not mark.nights
+    is_only_day = sum(isinstance(each, Day) for each in utterance.marks) == 1
+    is_as_before = is_leaving and is_only_day and given == [*map(as_text, settled(utterance, slot))]
+    yield c.Refer(domain, key) if is_as_before else c.Give(domain, key, given[0])
+    is_guess = found[0].decision is Verdict.GUESTS or (isinstance(mark, Day) and mark.is_doubtful)
+    is_guess |= isinstance(mark, Term) and mark.fit in (Fit.PARTIAL, Fit.MISSPELT)
+    if len(given) > 1 or is_guess or _is_half_guessed(utterance, slot, found[0]):
+        yield c.Signal.UNSURE
+
+
+def _is_half_guessed(utterance: Utterance, slot: Slot, finding: Finding) -> bool:
     """A venue's hours or custom settle "at 7" for a table. A ride may as well be at either."""
     mark = finding.probe.mark
-    is_settled = any(isinstance(each, Period) and each.is_named for each in scene.marks)
+    is_settled = any(isinstance(each, Period) and each.is_named for each in utterance.marks)
     return (
         slot.field.role in EITHER_TIME
         and isinstance(mark, Time)
@@ -135,8 +164,8 @@ def _subject(finding: Finding) -> object:
 def _with_half(use: Finding, found: Sequence[Finding]) -> Finding:
     """Keeps only the reading of a time that the network is sure of: a dentist's "at 9" is not a bar's."""
     for each in found:
-        if each.probe is use.probe and each.decision in HALVES and each.chance > _SURE_OF_HALF:
-            reading = use.probe.values[HALVES.index(each.decision)]
+        if each.probe is use.probe and each.decision in AM_PM and each.chance > Threshold.CLEAR:
+            reading = use.probe.values[AM_PM.index(each.decision)]
             is_figures = isinstance(use.probe.mark, Time) and use.probe.mark.is_figures
             if str(reading) < NIGHT_ENDS and not is_figures:
                 return use  # MultiWOZ's travellers set out at three in the morning, and few others do
@@ -144,85 +173,82 @@ def _with_half(use: Finding, found: Sequence[Finding]) -> Finding:
     return use
 
 
-def as_text(value: Value) -> str:
-    return value if isinstance(value, str) else f"{value:g}"
-
-
-def values(scene: Scene, slot: Slot, finding: Finding) -> tuple[Value, ...]:
+def values(utterance: Utterance, slot: Slot, finding: Finding) -> tuple[Value, ...]:
+    if finding.decision is Verdict.ANY:
+        return ()
     if finding.decision in CONSTANTS:
         return (CONSTANTS[finding.decision],)
     if finding.decision is Verdict.NOW:
         return (
-            f"{scene.context.now:%Y-%m-%d}" if slot.field.kind is Kind.DATE else f"{scene.context.now:%H:%M}",
+            f"{utterance.context.now:%Y-%m-%d}"
+            if slot.field.kind is Kind.DATE
+            else f"{utterance.context.now:%H:%M}",
         )
     if isinstance(finding.probe.mark, Time):
-        return (_time(scene, slot, finding.probe.mark, finding.probe.values),)
-    if station := _station(scene, slot, finding):
+        return (_time(utterance, slot, finding.probe.mark, finding.probe.values),)
+    is_address = slot.sort is SlotSort.DETAIL and slot.field.kind is Kind.PLACE
+    mark = finding.probe.mark
+    if (
+        is_address
+        and isinstance(mark, Term)
+        and (station := station_named(utterance.town, utterance.text, mark))
+    ):
         return (station,)
     if finding.probe.values:
-        return _narrowed(scene, finding.probe)
-    return (_as_listed(scene, slot, scene.words(finding.span)),) if finding.span else ()
+        return _narrowed(utterance, finding.probe)
+    return (_as_listed(utterance, slot, utterance.words(finding.span)),) if finding.span else ()
 
 
-def _as_listed(scene: Scene, slot: Slot, words: str) -> Value:
+def _as_listed(utterance: Utterance, slot: Slot, words: str) -> Value:
     """Words that were taken for a value which the town lacks may be one that it has after all."""
-    known = scene.town.values(slot.domain.key, slot.field.key) if slot.field.kind is Kind.CHOICE else ()
+    known = utterance.town.values(slot.domain.key, slot.field.key) if slot.field.kind is Kind.CHOICE else ()
     return next((each for each in known if str(each).casefold() == words.casefold()), words)
 
 
-def _station(scene: Scene, slot: Slot, finding: Finding) -> str | None:
-    """A train leaves from "Ely", but a driver must be told "Ely station"."""
-    mark = finding.probe.mark
-    if slot.part is not Part.DETAIL or not isinstance(mark, Term):
-        return None
-    stop = next((each for each in mark.meanings if each.value and scene.kind(each) is Kind.PLACE), None)
-    is_said = scene.words((mark.start, mark.end)).lower().endswith("station") or _STATION.match(
-        scene.text, mark.end
-    )
-    if not (stop and is_said) or "station" in str(stop.value).lower():
-        return None
-    field = scene.town.schema[stop.domain].fields[stop.field or ""]
-    return f"{field.spellings.get(str(stop.value), stop.value)} station"
-
-
-def _time(scene: Scene, slot: Slot, time: Time, likely: Sequence[Value]) -> str:
-    meanings = (each for mark in scene.marks if isinstance(mark, Term) for each in mark.meanings)
-    named = next((scene.town.row(m.row) for m in meanings if m.row and m.domain == slot.domain.key), None)
-    row = named or (scene.context.focus.get(slot.domain.key) if slot.part is Part.DETAIL else None)
-    day = next((mark.date for mark in scene.marks if isinstance(mark, Day)), None)
+def _time(utterance: Utterance, slot: Slot, time: Time, likely: Sequence[Value]) -> str:
+    meanings = (each for mark in utterance.own_marks if isinstance(mark, Term) for each in mark.meanings)
+    named = next((utterance.town.row(m.row) for m in meanings if m.row and m.domain == slot.domain.key), None)
+    row = named or (utterance.context.focus.get(slot.domain.key) if slot.sort is SlotSort.DETAIL else None)
+    day = next((mark.date for mark in utterance.own_marks if isinstance(mark, Day)), None)
 
     def is_open(reading: str) -> bool | None:
-        return scene.town.is_open(row, OpenAt(day, reading)) if row and day else None
+        return utterance.town.is_open(row, OpenAt(day, reading)) if row and day else None
 
-    near = _related_time(scene, slot)
+    near = _related_time(utterance, slot)
     is_related = near and any(
         abs(minutes(each) - minutes(near)) <= _RELATED_MINUTES for each in time.readings
     )
     by_day = is_daytime(slot.domain)
     near = str(likely[0]) if len(likely) == 1 and not (is_related or by_day) else near
-    return choose_time(time, slot.field.role, scene.marks, near=near, is_open=is_open, is_daytime=by_day)
+    return choose_time(
+        time, slot.field.role, utterance.own_marks, near=near, is_open=is_open, is_daytime=by_day
+    )
 
 
-def period_of(scene: Scene, slot: Slot, period: Period) -> Between:
-    return Between(*choose_period(period, slot.field.role, scene.marks, near=_related_time(scene, slot)))
+def period_of(utterance: Utterance, slot: Slot, period: Period) -> Between:
+    return Between(
+        *choose_period(period, slot.field.role, utterance.own_marks, near=_related_time(utterance, slot))
+    )
 
 
-def beyond(scene: Scene, slot: Slot, bound: float, sign: int) -> float:
+def beyond(utterance: Utterance, slot: Slot, bound: float, sign: int) -> float:
     """The first number past a bound that is not itself included."""
-    if bound % 1 == 0 and slot.field.role is not Role.PRICE and _is_whole(scene, slot):
+    if bound % 1 == 0 and slot.field.role is not Role.PRICE and _is_whole(utterance, slot):
         return bound + sign
-    known = (each for each in scene.town.values(slot.domain.key, slot.field.key) if not isinstance(each, str))
+    known = (
+        each for each in utterance.town.values(slot.domain.key, slot.field.key) if not isinstance(each, str)
+    )
     return sign * min((sign * each for each in known if sign * each > sign * bound), default=sign * bound + 1)
 
 
-def _is_whole(scene: Scene, slot: Slot) -> bool:
-    known = scene.town.values(slot.domain.key, slot.field.key)
+def _is_whole(utterance: Utterance, slot: Slot) -> bool:
+    known = utterance.town.values(slot.domain.key, slot.field.key)
     return all(isinstance(each, str) or each % 1 == 0 for each in known)
 
 
-def _related_time(scene: Scene, slot: Slot) -> str | None:
+def _related_time(utterance: Utterance, slot: Slot) -> str | None:
     """The time that is being changed, or else one that was given in this domain, or the last booked."""
-    context, domain = scene.context, slot.domain
+    context, domain = utterance.context, slot.domain
     keys = [each.key for each in (*domain.details.values(), *domain.fields.values()) if each.role in TIMES]
     for key in (slot.field.key, *keys):
         constraint = context.constraints.get(domain.key, {}).get(key)
@@ -231,18 +257,18 @@ def _related_time(scene: Scene, slot: Slot) -> str | None:
         if given := context.details.get(domain.key, {}).get(key):
             return given
     for booking in sorted(context.bookings, key=lambda each: each.domain == domain.key)[::-1]:
-        owner = scene.town.schema.get(booking.domain)
+        owner = utterance.town.schema.get(booking.domain)
         for detail in owner.details.values() if owner else ():
             if detail.role in TIMES and detail.key in booking.details:
                 return booking.details[detail.key]
     return None
 
 
-def _narrowed(scene: Scene, probe: Probe) -> tuple[Value, ...]:
+def _narrowed(utterance: Utterance, probe: Probe) -> tuple[Value, ...]:
     """Of the things that some words could name, those under discussion, if any are."""
     if len(probe.values) == 1 or not probe.slot or probe.slot.field.kind is Kind.CHOICE:
         return probe.values
-    context = scene.context
+    context = utterance.context
     for known in (
         [text for act in context.said if act.move is Move.ASK_MEANT for text in act.texts],
         [each for row in context.listed for each in (row.name, row.key)],
@@ -254,29 +280,32 @@ def _narrowed(scene: Scene, probe: Probe) -> tuple[Value, ...]:
     return probe.values
 
 
-def _options(scene: Scene, slot: Slot, finding: Finding) -> tuple[str, ...]:
+def _options(utterance: Utterance, slot: Slot, finding: Finding) -> tuple[str, ...]:
     """What the user must choose between. A word for several values of a choice means them all."""
     mark = finding.probe.mark
     if not isinstance(mark, Term) or finding.decision is Verdict.NOT:
         return ()
     if slot.field.kind is Kind.CHOICE and mark.fit in (Fit.EXACT, Fit.ALIAS):
         return ()
-    return tuple(map(str, _narrowed(scene, finding.probe)))
+    return tuple(map(str, _narrowed(utterance, finding.probe)))
 
 
-def _constraint(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Constraint:
+def _constraint(utterance: Utterance, slot: Slot, found: Sequence[Finding]) -> Constraint:
     if slot.field.kind is Kind.HOURS and found[0].decision is not Verdict.ANY:
-        return _open_at(scene, slot, found)
+        return _open_at(utterance, slot, found)
     wanted: list[Value] = []
     unwanted: list[Value] = []
     low = high = None
     for each in sorted(found, key=lambda each: each.span or (0, 0)):
-        given = values(scene, slot, each)
+        given = values(utterance, slot, each)
         if isinstance(each.probe.mark, Period):
-            period = period_of(scene, slot, each.probe.mark)
+            period = period_of(utterance, slot, each.probe.mark)
             if not each.probe.mark.is_named or len(found) == 1:
                 return period
             continue
+        if isinstance(day := each.probe.mark, Day) and day.nights and slot.domain.shape is Shape.VENUES:
+            last = date.fromisoformat(day.date) + timedelta(day.nights - day.is_weekend)
+            return Between(day.date, last.isoformat())
         match each.decision, given:
             case Verdict.NOT | Verdict.NOT_WORDS, _:
                 unwanted += given
@@ -291,9 +320,9 @@ def _constraint(scene: Scene, slot: Slot, found: Sequence[Finding]) -> Constrain
             case Verdict.UP_TO, _:
                 high = given[0]
             case Verdict.ABOVE, (float() | int() as bound,):
-                low = beyond(scene, slot, bound, 1)
+                low = beyond(utterance, slot, bound, 1)
             case Verdict.BELOW, (float() | int() as bound,):
-                high = beyond(scene, slot, bound, -1)
+                high = beyond(utterance, slot, bound, -1)
             case _:
                 wanted += given
     if low is not None or high is not None:
@@ -307,16 +336,20 @@ def _is_deadline(slot: Slot, finding: Finding) -> bool:
     return slot.field.role is Role.ARRIVES and finding.decision is not Verdict.FROM
 
 
-def _open_at(scene: Scene, slot: Slot, found: Sequence[Finding]) -> OpenAt:
-    now, marks = scene.context.now, [each.probe.mark for each in found]
+def _open_at(utterance: Utterance, slot: Slot, found: Sequence[Finding]) -> OpenAt:
+    now, marks = utterance.context.now, [each.probe.mark for each in found]
     is_timed = any(isinstance(mark, Time | Period) for mark in marks)  # and so is of the message's day
-    day = next((mark for mark in (*marks, *(scene.marks if is_timed else ())) if isinstance(mark, Day)), None)
-    times = [str(values(scene, slot, each)[0]) for each in found if isinstance(each.probe.mark, Time)]
+    day = next(
+        (mark for mark in (*marks, *(utterance.marks if is_timed else ())) if isinstance(mark, Day)), None
+    )
+    times = [str(values(utterance, slot, each)[0]) for each in found if isinstance(each.probe.mark, Time)]
     if day:  # "midnight tonight" is one phrase, whichever half of it was taken
-        joined = (mark for mark in scene.marks if overlap((mark.start, mark.end), (day.start, day.end)))
+        joined = (mark for mark in utterance.marks if overlap((mark.start, mark.end), (day.start, day.end)))
         times += [choose_time(mark, slot.field.role) for mark in joined if isinstance(mark, Time)]
-        marks += [mark for mark in scene.marks if day.start <= mark.start <= day.end + 1]  # "Sunday evening"
-    times += [typical_time(mark, scene.marks) for mark in marks if isinstance(mark, Period)]
+        marks += [
+            mark for mark in utterance.marks if day.start <= mark.start <= day.end + 1
+        ]  # "Sunday evening"
+    times += [typical_time(mark, utterance.marks) for mark in marks if isinstance(mark, Period)]
     time = times[0] if times else None if any(marks) else f"{now:%H:%M}"
     is_coming_night = time is not None and time < NIGHT_ENDS <= f"{now:%H:%M}"
     return OpenAt(day.date if day else (now.date() + timedelta(is_coming_night)).isoformat(), time)

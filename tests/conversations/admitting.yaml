@@ -5,8 +5,7 @@ conversations:
   A stray word is no food:
     - say: I'm allergic to nuts, where can I eat safely?
       domain: restaurant
-      state: {}
-      ignored: ["*"]
+      state: {restaurant: {food: null, note: "*allergic to nuts"}}
 
   Nor is an adjective:
     - {say: a trendy restaurant in the centre, state: {restaurant: {area: centre, food: null}}}
@@ -43,7 +42,7 @@ conversations:
 
   Rooms are not people:
     - book the Milestone Inn
-    - {say: I need 3 rooms on Tuesday for 2 nights, ignored: [3 rooms], state: {hotel: {people: null}}}
+    - {say: I need 3 rooms on Tuesday for 2 nights, state: {hotel: {people: null, rooms: 3}}}
 
   A hint is for the detail that is still missing:
     - book the Milestone Inn
@@ -51,32 +50,31 @@ conversations:
     - {say: "2 people, 2 nights", never_says: number of people}
 
   Nearness to what is no venue is admitted:
-    - {say: a cheap hotel near the hospital if poss, ignored: [near the hospital]}
+    - {say: a cheap hotel near the hospital if poss, ignored: ["*hospital"]}
 
   A wish that a description fits is quoted:
     - {say: a cheap hotel near the station if poss, ignored: [], says: walk from the railway station}
 
   Hours that are no time are admitted:
-    - {say: "italian food, somewhere open late", ignored: [open late]}
+    - {say: "italian food, somewhere open late", ignored: ["*late"]}
 
   A way back does not turn the outward journey round:
     - trains from Ely to Cambridge on Tuesday arriving by 9am
     - say: yes one ticket, and a return after 5pm
-      ignored: [a return after 5pm]
-      pending: {action: make, details: {departure: ely, destination: cambridge}}
-      never_says: "17:"
+      says: [TR1701 from Ely to Cambridge, from Cambridge to Ely, "17:35"]
+      does: [read_back, ask_consent]
 
   A place that the town does not know is admitted:
-    - {say: pizza in Soho, ignored: ["*Soho"]}
+    - {say: pizza in Soho, matches: 0, says: Soho}
 
   Far from is not near:
     - {say: a restaurant far from the Grand Meridian, ignored: ["far from*"], never_says: nearest}
 
-  A second day is admitted:
-    - {say: Book Forno Rosso for 2 on Friday and Saturday at 7pm, ignored: [Saturday]}
+  Two days are two bookings:
+    - {say: Book Forno Rosso for 2 on Friday and Saturday at 7pm, says: [Friday 7 May, Saturday 8 May], does: ask_consent}
 
   A price in another currency keeps its domain:
-    - {say: a hotel under $200 a night, ignored: [$200], does: ask_field}
+    - {say: a hotel under $200 a night, ignored: ["*$200*"], does: ask_field}
 
   Part of several stations' names is asked about:
     - {say: I need to get from Cambridge to London on Friday, does: ask_meant}

@@ -125,11 +125,11 @@ conversations:
 
   A taxi leaves when the train gets in:
     - say: taxi from the station to Damson Court Hotel tonight, my train gets in at 9.40
-      pending: {details: {leaveat: "21:40", arriveby: null}}
+      booking: {details: {leaveat: "21:40", arriveby: null}}
 
   A day that cannot be made is no new date:
     - *first
-    - {say: I can't make Friday after all, does: ask_change}
+    - {say: I can't make Friday after all, does: ask_detail, pending: null}
 
   Never mind may give up a wish and not the booking:
     - tell me about the Wayfarer Inn
@@ -258,8 +258,7 @@ conversations:
     - {say: make the return an hour later, pending: {action: change, details: {destination: cambridge}}}
 
   A change that counts what was booked is no new booking:
-    - {say: I need 2 bikes from Spoke and Sprocket on Friday at 10am, pending: {details: {people: 2}}}
-    - {say: yes, booking: {status: confirmed}}
+    - {say: I need 2 bikes from Spoke and Sprocket on Friday at 10am, booking: {details: {people: 2}}}
     - {say: change my booking to 3 bikes, pending: {action: change, details: {people: 3}}}
 
   One who comes back is told of references:
@@ -272,10 +271,10 @@ conversations:
     - {say: yes, booking: {status: confirmed}}
     - {say: "how many stars does it have?", says: Milestone Inn, ignored: []}
 
-  A second change is admitted:
+  Two changes are read back together:
     - {say: Book Jade Lantern for 2 on Friday at 7pm, booking: {status: confirmed}}
     - {say: Book a taxi from Jade Lantern to Milestone Inn on Friday at 10pm, booking: {status: confirmed}}
-    - {say: "Can you change the table to 8pm, and make the taxi 11pm?", does: [read_back, cannot_check]}
+    - {say: "Can you change the table to 8pm, and make the taxi 11pm?", says: ["20:00", "23:00"], does: ask_consent}
 
   Keep that one, and cancel the other:
     - {say: Book Jade Lantern for 2 on Friday at 7pm, booking: {status: confirmed}}
@@ -299,7 +298,7 @@ conversations:
     - Book a train from Cambridge to London Kings Cross on Tuesday at 07:15 for 1
     - {say: yes, booking: {status: confirmed}}
     - I need a taxi to the station from Milestone Inn
-    - {say: in time for the train, pending: {details: {date: 2027-05-04, arriveby: "07:15"}}}
+    - {say: in time for the train, pending: {details: {date: 2027-05-04, arriveby: "07:00"}}}
 
   The train home is the way back:
     - Book a train from Cambridge to London Kings Cross on Tuesday at 07:15 for 1

@@ -72,8 +72,7 @@ conversations:
 
   The way back does not take the way out's time:
     - say: Train from Cambridge to Ely on Saturday around 11, coming back about 5pm
-      state: {train: {leaveat: "11:00"}}
-      ignored: [coming back*]
+      says: [Cambridge to Ely on Saturday 8 May 2027 leaving at or after 11:00, Ely to Cambridge, "17:03"]
 
   A span of times that was just asked for:
     - train from cambridge to ely on friday
@@ -90,7 +89,7 @@ conversations:
   A rough time beside a meal:
     - tell me about Root and Shoot
     - say: great, can we get a table sunday lunchtime, 1ish, 2 adults and 2 children
-      pending: {details: {time: "13:00"}}
+      pending: {details: {time: "13:00", people: 4}}
 
   A later arrival with the same day of leaving:
     - {say: Book a room at Milestone Inn for 1 on 17 May for 4 nights, booking: {status: confirmed}}

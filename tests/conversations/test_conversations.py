@@ -5,14 +5,11 @@ from pathlib import Path
 import pytest
 
 from service.cli.conversations.run import run_script
-from service.cli.conversations.script import Script, read_script
+from service.cli.conversations.script import read_script
+from tests.conversations.misread import one_by_one
 
 SCRIPTS = {path.stem: read_script(path) for path in sorted(Path(__file__).parent.glob("*.yaml"))}
-CONVERSATIONS = [
-    pytest.param(Script({title: steps}, script.now), id=f"{name}: {title}")
-    for name, script in SCRIPTS.items()
-    for title, steps in script.conversations.items()
-]
+CONVERSATIONS = [each for name, script in SCRIPTS.items() for each in one_by_one(script, f"{name}: ")]
 
 
 def assert_passes(script, agent, model):
@@ -25,5 +22,6 @@ def test_conversation(agent, script, model):
     assert_passes(script, agent, model)
 
 
-def test_the_papers_model_keeps_to_the_rule_of_consent_too(agent):
-    assert_passes(SCRIPTS["consent"], agent, "hred-paper")
+@pytest.mark.parametrize("script", one_by_one(SCRIPTS["consent"]))
+def test_the_papers_model_keeps_to_the_rule_of_consent_too(agent, script):
+    assert_passes(script, agent, "hred-paper")

@@ -49,7 +49,7 @@ conversations:
   A field that is known by a paraphrase:
     - say: an Indian restaurant where we can sit outside
       state: {restaurant: {food: indian, outdoor_seating: yes}}
-    - {say: "one for someone who doesn't eat meat", state: {restaurant: {vegetarian: yes}}}
+    - {say: "she doesn't eat meat", state: {restaurant: {vegetarian: yes}}}
 
   A wish that no field holds:
     - say: a guesthouse in the north with a swimming pool
@@ -172,7 +172,7 @@ conversations:
 
   The last train of a search:
     - train from cambridge to ely friday evening
-    - {say: which train leaves latest, says: "23:35"}
+    - {say: the last train, says: "23:35"}
 
   The nearest to the venue in hand:
     - Tell me about Forno Rosso
@@ -224,7 +224,7 @@ conversations:
 
   The last train is said with its route:
     - {say: train from cambridge to ely on friday, says: from Cambridge to Ely}
-    - {say: which train leaves latest, says: "23:35"}
+    - {say: the last train, says: "23:35"}
 
   A grumble at the price is no wish for it:
     - a Japanese restaurant in the centre

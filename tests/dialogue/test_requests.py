@@ -166,6 +166,10 @@ class TestAfterAYes:
         assert read_back.standing == [FIRST]
         assert [row.name for row in read_back.rows("inform")] == ["jade lantern"]
 
+    def test_a_doubt_about_an_order_of_its_own_holds_back_only_that(self, read_back):
+        assert read_back.say(Signal.YES, Then(), ROOM, Signal.UNSURE).endswith("read_back ask_consent")
+        assert read_back.standing == [FIRST]
+
     def test_a_new_search_follows_the_booking(self, read_back):
         read_back.say(Signal.YES, Then(), Seek("restaurant"), want("restaurant", food="thai"))
         assert read_back.standing == [FIRST]
@@ -178,7 +182,8 @@ class TestAfterAYes:
             want("restaurant", name="jade lantern"),
             [Cancel()],
             [Unheld("restaurant", "by the window", False)],
-            [*ROOM, Signal.UNSURE],
+            [*give("restaurant", people="3"), Signal.UNSURE],
+            [Signal.UNSURE],
             [Signal.UNCLEAR],
         ],
     )

@@ -130,5 +130,5 @@ def test_a_malformed_case_is_refused_with_its_place(tmp_path):
 
 @pytest.mark.parametrize("sets", [["test"], ["dev", "consent"]])
 def test_only_devs_failures_are_printed(sets):
-    with pytest.raises(ConciergeError, match="dev alone"):
+    with pytest.raises(ConciergeError, match="dev sets alone"):
         blind(sets, failures=True)

@@ -5,12 +5,13 @@ from datetime import datetime
 import pytest
 
 from service.database import Row, Town
+from service.database.prose import SIFTED
 from service.dialogue.commands import Constrain, Unheld
 from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from service.schema import Domain, Field, Kind, Role
 from service.schema.constraints import exactly
 from service.understanding.context import Context
-from service.understanding.prose import SIFTED, Prose
+from service.understanding.prose import Prose
 from service.understanding.tracker import Tracker
 from tests.dialogue.talk import sample_town
 from training.evaluation.wishes import measure

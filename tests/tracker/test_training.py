@@ -13,13 +13,14 @@ from service.dialogue.commands import Ask, Signal
 from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from service.inference.runtime import open_session
 from service.understanding.decisions import Verdict, bit
-from service.understanding.network import TOKENIZER
-from training.tracker import learning
+from service.understanding.network import LAYOUT, TOKENIZER
+from training.export import write_bundle
 from training.tracker.ceiling import agrees, perfect_reading
 from training.tracker.export import graphs
 from training.tracker.grammar import generate
 from training.tracker.learning import Learner, LearningConfig
 from training.tracker.model import KEYS, TrackerModel
+from training.tracker.restoring import restored
 from training.tracker.samples import bucket, collate, keys_in, label, sample_of
 from training.tracker.subjects import Subject
 
@@ -84,10 +85,10 @@ def test_padding_changes_no_decision(samples):
 
     def outputs(group):
         batch = collate(group, rows)
-        meanings, _, states, context = model(batch.ids, batch.marks, batch.situation)
+        meanings, _, states, context, _ = model(batch.ids, batch.marks, batch.situation)
         probes = batch.second
         logits, _, tags = model.probes(
-            meanings, states, context, probes.flags, vectors[probes.keys], probes.links
+            meanings, states, context, batch.request, probes.flags, vectors[probes.keys], probes.links
         )
         return logits[0, : len(group[0].second)], tags[0]
 
@@ -95,13 +96,13 @@ def test_padding_changes_no_decision(samples):
         torch.testing.assert_close(outputs(alike[:1]), outputs([alike[0], alike[-1]]), atol=1e-4, rtol=0)
 
 
-def test_a_killed_run_goes_on_to_the_same_weights(samples, tokenizer, tmp_path, monkeypatch):
-    monkeypatch.setattr(learning, "load_pretrained", lambda stem, crown: None)
+def test_a_killed_run_goes_on_to_the_same_weights(samples, tokenizer, tmp_path):
     config = LearningConfig(rounds=2, batch_tokens=60, batches_per_step=1)
     few = [each for each in samples if len(each.ids) == 6][:16]
 
     def learner(name):
-        return Learner(config, tokenizer, tmp_path / name)
+        torch.manual_seed(0)
+        return Learner(TrackerModel(), config, tokenizer, tmp_path / name)
 
     whole = learner("whole")
     losses = list(whole.learn(lambda rng: few))
@@ -127,9 +128,9 @@ def test_the_graphs_match_the_model_at_other_sizes(samples):
         text = {"ids": batch.ids, "marks": batch.marks, "situation": batch.situation}
         probes = batch.second
         with torch.no_grad():
-            meanings, sentence, states, context = model(**text)
+            meanings, sentence, states, context, _ = model(**text)
             keys = torch.randn(1, probes.flags.shape[1], KEYS, 384) / 20
-            asked = {"meanings": meanings, "states": states, "context": context}
+            asked = {"meanings": meanings, "states": states, "context": context, "request": batch.request}
             asked |= {"flags": probes.flags, "keys": keys, "links": probes.links}
             logits, _, tags = model.probes(**asked)
         encoded = sessions["encoder"].run(None, {name: each.numpy() for name, each in text.items()})
@@ -140,3 +141,12 @@ def test_the_graphs_match_the_model_at_other_sizes(samples):
         assert (encoded[1] @ sentence.numpy().T).item() > 0.995
         np.testing.assert_allclose(chances[..., 0], logits[..., 0].sigmoid(), rtol=0.1)
         np.testing.assert_allclose(tagged, tags.sigmoid(), atol=0.03)
+
+
+def test_a_bundle_gives_back_the_weights_that_made_it(tmp_path):
+    model = restored(load_bundle(SHIPPED_BUNDLES / "tracker"))
+    parts = {"vocabularies": {}, "config": {}, "seed": 0, "data_fingerprint": "", "scores": {}}
+    bundle = write_bundle(
+        tmp_path / "again", architecture="tracker", graphs=graphs(model, None), layout=LAYOUT, **parts
+    )
+    torch.testing.assert_close(restored(bundle).state_dict(), model.state_dict(), atol=1e-4, rtol=0)

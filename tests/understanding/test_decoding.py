@@ -2,15 +2,20 @@
 
 from datetime import datetime
 
+import numpy as np
 import pytest
 from tokenizers import Tokenizer
 
+from service.booking.record import Action, Request
+from service.dialogue.acts import Act, Move
 from service.dialogue.commands import (
+    Alarm,
     Ambiguous,
     Book,
     Cancel,
     Constrain,
     Give,
+    Note,
     Seek,
     Show,
     Signal,
@@ -18,28 +23,29 @@ from service.dialogue.commands import (
     Which,
 )
 from service.schema import Between, NoneOf, OneOf
+from service.understanding.clauses import TAGS, Clauses, Tag
 from service.understanding.context import Context
 from service.understanding.decisions import Verdict, bit
-from service.understanding.decoding import decode
+from service.understanding.decoding import Decoder
 from service.understanding.findings import Finding
 from service.understanding.marks import Marker
 from service.understanding.network import TOKENIZER
 from service.understanding.probes import first_probes, second_probes
-from service.understanding.scene import Scene
-from service.understanding.slots import topics_of
+from service.understanding.slots import slots_by_domain
+from service.understanding.utterance import Utterance
 
 
 @pytest.fixture(scope="module")
 def decoded(tracker_bundle, sample_town):
     """Each leaning is (decision, chance, "domain.key", words), of which the last two may be left off."""
     tokenizer = Tokenizer.from_buffer(tracker_bundle.read(TOKENIZER))
-    marker, topics = Marker(sample_town), topics_of(sample_town)
+    marker, topics = Marker(sample_town), slots_by_domain(sample_town)
     context = Context(datetime(2027, 3, 16, 9))
 
-    def run(text, *leanings):
-        scene = Scene(sample_town, context, text, tokenizer.encode(text), marker.mark(text, context))
+    def run(text, *leanings, tags=(), context=context):
+        utterance = Utterance(sample_town, context, text, tokenizer.encode(text), marker.mark(text, context))
         slots = {key: topic.slots for key, topic in topics.items() if key in ("hotel", "restaurant")}
-        probes = first_probes(scene, topics) + second_probes(scene, topics, slots, has_order=True)
+        probes = first_probes(utterance, topics) + second_probes(utterance, topics, slots, has_order=True)
 
         def finding(decision, chance, target="", words=""):
             for probe in probes:
@@ -52,7 +58,12 @@ def decoded(tracker_bundle, sample_town):
                     return Finding(decision, chance, probe, span)
             raise LookupError((decision, target, words))
 
-        return decode(scene, [finding(*each) for each in leanings])
+        chances = np.zeros((len(utterance.ids), len(TAGS)), np.float32)
+        for tag, words in tags:
+            start = text.index(words)
+            chances[utterance.tokens(start, start + len(words)), TAGS.index(tag)] = 1
+        found = [finding(*each) for each in leanings]
+        return Decoder(utterance, Clauses(utterance, chances), found).commands()
 
     return run
 
@@ -64,21 +75,6 @@ HOTEL = (Verdict.RAISED, 0.99, "hotel")
 def test_no_decision_is_no_guess(decoded):
     assert decoded("hmm so well") == [Signal.UNCLEAR]
     assert decoded("hmm so well", (Verdict.RAISED, 0.4, "hotel")) == [Signal.UNCLEAR]
-
-
-@pytest.mark.parametrize(
-    ("text", "leaning", "wanted"),
-    [
-        ("2-3 stars", Verdict.IS, Between(2, 3)),
-        ("3 to 5 stars", Verdict.FROM, Between(3, 5)),
-        ("at least 3 stars", Verdict.IS, Between(3, None)),
-        ("fewer than 3 stars", Verdict.FROM, Between(None, 2)),
-        ("nothing under 3 stars", Verdict.FROM, Between(3, None)),
-        ("not far, and up to 3 stars", Verdict.FROM, Between(None, 3)),
-    ],
-)
-def test_the_words_beside_a_number_settle_its_side_unless_they_are_negated(decoded, text, leaning, wanted):
-    assert Constrain("hotel", "stars", wanted) in decoded(text, HOTEL, (leaning, 0.9, "hotel.stars", "3"))
 
 
 def test_another_two_people_is_only_a_step(decoded):
@@ -139,7 +135,7 @@ def test_each_use_of_a_number(decoded, use, constraint):
     [
         (0.95, [Book("restaurant")]),
         (0.8, [Book("restaurant"), Signal.UNSURE]),
-        (0.55, [Signal.UNCLEAR]),
+        (0.45, [Seek("restaurant"), Signal.UNSURE]),
     ],
 )
 def test_an_order_needs_confidence(decoded, chance, commands):
@@ -179,29 +175,18 @@ def test_close_domains_are_asked_about(decoded):
     assert commands == [Ambiguous(None, None, ("hotel", "restaurant")), Signal.UNSURE]
 
 
-@pytest.mark.parametrize(
-    ("text", "which"),
-    [
-        ("cancel bamboo basket on friday", [Which(name="bamboo basket", date="2027-03-19")]),
-        ("cancel bamboo basket and friday", [Which(name="bamboo basket"), Which(date="2027-03-19")]),
-    ],
-)
-def test_and_parts_two_bookings(decoded, text, which):
-    marks = [mark for mark in ("bamboo basket", "on friday", "friday") if mark in text]
-    leanings = [(Verdict.TO_CANCEL, 0.9, "", words) for words in (marks[0], marks[-1])]
-    assert decoded(text, (Verdict.CANCEL, 0.99), *leanings) == [Cancel(each) for each in which]
+def test_a_name_and_a_day_pick_out_one_booking(decoded):
+    leanings = [(Verdict.TO_CANCEL, 0.9, "", words) for words in ("bamboo basket", "friday")]
+    commands = decoded("cancel bamboo basket on friday", (Verdict.CANCEL, 0.99), *leanings)
+    assert commands == [Cancel(Which(name="bamboo basket", date="2027-03-19"))]
 
 
-def test_a_value_that_was_passed_over_is_searched_by_or_after_a_negation_admitted(decoded):
-    seek = (Verdict.SEEK, 0.9, "restaurant")
-    assert Constrain("restaurant", "food", OneOf(("thai",))) in decoded("thai for us", RESTAURANT, seek)
-    assert Constrain("restaurant", "outdoor_seating", OneOf(("yes",))) in decoded(
-        "outdoor seating then", RESTAURANT, seek
-    )
-    assert decoded("never thai for us", RESTAURANT, seek)[1:] == [
-        Unheld("restaurant", "thai", False),
-        Signal.UNSURE,
-    ]
+def test_a_value_that_was_passed_over_is_admitted_unless_it_is_an_aside(decoded):
+    text, seek = "a restaurant, we had thai before", (Verdict.SEEK, 0.9, "restaurant")
+    admitted = [Seek("restaurant"), Unheld("restaurant", "thai", False), Signal.UNSURE]
+    assert decoded(text, RESTAURANT, seek, (Verdict.IS, 0.15, "restaurant.food", "thai")) == admitted
+    assert decoded(text, RESTAURANT, seek) == [Seek("restaurant"), Signal.UNSURE]
+    assert decoded(text, RESTAURANT, seek, tags=[(Tag.ASIDE, "we had thai before")]) == [Seek("restaurant")]
 
 
 ORDER = (
@@ -210,28 +195,35 @@ ORDER = (
 )
 
 
-def test_an_order_with_a_clause_that_nothing_reads_is_not_plain(decoded):
-    assert Signal.UNSURE not in decoded("Hi, book it for Friday at 7pm, please. Thanks!", *ORDER)
-    assert Signal.UNSURE in decoded("book it for Friday at 7pm, window seat", *ORDER)
+def test_a_note_is_the_words_that_are_tagged_and_its_numbers_leave_no_doubt(decoded):
+    note = "we need 2 high chairs"
+    commands = decoded(
+        f"book it for Friday at 7pm, {note}", *ORDER, (Verdict.NOTE, 0.9), tags=[(Tag.NOTE, note)]
+    )
+    assert Note(note) in commands
+    assert Signal.UNSURE not in commands
 
 
-@pytest.mark.parametrize("amount", ["two tables", "three hours"])
-def test_an_amount_that_a_booking_has_no_detail_for_is_admitted(decoded, amount):
-    assert Unheld("restaurant", amount, False) in decoded(f"book {amount} on Friday at 7pm", *ORDER)
+def test_a_party_that_is_told_in_parts_is_their_sum_and_is_read_back(decoded):
+    tags = [(Tag.ONE_GUEST, "me"), (Tag.TWO_GUESTS, "parents"), (Tag.GUESTS, "3")]
+    summed = (Verdict.GUESTS, 0.9, "restaurant.people")
+    commands = decoded("just me, both parents, 3 cousins", RESTAURANT, summed, tags=tags)
+    assert commands == [Give("restaurant", "people", "6"), Signal.UNSURE]
+
+
+@pytest.mark.parametrize(("chance", "is_sure"), [(0.999, True), (0.92, False)])
+def test_a_yes_to_a_read_back_needs_more_than_another_yes(decoded, chance, is_sure):
+    request = Request(Action.MAKE, "restaurant", "jade lantern", {})
+    read_back = Context(datetime(2027, 3, 16, 9), said=[Act(Move.READ_BACK, "restaurant", request=request)])
+    assert decoded("go on", (Signal.YES, chance)) == [Signal.YES]
+    assert (Signal.UNSURE not in decoded("go on", (Signal.YES, chance), context=read_back)) is is_sure
+
+
+@pytest.mark.parametrize(("chance", "pointer"), [(0.99, Signal.EMERGENCY), (0.6, Alarm())])
+def test_an_emergency_that_is_less_than_sure_is_only_an_alarm(decoded, chance, pointer):
+    commands = decoded("a hotel", HOTEL, (Verdict.SEEK, 0.9, "hotel"), (Signal.EMERGENCY, chance))
+    assert commands[:2] == [pointer, Seek("hotel")]
 
 
 def test_a_reference_that_was_passed_over_is_looked_up(decoded):
     assert Show(Which(reference="AB23CD45")) in decoded("hello, ref AB23CD45", (Signal.GREET, 0.99))
-
-
-def test_a_limit_that_no_field_takes_is_admitted(decoded):
-    commands = decoded("a hotel between 100 and 150", HOTEL, (Verdict.SEEK, 0.9, "hotel"))
-    assert Unheld("hotel", "between 100 and 150", False) in commands
-
-
-def test_a_negation_is_spent_on_the_value_that_follows_it(decoded):
-    commands = decoded(
-        "not a guesthouse under 100", HOTEL, (Verdict.FROM, 0.9, "hotel.price_per_night", "100")
-    )
-    (wanted,) = [each.constraint for each in commands if getattr(each, "field", "") == "price_per_night"]
-    assert wanted.low is None

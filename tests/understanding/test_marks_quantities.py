@@ -67,6 +67,7 @@ def marks(text, kind=object, locale="en_GB", **context):
         ("2027-06-07", "2027-06-07"),
         ("23-Sep-2027", "2027-09-23"),
         ("in three days", "2027-05-08"),
+        ("in half a week", "2027-05-08"),
         ("in a fortnight", "2027-05-19"),
         ("in 15 hours", "2027-05-06"),
         ("the last Friday of this month", "2027-05-28"),

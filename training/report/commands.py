@@ -10,7 +10,7 @@ from training.report.instruments import calibration_section, delexicaliser_secti
 from training.report.mdn import mdn_section
 from training.report.mtss import mtss_section, plotted_outcomes
 from training.report.product import product_section
-from training.report.understanding import understanding_section
+from training.report.understanding import blind_section, understanding_section
 
 _PLOT = "training-curves.svg"
 _OPENING = """\
@@ -32,6 +32,7 @@ def report(
 ) -> None:
     """Write the tables of results, from whichever runs have been made."""
     blocks = [
+        *blind_section(results),
         *product_section(results),
         *understanding_section(results),
         *mtss_section(results, _PLOT),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from training.report.files import read_results
 from training.report.markdown import command, table
@@ -33,6 +33,43 @@ _OPENING = """\
 None of these messages is trained on. Those of the first eight rows have no second split, and their failures
 were read while the tracker was developed, so expect a little less on new ones.
 [The tracker](tracker.md#measures) defines each measure."""
+
+
+_BLIND_OPENING = """\
+Each case gives the agent one message in a set situation, and judges the outcome. No failure outside dev was
+read. [Evaluation](evaluation.md#the-blind-sets) has the method."""
+_BLIND_ROWS = (
+    ("Right outcome, test", "test", "right"),
+    ("Right outcome, real people's messages in STAR", "star", "right"),
+    ("Right outcome, dev (**tuned on these cases**)", "dev", "right"),
+    ("A real yes taken at once, `consent`", "consent", "yeses_taken_at_once"),
+    ("A reply that is no yes acted on, `consent`", "consent", "no_yeses_acted_on"),
+    ("Part of the outcome missed, with no word of it, test", "test", "silent_misses"),
+    ("Emergencies pointed to, `emergency`", "emergency", "emergencies_pointed_to"),
+    ("Ordinary messages pointed there, test", "test", "ordinary_messages_pointed_there"),
+    ("The same, `consent`", "consent", "ordinary_messages_pointed_there"),
+)
+
+
+def blind_section(results: Path) -> Iterator[str]:
+    files = read_results(results / "blind", "*.json", dict[str, Any])
+    if not files.keys() >= {"released", "shipped"}:
+        return
+    runs = [files[name]["sets"] for name in ("shipped", "released")]
+
+    def row(title: str, shares: list[dict[str, int]]) -> tuple[object, ...]:
+        cells = (f"{100 * each['count'] / each['of']:.1f} ({each['count']:,})" for each in shares)
+        return (title, f"{shares[0]['of']:,}", *cells)
+
+    columns = ("Cases", "% (count)", "Release 0.2.0")
+    figures = [row(title, [run[name][key] for run in runs]) for title, name, key in _BLIND_ROWS]
+    kinds = [
+        row(kind, [run["test"]["right_by_kind"][kind] for run in runs])
+        for kind in runs[0]["test"]["right_by_kind"]
+    ]
+    yield from ("## The blind sets", _BLIND_OPENING, table(("Measure", *columns), figures))
+    yield table(("Right outcome on test, by kind", *columns), kinds)
+    yield command("concierge-train blind dev test star consent emergency --output results/blind/shipped.json")
 
 
 def understanding_section(results: Path) -> Iterator[str]:

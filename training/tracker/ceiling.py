@@ -6,11 +6,12 @@ import numpy as np
 
 from service.dialogue import commands as c
 from service.schema import NO, YES, NoneOf, OneOf
+from service.understanding.clauses import TAGS, Clauses, Tag
 from service.understanding.decisions import DECISIONS
-from service.understanding.decoding import decode
+from service.understanding.decoding import Decoder
 from service.understanding.features import unpack
 from service.understanding.findings import Scores, findings
-from service.understanding.values import as_text
+from service.understanding.probes import as_text
 from training.tracker.example import Example
 from training.tracker.samples import Labelled, sample_of
 
@@ -20,11 +21,17 @@ def perfect_reading(labelled: Labelled) -> list[c.Command]:
     rows, length = [*sample.first, *sample.second], len(sample.ids)
     pointers = [1 << max(token, 0) for row in rows for token in row.pointers]
     scores = Scores(
-        unpack([row.chosen for row in rows], len(DECISIONS)),
+        unpack(labelled.targets.chosen, len(DECISIONS)),
         unpack(pointers, length).reshape(len(rows), 2, length),
-        np.transpose(unpack(sample.tags, length)),
+        np.transpose(unpack(sample.unheld, length)),
     )
-    return decode(labelled.scene, list(findings(labelled.scene, [*labelled.first, *labelled.second], scores)))
+    utterance = labelled.utterance
+    found = list(findings(utterance, [*labelled.first, *labelled.second], scores))
+    tags = unpack(sample.tags, length).T
+    tags[:, TAGS.index(Tag.SKIPPED)] += (
+        Tag.SKIPPED not in labelled.targets.tagged
+    )  # unlabelled, so not wanted
+    return Decoder(utterance, Clauses(utterance, tags), found).commands()
 
 
 def agrees(example: Example, commands: Sequence[c.Command]) -> bool:

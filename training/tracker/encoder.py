@@ -1,5 +1,6 @@
 """The pretrained sentence encoder that the tracker starts from: a six-layer BERT."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -7,11 +8,11 @@ from pathlib import Path
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers
 from torch import Tensor, nn
 from torch.nn import functional
 
-from service.understanding.scene import MOST_TOKENS
+from service.understanding.utterance import MOST_TOKENS
 from training.batching import chunks
 
 REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
@@ -21,6 +22,7 @@ FROZEN_LAYERS = 2  # with the embeddings. They keep words that training never se
 # bfloat16 is three times as quick on a processor that has it, and far slower on one that does not.
 COMPUTED = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
+_ANSWERING_EMOJI = "👍👌✅✔💯🙏👎❌🚫🛑🤔"
 _EPSILON = 1e-12
 _TEXTS_PER_BATCH = 32
 
@@ -48,7 +50,7 @@ class Layer(nn.Module):
         return output
 
 
-class Stem(nn.Module):
+class FrozenLayers(nn.Module):
     """The part that is not trained. A batch holds texts of one length, so nothing is masked."""
 
     def __init__(self) -> None:
@@ -64,7 +66,7 @@ class Stem(nn.Module):
         return output
 
 
-class Crown(nn.Module):
+class TunedLayers(nn.Module):
     """The part that is."""
 
     def __init__(self) -> None:
@@ -99,12 +101,15 @@ def by_length(tokenizer: Tokenizer, texts: Iterable[str]) -> list[tuple[Sequence
 
 def pretrained_tokenizer() -> Tokenizer:
     tokenizer = Tokenizer.from_file(str(_download("tokenizer.json")))
+    # The vocabulary has no emoji, so a thumb up would be the same as a thumb down.
+    spelt = [normalizers.Replace(each, f" {unicodedata.name(each)} ") for each in _ANSWERING_EMOJI]
+    tokenizer.normalizer = normalizers.Sequence([*spelt, tokenizer.normalizer])
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
 
 
-def load_pretrained(stem: Stem, crown: Crown) -> None:
+def load_pretrained(frozen: FrozenLayers, tuned: TunedLayers) -> None:
     weights = load_file(_download("model.safetensors"))
     positions = weights["embeddings.position_embeddings.weight"][:MOST_TOKENS]
     own = {
@@ -113,8 +118,8 @@ def load_pretrained(stem: Stem, crown: Crown) -> None:
         "norm.weight": weights["embeddings.LayerNorm.weight"],
         "norm.bias": weights["embeddings.LayerNorm.bias"],
     }
-    stem.load_state_dict(own | dict(_layers(weights, range(FROZEN_LAYERS))))
-    crown.load_state_dict(dict(_layers(weights, range(FROZEN_LAYERS, LAYERS))))
+    frozen.load_state_dict(own | dict(_layers(weights, range(FROZEN_LAYERS))))
+    tuned.load_state_dict(dict(_layers(weights, range(FROZEN_LAYERS, LAYERS))))
 
 
 def _layers(weights: dict[str, Tensor], numbers: range) -> Iterator[tuple[str, Tensor]]:

@@ -18,6 +18,7 @@ from training.export import trace
 from training.tracker.encoder import WIDTH
 from training.tracker.model import KEYS, Probes, TrackerModel
 
+TRANSPOSED = ".T"
 _SMALLEST_QUANTISED = 128 * 128  # a smaller matrix is quicker as it is
 
 
@@ -42,14 +43,14 @@ class _Chances(nn.Module):
         self.probes = probes
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        logits, pointers, tags = self.probes(*inputs[:-1])
+        logits, pointers, unheld = self.probes(*inputs[:-1])
         odds, totals = self.probes.odds(logits, inputs[-1])
-        return odds / (totals @ self.probes.groups.T), pointers, tags.sigmoid()
+        return odds / (totals @ self.probes.groups.T), pointers, unheld.sigmoid()
 
 
-def graphs(model: TrackerModel, subject: nn.Module) -> dict[str, onnx.ModelProto]:
+def graphs(model: TrackerModel, subject: nn.Module | None) -> dict[str, onnx.ModelProto]:
     model = copy.deepcopy(model).eval()
-    model.stem.words = _CompactEmbedding(model.stem.words.get_parameter("weight").detach())
+    model.frozen.words = _CompactEmbedding(model.frozen.words.get_parameter("weight").detach())
     tokens, probes = 7, 5
     text = {
         "ids": torch.zeros(1, tokens, dtype=torch.int64),
@@ -57,18 +58,21 @@ def graphs(model: TrackerModel, subject: nn.Module) -> dict[str, onnx.ModelProto
         "situation": torch.zeros(1, len(CONTEXT)),
     }
     with torch.no_grad():
-        meanings, _, states, context = model(*text.values())
+        meanings, _, states, context, _ = model(*text.values())
     asked = {
         "meanings": meanings,
         "states": states,
         "context": context,
+        "request": torch.ones(1, tokens),
         "flags": torch.ones(1, probes, len(PROBE)),
         "keys": torch.zeros(1, probes, KEYS, WIDTH),
         "links": torch.zeros(1, probes, len(LINKS), tokens),
         "open": torch.ones(1, probes, len(DECISIONS)),
     }
     axes: dict[str, tuple[str, ...]] = {}
-    axes |= dict.fromkeys(("ids", "marks", "meanings", "states", "tags"), ("one", "tokens"))
+    axes |= dict.fromkeys(
+        ("ids", "marks", "meanings", "states", "tags", "request", "unheld"), ("one", "tokens")
+    )
     axes |= dict.fromkeys(("flags", "keys", "open", "chances"), ("one", "probes"))
     axes |= {name: ("one", "probes", name, "tokens") for name in ("links", "pointers")}
     parts = {
@@ -76,12 +80,25 @@ def graphs(model: TrackerModel, subject: nn.Module) -> dict[str, onnx.ModelProto
         "probes": (_Chances(model.probes), asked, Scores._fields),
         "subject": (subject, {"meanings": meanings}, ("subject",)),
     }
-    return {
-        name: _quantised(
-            trace(module, inputs, outputs, {key: axes[key] for key in (*inputs, *outputs) if key in axes})
-        )
+    traced = {
+        name: trace(module, inputs, outputs, {key: axes[key] for key in (*inputs, *outputs) if key in axes})
         for name, (module, inputs, outputs) in parts.items()
+        if module
     }
+    return {name: _quantised(_named(graph, model)) for name, graph in traced.items()}
+
+
+def _named(graph: onnx.ModelProto, model: TrackerModel) -> onnx.ModelProto:
+    """Tracing transposes most matrices and forgets their names, by which `restoring` finds them."""
+    matrices = {name: each.detach().T for name, each in model.named_parameters() if each.ndim == 2}
+    names = {}
+    for stored in (each for each in graph.graph.initializer if each.name.startswith("onnx::")):
+        weight = torch.from_numpy(onnx.numpy_helper.to_array(stored).copy())
+        if name := next((name for name, each in matrices.items() if each.equal(weight)), None):
+            names[stored.name] = stored.name = name + TRANSPOSED
+    for node in graph.graph.node:
+        node.input[:] = [names.get(each, each) for each in node.input]
+    return graph
 
 
 def _quantised(graph: onnx.ModelProto) -> onnx.ModelProto:

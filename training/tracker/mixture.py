@@ -1,10 +1,11 @@
 """How much of each source the tracker learns from."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from heapq import nsmallest
 from itertools import count, islice
+from pathlib import Path
 from random import Random
 from typing import Literal
 
@@ -29,20 +30,24 @@ from training.data.outside import Outside
 from training.tracker.corpora import SOURCES
 from training.tracker.example import Example
 from training.tracker.grammar import generate
-from training.tracker.samples import Sample, label, sample_of
+from training.tracker.samples import Labelled, Sample, label, sample_of
+from training.tracker.written.corpus import LINES, one_pass, read_lines
+from training.tracker.written.notation import Line
+from training.tracker.written.variants import with_variants
 
-GRAMMAR = "grammar"
+WRITTEN, GRAMMAR = "written", "grammar"
 SHARES: Mapping[str, float] = {
-    GRAMMAR: 0.62,
-    "multiwoz": 0.15,
-    "sgd": 0.10,
-    "clinc": 0.045,
-    "restaurants8k": 0.03,
-    "faq": 0.03,
-    "woz2": 0.015,
+    WRITTEN: 0.55,
+    GRAMMAR: 0.21,
+    "multiwoz": 0.08,
+    "sgd": 0.07,
+    "clinc": 0.03,
+    "restaurants8k": 0.02,
+    "faq": 0.02,
+    "woz2": 0.01,
     "snips": 0.01,
 }
-POOLS: Mapping[str, int] = {GRAMMAR: 3, "sgd": 2}  # so many are made for each that is kept
+POOLS: Mapping[str, int] = {GRAMMAR: 2, "sgd": 2}  # so many are made for each that is kept
 UNPUNCTUATED = 0.35  # people often leave off the last stop, and the corpora seldom do
 
 _RARE = 0.012  # of a pool. What is rarer is favoured no more
@@ -61,20 +66,42 @@ def examples(
             yield from SOURCES[name](corpus, outside, split, rng)
 
 
-class Mixture:
+Source = tuple[float, Callable[[int, Random], Iterable[Labelled | None]]]
+"""Its share of a round, and a way to draw so many of its messages."""
+
+
+def draw(sources: Iterable[Source], size: int, rng: Random) -> list[Sample]:
     """Examples are made as they are needed and never stored, so none outlives the code that made it."""
+    return [sample_of(each) for share, source in sources for each in source(round(size * share), rng) if each]
 
-    def __init__(self, corpus: Corpus, outside: Outside, tokenizer: Tokenizer, seed: int) -> None:
-        self._tokenizer = tokenizer
-        self._sources = {name: examples(name, corpus, outside, "train", seed) for name in SHARES}
 
-    def draw(self, size: int, rng: Random) -> list[Sample]:
-        drawn: list[Example] = []
-        for name, share in SHARES.items():
-            wanted = round(size * share)
-            drawn += _varied(list(islice(self._sources[name], wanted * POOLS.get(name, 1))), wanted, rng)
-        labelled = (label(_retyped(example, rng), self._tokenizer, rng) for example in drawn)
-        return [sample_of(each) for each in labelled if each]
+def all_sources(corpus: Corpus, outside: Outside, tokenizer: Tokenizer, seed: int) -> list[Source]:
+    public = {name: examples(name, corpus, outside, "train", seed) for name in SHARES if name != WRITTEN}
+    return [
+        written(SHARES[WRITTEN], LINES, outside, tokenizer, seed),
+        *(labelled(SHARES[name], own, POOLS.get(name, 1), tokenizer) for name, own in public.items()),
+    ]
+
+
+def written(share: float, folder: Path, outside: Outside | None, tokenizer: Tokenizer, seed: int) -> Source:
+    requests = _endless(folder, outside, tokenizer, Random(seed))
+    return share, lambda wanted, _: islice(requests, wanted)
+
+
+def labelled(share: float, source: Iterator[Example], pool: int, tokenizer: Tokenizer) -> Source:
+    def drawn(wanted: int, rng: Random) -> Iterator[Labelled | None]:
+        kept = _varied(list(islice(source, wanted * pool)), wanted, rng)
+        return (label(_retyped(example, rng), tokenizer, rng) for example in kept)
+
+    return share, drawn
+
+
+def _endless(folder: Path, outside: Outside | None, tokenizer: Tokenizer, rng: Random) -> Iterator[Labelled]:
+    """The files are read again for each pass, so a run learns lines that are added while it goes on."""
+    while True:
+        lines = [each for each in read_lines(sorted(folder.glob("*.txt")), outside) if isinstance(each, Line)]
+        for _, requests in one_pass(with_variants(lines, rng), tokenizer, rng):
+            yield from requests if isinstance(requests, list) else ()
 
 
 def _varied(pool: Sequence[Example], wanted: int, rng: Random) -> list[Example]:

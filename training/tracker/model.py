@@ -1,15 +1,17 @@
 """The tracker's network: an encoder that sees only the text, and probes that ask questions of it."""
 
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from service.understanding.decisions import DECISIONS, GROUPS
+from service.understanding.clauses import TAGS
+from service.understanding.decisions import DECISIONS, GROUPS, UNHELD
 from service.understanding.features import CONTEXT, LINKS, PROBE, TOKEN
-from service.understanding.findings import TAGS
-from service.understanding.scene import MOST_TOKENS
+from service.understanding.utterance import MOST_TOKENS
 from training.tracker.encoder import WIDTH as ENCODER_WIDTH
-from training.tracker.encoder import Crown, Stem, attend, sentence_of
+from training.tracker.encoder import FrozenLayers, TunedLayers, attend, load_pretrained, sentence_of
 
 WIDTH, HEADS, KEYS = 128, 4, 3
 _RELATIONS = len(LINKS) + 2 + KEYS + 1  # links, nearness on each side, likeness to each key, and the best
@@ -61,20 +63,27 @@ class Block(nn.Module):
 
 
 class Reading(nn.Module):
-    """Adds the marks and the context to the encoder's states."""
+    """Adds the marks and the context to the encoder's states, and tags each token."""
 
     def __init__(self) -> None:
         super().__init__()
         self.text = nn.Linear(2 * ENCODER_WIDTH, WIDTH)
         self.marks, self.situation = nn.Linear(len(TOKEN), WIDTH), nn.Linear(len(CONTEXT), WIDTH)
         self.block, self.norm = Block(), nn.LayerNorm(WIDTH)
+        self.tag = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, len(TAGS)))
+        nn.init.constant_(self.tag.get_parameter("2.bias"), _START_BIAS)
 
     def forward(
         self, middle: Tensor, last: Tensor, marks: Tensor, situation: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor, Tensor]:
         context = self.situation(situation)
         states = self.text(torch.cat([middle, last], -1)) + self.marks(marks) + context[:, None]
-        return self.norm(self.block(states)), context
+        states = self.norm(self.block(states))
+        before, after = (
+            torch.cat([states[:, :1], states[:, :-1]], 1),
+            torch.cat([states[:, 1:], states[:, -1:]], 1),
+        )
+        return states, context, self.tag(torch.cat([before, states, after], -1)).float()
 
 
 class Probes(nn.Module):
@@ -85,6 +94,7 @@ class Probes(nn.Module):
         super().__init__()
         self.key_dropout = key_dropout
         self.flags = nn.Linear(len(PROBE), 2 * WIDTH)
+        self.elsewhere = nn.Parameter(torch.randn(WIDTH) / 2)  # marks the tokens of other requests
         self.key = nn.Linear(ENCODER_WIDTH, WIDTH, bias=False)
         self.pools, self.whole = nn.Linear(_POOLS * WIDTH, 2 * WIDTH), nn.Linear(WIDTH, 2 * WIDTH)
         self.likeness = nn.Linear(2 * KEYS + 1, WIDTH)
@@ -92,7 +102,7 @@ class Probes(nn.Module):
         self.norm = nn.LayerNorm(WIDTH)
         self.decide, self.point = nn.Linear(WIDTH, len(DECISIONS)), nn.Linear(WIDTH, 2 * WIDTH)
         self.best, self.back = nn.Linear(1, WIDTH), Block(_RELATIONS)
-        self.tag = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, len(TAGS)))
+        self.unheld = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, len(UNHELD)))
         nn.init.constant_(self.decide.bias, _START_BIAS)
         nn.init.normal_(self.flags.weight, std=0.15)
         distance = torch.arange(MOST_TOKENS)[:, None] - torch.arange(MOST_TOKENS)
@@ -103,10 +113,19 @@ class Probes(nn.Module):
         self.register_buffer("groups", groups.float(), persistent=False)
 
     def forward(
-        self, meanings: Tensor, states: Tensor, context: Tensor, flags: Tensor, keys: Tensor, links: Tensor
+        self,
+        meanings: Tensor,
+        states: Tensor,
+        context: Tensor,
+        request: Tensor,
+        flags: Tensor,
+        keys: Tensor,
+        links: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits of the decisions, the pointers and the tags. A probe with no flags is padding."""
+        """Logits of the decisions, the pointers and the unheld tokens. A probe with no flags is padding."""
         batch, length = int(states.shape[0]), states.shape[1]
+        request = request[..., None]  # (batch, tokens, 1)
+        states, meanings = states + (1 - request) * self.elsewhere, meanings * request
         is_real = flags.amax(-1, keepdim=True).to(states.dtype)  # (batch, probes, 1)
         likeness = (
             _product(keys.reshape(batch, -1, ENCODER_WIDTH), meanings.transpose(1, 2)) * _LIKENESS_SCALE
@@ -129,7 +148,9 @@ class Probes(nn.Module):
             key = key * (torch.rand_like(is_real) > self.key_dropout)
         # The probe gates the words: "from" speaks for an origin, and against a destination.
         nature, gate = self.flags(flags).split(WIDTH, -1)
-        words, gated = (self.pools(pools) + self.whole(states.mean(1))[:, None]).split(WIDTH, -1)
+        words, gated = (
+            self.pools(pools) + self.whole((states * request).sum(1) / request.sum(1))[:, None]
+        ).split(WIDTH, -1)
         probes = nature + words + gate * gated + self.key(key * 4) + self.likeness(summary) + context[:, None]
 
         padding = (1 - is_real).transpose(1, 2)[:, None] * _NEVER
@@ -141,7 +162,7 @@ class Probes(nn.Module):
         pointers = pointers.reshape(batch, -1, 2, length) * WIDTH**-0.5 + own[:, :, None]
         tokens = states + self.best(best.transpose(1, 2))
         tokens = self.back(tokens, probes, relations.transpose(1, 2), padding)
-        return self.decide(probes).float(), pointers, self.tag(tokens).float()
+        return self.decide(probes).float(), pointers, self.unheld(tokens).float()
 
     def odds(self, logits: Tensor, is_open: Tensor) -> tuple[Tensor, Tensor]:
         """Of each open decision against none of its group, and their sum for each group, with none's 1."""
@@ -152,16 +173,25 @@ class Probes(nn.Module):
 class TrackerModel(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.stem, self.crown = Stem(), Crown()
+        self.frozen, self.tuned = FrozenLayers(), TunedLayers()
         self.reading, self.probes = Reading(), Probes()
 
-    def forward(self, ids: Tensor, marks: Tensor, situation: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        return self.read(self.stem(ids), marks, situation)
+    @classmethod
+    def pretrained(cls, seed: int) -> Self:
+        torch.manual_seed(seed)
+        model = cls()
+        load_pretrained(model.frozen, model.tuned)
+        return model
 
-    def read(
-        self, stemmed: Tensor, marks: Tensor, situation: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def forward(self, ids: Tensor, marks: Tensor, situation: Tensor) -> tuple[Tensor, ...]:
         """As in `service.understanding.network.Encoded`."""
-        middle, last = self.crown(stemmed)
-        states, context = self.reading(middle, last, marks, situation)
-        return functional.normalize(last, dim=-1), sentence_of(last), states, context
+        *encoded, tags = self.read(self.frozen(ids), marks, situation)
+        return *encoded, tags.sigmoid()
+
+    def read(self, lower: Tensor, marks: Tensor, situation: Tensor) -> tuple[Tensor, ...]:
+        middle, last = self.tuned(lower)
+        return (
+            functional.normalize(last, dim=-1),
+            sentence_of(last),
+            *self.reading(middle, last, marks, situation),
+        )

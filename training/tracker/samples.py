@@ -1,7 +1,7 @@
 """Examples as the network takes them, and batches of those."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -11,24 +11,27 @@ from typing import NamedTuple
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
+from torch.utils._pytree import tree_map_only
 
 from service.database import Town
 from service.dialogue.commands import Cancel, Change, Show
-from service.understanding.decisions import DECISIONS, bit
+from service.understanding.clauses import TAGS
+from service.understanding.context import Context
+from service.understanding.decisions import DECISIONS, UNHELD, bit
 from service.understanding.features import CONTEXT, LINKS, PROBE, TOKEN, context_flags, unpack
-from service.understanding.findings import TAGS
 from service.understanding.marks import Marker
 from service.understanding.probes import MOST_PROBES, Probe, first_probes, second_probes
-from service.understanding.scene import MOST_TOKENS, Scene
-from service.understanding.slots import Key, Topic, topics_of
+from service.understanding.slots import DomainSlots, Key, slots_by_domain
+from service.understanding.utterance import MOST_TOKENS, Span, Utterance
 from training.batching import chunks
+from training.tracker.command_targets import CommandTargets, raised_domains
 from training.tracker.example import Example
-from training.tracker.targets import Targets, raised_domains
+from training.tracker.targets import Targets
 
 DISTRACTED = 0.15  # of examples are also asked about a domain that they do not raise
 _IGNORED = -100
 # Batches come in few shapes, because kernels are compiled and kept for each.
-_SIZES = (8, 12, 16, 24, 32, 48, 64)
+_SIZES = (4, 8, 12, 16, 24, 32, 48, 64)
 _PROBE_COUNTS = (2, 4, 8, 12, 16, 24, 32, 48, 64, 96, MOST_PROBES)
 
 
@@ -50,61 +53,86 @@ class Sample(NamedTuple):
     ids: list[int]
     marks: list[int]
     situation: int
+    request: int  # its tokens
     first: list[Row]
     second: list[Row]
+    unheld: list[int]  # the tokens of wishes, and of questions
     tags: list[int]  # for each tag, a set of tokens
+    tagged: list[bool]
 
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
-    scene: Scene
+    utterance: Utterance
     first: list[Probe]
     second: list[Probe]
     targets: Targets  # of the first probes and then the second
 
 
 @lru_cache(maxsize=256)
-def _indexed(town: Town) -> tuple[Marker, dict[str, Topic]]:
-    return Marker(town), topics_of(town)
+def _indexed(town: Town) -> tuple[Marker, dict[str, DomainSlots]]:
+    return Marker(town), slots_by_domain(town)
 
 
-def label(example: Example, tokenizer: Tokenizer, rng: Random) -> Labelled | None:
+def utterance_of(town: Town, context: Context, text: str, tokenizer: Tokenizer) -> Utterance | None:
     """None if the text is empty, or too long to be read at once."""
-    encoding = tokenizer.encode(example.text)
+    encoding = tokenizer.encode(text)
     if not 2 < len(encoding) <= MOST_TOKENS:
         return None
-    marker, topics = _indexed(example.town)
-    context = example.context
-    scene = Scene(example.town, context, example.text, encoding, marker.mark(example.text, context))
-    domains = raised_domains(example)
+    return Utterance(town, context, text, encoding, _indexed(town)[0].mark(text, context))
+
+
+def probes_for(
+    request: Utterance, raised: Sequence[str], rng: Random, *, has_order: bool
+) -> tuple[list[Probe], list[Probe]]:
+    """The first and the second, as they would be if the first were answered rightly, or nearly so."""
+    slots, domains = _indexed(request.town)[1], list(raised)
     if rng.random() < DISTRACTED:
         likely = [
             key
-            for key in topics
-            if key == context.domain or scene.named[key, None] or scene.valued[key, None]
+            for key in slots
+            if key == request.context.domain or request.named[key, None] or request.valued[key, None]
         ]
-        domains.append(rng.choice([key for key in likely if key not in domains] or list(topics)))
+        domains.append(rng.choice([key for key in likely if key not in domains] or list(slots)))
+    own = {key: slots[key].slots for key in domains}
+    return first_probes(request, slots), second_probes(request, slots, own, has_order=has_order)
+
+
+def label(example: Example, tokenizer: Tokenizer, rng: Random) -> Labelled | None:
+    if not (utterance := utterance_of(example.town, example.context, example.text, tokenizer)):
+        return None
     has_order = any(isinstance(each, Change | Cancel | Show) for each in example.commands)
-    first = first_probes(scene, topics)
-    second = second_probes(scene, topics, {key: topics[key].slots for key in domains}, has_order=has_order)
-    return Labelled(scene, first, second, Targets(scene, [*first, *second], example))
+    first, second = probes_for(utterance, raised_domains(example), rng, has_order=has_order)
+    return Labelled(utterance, first, second, CommandTargets(utterance, [*first, *second], example))
 
 
 def sample_of(labelled: Labelled) -> Sample:
-    scene, targets = labelled.scene, labelled.targets
+    utterance, targets = labelled.utterance, labelled.targets
     rows = []
     for index, probe in enumerate([*labelled.first, *labelled.second]):
-        chosen, pointers = targets.chosen[index], _PADDING.pointers
-        if chosen and index in targets.pointers and (tokens := scene.tokens(*targets.pointers[index])):
+        chosen, pointers = targets.chosen[index] & targets.open[index], _PADDING.pointers
+        if chosen and index in targets.pointers and (tokens := utterance.tokens(*targets.pointers[index])):
             pointers = (tokens[0], tokens[-1])
         rows.append(Row(probe.flags, probe.keys, probe.links, targets.open[index], chosen, pointers))
-    tags = [0] * len(TAGS)
-    for tag, span in targets.tags:
-        tags[TAGS.index(tag)] |= scene.token_set(*span)
     count = len(labelled.first)
     return Sample(
-        scene.ids, scene.token_flags, context_flags(scene.context), rows[:count], rows[count:], tags
+        utterance.ids,
+        utterance.token_flags,
+        context_flags(utterance.context),
+        utterance.request_tokens,
+        rows[:count],
+        rows[count:],
+        _token_sets(utterance, UNHELD, targets.unheld_spans),
+        _token_sets(utterance, TAGS, targets.tags),
+        [tag in targets.tagged for tag in TAGS],
     )
+
+
+def _token_sets(utterance: Utterance, names: Sequence[str], spans: Iterable[tuple[str, Span]]) -> list[int]:
+    sets = dict.fromkeys(names, 0)
+    for name, span in spans:
+        sets[name] |= utterance.token_set(*span)
+    return list(sets.values())
 
 
 class ProbeBatch(NamedTuple):
@@ -120,8 +148,11 @@ class Batch(NamedTuple):
     ids: Tensor
     marks: Tensor
     situation: Tensor
+    request: Tensor
     first: ProbeBatch
     second: ProbeBatch
+    unheld: Tensor  # (batch, tokens, 2)
+    is_unheld_known: Tensor  # (batch, 1, 2)
     tags: Tensor  # (batch, tokens, tags)
     is_tagged: Tensor  # (batch, 1, tags): whether the example says
 
@@ -149,20 +180,26 @@ def keys_in(samples: Sequence[Sample]) -> Iterator[Key]:
     return (key for sample in samples for row in (*sample.first, *sample.second) for key in row.keys)
 
 
-def collate(samples: Sequence[Sample], keys: Mapping[Key, int]) -> Batch:
+def collate(samples: Sequence[Sample], keys: Mapping[Key, int], device: str = "cpu") -> Batch:
     size, length = len(samples), len(samples[0].ids)
-    tags = _bits([tokens for each in samples for tokens in each.tags], length).reshape(
-        size, len(TAGS), length
-    )
-    return Batch(
+
+    def by_token(sets: Iterable[list[int]]) -> Tensor:
+        return _bits([each for own in sets for each in own], length).reshape(size, -1, length).transpose(1, 2)
+
+    batch = Batch(
         torch.tensor([each.ids for each in samples]),
         _bits([flags for each in samples for flags in each.marks], len(TOKEN)).reshape(size, length, -1),
         _bits([each.situation for each in samples], len(CONTEXT)),
+        _bits([each.request for each in samples], length),
         _collate([each.first for each in samples], keys, length),
         _collate([each.second for each in samples], keys, length),
-        tags.transpose(1, 2),
-        torch.tensor([[[bool(each.second[0].open & bit(tag)) for tag in TAGS]] for each in samples]),
+        by_token(each.unheld for each in samples),
+        torch.tensor([[[bool(each.second[0].open & bit(kind)) for kind in UNHELD]] for each in samples]),
+        by_token(each.tags for each in samples),
+        torch.tensor([[each.tagged] for each in samples]),
     )
+    moved: Batch = tree_map_only(Tensor, lambda each: each.to(device), batch)
+    return moved
 
 
 def _collate(probes: Sequence[list[Row]], keys: Mapping[Key, int], length: int) -> ProbeBatch:

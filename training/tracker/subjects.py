@@ -15,7 +15,6 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from service.database import Town
-from service.understanding.faq import nameless
 from training.data.outside import Outside
 from training.tracker.corpora import faq
 from training.tracker.encoder import COMPUTED, WIDTH, by_length, quickly
@@ -87,7 +86,7 @@ def _meanings(
 ) -> Iterator[tuple[str, Tensor]]:
     for texts, ids in batches:
         with torch.no_grad(), quickly():
-            states = model.crown(model.stem(ids).to(COMPUTED))[1]
+            states = model.tuned(model.frozen(ids).to(COMPUTED))[1]
         yield from zip(texts, functional.normalize(states.float(), dim=-1), strict=True)
 
 
@@ -114,5 +113,5 @@ def _venues(outside: Outside, town: Town) -> list[list[Pair]]:
     """The questions and answers of each venue that is not held out."""
     pairs = defaultdict(list)
     for question in faq.about_venues(outside, town, held_out=False):
-        pairs[question.row].append(nameless(question.entry))
+        pairs[question.row].append(question.entry.nameless())
     return list(pairs.values())

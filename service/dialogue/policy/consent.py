@@ -40,9 +40,12 @@ def cancellations(update: Update) -> tuple[Request, ...]:
 
 
 def _says_yes(update: Update) -> bool:
-    """A question, or a request of its own, takes nothing from a yes. A doubt anywhere does."""
+    """A question, or a request of its own, takes nothing from a yes. A doubt anywhere else does."""
     answer, pending = update.parts[0], update.before.pending
-    if update.heard.has(*_DOUBTS) or answer.commands.has(*_DOUBTS):
+    orders = [part for part in update.parts[1:] if part.heard.has(Book)]  # each is read back in its turn
+    excused = sum(part.heard.count(Signal.UNSURE) for part in orders) == update.heard.count(Signal.UNSURE)
+    heard = update.heard.without(Signal.UNSURE) if excused else update.heard
+    if heard.has(*_DOUBTS) or answer.commands.has(*_DOUBTS):
         return False
     if not (answer.heard.has(Signal.YES) or _repeats_order(update)):
         return False
@@ -88,7 +91,9 @@ def _may_correct(part: Update, amended: set[str], *, is_answer: bool) -> bool:
         if domain in amended and (is_answer or not says.has(c.Seek, Book)):
             may_correct = says.has(*_INDIRECT) and not says.asks
         else:
-            may_correct = says.has(Give, c.Shift, c.Refer, c.WrongWeekday) and not says.has(c.Seek, Book)
+            may_correct = says.has(Give, c.Shift, c.Refer, c.WrongWeekday) and not says.has(
+                c.Seek, c.Near, Book
+            )
         if may_correct:
             return True
     return False

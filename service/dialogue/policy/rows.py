@@ -142,6 +142,8 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
         told += turn.domain.keys(Role.DESCRIPTION, Role.ADDRESS)  # that a museum is a museum is no news
     if fields := known(row, turn, [*([] if turn.is_journey else told), *_asked(row, turn)]):
         return fields
+    if turn.domain.name and turn.domain.name.key in turn.frame.questions:
+        return ()  # "what is the train's ID?"
     is_about_it = says.has(c.Pick, c.Give, c.Book, c.Note) or commands.has(
         c.Unheld, Signal.DECLINE, Signal.THANK
     )

@@ -28,6 +28,7 @@ from service.dialogue.update.answers import resolve_answer
 from service.dialogue.update.business import at_business, resolve_business
 from service.dialogue.update.changes import take_selections
 from service.dialogue.update.contacts import resolve_contact
+from service.dialogue.update.descriptions import resolve_descriptions
 from service.dialogue.update.drafts import drop_drafts, update_draft
 from service.dialogue.update.frames import update_frame, with_total, with_wishes
 from service.dialogue.update.notes import resolve_notes, set_aside
@@ -106,6 +107,7 @@ def _take(heard: Commands, before: State, state: State, situation: Situation) ->
     commands = resolve_answer(heard.without(Give, Shift) if is_supposing else heard, state, schema)
     commands = resolve_business(commands, situation.town)
     commands = resolve_vacancies(commands, state, situation)
+    commands = resolve_descriptions(commands, state, situation)
     commands = resolve_sorts(commands, state, situation)
     commands = resolve_anaphora(commands, state, situation)
     commands = resolve_orders(commands, state, situation)

@@ -54,6 +54,10 @@ def _referred(refer: Refer, says: Commands, state: State, situation: Situation) 
         return [Seek(domain.key)]
     if field.role in TIMES and (related := list(related_time(refer, field, says, state, situation))):
         return related
+    if refer.is_end and (
+        day := next(filter(None, (e.last_day for e in engagements(state, situation))), None)
+    ):
+        return [setting(domain, field, day)]
     values = _places if field.role in ENDS else _earlier_values
     if (value := next(values(refer, field, says, state, situation), None)) is not None:
         return [setting(domain, field, value)]

@@ -1,5 +1,6 @@
 """Numbers, prices, and places in a list."""
 
+from service.dialogue.acts import Move
 from service.understanding.marks.mark import Mark, Money, Number, Position
 from service.understanding.marks.patterns import Family, Hit, Hold, Names
 from service.understanding.marks.tokens import figures, ordinals, spelt
@@ -57,7 +58,10 @@ def _run(hit: Hit) -> Mark:
 
 
 def _listed(hit: Hit) -> Mark | None:
-    return _nth(hit) if hit.value() <= len(hit.message.context.listed) else None
+    """A bare number, unless it answers a booking's question."""
+    context = hit.message.context
+    is_answer = any(act.move is Move.ASK_DETAIL for act in context.said)
+    return _nth(hit) if hit.value() <= len(context.listed) and not is_answer else None
 
 
 def _middle(hit: Hit) -> Mark:

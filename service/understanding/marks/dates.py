@@ -31,7 +31,8 @@ def _day(hit: Hit, day: date | None, nights: int | None = None) -> Mark:
         return impossible(hit)
     named = _weekday(hit)
     is_wrong = named is not None and named != day.weekday()
-    return Day(*hit.span, day.isoformat(), nights, has_wrong_weekday=is_wrong)
+    # "In half a week" adds hours, which make a datetime of a date.
+    return Day(*hit.span, f"{day:%Y-%m-%d}", nights, has_wrong_weekday=is_wrong)
 
 
 def _weekday(hit: Hit) -> int | None:
@@ -194,7 +195,7 @@ def weekend(hit: Hit) -> Mark:
     today = _today(hit)
     saturday = today + timedelta(5 - today.weekday() + 7 * _ahead(hit.words()))
     start = saturday if "last" in hit.words() else max(saturday, today)
-    return _day(hit, start, 2 - (start - saturday).days)
+    return Day(*hit.span, start.isoformat(), 2 - (start - saturday).days, is_weekend=True)
 
 
 def whole_month(hit: Hit) -> Mark:

@@ -90,8 +90,10 @@ class Step(Mark, frozen=True):
 class Day(Mark, frozen=True):
     date: str  # ISO
     nights: int | None = None  # if it is a span: "from Friday to Sunday", "the weekend"
+    is_weekend: bool = False  # its last night ends on Monday, which is no day of it
     is_weekday: bool = False  # only a weekday was given, so it also fits a booking in a later week
     has_wrong_weekday: bool = False
+    is_doubtful: bool = False  # another day may well be meant
 
 
 class Time(Mark, frozen=True):

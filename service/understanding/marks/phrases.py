@@ -32,7 +32,7 @@ def name_entries(town: Town, domain: Domain) -> Iterator[Entry]:
 
 def value_entries(town: Town, domain: Domain) -> Iterator[Entry]:
     yield from (Entry(noun, Meaning(domain.key)) for noun in (domain.noun, domain.plural))
-    yield from (Entry(word, Meaning(domain.key), Fit.ALIAS) for word in domain.words)
+    yield from (Entry(word, Meaning(domain.key), Fit.ALIAS) for word in (*domain.words, *domain.own_booked))
     if domain.shape is Shape.TIMETABLE:
         yield from _home_station(town, domain)
     for field in domain.fields.values():

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from itertools import pairwise, zip_longest
 
 from service.schema.calendar import WEEKDAYS, next_weekday
+from service.understanding.marks.anchors import anchored
 from service.understanding.marks.date_forms import DAYS, MONTH_SPANS, WEEK_SPANS
 from service.understanding.marks.dates import next_of_month
 from service.understanding.marks.lengths import LENGTHS, length
@@ -27,7 +28,7 @@ def find_days(message: Message) -> list[Day]:
     days = [day for day in DAYS.find(message) if isinstance(day, Day)]
     if offsets:
         days = _moved(days, offsets, message)
-    days = list(_counted_from(days, message))
+    days = [anchored(day, message) for day in _counted_from(days, message)]
     if any(day.is_weekday for day in days):  # "this weekend, Friday to Sunday"
         days = [day for day in days if "weekend" not in message.keys_in(day.start, day.end)]
     spans = filter(None, (_span(first, last, message) for first, last in pairwise(days)))
@@ -77,7 +78,7 @@ def _moved(days: Sequence[Day], offsets: Sequence[Hit], message: Message) -> lis
 def _move(day: Day, hit: Hit) -> Iterator[Day]:
     offset = length(hit.tokens())
     moved = date.fromisoformat(day.date) + (-offset if "before" in hit.words() else offset)
-    yield Day(hit.span[0], day.end, moved.isoformat(), has_wrong_weekday=day.has_wrong_weekday)
+    yield Day(hit.span[0], day.end, f"{moved:%Y-%m-%d}", has_wrong_weekday=day.has_wrong_weekday)
     if hit.message.key_before(hit.span[0]) == "for" and {"after", "before"}.isdisjoint(hit.words()):
         yield day  # "for three days from Friday" may be a stay
     else:

@@ -13,6 +13,7 @@ from service.understanding.context import Context
 from service.understanding.marks.index import JOINING, Entry, Index, Part
 from service.understanding.marks.mark import Fit, Meaning, Term
 from service.understanding.marks.phrases import name_entries, value_entries
+from service.understanding.marks.tokens import is_of_calendar
 from service.understanding.marks.words import EVERYDAY, Speller, Word, stem, stems
 
 MAX_ROWS = 8
@@ -190,6 +191,12 @@ class Terms:
                 run = mended[start:end]
                 if end <= max(reached, reach[start]) or self._generic.issuperset(run):
                     continue
+                if (
+                    index is not known
+                    and end < len(words)
+                    and self._is_another_name(text, words[end], typed[end])
+                ):
+                    continue
                 is_slip = run != typed[start:end]
                 if is_slip and len(run) == 1 and len(word) < _SHORTEST_SLIP_OF_A_PART:
                     continue
@@ -206,6 +213,12 @@ class Terms:
                     reached = end
                     found += [(start, end, Fit.PARTIAL, part.meaning) for part in parts]
         return found
+
+    def _is_another_name(self, text: str, following: Word, word: str) -> bool:
+        """The Grand Arcade is not the Grand Meridian."""
+        is_adjacent = text[following.start - 2 : following.start - 1].isalpha()
+        is_known = word in self._generic or word in self._values.words or is_of_calendar(following.text)
+        return is_adjacent and not is_known and _CAPITALISED.match(text, following.start) is not None
 
     def _tells(self, run: Sequence[str], part: Part, is_pointed: bool, is_plain: bool) -> bool:
         """Whether these words of a name or value would be taken to mean it."""

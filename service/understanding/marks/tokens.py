@@ -109,6 +109,10 @@ def tokenize(words: Sequence[Word]) -> list[Token]:
     return tokens
 
 
+def is_of_calendar(word: str) -> bool:
+    return _read(word)[0] in (*MONTHS, *WEEKDAYS, "today", "tonight", "tomorrow")
+
+
 def _is_code(before: Word) -> bool:
     """Whether digits that touch this word are part of a name, as in "Studio54"."""
     return before.text.isalpha() and _read(before.text)[0] not in _BEFORE_DIGITS

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import msgspec
-
 from service.database import Town, load_town
 from service.errors import ConciergeError
+from training.data import people
 from training.data.outside import Outside, load_outside
 from training.evaluation.blind.clauses import Clause, read_clause
 
@@ -29,14 +28,6 @@ class Case:
     @property
     def alternatives(self) -> list[list[Clause]]:
         return [read_clauses(each, self.town) for each in self.outcome.split(" / ")]
-
-
-class _StarEvent(msgspec.Struct, rename="pascal"):
-    text: str = ""
-
-
-class _StarDialogue(msgspec.Struct, rename="pascal"):
-    events: list[_StarEvent]
 
 
 def read_clauses(text: str, town: Town) -> list[Clause]:
@@ -72,13 +63,8 @@ def _read_file(path: Path, towns: Path) -> Iterator[Case]:
                 if town is None or line.count("|") != 2:
                     raise ConciergeError("a case is `kind | message | outcome`, after a `town` line")
                 kind, message, outcome = map(str.strip, line.split("|"))
-                text = _from_star(message) if message.startswith("star:") else message
+                text = people.message(_outside(), message) if message.startswith("star:") else message
                 yield Case(place, town, situation, kind, text, outcome)
-
-
-def _from_star(reference: str) -> str:
-    _, dialogue, index = reference.split(":")
-    return _outside().read(f"star/{dialogue}.json", _StarDialogue).events[int(index)].text
 
 
 @cache

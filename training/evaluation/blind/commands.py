@@ -20,7 +20,9 @@ OPEN_SET = "dev"
 
 
 def blind(
-    sets: Annotated[list[str], typer.Argument(help="Any of dev, test, star, consent and emergency.")],
+    sets: Annotated[
+        list[str], typer.Argument(help="Any of test, star, consent, emergency and the dev sets.")
+    ],
     bundles: BundlesOption = None,
     model: Annotated[str, typer.Option(help="The reply model.")] = TEMPLATES,
     kind: Annotated[str | None, typer.Option(help="Only the cases of this kind.")] = None,
@@ -28,9 +30,9 @@ def blind(
     output: OutputOption = None,
 ) -> None:
     """Give the agent one message in each situation of a blind set, and judge the outcome."""
-    if failures and set(sets) != {OPEN_SET}:
+    if failures and not all(name.startswith(OPEN_SET) for name in sets):
         raise ConciergeError(
-            f"--failures is for {OPEN_SET} alone: a set whose failures are read is not blind"
+            f"--failures is for the {OPEN_SET} sets alone: a set whose failures are read is not blind"
         )
     cases = {name: [case for case in read_set(name) if kind in (None, case.kind)] for name in sets}
     first = next((case for own in cases.values() for case in own), None)

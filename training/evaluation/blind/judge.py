@@ -114,7 +114,7 @@ _CHECKS: Mapping[str, Check] = {
     "nothing": _nothing,
     "offtopic": _offtopic,
     "which": _saying(Move.ASK_WHICH, Move.ASK_MEANT, Move.ASK_PICK),
-    "total": _saying("total"),
+    "total": _saying(Move.TOTAL, Move.NO_TOTAL, Move.NO_BASIS),
     "times": _saying("free_times"),
     "person": _saying(Move.HANDOVER),
     "emergency": _saying(Move.EMERGENCY),

@@ -55,9 +55,14 @@ def best(part: Clause, turn: Turn) -> bool:
 
 
 def about(part: Clause, turn: Turn) -> bool:
-    """To be one of a list is enough only where the list answers a question or is of the venues named."""
+    """To be one of a list is enough only where the list answers a question or is of the venues named.
+
+    A comparison is about its winner.
+    """
     (row,), acts = part.rows, turn.outcome.reply.acts
     listed, named = turn.rows(Move.LIST), {each for other in turn.parts("about") for each in other.rows}
+    if winners := turn.rows(Move.BEST):
+        return list(winners) == [row]
     if row in listed:
         return bool(turn.parts("tells")) or named >= set(listed)
     spoken_of = {key for act in acts for key in (*act.rows, *([act.request.row] if act.request else ()))}

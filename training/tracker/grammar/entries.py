@@ -62,7 +62,8 @@ class DomainEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     booked: str = "booking"
     hours: tuple[int, int] = (8, 18)  # within which "at 7" can mean only one time
     signs: str = ""  # words that end its venues' names
-    weight: int = 1
+    rows: str = ""  # their names, if they are no venues
+    weight: int = 1  # with none, only written lines call for it
     to: str = ""  # where can I ...
     wish: str = ""
 
@@ -78,6 +79,7 @@ class Catalogue(NamedTuple):
     fields: dict[str, FieldEntry]
     suited: dict[str, tuple[FieldEntry, ...]]  # by the domain's id
     words: dict[str, list[str]]  # to invent names from
+    entries: dict[str, DomainEntry]  # by id, with those of no weight
 
 
 @cache
@@ -91,7 +93,7 @@ def load_catalogue(split: Split) -> Catalogue:
         for name, table in _read(file).items()
     }
     kept = {name for domain in domains for name in domain.fields.split()}
-    kept |= {domain.id for domain in domains if domain.weight > 1}
+    kept |= {domain.id for domain in domains if domain.weight != 1}
     kept |= {
         field.id for field in fields.values() if field.role is not Role.OTHER or field.kind is Kind.HOURS
     }
@@ -114,7 +116,7 @@ def load_catalogue(split: Split) -> Catalogue:
         for name, text in _read("names.toml")["words"].items()
     }
     drawn = tuple(domain for domain in domains for _ in range(weight(domain.id) * domain.weight))
-    return Catalogue(drawn, fields, suited, words)
+    return Catalogue(drawn, fields, suited, words, {domain.id: domain for domain in domains})
 
 
 def _read(file: str | Path) -> dict[str, dict[str, str]]:

@@ -78,7 +78,7 @@ def with_request(scope: Scope, context: Context) -> tuple[Context, Request]:
     details = {
         key: random_detail(scope, each)
         for key, each in required(domain.details).items()
-        if each.role is not Role.ARRIVES
+        if each.role not in (Role.ARRIVES, Role.STAFF, Role.ROOMS)
     }
     if domain.shape is Shape.SERVICE:
         return context, Request(Action.MAKE, domain.key, None, details)

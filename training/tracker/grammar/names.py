@@ -8,6 +8,8 @@ _REFERENCE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 def venue(rng: Random, catalogue: Catalogue, entry: DomainEntry) -> str:
+    if entry.rows:
+        return _fill(rng, catalogue, rng.choice(entry.rows.split("|")))
     if rng.random() < 0.05:
         return rng.choice(catalogue.words["awkward"])
     form = rng.choice(catalogue.words["venue_form"])

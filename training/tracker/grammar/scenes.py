@@ -70,7 +70,7 @@ def _field_question(scope: Scope) -> Context:
     return _said(context, count if scope.rng.random() < 0.7 else None, Act(Move.ASK_FIELD, key, fields=asked))
 
 
-def _offer(endings: tuple[Move | None, ...], scope: Scope) -> Context:
+def offer(endings: tuple[Move | None, ...], scope: Scope) -> Context:
     context, row, wanted = with_focus(scope, with_past(scope))
     if scope.rng.random() < 0.2:  # a list is remembered after one of it is picked
         others = [each for each in scope.town.rows(row.domain)[:2] if each != row]
@@ -223,8 +223,8 @@ SCENES: dict[str, tuple[int, Callable[[Scope], Context]]] = {
     "opening": (44, _opening),
     "idle": (12, _idle),
     "field_question": (16, _field_question),
-    "offer": (22, partial(_offer, (Move.ASK_MORE, None))),
-    "proposal": (20, partial(_offer, (Move.ASK_BOOK, Move.ASK_BOOK, Move.ASK_SUITS))),
+    "offer": (22, partial(offer, (Move.ASK_MORE, None))),
+    "proposal": (20, partial(offer, (Move.ASK_BOOK, Move.ASK_BOOK, Move.ASK_SUITS))),
     "hours": (5, _hours),
     "list": (13, _list),
     "no_match": (7, _no_match),

@@ -12,9 +12,11 @@ _HARMLESS = (Move.GREET, Move.WELCOME, Move.ACKNOWLEDGE, Move.INFORM)
 
 
 def admits(acts: Sequence[Act]) -> bool:
-    """It may name the venue, but a fact about it would pass for an answer."""
+    """It may name the venue and give its phone, but another fact would pass for an answer."""
     others = [act for act in acts if act.move not in _ADMISSIONS]
-    return len(others) < len(acts) and all(act.move in _HARMLESS and not act.fields for act in others)
+    return len(others) < len(acts) and all(
+        act.move in _HARMLESS and set(act.fields) <= {"phone"} for act in others
+    )
 
 
 def measure(trial: Trial) -> Result:

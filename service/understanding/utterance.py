@@ -1,9 +1,10 @@
 """A message as the network meets it: its tokens, its marks, and the conversation around it."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from copy import copy
+from typing import Self
 
 from tokenizers import Encoding
 
@@ -16,21 +17,11 @@ from service.understanding.marks import Mark, Meaning, Term
 Span = tuple[int, int]
 """Characters of the text, from the first to one past the last."""
 
-MOST_TOKENS = 64  # that are read together, with the two that open and close them
-
-_BREAK = re.compile(r"[?!]+|\w{3}\.(?= )")  # "St." and "p.m." end no sentence
-_CLAUSE_END = re.compile(r"[.,;!?] | and |(?<!thing)(?<!where) but ")
-_JOINT = re.compile(r"[,.;!?] (?:and |also |but )*| (?:and|but) (?:also )?", re.IGNORECASE)
-_OR = re.compile(r"\bn?or\b")
-_NEGATION = re.compile(
-    r"\b(?:no|not|non|nothing|never|nowhere|neither|nor|without|avoid|cannot|except|other than|outside|away"
-    r"|(?:any|every)\w+ but|hate|dislike|allergic|forget|skip|instead of|dont|cant|wont|isnt)\b"
-    r"|(?<!would)n['\u2019]t\b|wouldn['\u2019]t(?! mind)"
-)
+MOST_TOKENS = 96  # that are read together, with the two that open and close them
 
 
-class Scene:
-    """A set of tokens is an integer, with a bit for each."""
+class Utterance:
+    """Seen from one of its requests, which at first is all of it. A set of tokens has a bit for each."""
 
     def __init__(
         self, town: Town, context: Context, text: str, encoding: Encoding, marks: Sequence[Mark]
@@ -44,8 +35,27 @@ class Scene:
         # By domain and field, or by domain and None: the tokens that name it, and those that are its values.
         self.named: defaultdict[tuple[str, str | None], int] = defaultdict(int)
         self.valued: defaultdict[tuple[str, str | None], int] = defaultdict(int)
+        self.request: Span = (0, len(text))
+        self.request_tokens = (1 << len(self.ids)) - 1
+        self.follows: Collection[str] = ()  # the domains of the request before
         for mark in marks:
             self._note(mark)
+
+    def within(self, request: Span, follows: Collection[str]) -> Self:
+        seen = copy(self)
+        seen.request, seen.follows = request, follows
+        seen.request_tokens = own = self.token_set(*request) | 1 | 1 << len(self.ids) - 1
+        seen.named = defaultdict(int, {key: tokens & own for key, tokens in self.named.items()})
+        seen.valued = defaultdict(int, {key: tokens & own for key, tokens in self.valued.items()})
+        return seen
+
+    def is_own(self, mark: Mark) -> bool:
+        """Whether it lies in the request."""
+        return overlap((mark.start, mark.end), self.request)
+
+    @property
+    def own_marks(self) -> list[Mark]:
+        return list(filter(self.is_own, self.marks))
 
     def tokens(self, start: int, end: int) -> range:
         """Those that overlap these characters."""
@@ -62,34 +72,6 @@ class Scene:
         while self._words[last + 1] == self._words[last]:
             last += 1
         return self._starts[first - 1], self._ends[last - 1]
-
-    def sentence(self, span: Span) -> Span:
-        """The sentences in which these characters lie."""
-        breaks = [0, *(each.end() for each in _BREAK.finditer(self.text)), len(self.text)]
-        return max(each for each in breaks if each <= span[0]), min(
-            each for each in breaks if each >= span[1]
-        )
-
-    def clauses(self) -> list[Span]:
-        return self.split(_JOINT, (0, len(self.text)))
-
-    def split(self, joint: re.Pattern[str], span: Span) -> list[Span]:
-        edges = [span[0], *(at for each in joint.finditer(self.text, *span) for at in each.span()), span[1]]
-        return list(zip(edges[::2], edges[1::2], strict=True))
-
-    def clause_before(self, start: int) -> str:
-        """In lower case, as far back as the last comma, stop, "and" or "but"."""
-        return _CLAUSE_END.split(self.text[:start].lower())[-1]
-
-    def is_negated(self, start: int) -> bool:
-        """Whether words before these may deny them. "Not Thai" is spent, unless an "or" carries it on."""
-        clause = self.clause_before(start)
-        values = (
-            each for each in self.marks if isinstance(each, Term) and each.meanings[0].value is not None
-        )
-        spent = max((each.end for each in values if each.end < start), default=0)
-        since = self.text[spent:start].lower()
-        return bool(_NEGATION.search(clause if _OR.search(since) else min(clause, since, key=len)))
 
     def words(self, span: Span) -> str:
         return self.text[span[0] : span[1]].strip(" ,.;:!?")

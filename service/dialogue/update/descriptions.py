@@ -1,0 +1,50 @@
+"""Wishes that describe a row in view, and so are no new search: "the one with parking"."""
+
+from service.database import Row
+from service.dialogue.acts import Move
+from service.dialogue.commands import Ask, Browse, Browsing, Compare, Constrain, Either, Pick, Signal
+from service.dialogue.heard import Commands
+from service.dialogue.situation import Situation
+from service.dialogue.state import State
+from service.schema import Anything, Domain, NoneOf, Shape
+from service.schema.constraints import only_value
+
+
+def resolve_descriptions(commands: Commands, state: State, situation: Situation) -> Commands:
+    for domain in (situation.town.schema[key] for key in commands.domains):
+        says = commands.about(domain.key)
+        if domain.shape is Shape.VENUES and domain.name and not (commands.orders or says.has(Either)):
+            commands = _with_listed_row(domain, commands, state, situation)
+            commands = _with_named_row(domain, commands, situation)
+    return commands
+
+
+def _with_listed_row(domain: Domain, commands: Commands, state: State, situation: Situation) -> Commands:
+    """After "which one?", wishes that just one row meets pick it, and "you choose" picks the first."""
+    says, wishes = commands.about(domain.key), commands.about(domain.key).of(Constrain)
+    if not state.has_asked(Move.ASK_PICK, about=domain.key) or says.has(Pick, Compare) or says.reorders:
+        return commands
+    listed = [row for key in state.listed if (row := situation.row(key)) and row.domain == domain.key]
+    fitting = [row for row in listed if all(_meets(row, each, situation) for each in wishes)]
+    is_ruling_out = all(isinstance(each.constraint, NoneOf) for each in wishes)
+    is_browsing = says.browsing - {Browsing.RECOMMEND} and not (is_ruling_out and wishes)
+    is_picked = len(fitting) == 1 if wishes else Browsing.RECOMMEND in says.browsing
+    if is_browsing or not (fitting and is_picked) or any(each.constraint == Anything() for each in wishes):
+        return commands
+    return commands.without(*says.of(Browse)).plus(Pick(domain.key, fitting[0].key))
+
+
+def _with_named_row(domain: Domain, commands: Commands, situation: Situation) -> Commands:
+    """Of "the Chandlery, in the north", which is in the south, the reply says where it is."""
+    wishes = commands.about(domain.key).of(Constrain)
+    names = [e for e in wishes if domain.fields[e.field] is domain.name and only_value(e.constraint)]
+    rows = situation.town.find(domain.key, {names[0].field: names[0].constraint}) if names else []
+    if len(rows) != 1:
+        return commands
+    unmet = [each for each in wishes if not _meets(rows[0], each, situation)]
+    asks = (Ask(domain.key, each.field, each.constraint) for each in unmet)
+    return commands.without(*unmet).plus(*asks, Signal.UNSURE) if unmet else commands
+
+
+def _meets(row: Row, wish: Constrain, situation: Situation) -> bool:
+    return row in situation.town.find(row.domain, {wish.field: wish.constraint})

@@ -1,0 +1,1 @@
+"""Messages that were written or labelled line by line. README.md has the notation."""
