@@ -150,7 +150,7 @@ conversations:
     - *first
     - {say: cancel everything except Forno Rosso, pending: null}
 
-  A time with no colon:
+  A time in four digits, in an order:
     - {say: Book Forno Rosso for 2 on Friday at 1930, pending: {details: {time: "19:30"}}}
 
   A yes that goes on to the way back books the way out:
