@@ -85,9 +85,8 @@ def _part(utterance: Utterance, finding: Finding) -> tuple[str, Sequence[object]
             return "reference", [text]
         case Time():
             return "time", [booked or choose_time(probe.mark, Role.TIME, utterance.marks)]
-        case Day(date=date, is_weekday=True) if not booked:
-            dates = (day for each in bookings if (day := each.details.get(DATE_KEY)))
-            return "date", [next((day for day in dates if weekday(day) == weekday(date)), date)]
+        case Day(date=date, is_weekday=True) as day if not booked:
+            return "date", [next((each.details[DATE_KEY] for each in bookings if _is_on(each, day)), date)]
         case Day(date=date):
             return "date", [date]
         case Term(meanings=meanings) if booked or any(each.row for each in meanings):
