@@ -50,13 +50,13 @@ conversations:
     - {say: "2 people, 2 nights", never_says: number of people}
 
   Nearness to what is no venue is admitted:
-    - {say: a cheap hotel near the hospital if poss, ignored: ["*hospital"]}
+    - {say: a cheap hotel near the hospital if poss, ignored: [near the hospital]}
 
   A wish that a description fits is quoted:
     - {say: a cheap hotel near the station if poss, ignored: [], says: walk from the railway station}
 
   Hours that are no time are admitted:
-    - {say: "italian food, somewhere open late", ignored: ["*late"]}
+    - {say: "italian food, somewhere open late", ignored: [open late]}
 
   A way back does not turn the outward journey round:
     - trains from Ely to Cambridge on Tuesday arriving by 9am
@@ -74,7 +74,7 @@ conversations:
     - {say: Book Forno Rosso for 2 on Friday and Saturday at 7pm, says: [Friday 7 May, Saturday 8 May], does: ask_consent}
 
   A price in another currency keeps its domain:
-    - {say: a hotel under $200 a night, ignored: ["*$200*"], does: ask_field}
+    - {say: a hotel under $200 a night, ignored: [$200], does: ask_field}
 
   Part of several stations' names is asked about:
     - {say: I need to get from Cambridge to London on Friday, does: ask_meant}

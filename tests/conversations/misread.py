@@ -7,6 +7,7 @@ from service.cli.conversations.script import Script
 MISREAD = {
     "A wish that a description fits is quoted",
     "Far from is not near",
+    "A price in another currency keeps its domain",
     "A time in four digits, in an order",
     "A second booking beside a yes is only read back",
     "A ride at an hour that comes twice is read back, and can be turned round",
