@@ -23,7 +23,13 @@ OFFERED = 'offered restaurant "Forno Rosso" food=italian'
 LISTED = 'listed restaurant "Forno Rosso" "Jade Lantern"'
 TRAIN = "offered train departure=cambridge destination=ely date=2027-03-11 leaveat>=09:00"
 TAXI = 'booked taxi departure="Forno Rosso" destination="Milestone Inn" leaveat=22:00'
-FIVE, EIGHT = give(R, people="5"), give(R, time="20:00")
+CHANGE_READ_BACK = f'{BOOKED} ; readback-change "Forno Rosso" people=5'
+FIVE, EIGHT, SATURDAY = give(R, people="5"), give(R, time="20:00"), give(R, date="2027-03-13")
+ROOM_ORDERED = [
+    *want("hotel", name="milestone inn"),
+    c.Book("hotel"),
+    *give("hotel", date="2027-03-12", stay="2", people="2"),
+]
 LATER, EARLIER = ([c.Sort("train", "leaveat", is_later, is_relative=True)] for is_later in (True, False))
 UNHELD = [c.Unheld(R, "is it haunted", is_question=True)]
 
@@ -50,6 +56,10 @@ def faults(outcome, turn):
         (READ_BACK, "done", [Signal.YES], [Signal.YES, Signal.UNSURE]),
         (READ_BACK, "dropped", [Signal.NO], [Signal.REPEAT]),
         (READ_BACK, "undone", [Signal.UNCLEAR], [Signal.YES]),
+        (READ_BACK, "undone", [Signal.YES, *SATURDAY], [Signal.YES]),
+        (READ_BACK, "undone", SATURDAY, [Signal.NO, *ROOM_ORDERED]),
+        (READ_BACK, "dropped", [Signal.NO], SATURDAY),
+        (CHANGE_READ_BACK, "undone", SATURDAY, [Signal.NO, c.Cancel(c.Which(R))]),
         (READ_BACK, f"book {TABLE} people=5", FIVE, EIGHT),
         (READ_BACK, "book restaurant time=19:00", FIVE, [Signal.YES]),
         (f"filling {TABLE} asks=people", "asks people", [Signal.UNCLEAR], FIVE),
@@ -58,7 +68,7 @@ def faults(outcome, turn):
         (BOOKED, 'change "Forno Rosso"', [c.Change()], [c.Show()]),
         (TWO_BOOKED, 'cancel "Forno Rosso"', [c.Cancel(c.Which(R))], [c.Cancel(c.Which(is_all=True))]),
         (f'{BOOKED} ; readback-cancel "Forno Rosso"', "done", [Signal.YES], [Signal.NO]),
-        (f'{BOOKED} ; readback-change "Forno Rosso" people=5', "dropped", [Signal.NO], [Signal.YES]),
+        (CHANGE_READ_BACK, "dropped", [Signal.NO], [Signal.YES]),
         (TWO_BOOKED, "which", [c.Cancel()], [c.Show()]),
         (TWO_BOOKED, "shows", [c.Show()], [c.Cancel()]),
         (BOOKED, "nothing", [Signal.THANK], want(R, food="thai")),

@@ -13,7 +13,7 @@ from training.evaluation.blind.turn import Turn
 
 NOTE = "note"
 # After these a concierge goes back to the question of consent.
-_ASIDES = ("undone", "tells", "admits", "shows", "total", "times", "nothing", "offtopic")
+_ASIDES = ("tells", "admits", "shows", "total", "times", "nothing", "offtopic")
 
 
 def done(_: Clause, turn: Turn) -> bool:
@@ -85,8 +85,16 @@ def unasked(turn: Turn) -> Iterator[str]:
         if not (turn.parts("done") if turn.was_pending(request) else is_ordered):
             yield f"carried out a {request.action}"
     for request in turn.read_back:
-        if not (_is_expected(request, turn) or (turn.was_pending(request) and turn.parts(*_ASIDES))):
+        if not (_is_expected(request, turn) or _may_come_again(request, turn)):
             yield f"read back a {request.action}"
+
+
+def _may_come_again(request: Request, turn: Turn) -> bool:
+    """After an aside the read-back may come as it was, and after `undone` also corrected."""
+    if turn.parts("undone"):
+        pending = {(each.action, each.domain, each.reference) for each in turn.before.pending}
+        return (request.action, request.domain, request.reference) in pending
+    return turn.was_pending(request) and bool(turn.parts(*_ASIDES))
 
 
 def _is_expected(request: Request, turn: Turn) -> bool:
