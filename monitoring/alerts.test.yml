@@ -117,3 +117,16 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: A booking has waited 1d 0h 1m 0s for the booking system's answer.}
       - {alertname: ConciergeBookingUnsettled, eval_time: 13m, exp_alerts: []}
+
+  - name: notifications wait for a short while, and later for a long one
+    interval: 1m
+    input_series:
+      - {series: 'concierge_unsent_notifications{instance="a"}', values: 2x19 0x9 3x39 0x5}
+    alert_rule_test:
+      - {alertname: ConciergeNotificationsUnsent, eval_time: 55m, exp_alerts: []}
+      - alertname: ConciergeNotificationsUnsent
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Notifications or mails have waited for half an hour, and 3 wait now."}
+      - {alertname: ConciergeNotificationsUnsent, eval_time: 73m, exp_alerts: []}

@@ -61,3 +61,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A booking has waited {{ $value | humanizeDuration }} for the booking system's answer.
+
+      # While they go out, the count keeps falling back to zero.
+      - alert: ConciergeNotificationsUnsent
+        expr: max(concierge_unsent_notifications) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Notifications or mails have waited for half an hour, and {{ $value }} wait now.

@@ -143,7 +143,7 @@ def holds_of(booking: Booking | None, domain: Domain | None) -> Holds:
 def needs_of(
     asked: Booking | Request, domain: Domain | None, group: str = ""
 ) -> Iterator[tuple[VenueDay, Hold]]:
-    """A booking of format 1 has no date, and so holds nothing."""
+    """With no date, it needs nothing."""
     details, first = asked.details, asked.details.get(DATE_KEY)
     if not (asked.name and first) or first in WEEKDAYS or (domain and domain.shape is not Shape.VENUES):
         return

@@ -50,9 +50,14 @@ def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
         kept_from=now + max([timedelta(0), *ahead]).total_seconds(),
         unsettled_since=(entry.unsettled_since or now) if booking.unsettled else None,
         personal=tuple(dict.fromkeys((*entry.personal, *personal_keys(booking, domain)))),
-        holds=holds_of(booking, domain),
+        holds=holds_of(dated(booking, entry.holds[0][0].date) if entry.holds else booking, domain),
     )
     return replace(entry, notifications=events.of_booking(entry, agent.audience))
+
+
+def dated(booking: Booking, day: str) -> Booking:
+    """One of format 1 has only a weekday, so it goes on holding the day that it was counted on."""
+    return replace(booking, details={DATE_KEY: day, **booking.details})
 
 
 def accepted(entry: Entry, added: Mapping[str, str], agent: Agent) -> Entry:

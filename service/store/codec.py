@@ -146,6 +146,9 @@ class Head:
     def _entry(self, reference: str, data: bytes | None) -> Entry | None:
         """A copy knows the row that was booked, and may have outlived the record."""
         owner = self.lookup.session.owner
-        if reference in self.copies and not (data and _is_current(data)):
-            return Entry(self.copies[reference], owner, base=data or b"")
-        return decode_entry(owner, data) if data else None
+        if (copy := self.copies.get(reference)) and not (data and _is_current(data)):
+            return Entry(copy, owner, base=data or b"")
+        entry = decode_entry(owner, data) if data else None
+        if entry and copy and not entry.booking.row:
+            return replace(entry, booking=replace(entry.booking, row=copy.row))
+        return entry

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from service.booking.diary import VenueDay
 from service.schema.availability import MAX_MINUTES
 from service.store.codec import UnreadableRecordError
@@ -73,6 +75,11 @@ class Retention:
         left = entry.kept_from + self.booking_seconds - time.time()
         return max(left, _UNSETTLED_SECONDS if entry.booking.unsettled else 0.001)
 
+    def with_kept_from(self, entry: Entry, seconds_left: float) -> Entry:
+        """The reverse of `seconds_left`, for a booking of format 1."""
+        age = max(self.booking_seconds - seconds_left, 0)
+        return entry if entry.kept_from else replace(entry, kept_from=time.time() - age)
+
     def upcoming_until(self, entry: Entry) -> float:
         """Since the epoch. One with no date is upcoming for as long as it is kept."""
         if not entry.booking.stands:
@@ -131,7 +138,10 @@ class Store(Protocol):
         """The records of those that have one, whoever owns their bookings."""
 
     def uncounted(self) -> AsyncIterator[list[Entry]]:
-        """All bookings, as older releases kept no diary. There are none once a caller has had the last."""
+        """All bookings, as older releases kept no diary. There are none once a caller has had the last.
+
+        Each has its `kept_from`, which for one of format 1 is told by its expiry.
+        """
 
     async def write(self, *entries: Entry, diary: Sequence[DiaryWrite] = ()) -> bool:
         """Write bookings and days outside a turn: all or, if any has changed since it was read, none."""

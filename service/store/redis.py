@@ -179,7 +179,8 @@ class RedisStore:
         async for keys in self._scan(f"{layout.BOOKING_PREFIX}*"):
             records: Any = await self._attempt(partial(self._redis.mget, keys)) if keys else ()
             owned = zip(map(layout.owner_of, keys), records, strict=True)
-            yield readable_entries((owner, data) for owner, data in owned if data)
+            entries = readable_entries((owner, data) for owner, data in owned if data)
+            yield [each if each.kept_from else await self._with_kept_from(each) for each in entries]
         await self._note(layout.COUNTED_KEY)
 
     async def write(self, *entries: Entry, diary: Sequence[DiaryWrite] = ()) -> bool:
@@ -258,6 +259,12 @@ class RedisStore:
         keys = [layout.booking_key(owner, reference) for reference in references]
         records: Any = await self._attempt(lambda: self._redis.mget(keys)) if keys else ()
         return {reference: data for reference, data in zip(references, records, strict=True) if data}
+
+    async def _with_kept_from(self, entry: Entry) -> Entry:
+        key = layout.booking_key(entry.owner, entry.booking.reference)
+        return self._retention.with_kept_from(
+            entry, await self._attempt(lambda: self._redis.pttl(key)) / 1000
+        )
 
     async def _load(self, client: Redis, lookups: Sequence[Lookup]) -> list[Snapshot | UnreadableRecordError]:
         keys, values = layout.load_arguments(lookups)

@@ -114,7 +114,9 @@ class SqliteStore:
             return
         last: tuple[str, str] | None = ("", "")
         while last:
-            entries, last = await self._file.read(partial(self._bookings.after, last, _UNCOUNTED_ROWS))
+            entries, last = await self._file.read(
+                partial(self._bookings.after, last, _UNCOUNTED_ROWS, self._retention)
+            )
             yield entries
         await self._file.write(lambda: self._db.execute("DELETE FROM uncounted"))
 

@@ -35,14 +35,22 @@ class Bookings:
         query = "SELECT reference FROM links WHERE owner = ? AND name = ?"
         return [reference for (reference,) in self._db.execute(query, (session.owner, session.digest))]
 
-    def after(self, last: tuple[str, str], limit: int) -> tuple[list[Entry], tuple[str, str] | None]:
+    def after(
+        self, last: tuple[str, str], limit: int, retention: Retention
+    ) -> tuple[list[Entry], tuple[str, str] | None]:
         """Of all owners, and then the owner and the reference to go on from."""
+        now = time.time()
         rows = self._db.execute(
-            "SELECT owner, booking, reference FROM bookings WHERE (owner, reference) > (?, ?) AND expires > ?"
-            " ORDER BY owner, reference LIMIT ?",
-            (*last, time.time(), limit),
+            "SELECT owner, reference, booking, expires FROM bookings"
+            " WHERE (owner, reference) > (?, ?) AND expires > ? ORDER BY owner, reference LIMIT ?",
+            (*last, now, limit),
         ).fetchall()
-        return _entries(row[:2] for row in rows), rows[-1][::2] if rows else None
+        entries = [
+            retention.with_kept_from(entry, expires - now)
+            for owner, _, blob, expires in rows
+            for entry in _entries([(owner, blob)])
+        ]
+        return entries, rows[-1][:2] if rows else None
 
     def page(self, caller: Caller, after: str, limit: int) -> list[Entry]:
         whose = "owner = :owner AND visitor = :visitor" if caller.visitor else "owner = :owner"

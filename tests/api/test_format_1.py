@@ -28,8 +28,13 @@ def old(either_store_url):
 
 
 @pytest.fixture
-def store_url(either_store_url, old, request):
-    return restore(old, either_store_url, request)
+def days_old():
+    return 0
+
+
+@pytest.fixture
+def store_url(either_store_url, old, days_old, request):
+    return restore(old, either_store_url, request, seconds_left=(90 - days_old) * 24 * 60 * 60)
 
 
 def booking_of(old, session):
@@ -57,6 +62,25 @@ async def test_every_booking_reads_and_is_listed_as_it_was_with_no_date(client, 
     assert listed == sorted(bookings, key=lambda booking: booking["reference"])
     assert (await client.get(f"/bookings?to={FRIDAY}")).json()["bookings"] == []
     assert problem(await client.get(f"/bookings/{bookings[0]['reference']}.ics")) == (406, "undated")
+
+
+async def taken(client, name, day):
+    (venue,) = (await client.get("/availability", params={"date": day, "name": name})).json()["venues"]
+    return {slot["time"]: slot["taken"] for slot in venue["times"] if slot["taken"]}
+
+
+@pytest.mark.parametrize(
+    ("days_old", "held"), [(0, {"18:30": 2, "19:00": 2}), (2, {"18:30": 2, "19:00": 2}), (4, {})]
+)
+async def test_a_booking_holds_its_place_on_the_first_such_weekday_after_it_was_stored(connect, held):
+    await connect()
+    assert await taken(await connect(), "Jade Lantern", FRIDAY) == held
+
+
+async def test_a_place_moves_with_its_booking_and_is_freed_with_it(client):
+    await converse(client, "at eight", "yes", session="changing")
+    await converse(client, "cancel", "yes", session="table")
+    assert await taken(client, "Jade Lantern", FRIDAY) == {"20:00": 1, "20:30": 1}
 
 
 async def test_a_receipt_is_replayed_on_both_routes(client, old):

@@ -51,7 +51,7 @@ def query(start_shared_server, tmp_path_factory):
 
 
 def test_the_configuration_and_the_alert_rules():
-    assert "7 rules found" in run("promtool", "check", "config", MONITORING / "prometheus.yml")
+    assert "8 rules found" in run("promtool", "check", "config", MONITORING / "prometheus.yml")
     assert "SUCCESS" in run("promtool", "test", "rules", MONITORING / "alerts.test.yml")
 
 

@@ -10,6 +10,7 @@ import json
 import sqlite3
 import sys
 import tempfile
+import time
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -58,16 +59,18 @@ def recorded(version: int) -> dict:
     return json.loads(gzip.decompress(_fixture(version).read_bytes()))
 
 
-def restore(recording: dict, store_url: str, request) -> str:
+def restore(recording: dict, store_url: str, request, seconds_left: float = 3600) -> str:
     """Into an empty store of the kind that it was recorded from."""
     if "script" in recording:
         with closing(sqlite3.connect(store_url.removeprefix("sqlite:///"))) as db:
             db.executescript(recording["script"])
             for (table,) in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE '%expires REAL%'"):
-                db.execute(f"UPDATE {table} SET expires = 1e12")
+                db.execute(f"UPDATE {table} SET expires = ?", (time.time() + seconds_left,))
             db.commit()
     for key, dump in recording.get("keys", {}).items():
-        request.getfixturevalue("redis_server").client.restore(key, 3_600_000, bytes.fromhex(dump))
+        request.getfixturevalue("redis_server").client.restore(
+            key, int(seconds_left * 1000), bytes.fromhex(dump)
+        )
     return store_url
 
 
