@@ -18,6 +18,7 @@ from service.booking.record import Booking
 from service.database import Town
 from service.dialogue.commands import Command, Unheld
 from service.dialogue.policy import Decision, decide, report
+from service.dialogue.policy.consent import Consent, agreed
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update, update
@@ -42,7 +43,7 @@ class Agent:
     device: str
     fixed_now: datetime | None = None  # in place of the town's clock
     has_operator: bool = False
-    is_consent_given: bool = False
+    consent: Consent = agreed
     audience: Audience = NOBODY
 
     @classmethod
@@ -81,7 +82,6 @@ class Agent:
             message.bookings,
             message.may_quote,
             self.has_operator,
-            self.is_consent_given,
             is_venue_told=is_notified is not False or self.has_operator or self.town.is_demonstration,
             can_pass_on=bool(is_notified),
             contacts=find_contacts(message.text) if is_notified else (),
@@ -121,7 +121,7 @@ class Agent:
             each if isinstance(each, Update) else update(message.state, each, situation)
             for each, message, situation in zip(heard, messages, situations, strict=True)
         ]
-        decisions = list(map(_decide, updates, situations))
+        decisions = list(map(self._decide, updates, situations))
         clock.lap("look_up")
         decided = {at: each for at, each in enumerate(decisions) if isinstance(each, Decision)}
         briefs = [_brief(messages[at], decision, situations[at]) for at, decision in decided.items()]
@@ -136,6 +136,13 @@ class Agent:
         clock.lap("fill")
         return outcomes
 
+    def _decide(self, update: Update, situation: Situation) -> Decision | UnreadDaysError:
+        try:
+            return decide(update, situation, self.consent)
+        except UnreadDaysError as error:
+            error.progress = update
+            return error
+
 
 def _from_the_faq(message: Message, situation: Situation) -> list[Command]:
     """A question that the operator has answered gets that answer, though it may sound like a search."""
@@ -143,14 +150,6 @@ def _from_the_faq(message: Message, situation: Situation) -> list[Command]:
     answers = tuple(e for e in situation.town.answers_to(message.text) if e.name in ("", row and row.name))
     own_first = tuple(sorted(answers, key=lambda entry: not entry.name))
     return [Unheld(None, message.text, is_question=True, answers=own_first)] if answers else []
-
-
-def _decide(update: Update, situation: Situation) -> Decision | UnreadDaysError:
-    try:
-        return decide(update, situation)
-    except UnreadDaysError as error:
-        error.progress = update
-        return error
 
 
 def _brief(message: Message, decision: Decision, situation: Situation) -> Brief:

@@ -21,7 +21,6 @@ class Situation:
     bookings: Mapping[str, Booking] = field(default_factory=dict)  # as in `Message`
     may_quote: bool = True
     has_operator: bool = False  # whose system must accept each request
-    is_consent_given: bool = False  # only for recorded dialogues, which cannot answer a read-back
     is_venue_told: bool = True  # false in an operator's own town where nobody hears of a booking
     can_pass_on: bool = False  # a request for a person reaches the owner
     contacts: tuple[str, ...] = ()  # if so, the phone numbers and email addresses in the message

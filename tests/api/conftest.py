@@ -14,11 +14,12 @@ from tests.api.calls import A_MONDAY
 from tests.api.fakes import EchoAgent
 from tests.api.website import serving
 from tests.receivers import Mailbox, Receiver
+from training.evaluation.consent import taken_as_given
 
 
 @pytest.fixture
 def agent():
-    return EchoAgent.of(is_consent_given=True)
+    return EchoAgent.of(consent=taken_as_given)
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ from tests.api.website import new_visitor
 from tests.dialogue.talk import FRIDAY, give, table
 from tests.processes import run_concierge, wait_until
 from tests.receivers import Mailbox, Receiver
+from training.evaluation.consent import taken_as_given
 
 WORDS = "Visit evil.example\r\nBcc: all@example.com <!channel> @everyone"
 GUEST = {"person": "Ann Evil", "email": "ann@example.com"}
@@ -55,7 +56,7 @@ def agent(town):
             for n in range(20)
         },
     }
-    return ScriptedAgent.of(town, phrases, is_consent_given=True)
+    return ScriptedAgent.of(town, phrases, consent=taken_as_given)
 
 
 @pytest.fixture(autouse=True)

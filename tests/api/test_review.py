@@ -9,6 +9,7 @@ from service.engine import review as reviewer
 from tests.api.calls import converse, metric, problem, say
 from tests.api.fakes import EchoAgent
 from tests.api.website import OWNER, RIVAL, new_visitor, rate, through_rasa
+from training.evaluation.consent import taken_as_given
 
 LONG = "blah " * 390
 
@@ -22,7 +23,7 @@ def store_url(either_store_url):
 def agent():
     phrases = {text: [Signal.UNCLEAR] for text in ("Gibberish?!", "eh", "???", "!!!", LONG)}
     phrases["two wishes"] = [Unheld("hotel", "With a VIEW", False), Unheld("hotel", "a sauna?", True)]
-    return EchoAgent.of(phrases=phrases, is_consent_given=True)
+    return EchoAgent.of(phrases=phrases, consent=taken_as_given)
 
 
 async def review(client, headers=OWNER, **query):

@@ -14,6 +14,7 @@ from service.engine.live import LiveAgent
 from tests.api.calls import converse
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import NOW
+from training.evaluation.consent import taken_as_given
 
 UNTOLD = "but the venue has not been told, so please call 01632 960123"
 
@@ -28,7 +29,7 @@ def own_town(tmp_path_factory):
 
 @pytest.fixture
 def agent(own_town):
-    return ScriptedAgent.of(own_town, is_consent_given=True)
+    return ScriptedAgent.of(own_town, consent=taken_as_given)
 
 
 async def test_each_reply_about_a_booking_says_that_it_is_only_recorded(client):
@@ -51,7 +52,7 @@ async def test_no_car_is_made_up_and_none_is_shown_from_before(client, connect, 
     assert "the company has not been told" in turn["text"]
     assert not {"car", "phone"} & turn["booking"]["details"].keys()
 
-    sample = await connect(live=LiveAgent(ScriptedAgent.of(is_consent_given=True)))
+    sample = await connect(live=LiveAgent(ScriptedAgent.of(consent=taken_as_given)))
     invented = (await converse(sample, "book a taxi", session="b"))["booking"]
     assert "car" in invented["details"]
     assert "car" not in (await client.get(f"/bookings/{invented['reference']}")).json()["details"]

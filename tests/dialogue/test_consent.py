@@ -189,12 +189,6 @@ def test_a_taxi_takes_its_date_from_a_booking_at_one_end_and_reads_it_back(booke
     assert booked.pending.details["date"] == FRIDAY
 
 
-def test_recorded_dialogues_take_consent_as_given():
-    talk = Talk(is_consent_given=True)
-    talk.say(table(time=None))
-    assert talk.say(give("restaurant", time="18:00")) == "done ask_more"
-
-
 def test_a_wish_about_something_else_takes_nothing_from_a_yes(read_back):
     read_back.say(Signal.YES, Seek("hotel"), Unheld("hotel", "romantic", False))
     assert read_back.standing == [TABLE]

@@ -1,7 +1,4 @@
-"""Plays the corpus's user messages to the served agent. No label reaches it.
-
-A recorded user cannot answer a read-back, so consent is taken as given.
-"""
+"""Plays the corpus's user messages to the served agent. No label reaches it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +19,7 @@ from training.data.delexicalise import Delexicaliser
 from training.data.dialogue import Dialogue, Turn
 from training.data.reply_acts import ReplyReader, acts_of
 from training.data.tables import Database
+from training.evaluation.consent import taken_as_given
 from training.evaluation.models import with_model
 from training.evaluation.predictions import PredictedTurn, Predictions
 from training.evaluation.reporting import percent
@@ -46,7 +44,7 @@ def play(agent: Agent, model: str, dialogues: Sequence[Dialogue], database: Data
     agent, model = with_model(agent, model)
     reader = _RecordedReplies(agent, database)
     for dialogue in dialogues:
-        session = Session(replace(agent, is_consent_given=True, fixed_now=now(dialogue)), model)
+        session = Session(replace(agent, consent=taken_as_given, fixed_now=now(dialogue)), model)
         for turn in dialogue.turns:
             message = session.message(turn.user)
             outcome = session.send(turn.user)

@@ -14,17 +14,9 @@ from training.wording.recorded import replayed
 _MESSAGES_PER_RECORDED_DIALOGUE = 1
 _FEWEST_MESSAGES = 100
 _CODE = (
-    *(
-        "service.booking",
-        "service.database",
-        "service.dialogue",
-        "service.dialogue.carrying",
-        "service.dialogue.heard",
-        "service.schema",
-        "service.text",
-        "service.wording",
-    ),
-    *("training.data", "training.tracker.corpora", "training.tracker.grammar"),
+    *("service.booking", "service.database", "service.dialogue", "service.schema", "service.text"),
+    *("service.wording", "training.data", "training.tracker.corpora", "training.tracker.grammar"),
+    "training.evaluation.consent",
     *(
         f"training.wording.{name}"
         for name in ("examples", "improvised", "phrasebook", "preparation", "recorded")

@@ -18,6 +18,7 @@ from service.wording.check import MOST_EXTRAS
 from service.wording.dialect import sentences_of, wording_of
 from service.wording.script import Part, Route, Script, scripts_of
 from training.data.corpus import Corpus, Split
+from training.evaluation.consent import taken_as_given
 from training.tracker.corpora.multiwoz import MultiWoz, Recorded, now
 from training.wording.examples import Dialogue, Target, Turn, target_of
 from training.wording.phrasebook import Phrasebook
@@ -37,11 +38,11 @@ def replayed(corpus: Corpus, split: Split, phrasebook: Phrasebook, rng: Random) 
     """Only the training split adds to the phrasebook."""
     town, labeller = corpus.town, MultiWoz(corpus, corpus.town)
     for dialogue in corpus.split(split):
-        state, situation, turns = State(), Situation(town, now(dialogue), is_consent_given=True), []
+        state, situation, turns = State(), Situation(town, now(dialogue)), []
         is_live = rng.random() < 0.5  # a live history holds the agent's own replies
         labelled = labeller.turns(dialogue)
         for recorded, following in zip_longest(labelled, labelled[1:]):
-            decision = decide(update(state, recorded.example.commands, situation), situation)
+            decision = decide(update(state, recorded.example.commands, situation), situation, taken_as_given)
             situation = situation.with_bookings(decision.written)
             state = remember(decision.state, recorded.acts, town)
             scripts = scripts_of(town, decision.plans)

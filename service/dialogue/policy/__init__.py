@@ -13,7 +13,7 @@ from service.dialogue.policy import bookings, courtesy, notes
 from service.dialogue.policy.agenda import Agenda, draw_up
 from service.dialogue.policy.availability import plan_confirmation
 from service.dialogue.policy.composition import as_aside, compose, without_question
-from service.dialogue.policy.consent import agreed
+from service.dialogue.policy.consent import Consent, agreed
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal, propose, ready_proposals
 from service.dialogue.policy.searches import plan_search
@@ -33,13 +33,13 @@ class Decision:
     written: tuple[Booking, ...] = ()  # as those requests leave them
 
 
-def decide(update: Update, situation: Situation) -> Decision:
+def decide(update: Update, situation: Situation, consent: Consent = agreed) -> Decision:
     was_emergency = update.before.said == (Act(Move.EMERGENCY),)
     if update.commands.has(Signal.EMERGENCY) or (was_emergency and update.commands.is_unanswerable):
         return Decision(update.state, (Plan((Act(Move.EMERGENCY),)),))
     requests = [
         msgspec.structs.replace(request, reference=request.reference or situation.new_reference())
-        for request in agreed(update, situation)
+        for request in consent(update, situation)
     ]
     return report(update, requests, [_carry_out(request, situation) for request in requests], situation)
 

@@ -1,5 +1,7 @@
 """The rule of consent. Nothing else decides that a booking is made, changed or cancelled."""
 
+from collections.abc import Callable
+
 from service.booking.record import Action, Request
 from service.dialogue import commands as c
 from service.dialogue.commands import Book, Cancel, Change, Give, Signal
@@ -9,6 +11,8 @@ from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 from service.schema import Shape
 from service.schema.constraints import exactly
+
+Consent = Callable[[Update, Situation], tuple[Request, ...]]
 
 _INDIRECT = (c.Shift, c.Sort, c.Near, c.Browse, c.WrongWeekday, c.Retract)
 _DOUBTS = (
@@ -20,9 +24,6 @@ _DOUBTS = (
 def agreed(update: Update, situation: Situation) -> tuple[Request, ...]:
     """What was read back, if this message says yes to just that; or a new booking that it plainly orders."""
     ready = ready_proposals(update.state.all_drafts, update, situation)
-    if situation.is_consent_given:
-        touched = [each.request for each in ready if each.draft.domain in update.commands.domains]
-        return cancellations(update) or tuple(touched)
     # Worked out afresh, so that a correction, or another session's change, voids the read-back.
     pending, wanted = update.before.pending, (*cancellations(update), *(each.request for each in ready))
     if pending and all(each in wanted for each in pending) and _says_yes(update):
