@@ -20,7 +20,6 @@ from pydantic import SecretStr
 from service.agent.agent import Agent
 from service.api.access import Access
 from service.api.app import open_app
-from service.api.server import configured_store
 from service.booking.record import Booking
 from service.database import load_town
 from service.dialogue.commands import Book, Command, Constrain, Give, Seek, Vacancies
@@ -28,6 +27,7 @@ from service.engine.live import LiveAgent
 from service.schema.calendar import clock
 from service.schema.constraints import exactly
 from service.settings import Settings
+from service.store import configured_store
 from service.store.protocol import Store
 from service.store.records import Entry
 

@@ -27,7 +27,7 @@ from service.inference.bundle import Manifest, load_bundles
 from service.inference.runtime import resolve_device
 from service.understanding.marks.codes import find_contacts
 from service.understanding.tracker import Reader, Tracker
-from service.wording import Brief, Wording, Writer
+from service.wording import TEMPLATES, Brief, Wording, Writer
 
 TRACKER = "tracker"
 PREFERRED_MODELS = ("hred", "hred-paper")
@@ -64,6 +64,12 @@ class Agent:
     @property
     def default_model(self) -> str:
         return next((name for name in PREFERRED_MODELS if name in self.models), min(self.models))
+
+    def model_named(self, name: str | None) -> str:
+        """With no name, the default."""
+        if name and name != TEMPLATES and name not in self.models:
+            raise ConciergeError(f"There is no model {name!r}. The models are: {', '.join(self.models)}.")
+        return name or self.default_model
 
     @property
     def may_invent(self) -> bool:

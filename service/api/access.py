@@ -5,7 +5,7 @@ from starlette.requests import Request
 from service.api.addresses import Addresses
 from service.api.cors import is_open_to_any_page
 from service.api.keys import ANONYMOUS, KEYLESS, Credential, CredentialKind, Keyring, calendar_token, digest
-from service.api.limits import MINUTE, REQUEST, TURN, Cost, RateLimit, VisitorLimits
+from service.api.limits import MINUTE, REQUEST, TURN, Charge, RateLimit, VisitorLimits
 from service.api.sites import is_from_another_site
 from service.api.tokens import Tokens
 from service.contract.problems import Problem, ProblemError
@@ -61,9 +61,9 @@ class Access:
             self._keep_secret(request, credential)
         return credential
 
-    def admit(self, request: Request, key: str | None, cost: Cost = REQUEST) -> Caller:
+    def admit(self, request: Request, key: str | None, charge: Charge = REQUEST) -> Caller:
         """An owner, or one of its visitors."""
-        return self._charge(request, self.identify(request, key), cost)
+        return self._charge(request, self.identify(request, key), charge)
 
     def admit_owner(self, request: Request, key: str | None) -> str:
         """For what a visitor may not do."""
@@ -112,11 +112,11 @@ class Access:
             self._charge(request, credential, REQUEST)
         return token
 
-    def _charge(self, request: Request, credential: Credential, cost: Cost) -> Caller:
+    def _charge(self, request: Request, credential: Credential, charge: Charge) -> Caller:
         if credential.kind is CredentialKind.SITE_KEY:
             raise ProblemError(Problem.FORBIDDEN, _SITE_KEY_ONLY)
         if credential.kind is CredentialKind.TOKEN:
-            self._visitor_limits.spend(credential.name, self._addresses.of(request), cost)
+            self._visitor_limits.spend(credential.name, self._addresses.of(request), charge)
             return Caller(credential.owner, credential.name)
         if self._key_limit:
             self._key_limit.spend(credential.name)

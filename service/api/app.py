@@ -12,13 +12,11 @@ from starlette.responses import Response
 from starlette.routing import Match
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from service.agent.agent import Agent
 from service.api import failures
 from service.api.access import Access
 from service.api.cors import add_cors
 from service.api.dependencies import Parts
 from service.api.middleware import Envelope
-from service.api.pages import add_pages
 from service.api.routes import ROUTERS
 from service.api.sites import SiteCheck
 from service.contract.problems import Problem
@@ -31,11 +29,9 @@ from service.engine.notifications.notifier import notifying
 from service.engine.outbox import open_outbox
 from service.engine.turns import Turns
 from service.engine.upgrade import Upgrade
-from service.errors import ConciergeError
 from service.settings import Settings
 from service.store.protocol import Store, StoreUnavailableError
 from service.version import VERSION
-from service.wording import TEMPLATES
 
 
 @asynccontextmanager
@@ -43,7 +39,7 @@ async def open_app(
     live: LiveAgent, store: Store, access: Access, settings: Settings, log_requests: bool = True
 ) -> AsyncIterator[FastAPI]:
     """While it is open, the town is kept fresh, and unsettled bookings and notifications are sent."""
-    model = choose_model(live.agent, settings)
+    model = live.agent.model_named(settings.model)
     channels = Channels.of(settings)
     live.agent = replace(live.agent, audience=channels.audience)
     metrics = Metrics(live.agent, model)
@@ -82,7 +78,6 @@ def _routed_app(access: Access, metrics: Metrics, settings: Settings, log_reques
     )
     for router in ROUTERS:
         app.include_router(router)
-    add_pages(app)
     app.add_middleware(SiteCheck, settings=settings, needs_key=access.needs_key)
     app.add_middleware(Envelope, metrics=metrics, log_requests=log_requests)
     if settings.trusted_proxies:
@@ -91,15 +86,8 @@ def _routed_app(access: Access, metrics: Metrics, settings: Settings, log_reques
     return app
 
 
-def choose_model(agent: Agent, settings: Settings) -> str:
-    model = settings.model or agent.default_model
-    if model != TEMPLATES and model not in agent.models:
-        raise ConciergeError(f"There is no model {model!r}. The models are: {', '.join(agent.models)}.")
-    return model
-
-
 async def _method_not_allowed(request: Request, error: Exception) -> Response:
-    # The router knows only the first route of a path, and `/dialog/{session}` has two. A page has only GET.
+    # The router knows only the first route of a path, and `/dialog/{session}` has two. FastAPI's own has GET.
     routes = (route for router in ROUTERS for route in router.routes if isinstance(route, APIRoute))
     matching = (route for route in routes if route.matches(request.scope)[0] is not Match.NONE)
     allowed = sorted({method for route in matching for method in route.methods or ()}) or ["GET"]

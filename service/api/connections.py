@@ -38,7 +38,7 @@ def affordable_connections(wanted: int) -> int:
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class ConnectionLimits:
     """Shared by a server's connections."""
 
     max_connections: int
@@ -56,7 +56,7 @@ class _Phase(Enum):
 class Connection(HttpToolsProtocol):
     """Whenever the next move is the client's, the connection has a deadline and can be dropped for room."""
 
-    def __init__(self, limits: Limits, **options: Any) -> None:
+    def __init__(self, limits: ConnectionLimits, **options: Any) -> None:
         super().__init__(**options)
         self._limits = limits
         self._requests = self._answers = 0  # whole ones

@@ -10,7 +10,7 @@ from pydantic import AfterValidator
 from pydantic_core import PydanticCustomError
 
 from service.api.access import Access
-from service.api.limits import REQUEST, Cost
+from service.api.limits import REQUEST, Charge
 from service.engine.desk import Desk
 from service.engine.live import LiveAgent
 from service.engine.metrics import Metrics
@@ -58,10 +58,10 @@ Key = Annotated[str | None, Depends(_key)]
 class Admit:
     """An owner or one of its visitors, who is charged for the request."""
 
-    cost: Cost
+    charge: Charge
 
     async def __call__(self, request: Request, app: App, key: Key) -> Caller:
-        return app.access.admit(request, key, self.cost)
+        return app.access.admit(request, key, self.charge)
 
 
 async def _owner(request: Request, app: App, key: Key) -> str:

@@ -13,14 +13,14 @@ MINUTE, HOUR, DAY = 60, 60 * 60, 24 * 60 * 60
 MAX_CALLERS = 20_000  # that each limit remembers
 
 
-class Cost(NamedTuple):
+class Charge(NamedTuple):
     requests: int = 1
     turns: int = 0
 
 
-REQUEST = Cost()
-TURN = Cost(turns=1)
-ERASURE = Cost(requests=10)  # it may rewrite a SQLite file, and turns wait for that
+REQUEST = Charge()
+TURN = Charge(turns=1)
+ERASURE = Charge(requests=10)  # it may rewrite a SQLite file, and turns wait for that
 
 
 class RateLimit:
@@ -75,15 +75,15 @@ class VisitorLimits:
     def arrive(self, address: str) -> None:
         self._arrivals.spend(address)
 
-    def spend(self, visitor: str, address: str, cost: Cost) -> None:
+    def spend(self, visitor: str, address: str, charge: Charge) -> None:
         """A refused request costs nothing, so a visitor at its own limit leaves its neighbours theirs."""
-        charges = (
-            (self._turns, visitor, cost.turns),
-            (self._all_turns, address, cost.turns),
-            (self._requests, visitor, cost.requests),
-            (self._all_requests, address, cost.requests),
+        debits = (
+            (self._turns, visitor, charge.turns),
+            (self._all_turns, address, charge.turns),
+            (self._requests, visitor, charge.requests),
+            (self._all_requests, address, charge.requests),
         )
-        for limit, caller, amount in charges:
+        for limit, caller, amount in debits:
             limit.require(caller, amount)
-        for limit, caller, amount in charges:
+        for limit, caller, amount in debits:
             limit.spend(caller, amount)

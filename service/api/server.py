@@ -6,8 +6,8 @@ import ipaddress
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import uvicorn
@@ -16,8 +16,8 @@ from uvicorn.loops.auto import auto_loop_factory
 from service.agent.agent import Agent
 from service.agent.turn import Message
 from service.api.access import Access
-from service.api.app import choose_model, open_app
-from service.api.connections import Connection, Limits, affordable_connections
+from service.api.app import open_app
+from service.api.connections import Connection, ConnectionLimits, affordable_connections
 from service.dialogue.state import State
 from service.engine.live import LiveAgent
 from service.engine.logs import capture_library_logs, log
@@ -25,8 +25,8 @@ from service.engine.notifications.channels import Channels
 from service.engine.risks import watching_risks
 from service.errors import ConciergeError
 from service.settings import Settings
-from service.store import open_store
-from service.store.protocol import Retention, Store, StoreUnavailableError
+from service.store import configured_store
+from service.store.protocol import Store, StoreUnavailableError
 from service.version import VERSION
 
 # Answers carry "Connection: close" for this long after SIGTERM, so that no client reuses a closing socket.
@@ -50,23 +50,13 @@ def serve(settings: Settings) -> None:
             runner.run(_run(live, access, settings, listener, early_hangups))
 
 
-@asynccontextmanager
-async def configured_store(settings: Settings) -> AsyncIterator[Store]:
-    retention = Retention(
-        settings.session_ttl_seconds, settings.booking_ttl_seconds, settings.review_ttl_seconds
-    )
-    store = await open_store(settings.store.get_secret_value(), retention)
-    try:
-        yield store
-    finally:
-        await store.close()
-
-
 async def _run(
     live: LiveAgent, access: Access, settings: Settings, listener: socket.socket, early_hangups: list[int]
 ) -> None:
     async with configured_store(settings) as store, open_app(live, store, access, settings) as app:
-        limits = Limits(affordable_connections(settings.max_connections), settings.request_timeout_seconds)
+        limits = ConnectionLimits(
+            affordable_connections(settings.max_connections), settings.request_timeout_seconds
+        )
         config = uvicorn.Config(
             app,
             http=partial(Connection, limits),  # type: ignore[arg-type]
@@ -143,7 +133,7 @@ def _warm_up(agent: Agent) -> None:
 def _announce(agent: Agent, store: Store, settings: Settings, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    model, town = choose_model(agent, settings), agent.town
+    model, town = agent.model_named(settings.model), agent.town
     caveat = " (sample data: its venues are invented)" if town.is_sample else ""
     log(
         "info",

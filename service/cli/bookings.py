@@ -12,14 +12,13 @@ from urllib.parse import urlencode
 
 from service.api.access import Access
 from service.api.keys import ANONYMOUS
-from service.api.server import configured_store
 from service.cli.client import call, printable, remote_client
 from service.contract import schemas, views
 from service.engine import ledger
 from service.errors import ConciergeError
 from service.schema.calendar import DATE_KEY
 from service.settings import Settings
-from service.store import sqlite_path
+from service.store import configured_store, sqlite_path
 from service.store.protocol import Store, StoreUnavailableError
 from service.store.records import Caller
 

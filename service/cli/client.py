@@ -20,8 +20,8 @@ async def local_client(settings: Settings) -> AsyncIterator[httpx.AsyncClient]:
     # Imported here, so that a chat with a server does not wait for the runtime to load.
     from service.api.access import Access
     from service.api.app import open_app
-    from service.api.server import configured_store
     from service.engine.live import LiveAgent
+    from service.store import configured_store
 
     keyless = Settings.model_construct()  # whatever the environment says: nobody else can call
     async with (

@@ -76,7 +76,7 @@ def _pressed(button: schemas.Button | None, town: Town) -> list[Command] | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class PreparedTurn:
     """A turn that has its reply. If the operator has yet to answer it, it is open until a set time."""
 
     arrival: Arrival
@@ -91,7 +91,7 @@ class Draft:
     @classmethod
     def of(
         cls, arrival: Arrival, agent: Agent, base: Snapshot, message: Message, outcome: Outcome
-    ) -> "Draft":
+    ) -> "PreparedTurn":
         session = arrival.lookup.session
         writes = {
             reference: linked(entry, session)

@@ -18,7 +18,7 @@ from service.contract import schemas
 from service.contract.problems import Problem, ProblemError
 from service.engine import occupancy
 from service.engine.batching import CONCURRENT_BATCHES, BatchQueue, ConflictError, QueueFullError
-from service.engine.commits import OPEN_SECONDS, Arrival, Draft
+from service.engine.commits import OPEN_SECONDS, Arrival, PreparedTurn
 from service.engine.ledger import drop_ended_links, served
 from service.engine.live import LiveAgent
 from service.engine.logs import describe, log
@@ -43,7 +43,7 @@ class Answer:
     is_final: bool = True  # false of a replay, while the first request still awaits the operator
 
 
-_Results = dict[Arrival, Answer | Draft | Exception]
+_Results = dict[Arrival, Answer | PreparedTurn | Exception]
 
 
 class Turns:
@@ -64,7 +64,9 @@ class Turns:
         self._metrics = metrics
         self._settings = settings
         self._default_model = default_model
-        self._queue: BatchQueue[Arrival, Answer | Draft] = BatchQueue(self._take_batch, settings.max_queue)
+        self._queue: BatchQueue[Arrival, Answer | PreparedTurn] = BatchQueue(
+            self._take_batch, settings.max_queue
+        )
         self._threads = ThreadPoolExecutor(CONCURRENT_BATCHES, thread_name_prefix="agent")
         metrics.queue_depth.set_function(lambda: len(self._queue))
 
@@ -91,7 +93,7 @@ class Turns:
                 await drop_ended_links(self._store, entry)
         return Answer(body)
 
-    async def _submit(self, arrival: Arrival) -> Answer | Draft:
+    async def _submit(self, arrival: Arrival) -> Answer | PreparedTurn:
         """A visitor's sessions share one lane, so that its burst takes one place in each batch."""
         session = arrival.lookup.session
         try:
@@ -101,38 +103,38 @@ class Turns:
         except ConflictError:
             raise ProblemError(Problem.SESSION_BUSY) from None
 
-    async def _conclude(self, draft: Draft) -> bytes:
+    async def _conclude(self, turn: PreparedTurn) -> bytes:
         """The answer is always the one that is stored. If that is the first, the next turn tells the rest."""
         assert self._outbox is not None
-        answered = list(await asyncio.gather(*map(self._outbox.send_new, draft.written)))
-        is_as_stored = answered == draft.written and not draft.commit.receipt
-        if is_as_stored or time.time() > draft.open_until - _COMMIT_SECONDS:
-            return draft.body
+        answered = list(await asyncio.gather(*map(self._outbox.send_new, turn.written)))
+        is_as_stored = answered == turn.written and not turn.commit.receipt
+        if is_as_stored or time.time() > turn.open_until - _COMMIT_SECONDS:
+            return turn.body
         try:
-            commit, body = await self._concluded(draft, answered)
+            commit, body = await self._concluded(turn, answered)
         except Exception as error:
             log("error", "The operator's answer could not be put into words", **describe(error))
-            return draft.body
+            return turn.body
         (is_written,) = await self._store.commit([commit])
-        return body if is_written else draft.body
+        return body if is_written else turn.body
 
-    async def _concluded(self, draft: Draft, answered: list[Entry]) -> tuple[Commit, bytes]:
+    async def _concluded(self, turn: PreparedTurn, answered: list[Entry]) -> tuple[Commit, bytes]:
         while True:
             try:
-                return draft.concluded(answered)
+                return turn.concluded(answered)
             except UnreadDaysError as error:
                 # Read now, those days hold the turn's own bookings twice. That can only hide a free place.
-                diary = await self._read_diary(error.days, draft.message.diary)
-                draft = replace(draft, message=replace(draft.message, diary=diary))
+                diary = await self._read_diary(error.days, turn.message.diary)
+                turn = replace(turn, message=replace(turn.message, diary=diary))
 
-    async def _take_batch(self, arrivals: Sequence[Arrival]) -> list[Answer | Draft | Exception]:
+    async def _take_batch(self, arrivals: Sequence[Arrival]) -> list[Answer | PreparedTurn | Exception]:
         """Each step settles some of the turns, and passes on the rest."""
         self._metrics.batch_size.observe(len(arrivals))
         self._metrics.time_stages({"queue": time.perf_counter() - arrivals[0].time})
         results: _Results = {}
         admitted = await self._load(arrivals, results)
-        if drafts := await self._respond(admitted, results):
-            await self._commit(drafts, results)
+        if turns := await self._respond(admitted, results):
+            await self._commit(turns, results)
         return [results[arrival] for arrival in arrivals]
 
     async def _load(self, arrivals: Sequence[Arrival], results: _Results) -> dict[Arrival, Snapshot]:
@@ -162,11 +164,11 @@ class Turns:
             return ProblemError(Problem.SESSION_FULL, detail)
         return None
 
-    async def _respond(self, admitted: Mapping[Arrival, Snapshot], results: _Results) -> list[Draft]:
+    async def _respond(self, admitted: Mapping[Arrival, Snapshot], results: _Results) -> list[PreparedTurn]:
         agent = self._live.agent
         messages = [arrival.message(base, agent, self._settings) for arrival, base in admitted.items()]
         outcomes = await self._outcomes(agent, messages)
-        drafts = []
+        turns = []
         stage_seconds: Mapping[str, float] = {}
         for (arrival, base), message, outcome in zip(admitted.items(), messages, outcomes, strict=True):
             if isinstance(outcome, Exception):
@@ -174,11 +176,11 @@ class Turns:
                 continue
             stage_seconds = outcome.stage_seconds  # the batch's, and so the same for each
             try:
-                drafts.append(Draft.of(arrival, agent, base, message, outcome))
+                turns.append(PreparedTurn.of(arrival, agent, base, message, outcome))
             except Exception as error:  # a reply outside the schema must not fail its neighbours
                 results[arrival] = error
         self._metrics.time_stages(stage_seconds)
-        return drafts
+        return turns
 
     async def _outcomes(self, agent: Agent, messages: list[Message]) -> list[Outcome | Exception]:
         """Only a turn that needs the diary reads it. Its message is replaced by one that holds the days."""
@@ -201,18 +203,16 @@ class Turns:
         await self._upgrade.finish()
         return await occupancy.read_diary(self._store, days, known or Diary())
 
-    async def _commit(self, drafts: Sequence[Draft], results: _Results) -> None:
+    async def _commit(self, turns: Sequence[PreparedTurn], results: _Results) -> None:
         started = time.perf_counter()
-        written = await occupancy.commit(
-            self._store, [draft.commit for draft in drafts], drafts[0].agent.town
-        )
+        written = await occupancy.commit(self._store, [turn.commit for turn in turns], turns[0].agent.town)
         finished = time.perf_counter()
         self._metrics.time_stages({"commit": finished - started})
-        for draft, is_written in zip(drafts, written, strict=True):
+        for turn, is_written in zip(turns, written, strict=True):
             if is_written:
-                self._metrics.count_turn(draft.arrival.model, draft.outcome, finished - draft.arrival.time)
-                self._metrics.count_incidents(draft.commit.incidents)
-                results[draft.arrival] = draft
+                self._metrics.count_turn(turn.arrival.model, turn.outcome, finished - turn.arrival.time)
+                self._metrics.count_incidents(turn.commit.incidents)
+                results[turn.arrival] = turn
             else:
                 self._metrics.conflicts.inc()
-                results[draft.arrival] = ConflictError()
+                results[turn.arrival] = ConflictError()

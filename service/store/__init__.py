@@ -1,8 +1,11 @@
 """Sessions and bookings at rest."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from service.errors import ConciergeError
+from service.settings import Settings
 from service.store.protocol import Retention, Store
 
 _SQLITE = "sqlite:///"
@@ -24,3 +27,15 @@ async def open_store(url: str, retention: Retention) -> Store:
 
         return await SqliteStore.open(file, retention)
     raise ConciergeError("The store must be a URL: redis://HOST, rediss://HOST or sqlite:///FILE.")
+
+
+@asynccontextmanager
+async def configured_store(settings: Settings) -> AsyncIterator[Store]:
+    retention = Retention(
+        settings.session_ttl_seconds, settings.booking_ttl_seconds, settings.review_ttl_seconds
+    )
+    store = await open_store(settings.store.get_secret_value(), retention)
+    try:
+        yield store
+    finally:
+        await store.close()

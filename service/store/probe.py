@@ -17,7 +17,7 @@ _TURN_BYTES = 8 * 1024
 _BATCH_BYTES = 32 * _TURN_BYTES
 
 
-class Probe:
+class ReadinessProbe:
     """A nearly full store refuses a batch and still takes a turn, so after a failure the trial is larger."""
 
     def __init__(self) -> None:

@@ -29,7 +29,7 @@ from service.store.codec import (
     readable,
     readable_entries,
 )
-from service.store.probe import TRIAL_RETENTION, Probe
+from service.store.probe import TRIAL_RETENTION, ReadinessProbe
 from service.store.protocol import (
     FIRST_WAIT_SECONDS,
     LEASE_SECONDS,
@@ -84,7 +84,7 @@ class RedisStore:
         self._add_incident_script = self._redis.register_script(_script("incidents", "add_incident"))
         self._read_incidents_script = self._redis.register_script(_script("read_incidents"))
         self._retention = retention
-        self._probe = Probe()
+        self._probe = ReadinessProbe()
         self._is_indexed = False
         self._has_erased = False  # since the log was last rewritten
         self.risks: frozenset[Risk] = frozenset()

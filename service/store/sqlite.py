@@ -10,7 +10,7 @@ from typing import Self
 
 from service.booking.diary import VenueDay
 from service.store.codec import Head, UnreadableRecordError, decode, decode_entry, encode, readable
-from service.store.probe import TRIAL_OWNER, TRIAL_RETENTION, Probe
+from service.store.probe import TRIAL_OWNER, TRIAL_RETENTION, ReadinessProbe
 from service.store.protocol import GUESS_WINDOW_SECONDS, Retention, Risk, StoreUnavailableError
 from service.store.records import (
     Backlog,
@@ -53,7 +53,7 @@ class SqliteStore:
         self._notifications = Notifications(file.db)
         self.location = location
         self._retention = retention
-        self._probe = Probe()
+        self._probe = ReadinessProbe()
         self._sweep_is_due = asyncio.Event()
         self._sweeper = asyncio.create_task(self._sweep_for_ever())
 

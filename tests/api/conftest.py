@@ -6,9 +6,9 @@ import pytest
 
 from service.api.access import Access
 from service.api.app import open_app
-from service.api.server import configured_store
 from service.engine.live import LiveAgent
 from service.settings import Settings
+from service.store import configured_store
 from tests.api.booking_system import ScriptedSystem
 from tests.api.calls import A_MONDAY
 from tests.api.fakes import EchoAgent

@@ -3,7 +3,7 @@ import re
 import pytest
 
 
-@pytest.mark.parametrize("address", ["/", "/review.html", "/docs"])
+@pytest.mark.parametrize("address", ["/", "/owner.html", "/review.html", "/docs"])
 async def test_a_page_and_all_that_it_loads_come_from_this_server_without_a_key(connect, address):
     client = await connect(api_keys="secret")
     page = await client.get(address)

@@ -7,9 +7,9 @@ import uvicorn
 
 from service.api.access import Access
 from service.api.app import open_app
-from service.api.server import configured_store
 from service.engine.live import LiveAgent
 from service.settings import Settings
+from service.store import configured_store
 from tests.api.calls import bearer
 
 KEYS = {"api_keys": "acme:secret,rival:theirs", "site_keys": "acme:public,rival:poster"}

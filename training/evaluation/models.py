@@ -6,7 +6,6 @@ from dataclasses import replace
 from service.agent.agent import Agent
 from service.database import Town
 from service.dialogue.state import History
-from service.errors import ConciergeError
 from service.wording import TEMPLATES, Brief, Wording, Writer
 
 WITHOUT_TEXT = "-without-text"
@@ -30,7 +29,5 @@ class _WriterWithoutText(Writer):
 
 def with_model(agent: Agent, name: str) -> tuple[Agent, str]:
     """The agent, and the model to ask it for."""
-    model = name.removesuffix(WITHOUT_TEXT)
-    if model not in (*agent.models, TEMPLATES):
-        raise ConciergeError(f"no model {name!r}: there are {', '.join(sorted({*agent.models, TEMPLATES}))}")
+    model = agent.model_named(name.removesuffix(WITHOUT_TEXT))
     return (agent if model == name else replace(agent, writer=_WriterWithoutText(agent.writer))), model

@@ -19,16 +19,12 @@ def check_conversations(
     from service.cli.conversations.run import run_script
     from service.cli.conversations.script import read_script
     from service.database import load_town
-    from service.errors import ConciergeError
     from service.settings import load_settings
-    from service.wording import TEMPLATES
 
     scripts = [read_script(path) for path in files]
     settings = load_settings(db=db, model=model, bundles=bundles)
     agent = Agent.load(load_town(settings.db), settings.bundles, settings.device, settings.now)
-    model = settings.model or agent.default_model
-    if model not in (*agent.models, TEMPLATES):
-        raise ConciergeError(f"Unknown model {model!r}. The models are: {', '.join(agent.models)}.")
+    model = agent.model_named(settings.model)
     failures = [failure for script in scripts for failure in run_script(script, agent, model)]
     for failure in failures:
         typer.echo(f"{failure}\n")

@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-from fastapi import FastAPI
+from fastapi import APIRouter, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from starlette.requests import Request
-from starlette.responses import Response
 
 from service.contract.problems import Problem, ProblemError
 
@@ -38,45 +36,44 @@ _MEDIA_TYPES = {
     ".svg": "image/svg+xml",
 }
 
+_PAGES = files("service.api") / "page"
+_SWAGGER = files("fastapi_swagger") / "resources"
 
-def add_pages(app: FastAPI) -> None:
-    page = files("service.api") / "page"
-    swagger = files("fastapi_swagger") / "resources"
+router = APIRouter(include_in_schema=False)
 
-    @app.get("/", include_in_schema=False)
-    async def chat_page(request: Request) -> Response:
-        return _serve(request, page, "index.html", _PAGE_HEADERS)
 
-    @app.get("/owner.html", include_in_schema=False)
-    async def owner_page(request: Request) -> Response:
-        return _serve(request, page, "owner.html", _PAGE_HEADERS)
+@router.get("/")
+@router.get("/owner.html")
+@router.get("/review.html")
+async def page(request: Request) -> Response:
+    return _serve(request, _PAGES, request.scope["route"].path[1:] or "index.html", _PAGE_HEADERS)
 
-    @app.get("/review.html", include_in_schema=False)
-    async def review_page(request: Request) -> Response:
-        return _serve(request, page, "review.html", _PAGE_HEADERS)
 
-    @app.get("/widget.js", include_in_schema=False)
-    async def widget(request: Request) -> Response:
-        return _serve(request, page, "widget.js", _ASSET_HEADERS)
+@router.get("/widget.js")
+async def widget(request: Request) -> Response:
+    return _serve(request, _PAGES, "widget.js", _ASSET_HEADERS)
 
-    @app.get("/page/{name}", include_in_schema=False)
-    async def page_asset(request: Request) -> Response:
-        return _serve(request, page, request.path_params["name"], _ASSET_HEADERS)
 
-    @app.get("/docs", include_in_schema=False)
-    async def documentation() -> Response:
-        # Relative addresses work under any prefix that a proxy adds.
-        return get_swagger_ui_html(
-            title=f"{app.title} API",
-            openapi_url="openapi.json",
-            swagger_js_url="docs/swagger-ui-bundle.js",
-            swagger_css_url="docs/swagger-ui.css",
-            swagger_favicon_url="page/icon.svg",
-        )
+@router.get("/page/{name}")
+async def page_asset(request: Request, name: str) -> Response:
+    return _serve(request, _PAGES, name, _ASSET_HEADERS)
 
-    @app.get("/docs/{name}", include_in_schema=False)
-    async def documentation_asset(request: Request) -> Response:
-        return _serve(request, swagger, request.path_params["name"], {"Cache-Control": "max-age=3600"})
+
+@router.get("/docs")
+async def documentation(request: Request) -> Response:
+    # Relative addresses work under any prefix that a proxy adds.
+    return get_swagger_ui_html(
+        title=f"{request.app.title} API",
+        openapi_url="openapi.json",
+        swagger_js_url="docs/swagger-ui-bundle.js",
+        swagger_css_url="docs/swagger-ui.css",
+        swagger_favicon_url="page/icon.svg",
+    )
+
+
+@router.get("/docs/{name}")
+async def documentation_asset(request: Request, name: str) -> Response:
+    return _serve(request, _SWAGGER, name, {"Cache-Control": "max-age=3600"})
 
 
 def _serve(request: Request, folder: Traversable, name: str, headers: Mapping[str, str]) -> Response:
