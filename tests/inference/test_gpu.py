@@ -15,8 +15,7 @@ from training.evaluation.blind.cases import read_set
 from training.export import OPSET, assemble
 
 GRAPHS = {f"{path.parent.name}/{path.stem}": path for path in sorted(SHIPPED_BUNDLES.glob("*/*.onnx"))}
-# No device has a kernel for these. ONNX Runtime makes the first a weight, and spells the second out by its
-# definition. That one only scores recorded replies, in evaluation.
+# No device has a kernel for these. ONNX Runtime makes the first a weight, and the second into its definition.
 REPLACED = {"Constant", "SoftmaxCrossEntropyLoss"}
 LAYERS = """
 layers (float[1, 2, 5] x) => (float[rows, 3] y, float[rows, 4] z) {
