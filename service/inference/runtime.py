@@ -41,6 +41,10 @@ class Graph:
         self.device = resolve_device(device)
         model = bundle.read(f"{name}.onnx")
         try:
+            if self.device == "cuda":
+                from service.inference.dequantize import dequantize  # only the `cuda` extra brings `onnx`
+
+                model = dequantize(model)
             self._session = open_session(model, self.device)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ConciergeError(
@@ -94,8 +98,6 @@ def _cuda_fault() -> str | None:
         return "onnxruntime and onnxruntime-gpu are both installed; remove both, then install the second"
     if _CUDA not in onnxruntime.get_available_providers():
         return "this build of ONNX Runtime has no CUDA support"
-    if not _is_installed("onnx"):
-        return "the `cuda` extra is not installed"
     onnxruntime.set_default_logger_severity(_FATAL_ONLY)
     try:
         # ONNX Runtime prints its complaints about missing libraries.
@@ -104,14 +106,10 @@ def _cuda_fault() -> str | None:
             _run_probe("cuda")
     except Exception:
         return "CUDA did not start; check the NVIDIA driver, and install the `cuda` extra for CUDA and cuDNN"
-    return None
+    return None if _is_installed("onnx") else "the `cuda` extra is not installed"
 
 
 def open_session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
-    if device == "cuda":
-        from service.inference.dequantize import dequantize  # only the `cuda` extra brings `onnx`
-
-        model = dequantize(model)
     options = onnxruntime.SessionOptions()
     # The default pool follows the host's cores rather than the container's, and spins while it waits.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
