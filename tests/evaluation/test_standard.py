@@ -13,10 +13,10 @@ from training.data.corpus import load_corpus
 from training.data.dialogue import Act, Dialogue, DomainGoal, Turn
 from training.evaluation import commands
 from training.evaluation.entities import entity_recall
+from training.evaluation.joint_goal import joint_goal_accuracy
 from training.evaluation.predictions import PredictedTurn, read_predictions
 from training.evaluation.responses import portable, reference, standardise
 from training.evaluation.standard import Evaluator
-from training.evaluation.states import joint_goal_accuracy, slot_f1
 from training.evaluation.success import estimate_domains
 from training.evaluation.venues import Venues, standard_value
 
@@ -132,14 +132,12 @@ def test_names_match_in_part_and_other_slots_are_ignored(corpus):
     assert not venues.query("hotel", {"name": "old dovecote", "area": "north"})
 
 
-def test_state_metrics():
+def test_joint_goal_accuracy():
     unsure = {"hotel": {"area": "north", "stars": "dontcare"}}
     assert (
         joint_goal_accuracy([(NORTH, NORTH), (NORTH, unsure), (NORTH | {"taxi": {}}, NORTH), ({}, NORTH)])
         == 50
     )
-    named = {"hotel": {"area": "north", "name": "x"}, "taxi": {"leaveat": "10:00"}}
-    assert slot_f1([(named, NORTH), (NORTH, unsure)]) == 80
 
 
 def test_a_predicted_state_may_be_spelt_in_any_systems_way(score):

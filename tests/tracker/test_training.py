@@ -14,8 +14,9 @@ from service.inference.bundle import SHIPPED_BUNDLES, load_bundle
 from service.inference.runtime import open_session
 from service.understanding.decisions import Verdict, bit
 from service.understanding.network import LAYOUT, TOKENIZER
+from tests.tracker.agreement import agrees
 from training.export import write_bundle
-from training.tracker.ceiling import agrees, perfect_reading
+from training.tracker.ceiling import perfect_reading
 from training.tracker.export import graphs
 from training.tracker.grammar import generate
 from training.tracker.learning import Learner, LearningConfig

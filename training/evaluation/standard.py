@@ -15,10 +15,10 @@ from training.data.ontology import DONTCARE, State
 from training.data.spelling import Speller
 from training.data.tables import Database
 from training.evaluation.entities import entity_recall
+from training.evaluation.joint_goal import joint_goal_accuracy
 from training.evaluation.predictions import PredictedTurn, Predictions
 from training.evaluation.reporting import percent
 from training.evaluation.responses import classes, reference, standardise
-from training.evaluation.states import joint_goal_accuracy
 from training.evaluation.success import ScoredTurn, Verdict, estimate_domains, judge
 from training.evaluation.venues import Venues, standard_slot, standard_value
 

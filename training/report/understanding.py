@@ -24,8 +24,6 @@ _ROWS = (
     _Row("The same: party sizes", "details", "people", "people_spans"),
     _Row("Recognizers-Text, one future date or time (**tuned on these cases**)", "dates", "read", "cases"),
     _Row("SGD dev, four unseen services: slot F1", "unseen", "slot_f1", "values"),
-    _Row("MultiWOZ test: joint goal accuracy", "joint-goal-test", "joint_goal_accuracy", "turns"),
-    _Row("The same, leaving out venues' names", "joint-goal-test", "without_names", "turns"),
     _Row("Reworded FAQ questions, test: the right answer", "faq-test", "right", "answerable"),
     _Row("The same: a wrong answer", "faq-test", "wrong", "questions"),
 )

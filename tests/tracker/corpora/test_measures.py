@@ -8,7 +8,7 @@ from service.dialogue.commands import Ask, Cancel, Constrain, Give, Seek, Signal
 from service.schema.constraints import exactly
 from training.tracker.corpora import faq
 from training.tracker.corpora.sgd_towns import UNSEEN
-from training.tracker.measures import details, joint_goal, off_topic, reworded, unanswerable, unseen
+from training.tracker.measures import details, off_topic, reworded, unanswerable, unseen
 from training.tracker.measures.trial import Trial
 
 
@@ -108,14 +108,3 @@ def test_slot_f1_counts_misses_and_extras_but_not_what_is_held(corpus, sgd_of):
         50,
         100,
     ]
-
-
-def test_a_missed_value_costs_each_turn_that_it_stays_missed(corpus):
-    [dialogue] = corpus.test  # a search, a question, a booking and a farewell
-    wishes = [
-        Constrain("restaurant", key, exactly(value))
-        for key, value in dialogue.turns[0].state["restaurant"].items()
-    ]
-    result = joint_goal.measure(Trial(Scripted({dialogue.turns[0].user: wishes}), corpus, None, "test"))
-    assert (result.figures["turns"], result.figures["joint_goal_accuracy"]) == (4, 50)
-    assert [failure.text for failure in result.failures] == [dialogue.turns[2].user]

@@ -13,7 +13,7 @@ from training.data.corpus import load_corpus
 from training.data.outside import OutsideOption, load_outside
 from training.evaluation.reporting import print_table, save
 from training.options import DataOption, SplitOption
-from training.tracker.measures import dates, details, joint_goal, off_topic, reworded, unanswerable, unseen
+from training.tracker.measures import dates, details, off_topic, reworded, unanswerable, unseen
 from training.tracker.measures.trial import Result, Trial
 
 
@@ -23,7 +23,6 @@ class Measure(StrEnum):
     DETAILS = "details"
     DATES = "dates"
     UNSEEN = "unseen"
-    JOINT_GOAL = "joint-goal"
     FAQ = "faq"
 
 
@@ -33,10 +32,8 @@ MEASURES: Mapping[Measure, Callable[[Trial], Result]] = {
     Measure.DETAILS: details.measure,
     Measure.DATES: lambda trial: Result(dates.measure(trial.outside)),
     Measure.UNSEEN: unseen.measure,
-    Measure.JOINT_GOAL: joint_goal.measure,
     Measure.FAQ: reworded.measure,
 }
-_HAVE_SPLITS = (Measure.JOINT_GOAL, Measure.FAQ)
 
 
 def measure_tracker(
@@ -49,7 +46,7 @@ def measure_tracker(
     failures: Annotated[int, typer.Option(min=0, help="List up to so many of each measure's.")] = 0,
     results: Annotated[Path, typer.Option(help="Where the figures are saved.")] = Path("results/tracker"),
 ) -> None:
-    """Measure understanding on data kept out of training. Only joint-goal and faq have a test split."""
+    """Measure understanding on data kept out of training. Only faq has a test split."""
     tracker = Tracker(load_bundle(bundle), "cpu")
     trial = Trial(tracker, load_corpus(data), load_outside(outside, data), split, limit)
     for name in names or Measure:
@@ -60,5 +57,5 @@ def measure_tracker(
         print()
         if limit is None:
             save(
-                result.figures, results / (f"{name}-{split}.json" if name in _HAVE_SPLITS else f"{name}.json")
+                result.figures, results / (f"{name}-{split}.json" if name is Measure.FAQ else f"{name}.json")
             )

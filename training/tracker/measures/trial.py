@@ -28,7 +28,7 @@ class Trial:
     tracker: Tracker
     corpus: Corpus
     outside: Outside
-    split: Literal["dev", "test"] = "dev"  # for the measures that have both
+    split: Literal["dev", "test"] = "dev"  # of the reworded questions
     limit: int | None = None
 
     def sample(self, cases: Iterable[T]) -> list[T]:

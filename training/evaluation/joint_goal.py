@@ -21,20 +21,3 @@ def joint_goal_accuracy(pairs: Iterable[tuple[State, State]]) -> float:
     """The percentage of (predicted, gold) states that agree in full. `dontcare` is a value like any other."""
     agreed = [_triples(predicted) == _triples(gold) for predicted, gold in pairs]
     return percent(sum(agreed), len(agreed))
-
-
-def slot_f1(pairs: Iterable[tuple[State, State]]) -> float:
-    """Micro F1 over every turn's values, less names and taxis: those follow from what the agent offered."""
-    shared = total = 0
-    for pair in pairs:
-        predicted, gold = (
-            {
-                (domain, slot, value)
-                for domain, slot, value in _triples(state)
-                if slot != "name" and domain != "taxi"
-            }
-            for state in pair
-        )
-        shared += 2 * len(predicted & gold)
-        total += len(predicted) + len(gold)
-    return percent(shared, total)
