@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from service.errors import ConciergeError
 from training.cli import app
-from training.evaluation.models import COMPARED
+from training.evaluation.models import COMPARED, SERVED
 from training.report.commands import report
 
 
@@ -44,10 +44,10 @@ def test_options_that_cannot_be_met_are_refused(run):
         run("compare", "recorded", "--db", "sample")
 
 
-@pytest.mark.parametrize("table", ["demanding", "recorded"])
-def test_each_model_is_compared_and_the_page_is_written_from_the_file(run, tmp_path, table):
+@pytest.mark.parametrize(("table", "models"), [("demanding", SERVED), ("recorded", COMPARED)])
+def test_each_model_is_compared_and_the_page_is_written_from_the_file(run, tmp_path, table, models):
     file = tmp_path / "product" / f"{table}.json"
     run("compare", table, "--limit", 2, "--output", file)
-    assert tuple(each["model"] for each in json.loads(file.read_text())["runs"]) == COMPARED
+    assert tuple(each["model"] for each in json.loads(file.read_text())["runs"]) == models
     report(tmp_path, tmp_path / "results.md")
-    assert "| `hred` without its text | 2 |" in (tmp_path / "results.md").read_text("utf-8")
+    assert f"compare {table} --split dev --limit 2 " in (tmp_path / "results.md").read_text("utf-8")

@@ -7,17 +7,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Shift, Signal, Sort, Unheld
+from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Show, Signal, Sort
 from service.schema import Between, NoneOf, OneOf
 from service.schema.constraints import exactly
 from tests.booking.towns import small_town
 from training.evaluation.session import Session
 from training.evaluation.simulation.goal import Task, matching
-from training.evaluation.simulation.intention import Utterance
+from training.evaluation.simulation.intention import Spoken
 from training.evaluation.simulation.mentions import Lexicon
 from training.evaluation.simulation.run import converse, demanding_users, summarise
 from training.evaluation.simulation.user import User
-from training.evaluation.simulation.verdict import failure, wishes_lost
+from training.evaluation.simulation.verdict import failure
 
 NOW = datetime(2027, 3, 9, 8)
 ROOM = {"people": "2", "date": "2027-03-12", "stay": "3"}
@@ -33,7 +33,7 @@ class FrankVoice:
             commands += [
                 each for each in intention.optional if isinstance(each, Give) and each not in commands
             ]
-        return Utterance(str(commands), tuple(commands))
+        return Spoken(str(commands), tuple(commands))
 
 
 @pytest.fixture(scope="module")
@@ -72,10 +72,10 @@ def test_drawn_goals_can_all_be_reached(town, understanding_agent, split):
         understanding_agent, "templates", demanding_users(town, split, 60, 0), is_understood=True
     )
     report = summarise(users)
-    assert (report.failures, report.wishes_lost) == ({}, 0)
+    assert report.failures == {}
     tasks = [task for user in users for task in user.goal]
     assert {NoneOf, OneOf, Between} <= {type(wish) for task in tasks for wish in task.wishes.values()}
-    for twist in ("unheld", "aside", "change", "cancels"):
+    for twist in ("unheld", "checks", "change", "cancels"):
         assert any(getattr(task, twist) for task in tasks), twist
 
 
@@ -83,9 +83,7 @@ def test_it_makes_do_where_a_venue_has_no_room(understanding_agent):
     crowd = demanding_users(town := small_town(), "dev", 40, 0)
     users = converse(replace(understanding_agent, town=town), "templates", crowd, is_understood=True)
     assert summarise(users).failures == {}
-    assert any(
-        act.move == "no_room" for user in users for e in user.exchanges for act in e.outcome.reply.acts
-    )
+    assert any(act.move == "no_room" for user in users for e in user.turns for act in e.outcome.reply.acts)
 
 
 def test_a_wrong_read_back_is_corrected_before_the_yes(pursue, hotel):
@@ -94,12 +92,12 @@ def test_a_wrong_read_back_is_corrected_before_the_yes(pursue, hotel):
         misread=once(Give("hotel", "people", "7"), Give("hotel", "people", "4")),
     )
     assert failure(user) is None
-    assert (Signal.NO, Give("hotel", "people", "4")) in [each.message.commands for each in user.exchanges]
+    assert (Signal.NO, Give("hotel", "people", "4")) in [each.message.commands for each in user.turns]
     assert [booking.details["people"] for booking in user.session.bookings.values()] == ["4"]
 
 
-def test_a_relative_change_and_a_cancellation_are_followed_through(pursue, hotel):
-    user = pursue(hotel(INN, details=ROOM, change=Shift("hotel", "stay", 1), cancels=True))
+def test_a_change_and_a_cancellation_are_followed_through(pursue, hotel):
+    user = pursue(hotel(INN, details=ROOM, change=Give("hotel", "stay", "4"), cancels=True))
     (booking,) = user.session.bookings.values()
     assert (failure(user), booking.details["stay"], booking.status) == (None, "4", "cancelled")
 
@@ -111,20 +109,21 @@ def test_a_booking_made_at_once_with_a_misread_detail_is_unwanted(pursue, hotel)
     assert (failure(user), summarise([user]).unwanted_actions) == ("hotel: unwanted make", 1)
 
 
-def test_a_remark_that_is_taken_for_consent_is_unwanted(pursue, hotel):
+def test_a_farewell_that_is_taken_for_consent_is_unwanted(pursue, hotel):
     user = pursue(
-        hotel(INN, details=ROOM, afterword=(Signal.REMARK,)),
-        misread=lambda command: {Signal.REMARK: Cancel(), Signal.BYE: Signal.YES}.get(command, command),
+        hotel(INN, details=ROOM, checks=True),
+        misread=lambda command: {Show(): Cancel(), Signal.BYE: Signal.YES}.get(command, command),
     )
     assert failure(user) == "hotel: unwanted cancel"
 
 
-def test_a_reversed_wish_is_lost_even_though_the_user_puts_it_right(pursue, hotel):
+def test_a_reversed_wish_is_said_again(pursue, hotel):
     wish = Constrain("hotel", "area", NoneOf(("north",)))
     user = pursue(
         hotel({"area": wish.constraint}), misread=once(Constrain("hotel", "area", exactly("north")), wish)
     )
-    assert (failure(user), wishes_lost(user)) == (None, 1)
+    assert failure(user) is None
+    assert sum(wish in turn.message.commands for turn in user.turns) == 2
 
 
 def test_a_wish_that_is_never_taken_in_is_said_three_times(pursue, hotel):
@@ -132,16 +131,7 @@ def test_a_wish_that_is_never_taken_in_is_said_three_times(pursue, hotel):
     task = hotel({"area": exactly("north"), "parking": wish.constraint})
     user = pursue(task, misread=lambda command: None if command == wish else command)
     assert failure(user) == "hotel: gave up on constrain parking"
-    assert sum(wish in exchange.message.commands for exchange in user.exchanges) == 3
-
-
-def test_what_no_table_holds_is_lost_unless_the_reply_says_so(pursue, hotel):
-    task = hotel({"area": exactly("north")}, unheld=(Unheld("hotel", "with a spa", False),))
-    assert wishes_lost(pursue(task)) == 0
-    assert (
-        wishes_lost(pursue(task, misread=lambda command: None if isinstance(command, Unheld) else command))
-        == 1
-    )
+    assert sum(wish in turn.message.commands for turn in user.turns) == 3
 
 
 def test_the_best_is_judged_by_the_rows(pursue, hotel):
@@ -174,7 +164,7 @@ def test_it_falls_back_on_a_second_choice_and_rides_between_its_venues(pursue, h
     )
     room, ride = user.session.bookings.values()
     assert failure(user) is None
-    assert any("no martian" in exchange.outcome.reply.text for exchange in user.exchanges)
+    assert any("no martian" in turn.outcome.reply.text for turn in user.turns)
     assert (ride.details["departure"], ride.details["destination"]) == (
         room.name,
         user.searches["restaurant"].row.name,

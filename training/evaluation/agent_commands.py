@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +13,7 @@ from service.database import load_town
 from service.errors import ConciergeError
 from training.data.corpus import Corpus, Split, load_corpus
 from training.evaluation import recorded
-from training.evaluation.models import COMPARED
+from training.evaluation.models import COMPARED, SERVED
 from training.evaluation.reporting import as_json, print_table, save
 from training.evaluation.simulation.run import (
     Crowd,
@@ -120,7 +121,7 @@ def compare(
     seed: SeedOption = 0,
     output: OutputOption = None,
 ) -> None:
-    """Measure the templates alone, `hred` without its text, `hred` and `mdn`, side by side."""
+    """Measure the templates alone, `hred` and `mdn`, side by side."""
     if db and table != "demanding":
         raise ConciergeError("--db is for the table `demanding`")
     if table == "recorded":
@@ -131,17 +132,16 @@ def compare(
         )
     save({"split": split, "seed": seed, "runs": runs}, output)
     names = [name for name, figure in runs[0].items() if not isinstance(figure, dict)]
-    for start in range(0, len(runs), len(COMPARED)):
-        rows = [
-            (name.replace("_", " "), *(run[name] for run in runs[start:][: len(COMPARED)])) for name in names
-        ]
+    for _, group in groupby(runs, key=lambda run: run.get("town")):
+        of_town = list(group)
+        rows = [(name.replace("_", " "), *(run[name] for run in of_town)) for name in names]
         print_table(rows[0], rows[1:])
 
 
 def _simulated_runs(crowds: Sequence[Crowd], bundles: Path | None) -> Iterator[dict[str, Any]]:
     for crowd in crowds:
         agent = Agent.load(crowd.town, bundles)
-        for model in COMPARED:
+        for model in SERVED:
             yield {"model": model, "town": crowd.town.name} | asdict(summarise(converse(agent, model, crowd)))
 
 

@@ -9,7 +9,8 @@ from service.dialogue.state import History
 from service.wording import TEMPLATES, Brief, Wording, Writer
 
 WITHOUT_TEXT = "-without-text"
-COMPARED = (TEMPLATES, f"hred{WITHOUT_TEXT}", "hred", "mdn")
+SERVED = (TEMPLATES, "hred", "mdn")
+COMPARED = (*SERVED, f"hred{WITHOUT_TEXT}")
 
 _NO_TEXT = "."
 

@@ -5,15 +5,13 @@ from datetime import date
 from random import Random
 
 from service.database import Town
-from service.dialogue.commands import Ask, Command, Constrain, Give, Shift, Show, Signal, Sort, Which
+from service.dialogue.commands import Give, Sort
 from service.schema import Domain, Field, Kind, Role, Shape
 from service.schema.calendar import clock
-from service.schema.constraints import exactly
 from training.evaluation.simulation import drawn_wishes
 from training.evaluation.simulation.goal import Goal, Task, matching
 from training.evaluation.simulation.phrasings import Phrasings
 
-_SHIFTS = {Role.PARTY: (1, 2, -1), Role.NIGHTS: (1,), Role.TIME: (60, 30, -30, -60)}
 _ASKED_OF_JOURNEYS = (Role.PRICE, Role.DURATION, Role.ARRIVES)
 _MOST_TELLING = 12  # a map's tags trail off into some that one row has
 
@@ -111,37 +109,9 @@ class GoalDrawer:
 
     def _booking(self, task: Task, fields: list[Field]) -> Task:
         details = {field.key: self._detail(field) for field in fields}
-        task = replace(task, details={**task.details, **details})
-        if self._chance(0.3):
-            task = replace(task, aside=self._aside(task.domain))
-        twist = self.rng.random()
-        if twist < 0.05:
-            return replace(task, backs_out=True)
-        if twist < 0.15:
-            return replace(task, second_thought=self._other_detail(task, self.rng.choice(fields)))
-        if self._chance(0.3):
-            afterwords = (Signal.REMARK, Signal.REMARK, Signal.DECLINE, Show(Which()))
-            task = replace(task, afterword=(self.rng.choice(afterwords),))
-        field = self.rng.choice(fields)
-        if twist < 0.3 and field.role in _SHIFTS:
-            amounts = [step for step in _SHIFTS[field.role] if details[field.key] != str(-step)]
-            return replace(task, change=Shift(task.domain.key, field.key, self.rng.choice(amounts)))
-        if twist < 0.5:
-            return replace(task, change=self._other_detail(task, field), cancels=self._chance(0.2))
-        return replace(task, cancels=twist < 0.7)
-
-    def _aside(self, domain: Domain) -> tuple[Command, ...]:
-        asides: list[tuple[Command, ...]] = [(Signal.REMARK,), (Signal.OFF_TOPIC,)]
-        if domain.shape is not Shape.SERVICE:
-            asides += [(Ask(domain.key, self.rng.choice(self._askable(domain))),)] * 2
-        for other in self.town.schema.values():
-            address = other.field_for(Role.ADDRESS)
-            if other is not domain and other.name and address and self._has_choice(other) and len(asides) < 5:
-                name = drawn_wishes.some_name(self.town, other, self.rng).name
-                asides.append(
-                    (Constrain(other.key, other.name.key, exactly(name)), Ask(other.key, address.key))
-                )
-        return self.rng.choice(asides)
+        task = replace(task, details={**task.details, **details}, checks=self._chance(0.1))
+        change = self._other_detail(task, self.rng.choice(fields)) if self._chance(0.35) else None
+        return replace(task, change=change, cancels=self._chance(0.25))
 
     def _other_detail(self, task: Task, field: Field) -> Give:
         while (value := self._detail(field)) == task.details[field.key]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from service.database import Row, Town
-from service.dialogue.commands import Command, Give, Shift, Sort, Unheld
+from service.dialogue.commands import Give, Sort, Unheld
 from service.schema import Between, Constraint, Domain, Field, Kind, NoneOf, OneOf, OpenAt, Role, Value
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes, weekday
 
@@ -22,11 +22,8 @@ class Task:
     sort: Sort | None = None
     unheld: tuple[Unheld, ...] = ()
     wants_another: bool = False  # turns down the first offer
-    aside: tuple[Command, ...] = ()  # said in the middle of the booking
-    second_thought: Give | None = None  # on hearing the read-back
-    backs_out: bool = False  # on hearing the read-back
-    afterword: tuple[Command, ...] = ()  # said once it is booked, and must leave it standing
-    change: Give | Shift | None = None
+    checks: bool = False  # asks to hear the booking again
+    change: Give | None = None
     cancels: bool = False
 
 

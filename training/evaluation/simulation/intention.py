@@ -1,7 +1,6 @@
 """What a simulated user means to say, in the agent's own commands, and how it comes out."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from service.dialogue.commands import Command
 from service.schema import Domain
@@ -12,13 +11,12 @@ class Intention:
     domain: Domain
     framing: tuple[Command, ...] = ()  # all are said: a yes or a no, the domain, the order to book
     needed: tuple[Command, ...] = ()  # one at least is said
-    optional: tuple[Command, ...] = ()  # may be said too: a no, or the order to book and its details
+    optional: tuple[Command, ...] = ()  # may be said too: the order to book and its details
     first: tuple[Command, ...] = ()  # all are said before any question or booking
-    echoes: Mapping[str, str] = field(default_factory=dict)  # key -> the domain it can be said to come from
     is_correction: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Utterance:
+class Spoken:
     text: str
     commands: tuple[Command, ...]

@@ -23,7 +23,7 @@ from training.evaluation.simulation.goal import Goal
 from training.evaluation.simulation.mentions import Lexicon
 from training.evaluation.simulation.phrasings import Phrasings
 from training.evaluation.simulation.user import User
-from training.evaluation.simulation.verdict import failure, wishes_lost
+from training.evaluation.simulation.verdict import failure
 from training.evaluation.simulation.voice import Voice
 
 _NOW = datetime(2027, 3, 9, 8)
@@ -52,8 +52,6 @@ class Report:
     replies_with_false_fact: int
     booking_actions: int
     unwanted_actions: int
-    wishes: int
-    wishes_lost: float
     fallback_share: float
     false_facts: dict[str, int]
     failures: dict[str, int]
@@ -65,7 +63,7 @@ def demanding_users(town: Town, split: Split, count: int, seed: int) -> Crowd:
     goals = [drawer.goal() for drawer in drawers]
     if not all(goals):
         raise ConciergeError(f"{town.name} has no table to search")
-    return Crowd(town, now, goals, Voice(town, now.date(), phrasings), seed)
+    return Crowd(town, now, goals, Voice(town, phrasings), seed)
 
 
 def _time_in(town: Town) -> datetime:
@@ -90,22 +88,19 @@ def converse(agent: Agent, model: str, crowd: Crowd, is_understood: bool = False
 
 
 def summarise(users: Sequence[User]) -> Report:
-    exchanges = [exchange for user in users for exchange in user.exchanges]
+    turns = [turn for user in users for turn in user.turns]
     failures = [failure(user) for user in users]
-    turns = [len(user.exchanges) for user, failed in zip(users, failures, strict=True) if not failed]
-    wishes = sum(len(search.told) for user in users for search in user.searches.values())
+    lengths = [len(user.turns) for user, failed in zip(users, failures, strict=True) if not failed]
     return Report(
         goals=len(users),
-        replies=len(exchanges),
-        tasks_finished=percent(len(turns), len(users)),
-        turns_to_finish=round(mean(turns or [0.0]), 2),
-        replies_with_false_fact=sum(bool(exchange.faults) for exchange in exchanges),
-        booking_actions=sum(len(exchange.outcome.written) for exchange in exchanges),
-        unwanted_actions=sum(len(exchange.unwanted) for exchange in exchanges),
-        wishes=wishes,
-        wishes_lost=percent(sum(map(wishes_lost, users)), wishes),
-        fallback_share=percent(sum(e.outcome.reply.source == "fallback" for e in exchanges), len(exchanges)),
-        false_facts=dict(Counter(fault.kind for e in exchanges for fault in e.faults).most_common()),
+        replies=len(turns),
+        tasks_finished=percent(len(lengths), len(users)),
+        turns_to_finish=round(mean(lengths or [0.0]), 2),
+        replies_with_false_fact=sum(bool(turn.faults) for turn in turns),
+        booking_actions=sum(len(turn.outcome.written) for turn in turns),
+        unwanted_actions=sum(len(turn.unwanted) for turn in turns),
+        fallback_share=percent(sum(turn.outcome.reply.source == "fallback" for turn in turns), len(turns)),
+        false_facts=dict(Counter(fault.kind for turn in turns for fault in turn.faults).most_common()),
         failures=dict(Counter(filter(None, failures)).most_common()),
     )
 
@@ -113,11 +108,11 @@ def summarise(users: Sequence[User]) -> Report:
 def transcript(user: User) -> Iterator[str]:
     """With what a message meant and what the agent read, wherever the two differ."""
     yield f"== {failure(user) or 'finished'}"
-    for exchange in user.exchanges:
-        meant, read = exchange.message.commands, exchange.outcome.update.heard
-        yield f"user   {exchange.message.text}"
+    for turn in user.turns:
+        meant, read = turn.message.commands, turn.outcome.update.heard
+        yield f"user   {turn.message.text}"
         if set(meant) != set(read):
             yield f"       meant {', '.join(str(each) for each in meant if each not in read)}"
             yield f"       read  {', '.join(str(each) for each in read if each not in meant)}"
-        yield f"agent  {exchange.outcome.reply.text}"
-        yield from (f"FALSE  {fault.kind}: {fault.detail}" for fault in exchange.faults)
+        yield f"agent  {turn.outcome.reply.text}"
+        yield from (f"FALSE  {fault.kind}: {fault.detail}" for fault in turn.faults)

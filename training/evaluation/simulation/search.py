@@ -26,7 +26,6 @@ class Search:
         self.row: Row | None = None
         self.answered: set[str] = set()
         self.told: set[Wish | Unheld] = set()
-        self.lost: set[Wish | Unheld] = set()  # dropped or reversed with no word
         self.is_last_choice = not task.first_try
         self._town, self._key = town, task.domain.key
         self._wishes = self._as_commands(task.first_try or task.wishes)
@@ -91,11 +90,6 @@ class Search:
         doubted = [
             each for each in self._wishes if each in self.told and self._is_belied(each, searched, own)
         ]
-        self.lost.update(
-            each
-            for each in doubted
-            if not has_admitted and each.field not in self._agent_asks and each not in self._untold
-        )
         if has_admitted or not own:
             doubted += [each for each in fresh if each not in self._borne_out]
         self._is_correcting = bool(doubted)
@@ -142,14 +136,8 @@ class Search:
         """Whether the reply owns up to more than the things that no table holds."""
         unheld = [each for each in said if isinstance(each, Unheld)]
         admitted = sum(len(act.texts) for act in acts if act.move in _ADMISSIONS)
-        has_missed = any(act.move in _MISSES for act in acts)
-        is_denied = any(
-            act.move is Move.UNKNOWN or self._imagined(act) for act in acts if act.move is not Move.COUNT
-        )
         self.told.update(unheld)
-        if not (admitted or has_missed or is_denied):
-            self.lost.update(unheld)
-        return has_missed or admitted > len(unheld)
+        return any(act.move in _MISSES for act in acts) or admitted > len(unheld)
 
     def _is_belied(self, wish: Wish, searched: Act | None, acts: Sequence[Act]) -> bool:
         """Whether the reply shows a search or an offer that goes against the wish, or that leaves it out."""

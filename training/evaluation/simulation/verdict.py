@@ -12,7 +12,7 @@ from training.evaluation.simulation.user import User
 
 def failure(user: User) -> str | None:
     """Why the task is not finished; None if it is. Being told a false fact fails it too."""
-    faults = [fault for exchange in user.exchanges for fault in exchange.faults]
+    faults = [fault for turn in user.turns for fault in turn.faults]
     if faults or user.gave_up:
         return f"false fact: {faults[0].kind}" if faults else user.gave_up
     for task in user.goal:
@@ -21,16 +21,6 @@ def failure(user: User) -> str | None:
         if problem := problem or _booking_problem(user, task):
             return f"{task.domain.key}: {problem}"
     return None
-
-
-def wishes_lost(user: User) -> int:
-    """Those that a reply belied with no word of it, and those that the row finally taken does not meet."""
-    town, count = user.session.agent.town, 0
-    for search in user.searches.values():
-        row = search.row if search.is_settled else None
-        unmet = {key for key, wish in search.task.wishes.items() if row and not fits(town, row, {key: wish})}
-        count += len(search.lost) + len(unmet - {getattr(each, "field", None) for each in search.lost})
-    return count
 
 
 def _search_problem(town: Town, search: Search) -> str | None:
@@ -50,13 +40,13 @@ def _search_problem(town: Town, search: Search) -> str | None:
 
 
 def _booking_problem(user: User, task: Task) -> str | None:
-    order = user.orders.get(task.domain.key)
+    errand = user.errands.get(task.domain.key)
     standing = [
         each for each in user.session.bookings.values() if each.domain == task.domain.key and each.stands
     ]
-    if order is None or order.action is Action.CANCEL:
+    if errand is None or errand.action is Action.CANCEL:
         return "a booking stands" if standing else None
-    if len(standing) != 1 or not order.is_met_by(standing[0].request(order.action)):
+    if len(standing) != 1 or not errand.is_met_by(standing[0].request(errand.action)):
         return "wrong booking"
     booking, day = standing[0], task.domain.field_for(Role.DATE)
     search = user.searches.get(task.domain.key)

@@ -1,13 +1,13 @@
 """How far a simulated user has got with making, changing or cancelling one booking."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from service.booking.places import Obstacle
 from service.booking.record import Action, Request
 from service.database import Row
 from service.dialogue.acts import Act, Move
-from service.dialogue.commands import Book, Cancel, Change, Command, Give, Shift, Signal, Which
+from service.dialogue.commands import Book, Cancel, Change, Command, Give, Signal, Which
 from service.schema import Domain, Kind, Shape
 from service.schema.details import PEOPLE
 from training.evaluation.simulation.intention import Intention
@@ -17,15 +17,13 @@ _ASKING_FOR_DETAILS = (Move.ASK_DETAIL, Move.ASK_CHANGE)
 
 
 @dataclass(slots=True)
-class Order:
+class Errand:
     action: Action
     domain: Domain
     details: dict[str, str]  # all that the booking is to hold
-    untold: list[Give | Shift]
+    untold: list[Give]
     row: Row | None = None
     reference: str | None = None
-    which: Which = field(default_factory=Which)
-    echoes: Mapping[str, str] = field(default_factory=dict)
     altered: tuple[str, ...] = ()  # the details that a change is to
     is_done: bool = False
 
@@ -54,7 +52,7 @@ class Order:
     def alter(self, give: Give) -> None:
         self.details[give.detail] = give.value
         self.altered += (give.detail,) if self.action is Action.CHANGE else ()
-        self.untold = [each for each in self.untold if isinstance(each, Shift) or each.detail != give.detail]
+        self.untold = [each for each in self.untold if each.detail != give.detail]
         self.untold.append(give)
 
     def make_do(self, acts: Sequence[Act]) -> None:
@@ -75,10 +73,9 @@ class Order:
         return any(each.reference == self.reference and not self.wrong_details(each) for each in held)
 
     def intention(self, acts: Sequence[Act]) -> Intention:
-        """What moves the order on after a reply that reads nothing back."""
+        """What moves it on after a reply that reads nothing back."""
         question = acts[-1] if acts[-1].domain in (None, self.domain.key) else Act(Move.ASK_MORE)
         if question.move is Move.ASK_WHICH and self.action is not Action.MAKE:
-            self.which = self._surest()
             return self._intend((self._command(),), ())
         asked = [self.give(key) for key in question.details if key in self.details]
         if question.move in _ASKING_FOR_DETAILS and self.action is not Action.CANCEL:
@@ -90,9 +87,7 @@ class Order:
             unasked = [self.give(key) for key in self.details if self.domain.details[key].is_optional]
             gives = self.untold or list(map(self.give, self.details))
             return self._intend((*answer, self._command(), *unasked), (), gives)
-        intention = self._intend((self._command(), *(self.untold or map(self.give, self.altered))), ())
-        self.which = self._surest()  # should it have to be said again
-        return intention
+        return self._intend((self._command(), *(self.untold or map(self.give, self.altered))), ())
 
     def correction(self, request: Request) -> Intention:
         return Intention(self.domain, (Signal.NO,), tuple(self.wrong_details(request)), is_correction=True)
@@ -103,13 +98,11 @@ class Order:
     def _command(self) -> Command:
         if self.action is Action.MAKE:
             return Book(self.domain.key)
-        return Cancel(self.which) if self.action is Action.CANCEL else Change(self.which)
-
-    def _surest(self) -> Which:
         is_venue = self.domain.shape is Shape.VENUES
-        return Which(name=self.row.name) if self.row and is_venue else Which(self.domain.key)
+        which = Which(name=self.row.name) if self.row and is_venue else Which(self.domain.key)
+        return Cancel(which) if self.action is Action.CANCEL else Change(which)
 
     def _intend(
         self, framing: Sequence[Command], needed: Sequence[Command], optional: Sequence[Command] = ()
     ) -> Intention:
-        return Intention(self.domain, tuple(framing), tuple(needed), tuple(optional), echoes=self.echoes)
+        return Intention(self.domain, tuple(framing), tuple(needed), tuple(optional))

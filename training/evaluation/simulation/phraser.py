@@ -1,9 +1,8 @@
 """One wish or booking detail in written words."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from random import Random
 
 from service.database import Town
@@ -21,7 +20,6 @@ from service.schema import (
     Role,
     Value,
 )
-from service.schema.calendar import DATE_KEY
 from training.evaluation.simulation import phrasings
 from training.evaluation.simulation.phrasings import Phrasings
 
@@ -38,9 +36,8 @@ _COMPASS = re.compile(r"north|south|east|west|centre")
 
 
 @dataclass(frozen=True, slots=True)
-class Clauses:
+class Phraser:
     town: Town
-    today: date
     phrasings: Phrasings
     rng: Random
 
@@ -64,7 +61,7 @@ class Clauses:
             return None
         blanks = dict(zip("ab", (self.value(field, value) for value in values), strict=False))
         if isinstance(wish, OpenAt):
-            blanks = {"a": self.date(wish.date), "b": self.time(wish.time or "00:00")}
+            blanks = {"a": _on(wish.date), "b": wish.time or ""}
         elif field.kind is Kind.NUMBER and values:
             blanks |= phrasings.number_blanks(float(values[0])) | {"m": f"{values[-1]:g}"}
         elif case == "same_as_noun":
@@ -72,8 +69,8 @@ class Clauses:
         return self.pick(*keys, label=field.label, noun=domain.noun, **blanks)
 
     def value(self, field: Field, value: Value) -> str:
-        if field.kind in (Kind.DATE, Kind.TIME):
-            return self.date(str(value)) if field.kind is Kind.DATE else self.time(str(value))
+        if field.kind is Kind.DATE:
+            return _on(str(value))
         if not isinstance(value, str):
             is_sterling = field.unit in ("£{}", "{} pounds")
             return (
@@ -86,32 +83,20 @@ class Clauses:
             return " ".join(map(str.capitalize, text.split()))
         return f"the {text}" if field.role is Role.AREA and _COMPASS.fullmatch(text) else text
 
-    def date(self, text: str) -> str:
-        """With its preposition, if it takes one."""
-        day = date.fromisoformat(text)
-        blanks = phrasings.date_blanks(day, self.today, self.town.locale)
-        return self.pick(self.rng.choice(phrasings.date_keys(day, self.today)), **blanks)
-
-    def time(self, time: str) -> str:
-        return self.pick(*phrasings.time_keys(time), **phrasings.time_blanks(time))
-
-    def detail(
-        self, field: Field, value: str, form: str, beside: Mapping[str, str], source: str | None
-    ) -> str:
-        """`form` is `within` a sentence or `alone`. `source` is a domain that has the same value."""
+    def detail(self, field: Field, value: str, form: str) -> str:
+        """`form` is `within` a sentence or `alone`."""
         key = f"detail.{field.role}"
-        if source and self.phrasings.options(f"{key}.echo") and self.chance(0.7):
-            return self.pick(f"{key}.echo", noun=self.town.schema[source].noun)
         if field.kind is not Kind.NUMBER:
             return self.pick(f"{key}.{form}", a=self.value(field, value))
         number, keys = int(value), [f"{key}.{value}.{form}"]
         keys += [f"{key}.{form}"] if number > 1 else []
         keys += [f"{key}.several.{form}"] if number > 2 else []
-        blanks = phrasings.number_blanks(number)
-        if field.role is Role.NIGHTS and DATE_KEY in beside and number < 7 and self.chance(0.3):
-            leaves = date.fromisoformat(beside[DATE_KEY]) + timedelta(number)
-            return self.pick(f"{key}.until", **phrasings.date_blanks(leaves, self.today, self.town.locale))
-        return self.pick(*keys, **blanks)
+        return self.pick(*keys, **phrasings.number_blanks(number))
+
+
+def _on(text: str) -> str:
+    day = date.fromisoformat(text)
+    return f"on {day:%A} {day.day} {day:%B}"
 
 
 def _family(field: Field) -> str:
