@@ -163,7 +163,7 @@ def test_one_command_trains_the_three_networks_and_prints_their_table(folder, tm
     test = json.loads((results / "smd-grouped-hops2-epochs1-seed1.json").read_text())["test"]
     assert f"| Here: MDN | 1 | {test['bleu']:.1f} | {test['f1']:.1f} |" in run.output
     assert (run.output.count("| Here: "), run.output.count("| Paper: ")) == (3, 5)
-    assert list(mdn_section(results))[2] in run.output
+    assert list(mdn_section(results))[3] in run.output
 
 
 def test_a_result_records_its_setting_and_a_longer_run_goes_on_from_a_shorter(folder, tmp_path):

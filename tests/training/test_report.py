@@ -28,12 +28,9 @@ def page_for(folder, successes):
 
 def test_seeds_are_averaged_and_set_beside_the_paper(tmp_path):
     page = page_for(tmp_path, {"hred-mtss-1": 60.0, "hred-mtss-2": 64.0, "seq2seq": 40.0})
-    assert (
-        "| HRED-MTSS | 2 | 80.0 ± 0.0 | 62.0 ± 2.8 | 18.0 ± 0.0 | 89.0 ± 1.4 |  | 77.5 / 64.9 / 18.7 |"
-        in page
-    )
-    assert "| Seq2Seq | 90.0 / 40.0 |" in page
-    assert "| Both | 2 | 80.0 ± 0.0 | 65.0 ± 2.8 |" in page.partition("with balanced decoding")[2]
+    assert "| HRED-MTSS | 2 | 80.0 / 62.0 / 18.0 | 89.0 ± 1.4 |  | 77.5 / 64.9 / 18.7 |" in page
+    assert "| HRED-MTSS | 90.0 / 62.0 |" in page
+    assert "| HRED-MTSS | 2 | 80.0 / 65.0 / 18.0 |" in page.partition("With balanced decoding")[2]
     assert "seq2seq" in (tmp_path / "training-curves.svg").read_text("utf-8")
 
 
@@ -49,7 +46,7 @@ def test_the_papers_method_stands_beside_the_paper_and_says_how_many_runs_have_i
 
 def test_what_has_not_been_run_has_no_figure(tmp_path):
     page = page_for(tmp_path, {"seq2seq": 40.0})
-    assert "| HRED |  |  |  |  |  |  | 70.7 / 60.9 / 17.5 |" in page
+    assert "| HRED |  |  |  |  | 70.7 / 60.9 / 17.5 |" in page
     assert "Not yet run: `hred-mtss-1`," in page
     assert "## The product" not in page
 
@@ -76,10 +73,10 @@ def test_the_products_models_stand_side_by_side_with_their_command(tmp_path):
     ]
     save({"split": "test", "runs": runs}, tmp_path / "product" / "recorded.json")
     page = page_for(tmp_path, {})
-    for title in ("Templates alone", "`hred` without its text", "`mdn`"):
-        assert f"| {title} | 9 | 80.0 | 60.0 | 18.0 | 88.0 | 41.3 |  |" in page
+    for run in runs:
+        assert f"| `{run['model']}` | 80.0 | 60.0 | 18.0 | 88.0 | 41.3 |  |" in page
     assert "compare recorded --split test --limit 9 " in page
-    assert "The demanding user" not in page
+    assert "The simulated user" not in page
 
 
 def test_no_results_or_a_broken_one_is_an_error(tmp_path):

@@ -16,12 +16,8 @@ _PLOT = "training-curves.svg"
 _OPENING = """\
 # Results
 
-`concierge-train report` writes this page from the JSON files in `results/`; edit those or the code, not the
-page. The commands below read the corpus from `CONCIERGE_DATA`.
-
-The corpus is a copy of MultiWOZ 2.1 that was rebuilt from public partial copies, not the official archive. It
-has all 1,000 test dialogues and 599 of the 1,000 dev dialogues. Models were chosen on dev. For speed, see
-[Performance](performance.md)."""
+`concierge-train report` writes this page from the files in `results/`. MultiWOZ's figures are on
+[a rebuilt copy](data.md#the-copy-behind-the-figures). For speed, see [Performance](performance.md)."""
 
 
 def report(

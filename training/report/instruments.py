@@ -33,9 +33,10 @@ def calibration_section(results: Path) -> Iterator[str]:
 
 def delexicaliser_section(results: Path) -> Iterator[str]:
     for run in read_results(results, "delexicaliser.json", dict[str, Any]).values():
-        conditions = {"With the turn's acts": run["slots"]["all"], "Without them": run["without_acts"]}
-        rows = [(name, each["precision"], each["recall"], each["spans"]) for name, each in conditions.items()]
+        scores = run["slots"]["all"]
         yield "## The delexicaliser"
-        yield f"Its placeholders against the spans that people marked in the system turns of {run['split']}."
-        yield table(("", "Precision", "Recall", "Spans"), rows)
-        yield command("concierge-train score-delexicaliser")
+        yield (
+            f"Against the {scores['spans']:,} spans that people marked in the replies of {run['split']}, its "
+            f"precision is {scores['precision']:.1f}% and its recall {scores['recall']:.1f}%."
+        )
+        yield command("concierge-train score-delexicaliser --output results/delexicaliser.json")

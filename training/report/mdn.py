@@ -18,8 +18,8 @@ _NETWORKS = {Fusion.NONE: "no domain encoders", Fusion.UNGROUPED: "ungrouped fus
 _METRICS = {"bleu": "BLEU", "f1": "F1"}
 
 _METHOD = """\
-Test scores, as the mean ± the standard deviation over seeds. The training split is a rebuilt copy; see
-[MDN](mdn.md) for the method."""
+Test scores, as the mean ± the standard deviation over seeds. The training splits are
+[rebuilt copies](mdn.md)."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +53,12 @@ class _Runs:
 
 def mdn_section(results: Path) -> Iterator[str]:
     """The blocks of the page of results, for each benchmark that has been run."""
+    if any(results.glob("*.json")):
+        yield from ("## The MDN paper", _METHOD)
     for benchmark, title in _BENCHMARKS.items():
         runs = _read(benchmark, results)
         if runs.outcomes:
-            yield from (f"## MDN on {title}", _METHOD)
+            yield f"### On {title}"
         for setting in sorted({o.setting for o in runs.outcomes}, key=lambda each: (each.scarce, each)):
             if setting.scarce:
                 yield from _scarce_data(runs, setting)
@@ -91,10 +93,7 @@ def _test_table(runs: _Runs, setting: Setting) -> str:
 def _scarce_data(runs: _Runs, setting: Setting) -> Iterator[str]:
     domain = setting.scarce
     yield f"### With a tenth of the {domain} dialogues"
-    yield (
-        f"Test scores on {domain} alone. The other domains keep all their training dialogues, and for each\n"
-        "seed the three networks have the same tenth."
-    )
+    yield f"These scores are on {domain} alone. The other domains keep all their training dialogues."
     yield _scarce_table(runs, setting)
     yield _verdict(runs.networks(setting), None, f"{domain}_")
 

@@ -28,38 +28,19 @@ TABLE_2 = {
     "general": (8646, 1072),
 }
 
-# Table 3: Inform, Success and BLEU.
+# Tables 3 and 5: Inform, Success and BLEU.
 TABLE_3 = {
     "Seq2Seq": (65.7, 44.4, 16.7),
     "Seq2Seq + manual states": (75.4, 62.8, 17.8),
     "HRED": (70.7, 60.9, 17.5),
+    "Text only": (72.2, 63.4, 18.3),
+    "Policy only": (74.6, 63.2, 18.3),
     "HRED-MTSS": (77.5, 64.9, 18.7),
-    "Seq2Seq + MDBT": (69.3, 30.0, 13.1),
-    "Seq2Seq + TRADE": (65.9, 34.6, 13.2),
-    "HRED + MDBT": (68.8, 35.5, 13.1),
-    "HRED + TRADE": (70.8, 41.8, 13.7),
-    "LaRL + TRADE": (79.5, 44.7, 12.4),
-    "HDSA + TRADE": (76.4, 65.9, 20.1),
-    "HRED + manual states": (75.2, 66.2, 19.3),
-    "HDSA + manual states": (82.3, 75.1, 22.9),
 }
 
 # Table 4: Inform and Success.
 TABLE_4_DOMAINS = ("restaurant", "hotel", "train", "attraction")
-TABLE_4 = {
-    "HRED-MTSS": ((87.4, 81.2), (86.8, 81.5), (85.1, 83.4), (86.6, 74.5)),
-    "Seq2Seq + TRADE": ((88.6, 57.9), (90.9, 42.4), (72.1, 60.8), (63.9, 55.3)),
-    "HRED + TRADE": ((91.8, 74.4), (81.7, 50.5), (76.2, 62.6), (76.8, 65.4)),
-    "HDSA + TRADE": ((78.5, 68.6), (91.4, 85.3), (81.4, 80.4), (93.9, 82.1)),
-}
-
-# Table 5, by the text weight and the policy weight: Inform, Success and BLEU.
-TABLE_5 = {
-    (0.005, 0.005): TABLE_3["HRED-MTSS"],
-    (0.005, 0): (72.2, 63.4, 18.3),
-    (0, 0.005): (74.6, 63.2, 18.3),
-    (0, 0): TABLE_3["HRED"],
-}
+TABLE_4 = {"HRED-MTSS": ((87.4, 81.2), (86.8, 81.5), (85.1, 83.4), (86.6, 74.5))}
 
 # Tables 2 and 3 of the MDN paper: BLEU, F1, then each domain's F1.
 MDN = {

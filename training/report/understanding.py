@@ -28,18 +28,17 @@ _ROWS = (
     _Row("The same: a wrong answer", "faq-test", "wrong", "questions"),
 )
 _OPENING = """\
-None of these messages is trained on. Those of the first eight rows have no second split, and their failures
-were read while the tracker was developed, so expect a little less on new ones.
-[The tracker](tracker.md#measures) defines each measure."""
+None of these messages is trained on. Only the FAQ has a test split: the others' failures were read while the
+tracker was developed, so expect a little less on new ones.
+[The tracker](tracker.md#measures) defines each."""
 
 
 _BLIND_OPENING = """\
-Each case gives the agent one message in a set situation, and judges the outcome. No failure outside dev was
-read. [Evaluation](evaluation.md#the-blind-sets) has the method."""
+Each case gives the agent one message in a set situation, and
+[judges the outcome](evaluation.md#the-blind-sets)."""
 _BLIND_ROWS = (
     ("Right outcome, test", "test", "right"),
     ("Right outcome, real people's messages in STAR", "star", "right"),
-    ("Right outcome, dev (**tuned on these cases**)", "dev", "right"),
     ("A real yes taken at once, `consent`", "consent", "yeses_taken_at_once"),
     ("A reply that is no yes acted on, `consent`", "consent", "no_yeses_acted_on"),
     ("Part of the outcome missed, with no word of it, test", "test", "silent_misses"),
@@ -56,10 +55,10 @@ def blind_section(results: Path) -> Iterator[str]:
     runs = [files[name]["sets"] for name in ("shipped", "released")]
 
     def row(title: str, shares: list[dict[str, int]]) -> tuple[object, ...]:
-        cells = (f"{100 * each['count'] / each['of']:.1f} ({each['count']:,})" for each in shares)
+        cells = (100 * each["count"] / each["of"] for each in shares)
         return (title, f"{shares[0]['of']:,}", *cells)
 
-    columns = ("Cases", "% (count)", "Release 0.2.0")
+    columns = ("Cases", "%", "Release 0.2.0")
     figures = [row(title, [run[name][key] for run in runs]) for title, name, key in _BLIND_ROWS]
     kinds = [
         row(kind, [run["test"]["right_by_kind"][kind] for run in runs])
