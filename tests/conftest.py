@@ -1,4 +1,4 @@
-"""Fixtures that start real processes, and end them afterwards."""
+"""How many workers share the tests, and fixtures that start real processes and end them afterwards."""
 
 import os
 import shutil
@@ -8,6 +8,14 @@ import pytest
 
 from tests.processes import ExampleSystem, RedisServer, Server
 from tests.proxy import FaultyProxy
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Named files run in this process. The whole suite waits often, so three workers suit two cores."""
+    if config.args_source is pytest.Config.ArgsSource.ARGS:
+        return 0
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # or each worker's PyTorch would take every core
+    return 3
 
 
 def _launcher(kind, tmp_path_factory):
