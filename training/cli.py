@@ -30,7 +30,6 @@ app.command()(strip_lines)
 app.command()(measure_tracker)
 app.command()(measure_wishes)
 app.command()(hred)
-app.command("grounded", hidden=True)(hred)  # its name in the first release
 app.command()(mdn.mdn)
 app.command()(mdn.reproduce_mdn)
 app.command()(blind)

@@ -18,7 +18,6 @@ from service.booking.personal import erased, personal_keys
 from service.booking.record import Booking, Status
 from service.booking.span import span_of
 from service.contract.problems import Problem, ProblemError
-from service.database import Town
 from service.dialogue.state import REMEMBERED_BOOKINGS
 from service.engine import occupancy
 from service.engine.batching import MAX_ATTEMPTS
@@ -86,17 +85,12 @@ def linked(entry: Entry, session: SessionKey) -> Entry:
     return replace(entry, sessions=sessions, kept_from=entry.kept_from or time.time())
 
 
-async def revise(
-    store: Store, owner: str, reference: str, change: Callable[[Entry], Entry], town: Town | None = None
-) -> Entry | None:
-    """Applies the change to the booking as it now stands, and returns the result. None if it has gone.
-
-    With a town, the booking must then fit its venue.
-    """
+async def revise(store: Store, owner: str, reference: str, change: Callable[[Entry], Entry]) -> Entry | None:
+    """Applies the change to the booking as it now stands, and returns the result. None if it has gone."""
     for _ in range(MAX_ATTEMPTS):
         entry = await store.booking(owner, reference)
         changed = entry and change(entry)
-        if changed is None or changed == entry or await occupancy.write(store, changed, town=town):
+        if changed is None or changed == entry or await occupancy.write(store, changed):
             return changed
     raise ProblemError(Problem.BOOKING_BUSY)
 

@@ -1,4 +1,7 @@
-"""The plurals of nouns for venues and their parts, which are regular even where the word is Latin."""
+"""The plurals of nouns for venues and their parts, which are regular even where the word is Latin.
+
+`inflect` is not used, since importing it would add a second to every start.
+"""
 
 import re
 from collections.abc import Mapping
