@@ -20,7 +20,7 @@ _TEMPERATURE = 0.7
 _NOISE_LIMIT = 3.0  # keeps implausible tokens from winning
 
 
-class Draft(NamedTuple):
+class Hypothesis(NamedTuple):
     tokens: list[str]  # empty if the model did not reach the end of a reply
     recurrent: bytes = b""  # the state after the user's message; an alternative leaves it out
 
@@ -44,7 +44,7 @@ class HredGenerator:
         noise = np.random.RandomState(0).gumbel(size=(_SAMPLES, 1, len(self._output)))
         self._tastes = self._bias + np.asarray(_TEMPERATURE * noise.clip(max=_NOISE_LIMIT), np.float32)
 
-    def draft(self, prompts: Sequence[Prompt]) -> list[Draft]:
+    def draft(self, prompts: Sequence[Prompt]) -> list[Hypothesis]:
         """The likeliest reply to each prompt, whatever else is in the batch."""
         by_length = sorted(range(len(prompts)), key=lambda index: max(map(len, prompts[index].utterances)))
         drafts = {}
@@ -54,15 +54,15 @@ class HredGenerator:
             bias = self._bias.repeat(len(indices), 0)
             replies, _ = self._write(encoded, np.arange(len(indices)), bias, scored=False)
             for row, index in enumerate(indices):
-                drafts[index] = Draft(replies[row], encoded.recurrent(row))
+                drafts[index] = Hypothesis(replies[row], encoded.recurrent(row))
         return [drafts[index] for index in range(len(prompts))]
 
-    def alternatives(self, prompt: Prompt) -> list[Draft]:
+    def alternatives(self, prompt: Prompt) -> list[Hypothesis]:
         """Other replies, likeliest first, and the same on every call."""
         sources = np.zeros(_SAMPLES, np.int64)
         written = self._write(self._encoder.read([prompt]), sources, self._tastes, scored=True)
         costs = {tuple(reply): cost / (len(reply) + 1) for reply, cost in zip(*written, strict=True) if reply}
-        return [Draft(list(reply)) for reply in sorted(costs, key=costs.__getitem__)]
+        return [Hypothesis(list(reply)) for reply in sorted(costs, key=costs.__getitem__)]
 
     def _write(
         self, encoded: Encoded, sources: NDArray[np.int64], bias: NDArray[np.float32], *, scored: bool
