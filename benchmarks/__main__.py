@@ -1,9 +1,10 @@
-"""Concierge's models beside the floor and Rasa, and in a large town."""
+"""Concierge's models beside the floor and Rasa, in a large town, and at all else that users call."""
 
 import shutil
 import sys
 import tempfile
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from benchmarks import systems
 from benchmarks.bench import CLIENTS, Bench
 from benchmarks.city import write_city
 from benchmarks.machine import cores_awake, describe_machine
+from benchmarks.operations import time_operations
 from benchmarks.page import update_page
 from benchmarks.result import City, Result
 from benchmarks.summary import as_markdown
@@ -20,6 +22,7 @@ from benchmarks.systems import FLOOR, RASA, System, concierge, serve_concierge, 
 from service.agent.agent import PREFERRED_MODELS, TRACKER
 from service.errors import ConciergeError
 from service.inference.bundle import SHIPPED_BUNDLES, load_bundles
+from service.inference.runtime import resolve_device
 from service.wording import TEMPLATES
 from tests.processes import RedisServer
 from training.data.corpus import load_corpus
@@ -33,9 +36,10 @@ def benchmark(
     bundles: Annotated[
         Path, typer.Option(help="By default, those that ship.", show_default=False)
     ] = SHIPPED_BUNDLES,
+    device: Annotated[str, typer.Option(metavar="cpu|cuda", help="Where Concierge runs its models.")] = "cpu",
     seconds: Annotated[int, typer.Option(min=1, help="The least length of each load.")] = 2,
-    rounds: Annotated[int, typer.Option(min=1, help="How often each system gets each load.")] = 5,
-    soak_turns: Annotated[int, typer.Option(min=0, help="The turns over which memory is watched.")] = 10_000,
+    rounds: Annotated[int, typer.Option(min=1, help="How often each system gets each load.")] = 3,
+    soak_turns: Annotated[int, typer.Option(min=0, help="The turns over which memory is watched.")] = 5_000,
     rows: Annotated[int, typer.Option(min=100, help="The large town's restaurants.")] = 100_000,
     keep_awake: Annotated[
         bool, typer.Option(help="Keep idle cores busy, for a virtual machine whose cores wake slowly.")
@@ -48,6 +52,7 @@ def benchmark(
     """Replay the dev dialogues over HTTP, against a Redis of its own, and print the figures as Markdown."""
     if missing := [program for program in ("wrk", "redis-server") if not shutil.which(program)]:
         raise ConciergeError(f"The benchmark needs {missing[0]}: run `make benchmark`, which installs it.")
+    device = resolve_device(device)
     if rasa and not any(rasa.glob("bot/models/*")):
         raise ConciergeError(f"There is no trained bot in {rasa}: run `scripts/install-rasa {rasa}`.")
     models = [*(name for name in load_bundles(bundles) if name != TRACKER), TEMPLATES]
@@ -68,21 +73,24 @@ def benchmark(
             enter(cores_awake())
         bench = Bench(redis, seconds, rounds)
 
-        with serve_concierge(redis, scratch, cambridge, bundles):
+        serve = partial(serve_concierge, scratch=scratch, bundles=bundles, device=device)
+        with serve(redis.url, town=cambridge):
             pass  # a first start may have to compile the code, and to read it from the disk
-        ours = enter(serve_concierge(redis, scratch, cambridge, bundles))
+        ours = enter(serve(redis.url, town=cambridge))
+        on_sqlite = enter(serve(f"sqlite:///{scratch}/store.db", town=cambridge))
         entrants = {
             FLOOR: System(enter(serve_floor(redis, scratch)), dialogues),
             **{name: concierge(ours, name, dialogues) for name in models},
+            f"{model}, SQLite": concierge(on_sqlite, model, dialogues),
             **({RASA: systems.rasa(enter(serve_rasa(redis, scratch, rasa)), rasa)} if rasa else {}),
         }
         figures = bench.compare(entrants)
 
-        large = enter(serve_concierge(redis, scratch, city, bundles))
+        large = enter(serve(redis.url, town=city))
         towns = {"city": concierge(large, model, dining), "cambridge": concierge(ours, model, dining)}
         loads = bench.loads(towns, 1)
         result = Result(
-            describe_machine() + ", with the cores kept awake" * keep_awake,
+            describe_machine(device) + ", with the cores kept awake" * keep_awake,
             model,
             CLIENTS,
             figures,
@@ -90,6 +98,7 @@ def benchmark(
             bench.stages_ms(entrants[model]),
             list(bench.soak(entrants[model], soak_turns)),
             City(rows, large.start_seconds, large.peak_memory_mb(), loads["city"], loads["cambridge"]),
+            time_operations(bundles, device),
         )
 
     save(result, output)

@@ -4,12 +4,11 @@ The tracker reads each message, for its cost. The commands are fixed, so that a 
 """
 
 import asyncio
-import random
 import statistics
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
@@ -17,21 +16,19 @@ import httpx
 import typer
 from pydantic import SecretStr
 
+from benchmarks.city import made_up_bookings, table_at
 from service.agent.agent import Agent
 from service.api.access import Access
 from service.api.app import open_app
-from service.booking.record import Booking
 from service.database import load_town
 from service.dialogue.commands import Book, Command, Constrain, Give, Seek, Vacancies
 from service.engine.live import LiveAgent
-from service.schema.calendar import clock
 from service.schema.constraints import exactly
 from service.settings import Settings
 from service.store import configured_store
 from service.store.protocol import Store
-from service.store.records import Entry
 
-NOW, FRIDAY, DAYS, REPEATS, BATCH = datetime(2027, 5, 3, 9), "2027-05-07", 30, 60, 500
+NOW, FRIDAY, REPEATS, BATCH = datetime(2027, 5, 3, 9), "2027-05-07", 60, 500
 
 _VENUE = Constrain("restaurant", "name", exactly("jade lantern"))
 _ITALIAN = Constrain("restaurant", "food", exactly("italian"))
@@ -97,19 +94,10 @@ async def _measure(count: int, settings: Settings) -> None:
 
 
 async def _fill(store: Store, agent: Agent, count: int) -> None:
-    """Spread over the restaurants and the coming days, with enough at one to fill it on Friday at 19:00."""
-    rng, rows = random.Random(0), agent.town.rows("restaurant")
+    """Enough of them are at one restaurant to fill it on Friday at 19:00."""
     (busy,) = agent.town.named("restaurant", "jade lantern")
-    entries = []
-    for number in range(count):
-        day, start = (
-            (NOW + timedelta(rng.randrange(DAYS))).date().isoformat(),
-            clock(rng.randrange(24, 44) * 30),
-        )
-        row, day, start = (busy, FRIDAY, "19:00") if number < 40 else (rng.choice(rows), day, start)
-        details = {"date": day, "time": start, "people": str(rng.randint(1, 8))}
-        booking = Booking(f"B{number:07}", "restaurant", row.name, details, row=row.key, revision=1)
-        entries.append(Entry(booking, "", starts=f"{day}T{start}", kept_from=time.time()))
+    entries = [table_at(busy, f"F{number:07}", FRIDAY, "19:00", 2) for number in range(40)]
+    entries += made_up_bookings(agent.town.rows("restaurant"), count - len(entries), NOW)
     for first in range(0, count, BATCH):
         await store.write(*entries[first : first + BATCH])
 

@@ -1,12 +1,17 @@
-"""A made-up city, with as many restaurants as are asked for."""
+"""A made-up city, with as many restaurants and bookings as are asked for."""
 
 import csv
 import shutil
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
 
-from service.database import load_town
+from service.booking.record import Booking
+from service.database import Row, load_town
 from service.schema.calendar import clock
+from service.store.records import Entry
 from service.understanding.marks.words import EVERYDAY
 
 _SYLLABLES = [onset + vowel for onset in "bcdfglmnprstvz" for vowel in "aeiou"]
@@ -17,6 +22,7 @@ _SIGNS = (
     *("{person}", "{person}'s", "{person}'s {word}", "{person} Restaurant", "{person} Bar and Grill"),
 )
 _AREAS = ("centre", "north", "south", "east", "west")
+_DAYS_BOOKED = 30
 
 
 def write_city(folder: Path, cambridge: Path, rows: int) -> None:
@@ -57,3 +63,18 @@ def write_restaurants(path: Path, count: int, foods: list[str]) -> None:
         writer = csv.DictWriter(file, restaurant(0))
         writer.writeheader()
         writer.writerows(map(restaurant, range(count)))
+
+
+def made_up_bookings(rows: Sequence[Row], count: int, now: datetime) -> Iterator[Entry]:
+    """Spread over the rows and the coming days. The first start on a new store counts their places."""
+    draw = Random(0)
+    for number in range(count):
+        day = (now + timedelta(draw.randrange(_DAYS_BOOKED))).date().isoformat()
+        start = clock(draw.randrange(24, 44) * 30)
+        yield table_at(draw.choice(rows), f"B{number:07}", day, start, draw.randint(1, 8))
+
+
+def table_at(row: Row, reference: str, day: str, start: str, people: int) -> Entry:
+    details = {"date": day, "time": start, "people": str(people)}
+    booking = Booking(reference, row.domain, row.name, details, row=row.key, revision=1)
+    return Entry(booking, "", starts=f"{day}T{start}", kept_from=time.time())

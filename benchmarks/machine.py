@@ -14,10 +14,15 @@ _RENICE_INTERVAL_S = 0.11  # the kernel allows a user one such change in a tenth
 _SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(10_000))"
 
 
-def describe_machine() -> str:
+def describe_machine(device: str) -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.+)", info.read_text("utf-8")) if info.exists() else None
     processor = model[1] if model else platform.machine()
+    if device == "cuda":
+        names = subprocess.check_output(
+            ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"], text=True
+        )
+        processor += f", with the models on {names.splitlines()[0]}"
     return f"{len(os.sched_getaffinity(0))} cores of {processor}, Python {platform.python_version()}"
 
 

@@ -34,3 +34,4 @@ class Result(msgspec.Struct, frozen=True):
     stages_ms: dict[str, float]
     soak: list[Soak]
     city: City
+    operations_ms: dict[str, list[float]]  # at the usual size, and at ten times that

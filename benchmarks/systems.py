@@ -31,9 +31,9 @@ def serve_floor(redis: RedisServer, scratch: Path) -> AbstractContextManager[Ser
 
 
 def serve_concierge(
-    redis: RedisServer, scratch: Path, town: str | Path, bundles: Path
+    store: str, scratch: Path, town: str | Path, bundles: Path, device: str
 ) -> AbstractContextManager[Server]:
-    options = ("--port", PORT, "--store", redis.url, "--device", "cpu", "--db", town, "--bundles", bundles)
+    options = ("--port", PORT, "--store", store, "--device", device, "--db", town, "--bundles", bundles)
     return serving([*CONCIERGE, "serve", *options], "/readyz", scratch)
 
 

@@ -80,7 +80,7 @@ def test_a_server_that_slows_with_a_sessions_length_is_found_out(listener):
 @pytest.mark.usefixtures("_wrk")
 def test_concierge_is_measured_in_a_made_up_city(redis_server, tmp_path):
     write_city(tmp_path / "city", town_folder("sample"), rows=100)
-    with serve_concierge(redis_server, tmp_path, tmp_path / "city", SHIPPED_BUNDLES) as server:
+    with serve_concierge(redis_server.url, tmp_path, tmp_path / "city", SHIPPED_BUNDLES, "cpu") as server:
         stages = Bench(redis_server, seconds=1, rounds=1).stages_ms(concierge(server, "hred", DIALOGUES))
         wait_until(lambda: server.process.status() == psutil.STATUS_STOPPED)
         assert server.peak_memory_mb() > 100

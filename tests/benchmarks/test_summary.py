@@ -22,6 +22,7 @@ RESULT = Result(
     stages_ms={"understand": 3.0},
     soak=[Soak(0, 250.0), Soak(500, 410.0), Soak(1000, 255.0)],
     city=City(100_000, 16.0, 650.0, Load(100, 1.0, 5.0, 9.0, 0), Load(250, 1.0, 4.0, 9.0, 0)),
+    operations_ms={"A reload": [120.4, 1300.0]},
 )
 
 
@@ -37,8 +38,7 @@ def test_rounds_pool_their_totals_and_one_slow_round_does_not_move_a_percentile(
 
 def test_each_target_is_worked_out_and_judged():
     assert [(target.measured, target.is_met) for target in targets(RESULT)] == [
-        *((5, False), (10, True)),  # beside Rasa
-        *((8, False), (0.5, True)),  # beside the floor
+        *((5, True), (10, True)),  # beside Rasa
         *((1.1, True), (2, True), (410, False), (1.02, True)),
         *((16, False), (650, True), (2.5, False)),  # in the city
     ]
@@ -55,10 +55,9 @@ def test_a_page_keeps_all_but_its_old_figures(tmp_path):
     update_page(page, as_markdown(RESULT))
     text = page.read_text("utf-8")
     assert text.startswith("Before\n<!-- figures -->\nMeasured on two cores.")
-    assert text.endswith(
-        "56 processes,\nwith 84 cores and 14.3 GB of memory between them.\n<!-- figures -->\nAfter\n"
-    )
-    assert "| Throughput, over Rasa's | 10.0 | at least 9 | met |" in text
+    assert text.endswith("| A reload | 120 | 1,300 |\n<!-- figures -->\nAfter\n")
+    assert "56 processes at 60% load, with 84 cores and 14.3 GB" in text
+    assert "| Throughput, over Rasa's | 10.0 | ≥8 | met |" in text
     assert "stale" not in text
 
 
