@@ -1,6 +1,7 @@
 """Times the turns that look for room beside an ordinary one, with many bookings in the store.
 
 The tracker reads each message, for its cost. The commands are fixed, so that a turn is of the kind named.
+Times are this process's on the processor, so they leave out the disk, Redis and whatever else is running.
 """
 
 import asyncio
@@ -75,18 +76,18 @@ async def _measure(count: int, settings: Settings) -> None:
     agent = replace(agent, reader=cast(Any, _FixedReader(agent.reader)))
     async with configured_store(settings) as store:
         await _fill(store, agent, count)
-        started = time.perf_counter()
+        started = time.process_time()
         async with (
             open_app(LiveAgent(agent), store, Access(settings), settings, log_requests=False) as app,
             httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost") as client,
         ):
-            print(f"{count:,} bookings were counted at the start in {time.perf_counter() - started:.1f} s")
+            print(f"{count:,} bookings were counted at the start in {time.process_time() - started:.1f} s")
             seconds: dict[str, list[float]] = {name: [] for name in TURNS}
             for session in range(REPEATS):
                 for number, (name, (text, _, expected)) in enumerate(TURNS.items()):
-                    started = time.perf_counter()
+                    started = time.process_time()
                     answer = await client.post(f"/dialog/{session}-{number}/turn", json={"text": text})
-                    seconds[name].append(time.perf_counter() - started)
+                    seconds[name].append(time.process_time() - started)
                     assert expected in answer.json()["text"], answer.text
     medians = [statistics.median(each) for each in seconds.values()]
     for name, median in zip(TURNS, medians, strict=True):

@@ -24,6 +24,7 @@ from pydantic import SecretStr
 from benchmarks.city import made_up_bookings
 from benchmarks.server import Server
 from benchmarks.systems import serve_concierge
+from service.api.server import PROSE_DELAY_SECONDS
 from service.database import load_town
 from service.database.sources import SAMPLE
 from service.dialogue.state import State
@@ -65,6 +66,8 @@ def _time_at(scale: int, folder: Path, bundles: Path, device: str) -> dict[str, 
         server.resumed(),
         httpx.Client(base_url=f"http://127.0.0.1:{server.port}", timeout=120) as client,
     ):
+        time.sleep(PROSE_DELAY_SECONDS)
+        server.wait_until_idle()
         timings = _time_requests(client, day) | {"A reload": _seconds(partial(_reload, server, client))}
 
     def command(*arguments: object) -> float:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import Receive, Scope, Send
 
@@ -22,7 +22,7 @@ def is_open_to_any_page(settings: Settings) -> bool:
     return bool(settings.site_keys.get_secret_value()) and not settings.cors_origins
 
 
-def add_cors(app: FastAPI, settings: Settings) -> None:
+def add_cors(app: Starlette, settings: Settings) -> None:
     if is_open_to_any_page(settings):
         app.add_middleware(_VisitorsCors, allow_origins=("*",), **_OPTIONS)
     elif settings.cors_origins:

@@ -54,7 +54,7 @@ App = Annotated[Parts, Depends(_parts)]
 Key = Annotated[str | None, Depends(_key)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # no slots: FastAPI caches what it knows of a dependency by a weak reference
 class Admit:
     """An owner or one of its visitors, who is charged for the request."""
 

@@ -7,6 +7,7 @@ import time
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from service.api.sites import POLLED_ROUTES
 from service.contract.problems import Problem, ProblemError
 from service.engine.logs import describe, log
 from service.engine.metrics import Metrics
@@ -14,7 +15,6 @@ from service.store.codec import UnreadableRecordError
 from service.store.protocol import StoreUnavailableError
 
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
-POLLED_ROUTES = frozenset({"/healthz", "/readyz", "/metrics"})
 
 
 class Envelope:

@@ -19,6 +19,7 @@ from service.api.access import Access
 from service.api.app import open_app
 from service.api.connections import Connection, ConnectionLimits, affordable_connections
 from service.dialogue.state import State
+from service.engine.background import in_background
 from service.engine.live import LiveAgent
 from service.engine.logs import capture_library_logs, log
 from service.engine.notifications.channels import Channels
@@ -28,6 +29,8 @@ from service.settings import Settings
 from service.store import configured_store
 from service.store.protocol import Store, StoreUnavailableError
 from service.version import VERSION
+
+PROSE_DELAY_SECONDS = 5  # the requests that waited for the start go first
 
 # Answers carry "Connection: close" for this long after SIGTERM, so that no client reuses a closing socket.
 _LAME_DUCK_SECONDS = 1
@@ -92,7 +95,7 @@ async def _run(
             await store.check()
         except StoreUnavailableError as error:
             log("warning", "Not ready: the store is unavailable", error=str(error))
-        async with watching_risks(store):
+        async with watching_risks(store), in_background(_prepare_prose(live)):
             await server.serve([listener])
 
 
@@ -128,6 +131,12 @@ def _warm_up(agent: Agent) -> None:
         if isinstance(outcome, Exception):
             reason = " ".join(str(outcome).split())
             raise ConciergeError(f"The model {message.model} failed its first turn: {reason}") from outcome
+
+
+async def _prepare_prose(live: LiveAgent) -> None:
+    """It takes up to a second for each domain, which neither the start nor a visitor should wait for."""
+    await asyncio.sleep(PROSE_DELAY_SECONDS)
+    await asyncio.to_thread(live.agent.reader.prose.prepare)
 
 
 def _announce(agent: Agent, store: Store, settings: Settings, listener: socket.socket) -> None:

@@ -12,9 +12,10 @@ from functools import lru_cache
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from service.api.middleware import POLLED_ROUTES
 from service.contract.problems import Problem, ProblemError
 from service.settings import Settings
+
+POLLED_ROUTES = frozenset({"/healthz", "/readyz", "/metrics"})
 
 _AUTHORITY = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+?)\.?)(?::\d*)?", re.ASCII)
 

@@ -1,5 +1,6 @@
 """The `concierge` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
+import gc
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -219,6 +220,7 @@ def review(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # a start makes objects that stay, and at 700 a tenth of it goes on collections
     try:
         app(prog_name="concierge")
     except ConciergeError as error:

@@ -39,8 +39,9 @@ class ProseIndex:
         texts = [self._text(row).lower() for row in self.rows]
         self._ends = np.cumsum([len(text) + 1 for text in texts])
         self._all = "\n".join(texts)
-        is_short = len(self.rows) <= READ_WHOLE
-        self._is_short = is_short and sum(len(self._sentences(row)) for row in self.rows) <= READ_WHOLE
+        sentences = ((row, text) for row in self.rows for text in self._sentences(row))
+        first = list(islice(sentences, READ_WHOLE + 1)) if len(self.rows) <= READ_WHOLE else []
+        self.whole = first if len(first) <= READ_WHOLE else []  # all its sentences, if they are few
 
     def telling(self, words: str) -> dict[str, float]:
         """The stems of those that are not common here, each weighted by how rare it is."""
@@ -51,8 +52,8 @@ class ProseIndex:
 
     def sentences(self, rows: Matches, stems: Mapping[str, float]) -> list[tuple[Row, str]]:
         """Of these rows: all of them if they are few, and otherwise those that have most of the stems."""
-        if self._is_short:
-            return [(row, text) for row in self.rows if row in rows for text in self._sentences(row)]
+        if self.whole:
+            return [(row, text) for row, text in self.whole if row in rows]
         having = (
             rows
             if len(rows) <= _MOST_HITS

@@ -1,16 +1,18 @@
 """Files a booking with what the store must know of it, and changes or lists bookings outside a turn."""
 
 import asyncio
+import re
 import time
 import unicodedata
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from service.agent.agent import Agent
 from service.booking.clock import instant
 from service.booking.diary import holds_of
 from service.booking.lifecycle import accept, without_inventions
@@ -27,11 +29,15 @@ from service.schema.details import NOTE
 from service.store.protocol import Store
 from service.store.records import Caller, Entry, Lookup, SessionKey
 
+if TYPE_CHECKING:  # `concierge bookings` need not wait for the tracker's modules
+    from service.agent.agent import Agent
+
 _LINKS_BETWEEN_SWEEPS = 200
 _PAGE = 200
+_NOT_SEARCHED = re.compile(r"[^\w\0]|_")
 
 
-def filed(entry: Entry, booking: Booking, agent: Agent) -> Entry:
+def filed(entry: Entry, booking: Booking, agent: "Agent") -> Entry:
     """The entry, with the booking as it has become."""
     now, domain = time.time(), agent.town.schema.get(booking.domain)
     span, asked = span_of(booking.details, domain), [span_of(r.details, domain) for r in booking.unsettled]
@@ -59,7 +65,7 @@ def dated(booking: Booking, day: str) -> Booking:
     return replace(booking, details={DATE_KEY: day, **booking.details})
 
 
-def accepted(entry: Entry, added: Mapping[str, str], agent: Agent) -> Entry:
+def accepted(entry: Entry, added: Mapping[str, str], agent: "Agent") -> Entry:
     """Where a booking has personal details, any of the operator's may repeat one, in any spelling."""
     added = {} if entry.is_erased else added
     if _may_identify(entry):
@@ -167,7 +173,7 @@ async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> 
     return holding
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Filter:
     first_day: date | None = None
     last_day: date | None = None
@@ -181,12 +187,16 @@ class Filter:
             return False
         if not self.search:
             return True
-        texts = " ".join(map(_searchable, (booking.reference, booking.name or "", *booking.details.values())))
-        return all(_searchable(word) in texts for word in self.search.split())
+        texts = _searchable("\0".join((booking.reference, booking.name or "", *booking.details.values())))
+        return all(word in texts for word in self._words)
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return list(map(_searchable, self.search.split()))
 
 
 def _searchable(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+    return _NOT_SEARCHED.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 async def listed(

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from service.database import Matches, Town
-from service.database.prose import ProseIndex, share
+from service.database.prose import READ_WHOLE, ProseIndex, share
 from service.dialogue.commands import Command, Constrain, Fit, Then, Unheld
 from service.dialogue.heard import Commands
 from service.schema import Constraint, Domain, Shape
@@ -26,11 +26,18 @@ Embed = Callable[[str], Floats]
 
 
 class Prose:
-    """Nothing is read until the first wish, so a town's prose adds nothing to the start."""
+    """Nothing is read until the first wish or `prepare`, so a town's prose adds nothing to the start."""
 
     def __init__(self, town: Town, embed_wish: Embed, embed_sentence: Embed) -> None:
         self._town, self._embed_wish, self._embed_sentence = town, embed_wish, embed_sentence
         self._index = cache(lambda key: ProseIndex(town, town.schema[key]))
+
+    def prepare(self) -> None:
+        """Embeds the domains that are read whole, so that the first wish need not."""
+        for key, domain in self._town.schema.items():
+            if domain.shape is Shape.VENUES and len(self._town.rows(key)) <= READ_WHOLE:
+                for _, text in self._index(key).whole:
+                    self._embed_sentence(text)
 
     def fitted(self, commands: Sequence[Command], context: Context) -> list[Command]:
         """The same commands, with the rows that fit each `Unheld`."""

@@ -74,3 +74,13 @@ def test_a_large_town_embeds_only_a_few_sentences_for_a_wish(tracker):
     (wish,) = prose.fitted([Unheld("pub", "a room with karaoke", False)], START)
     assert [(fit.row, fit.words) for fit in wish.fits] == [("4321", "There is karaoke on Fridays.")]
     assert len(embedded) <= SIFTED
+
+
+def test_once_the_prose_is_prepared_a_wish_reads_no_sentence(tracker):
+    prose, read = tracker.reader(sample_town()).prose, tracker._network.embed_entry
+    read.cache_clear()
+    prose.prepare()
+    before = read.cache_info().misses
+    (wish,) = prose.fitted([Unheld(None, "a log fire", is_question=False)], START)
+    assert wish.fits
+    assert read.cache_info().misses == before
