@@ -14,6 +14,7 @@ from service.database.columns.fields import ReadField, read_field
 from service.database.columns.survey import Context, Survey, survey
 from service.database.formats import cells
 from service.database.formats.sheet import Sheet
+from service.database.holidays import holidays_of
 from service.database.limits import limited, read_limits
 from service.database.rows import make_rows
 from service.database.table import Index
@@ -42,17 +43,17 @@ class ReadDomain:
 
 
 def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) -> ReadDomain:
-    found, is_multiwoz, locale = survey(sheet, key, config, context), context.is_multiwoz, context.locale
+    found = survey(sheet, key, config, context)
     name, *others = (
-        read_field(found.sheet, source, is_name=source is found.name, is_multiwoz=is_multiwoz, locale=locale)
-        for source in (found.name, *found.sources)
+        read_field(found.sheet, each, context.is_multiwoz, context.town.locale)
+        for each in (found.name, *found.columns)
     )
     fields = [_with_aliases(name, found), *_distinguished(_most_telling(others, found, config, key))]
     context.budget.spend(sheet.path, MARKED * sum(map(_marked_characters, fields)))
     shape = Shape.TIMETABLE if found.is_timetable else Shape.VENUES
     limits = read_limits(found.sheet, sheet, config)
     domain = limited(make_domain(key, config, shape, [each.field for each in fields]), limits, config)
-    table = index(domain, make_rows(domain, found, fields, limits, config), context.holidays)
+    table = index(domain, make_rows(domain, found, fields, limits, config), holidays_of(context.town))
 
     notes = [*found.sheet.notes, *(each.note for each in fields if each.note)]
     if found.nameless:
@@ -65,18 +66,17 @@ def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) 
     if found.held_back:
         notes.append(f"{sheet.path}: {privacy.how_to_serve(key, found.held_back)}")
     notes += [
-        f"{sheet.path}: the column {quote(each.source.column)} looks internal, but town.toml "
+        f"{sheet.path}: the column {quote(each.column.heading)} looks internal, but town.toml "
         f"names it, so it is served. To hold it back, list it under `private` for {key}"
         for each in fields[1:]
-        if each.field.key in config.fields and privacy.looks_internal(each.source.column)
+        if each.field.key in config.fields and privacy.looks_internal(each.column.heading)
     ]
-    used = {each.source.column for each in fields}
+    used = {each.column.heading for each in fields}
     present = {column for entry in found.sheet.entries for column in entry.record}
     served = [column for column in found.sheet.columns if column in present]
     unused = [column for column in served if column not in used]
-    return ReadDomain(
-        table, _settled(config, domain, found, fields), notes, unused, served, list(found.held_back)
-    )
+    settled = _settled(config, domain, found, fields)
+    return ReadDomain(table, settled, notes, unused, served, list(found.held_back))
 
 
 def _marked_characters(read: ReadField) -> int:
@@ -84,7 +84,7 @@ def _marked_characters(read: ReadField) -> int:
     field = read.field
     if field.kind not in (Kind.NAME, Kind.CHOICE):
         return 0
-    phrases = read.source.texts.values() if field.kind is Kind.NAME else read.readings
+    phrases = read.column.texts.values() if field.kind is Kind.NAME else read.readings
     return sum(map(len, chain(phrases, field.spellings.values(), *field.aliases.values())))
 
 
@@ -98,23 +98,17 @@ def _most_telling(
         is_rare = each.known < _RARE * len(found.sheet.entries) and each.field.kind is not Kind.FLAG
         if each.field.role is Role.CATEGORY:
             return is_rare or set(each.readings.values()) == {(key,)}
-        return is_rare and not each.source.heading.usual.pattern
+        return is_rare and not each.column.usual.pattern
 
     def worth(each: ReadField) -> tuple[bool, bool, int]:
-        return each.field.key in config.fields, bool(each.source.heading.usual.pattern), each.known
+        return each.field.key in config.fields, bool(each.column.usual.pattern), each.known
 
     def place(each: ReadField) -> tuple[bool, bool, int, int, str]:
         is_uniform = each.field.kind is Kind.CHOICE and len(set(each.readings.values())) == 1
         is_thin = each.field.role is Role.AREA and each.known < _THIN * most_placed
-        is_spare = each.field.role is Role.PHONE and "mobile" in each.source.heading.words
-        rank = each.source.heading.usual.rank
-        return (
-            each.field.kind is Kind.TEXT,
-            is_uniform or is_thin or is_spare,
-            rank,
-            -each.known,
-            each.field.key,
-        )
+        is_spare = each.field.role is Role.PHONE and "mobile" in each.column.words
+        is_poor = is_uniform or is_thin or is_spare
+        return each.field.kind is Kind.TEXT, is_poor, each.column.usual.rank, -each.known, each.field.key
 
     most_placed = max((each.known for each in fields if each.field.role is Role.AREA), default=0)
     best = sorted((each for each in fields if not is_noise(each)), key=worth, reverse=True)
@@ -124,10 +118,10 @@ def _most_telling(
 def _distinguished(fields: Sequence[ReadField]) -> Iterator[ReadField]:
     """Of `phone` and `mobile`, the first is the phone number and the other goes by its own name."""
     labels, roles = set[str](), {Role.OTHER, Role.PRICE, Role.RATING, Role.DESCRIPTION}
-    taken = {each.source.config.role for each in fields} - roles
+    taken = {each.column.config.role for each in fields} - roles
     for each in fields:
-        field, config = each.field, each.source.config
-        words, _, usual = each.source.heading
+        field, config = each.field, each.column.config
+        words, usual = each.column.words, each.column.usual
         if usual.label in labels:
             field = replace(field, label=config.label or words, words=config.words)
         if field.role in taken and not config.role:
@@ -139,12 +133,9 @@ def _distinguished(fields: Sequence[ReadField]) -> Iterator[ReadField]:
 
 def _with_aliases(name: ReadField, found: Survey) -> ReadField:
     aliases = defaultdict(tuple, name.field.aliases)
-    for source in found.uses.get("alias", ()):
-        for position, text in source.texts.items():
-            value = str(name.cell(position)[0])
-            aliases[value] += tuple(
-                each for each in cells.parts(text) if each not in (value, *aliases[value])
-            )
+    for at, text in (cell for texts in found.aliases for cell in texts.items()):
+        value = str(name.cell(at)[0])
+        aliases[value] += tuple(each for each in cells.parts(text) if each not in (value, *aliases[value]))
     return replace(name, field=replace(name.field, aliases={k: v for k, v in aliases.items() if v}))
 
 
@@ -153,7 +144,7 @@ def _settled(
 ) -> DomainConfig:
     def settle(each: ReadField) -> FieldConfig:
         # A kind that is given is held to, so it is left to be inferred where a cell may not fit it.
-        field, given = each.field, each.source.config
+        field, given = each.field, each.column.config
         kind = given.kind if each.note or each.is_guess else field.kind.value
         role = given.role if field.role is Role.OTHER or found.is_timetable else field.role
         return msgspec.structs.replace(given, kind=kind, label=field.label, role=role)
@@ -161,7 +152,7 @@ def _settled(
     return msgspec.structs.replace(
         config,
         file=found.sheet.path.name,
-        name=found.name.column,
+        name=found.name.heading,
         noun=domain.noun,
         plural=domain.plural,
         booking=tuple(domain.required),

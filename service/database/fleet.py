@@ -3,11 +3,12 @@
 import random
 import re
 import string
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from itertools import product
 
-from service.database.text import fold, quote, squash
+from service.database.formats.sheet import Sheet
+from service.database.text import fold, quote
+from service.errors import ConciergeError
 from service.schema import Domain, Role
 
 _ANY_DIGITS = re.compile(r"(?:\[0-9\]|\\d)(?:\{([0-9]{1,2})\})?")
@@ -21,14 +22,6 @@ class Fleet:
     phone_forms: tuple[str, ...]
     """Numbers with `#` for each digit that is drawn."""
 
-    @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> Self:
-        """Raises a ValueError that names the column at fault."""
-        cells = {squash(column): value for column, value in record.items()}
-        colours, makes = _texts(cells, "taxi_colors"), _texts(cells, "taxi_types")
-        cars = tuple(f"{colour} {make}" for colour in colours for make in makes)
-        return cls(cars, tuple(map(_phone_form, _texts(cells, "taxi_phone"))))
-
     def assign(self, domain: Domain, seed: str) -> dict[str, str]:
         draw = random.Random(seed)
         form = draw.choice(self.phone_forms)
@@ -37,18 +30,26 @@ class Fleet:
         return {key: drawn[field.role] for key, field in domain.fields.items() if field.role in drawn}
 
 
-def _texts(cells: Mapping[str, Any], column: str) -> tuple[str, ...]:
-    values = cells.get(squash(column))
+def read_fleet(sheet: Sheet) -> Fleet:
+    if len(sheet.entries) > 1:
+        raise ConciergeError(f"{sheet.path}, row 2: expected one row, of all colours, makes and phones")
+    cars = product(_texts(sheet, "taxi_colors"), _texts(sheet, "taxi_types"))
+    phones = (_phone_form(sheet, pattern) for pattern in _texts(sheet, "taxi_phone"))
+    return Fleet(tuple(map(" ".join, cars)), tuple(phones))
+
+
+def _texts(sheet: Sheet, column: str) -> list[str]:
+    values = sheet.entries[0].record[sheet.column(column)]
     if not (isinstance(values, list) and values and all(isinstance(v, str) and v.strip() for v in values)):
-        raise ValueError(f'column "{column}": expected a list of one or more texts, found {quote(values)}')
-    return tuple(map(fold, values))
+        raise sheet.fault(0, column, f"expected a list of one or more texts, found {quote(values)}")
+    return list(map(fold, values))
 
 
-def _phone_form(pattern: str) -> str:
+def _phone_form(sheet: Sheet, pattern: str) -> str:
     """MultiWOZ gives the number as a regular expression. Digits, fixed or free, are all that it needs."""
     body = pattern.removeprefix("^").removesuffix("$")
     form = _ANY_DIGITS.sub(lambda match: _DIGIT * int(match[1] or 1), body)
     if not _PHONE_FORM.fullmatch(form):
         expected = 'a number, or a pattern such as "^07700900[0-9]{3}$"'
-        raise ValueError(f'column "taxi_phone": expected {expected}, found {quote(pattern)}')
+        raise sheet.fault(0, "taxi_phone", f"expected {expected}, found {quote(pattern)}")
     return form

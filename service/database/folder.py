@@ -7,28 +7,22 @@ from pathlib import Path
 
 import msgspec
 
+from service.database import reloads
 from service.database.budget import Budget
 from service.database.columns.naming import NoNamesError
 from service.database.columns.survey import Context
 from service.database.domains import ReadDomain, read_domain
 from service.database.faq import read_faq
-from service.database.fleet import Fleet
+from service.database.fleet import Fleet, read_fleet
 from service.database.formats.documents import read_json
 from service.database.formats.files import fingerprint, town_files
 from service.database.formats.grids import read_csv, read_xlsx
 from service.database.formats.sheet import Sheet
+from service.database.holidays import holidays_of
 from service.database.layout import MULTIWOZ_SUFFIX, Layout, read_layout
 from service.database.limits import check_limits
 from service.database.locales import country_of
-from service.database.reloads import (
-    Precedent,
-    Precedents,
-    check_selection,
-    precedent_of,
-    selection,
-    still_withheld,
-    wait_for_shrunk,
-)
+from service.database.reloads import Precedent, Precedents
 from service.database.table import Table
 from service.database.text import squash, words_of
 from service.database.town import Town
@@ -55,7 +49,6 @@ def read_folder(folder: Path, earlier: Precedents = _NO_PRECEDENTS) -> ReadTown:
     """`earlier` is of the town that this one is to replace."""
     try:
         seen = fingerprint(folder)
-        wait_for_shrunk(town_files(folder), earlier)
         read = _read(folder, read_layout(folder, earlier), earlier)
     except OSError as error:
         raise ConciergeError(f"cannot read {error.filename or folder}: {error.strerror or error}") from error
@@ -77,14 +70,15 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
 
     def sheet_of(path: Path, title: str | None) -> Sheet:
         if (path, title) not in sheets:
-            sheets[path, title] = _read_sheet(path, title, budget, precedent_of(path, earlier))
+            before = reloads.precedent_of(path, earlier) if earlier else None
+            sheets[path, title] = _read_sheet(path, title, budget, before)
         return sheets[path, title]
 
     domains: dict[str, ReadDomain] = {}
     fleets: dict[str, Fleet] = {}
     for key, path in layout.files.items():
-        settings, before = config.domains.get(key, DomainConfig()), precedent_of(path, earlier)
-        check_selection(path, settings, before)
+        settings, before = config.domains.get(key, DomainConfig()), reloads.precedent_of(path, earlier)
+        reloads.check_selection(path, settings, before)
         if path.suffix.lower() == ".zip":
             from service.database.gtfs import read_gtfs
 
@@ -93,10 +87,9 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
             if not _is_multiwoz(path):
                 raise ConciergeError(f"{path} has no rows")
         elif path.name.lower() == f"taxi{MULTIWOZ_SUFFIX}":
-            fleets[key] = _read_fleet(sheet)
-            domains[key] = ReadDomain(
-                Table(make_domain(key, settings, Shape.SERVICE, FLEET_FIELDS), ()), settings
-            )
+            fleets[key] = read_fleet(sheet)
+            service = make_domain(key, settings, Shape.SERVICE, FLEET_FIELDS)
+            domains[key] = ReadDomain(Table(service, ()), settings)
         else:
             try:
                 domains[key] = _read_table(key, sheet, layout, name, before, budget)
@@ -128,7 +121,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
         tuple(faq),
         fleets,
         country_of(config.locale),
-        layout.holidays,
+        holidays_of(config),
         precedents={**earlier, **precedents},
     )
     check_limits(town.schema, config.domains)
@@ -137,7 +130,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
     return ReadTown(town, config, domains, [*dict.fromkeys(notes), *skipped], zone_source, budget)
 
 
-def _read_sheet(path: Path, name: str | None, budget: Budget, before: Precedent) -> Sheet:
+def _read_sheet(path: Path, name: str | None, budget: Budget, before: Precedent | None) -> Sheet:
     if path.suffix.lower() == ".xlsx":
         return read_xlsx(path, name, budget)
     return read_json(path, budget) if path.suffix.lower().endswith("json") else read_csv(path, budget, before)
@@ -157,7 +150,7 @@ def _with_held_back(key: str, layout: Layout, domains: Mapping[str, ReadDomain])
 def _precedent(
     path: Path, layout: Layout, domains: Mapping[str, ReadDomain], content: bytes, earlier: Precedents
 ) -> Precedent:
-    before, sharing = precedent_of(path, earlier), _sharing(path, layout, domains)
+    before, sharing = reloads.precedent_of(path, earlier), _sharing(path, layout, domains)
     if not sharing and path != layout.faq:
         is_ignored = path.name.lower() in map(str.lower, layout.config.ignore)
         return replace(before, is_served=before.is_served and not is_ignored)
@@ -168,8 +161,7 @@ def _precedent(
     return Precedent(
         withheld=before.withheld.union(map(squash, withheld)) - served,
         declared=before.declared.union(map(squash, declared)) - served,
-        selections=frozenset(map(selection, configs)),
-        size=path.stat().st_size,
+        selections=frozenset(map(reloads.selection, configs)),
         content=content,
     )
 
@@ -193,31 +185,7 @@ def _read_table(
         for column in sheet.columns
         if squash(sheet.column(name)) in (squash(column), squash(re.sub(r" \d$", "", column)))
     }
-    withheld = still_withheld(before, config)
+    withheld = reloads.still_withheld(before, config)
     if is_multiwoz := _is_multiwoz(sheet.path):
         config = config.over(multiwoz_config().domains[sheet.path.name.lower().removesuffix(MULTIWOZ_SUFFIX)])
-    return read_domain(
-        key,
-        sheet,
-        config,
-        Context(
-            private,
-            withheld,
-            is_multiwoz,
-            layout.config.locale,
-            layout.config.timezone,
-            layout.holidays,
-            budget,
-        ),
-    )
-
-
-def _read_fleet(sheet: Sheet) -> Fleet:
-    if len(sheet.entries) > 1:
-        raise ConciergeError(
-            f"{sheet.path}, row 2: expected one row, which lists all colours, makes and phones"
-        )
-    try:
-        return Fleet.from_record(sheet.entries[0].record)
-    except ValueError as error:
-        raise ConciergeError(f"{sheet.path}, row 1, {error}") from error
+    return read_domain(key, sheet, config, Context(layout.config, budget, private, withheld, is_multiwoz))

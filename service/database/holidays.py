@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
+from service.database.locales import country_of, country_of_zone
+from service.schema.config import TownConfig
+
 
 @dataclass(frozen=True, slots=True)
 class Holidays:
@@ -17,6 +20,11 @@ class Holidays:
 
 
 NO_HOLIDAYS = Holidays()
+
+
+def holidays_of(town: TownConfig) -> Holidays:
+    country = country_of(town.locale) or (country_of_zone(town.timezone) if town.timezone else None)
+    return Holidays(country, town.region)
 
 
 def regions_of(country: str | None) -> list[str]:

@@ -12,8 +12,8 @@ import msgspec
 from service.database.budget import Budget
 from service.database.columns.privacy import table_header
 from service.database.formats.files import read_text, town_files
-from service.database.holidays import Holidays, regions_of
-from service.database.locales import country_of, country_of_zone, is_zone, tidy_locale
+from service.database.holidays import holidays_of, regions_of
+from service.database.locales import is_zone, tidy_locale
 from service.database.reloads import Precedent, Precedents
 from service.database.text import quote, words_of
 from service.errors import ConciergeError
@@ -35,10 +35,6 @@ class Layout:
     files: Mapping[str, Path]  # by domain
     faq: Path | None
     notes: Sequence[str]
-
-    @property
-    def holidays(self) -> Holidays:
-        return Holidays(_country(self.config), self.config.region)
 
 
 def read_layout(folder: Path, earlier: Precedents) -> Layout:
@@ -72,9 +68,7 @@ def read_layout(folder: Path, earlier: Precedents) -> Layout:
 def _why_held_back(path: Path, key: str, config: TownConfig, earlier: Precedents) -> str | None:
     if not earlier.get(path.name.lower(), Precedent()).is_served:
         return "it was before this reload"
-    if path.name.lower().endswith(
-        MULTIWOZ_SUFFIX
-    ):  # Its own folder has buses, which no dialogue system uses.
+    if path.name.lower().endswith(MULTIWOZ_SUFFIX):  # Its folder has buses too, which nobody uses.
         return None if key in multiwoz_config().domains else "it is none of MultiWOZ's tables"
     own = set(words_of(config.name or path.resolve().parent.name))  # restaurants_fenton.csv
     words = [word for word in key.split("_") if word not in own]
@@ -121,16 +115,10 @@ def _read_config(paths: Sequence[Path]) -> TownConfig:
     if config.locale and not locale:
         raise ConciergeError(f'{path}: `locale` {quote(config.locale)} is no locale such as "en_US"')
     config = msgspec.structs.replace(config, locale=locale)
-    if config.region and config.region not in (regions := regions_of(_country(config))):
-        choices = (
-            f"choose from {', '.join(regions)}" if regions else "set `locale` to a country that has some"
-        )
+    if config.region and config.region not in (regions := regions_of(holidays_of(config).country)):
+        choices = f"choose from {', '.join(regions)}" if regions else "set `locale` to a country with some"
         raise ConciergeError(f"{path}: `region` {quote(config.region)} is no region; {choices}")
     for key in config.domains:
         if not re.fullmatch(r"\w[\w -]*", key) or key == _FAQ:
             raise ConciergeError(f"{path}: {quote(key)} cannot name a domain; use letters, digits and _")
     return config
-
-
-def _country(config: TownConfig) -> str | None:
-    return country_of(config.locale) or (country_of_zone(config.timezone) if config.timezone else None)

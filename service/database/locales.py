@@ -3,17 +3,7 @@
 import re
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-# Elsewhere a house's number follows its street.
-_NUMBER_FIRST = frozenset(
-    ("AU", "CA", "FR", "GB", "HK", "IE", "IN", "LU", "MY", "NZ", "PH", "SG", "US", "ZA")
-)
-_EMERGENCY_NUMBERS = {
-    "999": "GB IE HK MY",
-    "911": "US CA MX PH",
-    "000": "AU",
-    "111": "NZ",
-    "112": "AT BE BG CH CY CZ DE DK EE ES FI FR GR HR HU IN IS IT LT LU LV MT NL NO PL PT RO SE SI SK",
-}
+from service.database.text import WORDS
 
 
 def tidy_locale(name: str) -> str | None:
@@ -44,9 +34,15 @@ def country_of_zone(zone: str) -> str | None:
     return country
 
 
+def only_zone(locale: str | None) -> str | None:
+    from babel.core import get_global
+
+    zones: list[str] = get_global("territory_zones").get(country_of(locale), []) if locale else []
+    return zones[0] if len(zones) == 1 else None
+
+
 def emergency_number(country: str | None) -> str | None:
-    """Only where one number reaches every service."""
-    return next((number for number, where in _EMERGENCY_NUMBERS.items() if country in where.split()), None)
+    return next((number for number, where in WORDS["emergency"].items() if country in where.split()), None)
 
 
 def local_currency_unit(locale: str) -> str | None:
@@ -63,5 +59,5 @@ def unit_of_currency(code: str) -> str:
 
 
 def street_address(number: str, street: str, locale: str | None) -> str:
-    is_number_first = locale is None or country_of(locale) in _NUMBER_FIRST
+    is_number_first = locale is None or country_of(locale) in WORDS["number_first"]
     return (f"{number} {street}" if is_number_first else f"{street} {number}").strip()

@@ -21,7 +21,7 @@ class Tally(NamedTuple):
     is_shared: bool
 
 
-class Source(Protocol):
+class Positioned(Protocol):
     """Rows that are known by position."""
 
     def at(self, position: int) -> Row: ...
@@ -32,7 +32,7 @@ class Source(Protocol):
 class Matches(Sequence[Row]):
     """Best first. A view of its source: no row is touched until it is read."""
 
-    def __init__(self, source: Source, positions: Positions, keys: NDArray[Any] | None = None) -> None:
+    def __init__(self, source: Positioned, positions: Positions, keys: NDArray[Any] | None = None) -> None:
         """`positions` ascend. `keys` has one for each, and the least comes first."""
         self._source = source
         self._positions = positions
@@ -63,9 +63,8 @@ class Matches(Sequence[Row]):
 
     def among(self, others: Iterable["Matches"]) -> "Matches":
         """Those that are in any of the others, which are of the same table."""
-        return self._only(
-            np.isin(self._positions, np.concatenate([NOWHERE, *(each._positions for each in others)]))
-        )
+        theirs = np.concatenate([NOWHERE, *(each._positions for each in others)])
+        return self._only(np.isin(self._positions, theirs))
 
     def without(self, rows: Iterable[Row]) -> "Matches":
         unwanted = [at for row in rows if (at := self._source.position(row)) is not None]

@@ -6,16 +6,17 @@ English is read only if every word of it is accounted for. "Except in term time"
 import re
 from itertools import groupby
 
+from service.database.formats.cells import read_clock
 from service.database.text import fold
 from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock
 
 CODES = tuple(day[:2].title() for day in WEEKDAYS)
 _HOLIDAYS = len(CODES)  # as an eighth day
-_DAY = r"(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b\.?"
+DAY = r"(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b"
 _TO = r" ?(?:-|\u2013|\u2014|to\b|until\b|till\b|through\b) ?"
 _TIME = r"(?:noon|midday|midnight|\d\d?(?:[:.][0-5]\d)?(?: ?[ap]\.?m\b\.?)?)"
 _TOKEN = re.compile(
-    rf"(?P<days>(?P<first>{_DAY})(?:{_TO}(?P<last>{_DAY}))?"
+    rf"(?P<days>(?P<first>{DAY}\.?)(?:{_TO}(?P<last>{DAY}\.?))?"
     r"|(?P<set>daily|every ?day|(?:7|seven) days(?: a week)?|weekdays?|m-f|weekends?)"
     r"|(?P<holidays>(?:(?:bank|public) )holidays?))"
     rf"|(?P<times>(?P<opens>{_TIME}){_TO}(?P<closes>{_TIME})|(?P<closed>closed)"
@@ -31,7 +32,6 @@ _NO_COLON = re.compile(rf"\b([0-2]\d)([0-5]\d){_TO}([0-2]\d)([0-5]\d)(?: ?hrs)?\
 _HALF_DAY = DAY_MINUTES // 2
 _EARLIEST = 7 * 60
 _SHORTEST = 3 * 60
-_CLOCK = re.compile(r"(\d+)(?:[:.](\d+))? ?([ap])?")
 
 _NAMES = dict(zip(CODES, map(str.title, WEEKDAYS), strict=True)) | {
     "PH": "public holidays",
@@ -164,12 +164,13 @@ def _range(token: re.Match[str], text: str) -> str | None:
 
 def _ends(first: str, last: str, text: str) -> tuple[int, int] | None:
     """None where the whole `text` leaves the half of the day in doubt, as "7 to 11" does."""
-    (opens, is_sure_open), (closes, is_sure_close) = _minutes(first), _minutes(last)
+    if not (start := read_clock(first)) or not (end := read_clock(last)):
+        return None
+    (opens, is_sure_open), (closes, is_sure_close) = start, end
     is_24_hour = not re.search("[a-z]", first + last)
     # Beside a day that ends at 17:00, one of "10:00-12:00" ends at noon.
-    is_sure_open |= (
-        is_24_hour and ":" in last and 6 * 60 <= opens < closes and bool(_PAST_TWELVE.search(text))
-    )
+    is_by_day = is_24_hour and ":" in last and 6 * 60 <= opens < closes
+    is_sure_open |= is_by_day and bool(_PAST_TWELVE.search(text))
     if is_sure_close and (is_sure_open or is_24_hour):
         return opens, closes
     if is_sure_open and is_24_hour and not closes <= opens < 13 * 60:
@@ -183,13 +184,3 @@ def _ends(first: str, last: str, text: str) -> tuple[int, int] | None:
         return None
     opens += _HALF_DAY * (not is_sure_open and opens < _EARLIEST)
     return opens, (opens + length) % DAY_MINUTES
-
-
-def _minutes(time: str) -> tuple[int, bool]:
-    """Since midnight, and whether it is clear in which half of the day."""
-    if not (match := _CLOCK.match(time)):
-        return (0 if time == "midnight" else 12 * 60), True
-    hour, minute = int(match[1]), int(match[2] or 0)
-    if match[3] and hour <= 12:
-        return (hour % 12 + 12 * (match[3] == "p")) * 60 + minute, True
-    return hour * 60 + minute, hour > 12 or time.startswith("0")

@@ -1,9 +1,12 @@
 """What a load remembers of each file, so that a reload publishes nothing and serves no half of a file."""
 
 import csv
+import errno
+import signal
+import sys
 import time
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +14,9 @@ from service.database.text import squash
 from service.errors import ConciergeError
 from service.schema.config import DomainConfig
 
-_SHRUNK_SECONDS = 5
+# How long a CSV file must stand unchanged, if it has lost its last rows or if a program has it open to write.
+_SHORTER_SECONDS = 5
+_OPEN_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +28,6 @@ class Precedent:
     # Those of them that had `kind = "private"`. A town.toml that is cut above that line names them still.
     declared: frozenset[str] = frozenset()
     selections: frozenset[frozenset[str]] = frozenset()  # for each domain, the settings that chose its rows
-    size: int = 0
     content: bytes = field(default=b"", repr=False)  # of a CSV file, compressed
 
 
@@ -50,9 +54,7 @@ def still_withheld(before: Precedent, config: DomainConfig) -> frozenset[str]:
 
 
 def selection(config: DomainConfig) -> frozenset[str]:
-    return frozenset(
-        [*(f"where.{squash(column)}" for column in config.where), *["sheet"] * bool(config.sheet)]
-    )
+    return frozenset([*(f"where.{squash(each)}" for each in config.where), *["sheet"] * bool(config.sheet)])
 
 
 def check_selection(path: Path, config: DomainConfig, before: Precedent) -> None:
@@ -67,20 +69,38 @@ def check_selection(path: Path, config: DomainConfig, before: Precedent) -> None
 
 def check_ending(path: Path, content: bytes, separator: str, before: Precedent) -> None:
     """A CSV file that is cut is still a CSV file, so it is held against what it was."""
-    if not (before.content and content) or content.endswith((b"\n", b"\r")):
-        return
-    lines, earlier = content.splitlines(), zlib.decompress(before.content).splitlines()
-    widths = [len(row) for row in csv.reader(map(bytes.decode, lines[-2:]), delimiter=separator)]
-    is_short = widths[-1] < widths[0] or len(lines) < len(earlier)
-    if lines[-1] not in earlier and (is_short or any(each.startswith(lines[-1]) for each in earlier)):
-        raise ConciergeError(
-            f"{path}, row {len(lines)}: the file seems cut off here. If it is whole, end it with a line break"
-        )
+    lines = content.splitlines()
+    earlier = zlib.decompress(before.content).splitlines() if before.content else []
+    if lines and earlier and not content.endswith((b"\n", b"\r")) and lines[-1] not in earlier:
+        widths = [len(row) for row in csv.reader(map(bytes.decode, lines[-2:]), delimiter=separator)]
+        is_short = widths[-1] < widths[0] or len(lines) < len(earlier)
+        if is_short or any(each.startswith(lines[-1]) for each in earlier):
+            problem = "the file seems cut off here. If it is whole, end it with a line break"
+            raise ConciergeError(f"{path}, row {len(lines)}: {problem}")
+    _wait_for_more(path, is_shorter=len(lines) < len(earlier) and lines[-1:] != earlier[-1:])
 
 
-def wait_for_shrunk(paths: Collection[Path], earlier: Precedents) -> None:
-    """Half a file may have been deleted, or may be yet to come. Only time tells which."""
-    for path in paths:
-        stat = path.stat()
-        if stat.st_size < earlier.get(path.name.lower(), Precedent()).size / 2:
-            time.sleep(min(_SHRUNK_SECONDS, max(0, stat.st_mtime + _SHRUNK_SECONDS - time.time())))
+def _wait_for_more(path: Path, is_shorter: bool) -> None:
+    """The last rows may have been deleted, or may be yet to come. Only time tells which."""
+    written = path.stat().st_mtime
+    since = min(written, time.time())
+    while time.time() < since + (_OPEN_SECONDS if _is_open_to_write(path) else _SHORTER_SECONDS * is_shorter):
+        time.sleep(0.1)
+        if path.stat().st_mtime != written:
+            raise ConciergeError(f"{path} is still being written")
+
+
+def _is_open_to_write(path: Path) -> bool:
+    """Linux refuses a lease on such a file. LibreOffice, which leaves a lock, keeps a saved one open."""
+    if sys.platform != "linux" or path.with_name(f".~lock.{path.name}#").exists():
+        return False
+    import fcntl
+
+    with path.open("rb") as file:
+        try:
+            # A writer that came during the lease would send SIGIO, which ends a process. This one is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return error.errno == errno.EAGAIN
+    return False

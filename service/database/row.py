@@ -8,6 +8,9 @@ import msgspec
 from service.schema import Field, Value
 from service.schema.availability import Limits
 
+Cell = tuple[Value, ...]
+"""What a row has in one field."""
+
 
 class Row(msgspec.Struct, frozen=True, gc=False):
     domain: str
@@ -17,7 +20,7 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     """The value of the domain's name field."""
     record: Mapping[str, Any]
     """The file's own keys and values, less its private columns."""
-    facts: Mapping[str, tuple[Value, ...]]
+    facts: Mapping[str, Cell]
     """Field -> its values. A field that is not known is absent."""
     position: tuple[float, float] | None = None
     """Latitude and longitude."""

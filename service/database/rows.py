@@ -4,13 +4,10 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from service.database.column import Cell
-from service.database.columns import composed
 from service.database.columns.fields import ReadField
 from service.database.columns.survey import JOURNEY_ROLES, Survey
 from service.database.compact import Record
-from service.database.geography import Position
-from service.database.row import Row
+from service.database.row import Cell, Row
 from service.database.text import fold, squash
 from service.schema import Domain, Kind, Role
 from service.schema.availability import Limits
@@ -29,17 +26,12 @@ def make_rows(
     """The first of the fields is the name."""
     entries = found.sheet.entries
     facts = [
-        Record({each.field.key: cell for each in fields if (cell := each.cell(at))})
-        for at in range(len(entries))
+        Record({f.field.key: cell for f in fields if (cell := f.cell(at))}) for at in range(len(entries))
     ]
     names = [str(each[fields[0].field.key][0]) for each in facts]
-    points = composed.positions(found.sheet, found.uses)
-    positions = [points.get(at, entry.position) for at, entry in enumerate(entries)]
-    marks = (
-        _journeys(found, fields) if found.is_timetable else _branches(domain, found, facts, positions, config)
-    )
+    marks = _journeys(found, fields) if found.is_timetable else _branches(domain, found, facts, config)
     keys = [f"{domain.key}/{fold(name)}{mark}/1" for name, mark in zip(names, marks, strict=True)]
-    _number_alike(keys, facts, config)
+    _number_alike(keys, facts, found, config)
     rows = [
         Row(
             domain.key,
@@ -47,11 +39,12 @@ def make_rows(
             names[at],
             entry.record,
             facts[at],
-            positions[at],
+            found.positions.get(at),
             is_bookable=at not in found.unbookable and (not domain.dates or domain.dates.key in facts[at]),
             limits=limits[at],
         )
         for at, entry in enumerate(entries)
+        if at not in found.repeats
     ]
     _put_in_order(rows, domain, fields, config)
     return rows
@@ -62,32 +55,27 @@ def _journeys(found: Survey, fields: Sequence[ReadField]) -> Iterator[str]:
     parts = [next(each for each in fields if each.field.role is role) for role in JOURNEY_ROLES]
     for at in range(len(found.sheet.entries)):
         if gap := next((each for each in parts if not each.cell(at)), None):
-            raise found.sheet.fault(at, gap.source.column, "a value is required")
+            raise found.sheet.fault(at, gap.column.heading, "a value is required")
         yield "".join(f"/{each.cell(at)[0]}" for each in parts).lower()
 
 
-def _branches(
-    domain: Domain, found: Survey, facts: Facts, positions: Sequence[Position | None], config: DomainConfig
-) -> Iterator[str]:
+def _branches(domain: Domain, found: Survey, facts: Facts, config: DomainConfig) -> Iterator[str]:
     """What tells a row from others of its name. It is the row's own, so no other row can change it."""
-    is_by_name = config.key is not None and squash(config.key) == squash(found.name.column)
+    is_by_name = config.key is not None and squash(config.key) == squash(found.name.heading)
     addresses, timing = domain.keys(Role.ADDRESS)[:1], domain.timing
-    for at, (known, position) in enumerate(zip(facts, positions, strict=True)):
+    for at, known in enumerate(facts):
         address = next((known[key][0] for key in addresses if key in known), None)
-        mark = (
-            None
-            if is_by_name
-            else found.ids.get(at) or address or (position and tuple(round(each, 4) for each in position))
-        )
+        position = tuple(round(each, 4) for each in found.positions.get(at, ()))
+        mark = None if is_by_name else found.ids.get(at) or address or position or None
         if timing:  # One show may be on many nights.
             mark = f"{mark}{[known.get(key, ())[:1] for key in timing]}"
         yield f"/{hashlib.sha256(fold(str(mark)).encode()).hexdigest()[:8]}" if mark else ""
 
 
-def _number_alike(keys: list[str], facts: Facts, config: DomainConfig) -> None:
+def _number_alike(keys: list[str], facts: Facts, found: Survey, config: DomainConfig) -> None:
     """Rows that are still alike are counted: in the file's order under `key`, and else by what they hold."""
     counts, seen = Counter(keys), Counter[str]()
-    alike = [at for at, key in enumerate(keys) if counts[key] > 1]
+    alike = [at for at, key in enumerate(keys) if counts[key] > 1 and at not in found.repeats]
     for at in alike if config.key else sorted(alike, key=lambda at: str(facts[at])):
         seen[keys[at]] += 1
         keys[at] = f"{keys[at].removesuffix('1')}{seen[keys[at]]}"
@@ -95,7 +83,7 @@ def _number_alike(keys: list[str], facts: Facts, config: DomainConfig) -> None:
 
 def _put_in_order(rows: list[Row], domain: Domain, fields: Sequence[ReadField], config: DomainConfig) -> None:
     """Events by their dates, and venues by their visitors' rating. Rows that tie keep the file's order."""
-    ratings = (each.field for each in fields if each.source.heading.usual.use == "rating")
+    ratings = (each.field for each in fields if each.column.usual.use == "rating")
     rating = next((each for each in ratings if each.kind is Kind.NUMBER), None)
     if config.order != "file" and rating:
         rows.sort(key=lambda row: -float(row.value(rating) or 0))

@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from service.database.column import Cell, Codes, Column
+from service.database.field_index import Codes, FieldIndex
 from service.database.geography import Position, unit_vectors
 from service.database.holidays import NO_HOLIDAYS, Holidays
 from service.database.hours import Openings, is_understood
 from service.database.matches import NOWHERE, Matches, Positions, Tally
-from service.database.row import Row
+from service.database.row import Cell, Row
 from service.schema import Domain, Kind, OneOf, OpenAt, Order, Value
 from service.schema.constraints import ValueConstraint
 
@@ -68,7 +68,7 @@ class Table(Index):
         return self._rows
 
     @cached_property
-    def columns(self) -> Mapping[str, Column]:
+    def columns(self) -> Mapping[str, FieldIndex]:
         known: dict[str, tuple[list[int], list[Cell]]] = {key: ([], []) for key in self.domain.fields}
         for position, row in enumerate(self._rows):
             for key, cell in self._cells(row).items():
@@ -76,7 +76,9 @@ class Table(Index):
                     positions, cells = known[key]
                     positions.append(position)
                     cells.append(cell)
-        return {key: Column(field, len(self._rows), *known[key]) for key, field in self.domain.fields.items()}
+        return {
+            key: FieldIndex(field, len(self._rows), *known[key]) for key, field in self.domain.fields.items()
+        }
 
     def prepare(self) -> None:
         for key, column in self.columns.items():

@@ -1,16 +1,15 @@
 """A timetable that lists each journey, and that repeats every week."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
 
 import numpy as np
 
-from service.database.column import Cell, Codes
+from service.database.field_index import Codes
 from service.database.matches import Matches, Positions
-from service.database.row import Row
+from service.database.row import Cell, Row
 from service.database.table import Query, Table
 from service.schema import Between, Domain, Kind, NoneOf, OneOf, OpenAt, Order, Role
-from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes, weekday
+from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, days_after, minutes, weekday
 from service.schema.constraints import ValueConstraint
 
 
@@ -64,7 +63,7 @@ def _runs(day: str, constraint: ValueConstraint | OpenAt) -> bool:
         case Between(low, high) if day not in WEEKDAYS:
             return str(low or day) <= day <= str(high or day)
         case Between(str(low), str(high)) if not {low, high} & {*WEEKDAYS}:
-            week = (str(date.fromisoformat(low) + timedelta(days)) for days in range(7))
+            week = (days_after(low, days) for days in range(7))
             return any(each <= high and weekday(each) == day for each in week)
     return isinstance(constraint, Between)
 

@@ -1,5 +1,6 @@
 """`town.toml`: what an operator may say of a town. Whatever it leaves out is inferred from the files."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -36,11 +37,7 @@ class FieldConfig(_Config, frozen=True):
     unit: str | None = None
 
     def __post_init__(self) -> None:
-        if self.unit is not None and (self.unit.count("{}"), self.unit.count("{"), self.unit.count("}")) != (
-            1,
-            1,
-            1,
-        ):
+        if self.unit is not None and not re.fullmatch(r"[^{}]*{}[^{}]*", self.unit):
             raise ValueError('`unit` needs one {} for the number, as in "{} km"')
 
 

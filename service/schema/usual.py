@@ -29,6 +29,13 @@ Use = Literal[
 ]
 """What a column gives to its row, apart from any field that it makes."""
 
+Part = Literal[
+    "opens", "closes", "hours", "days", "first day", "last day", "start time", "billing", "currency"
+]
+"""What a column may be of something that several make together, if its cells bear that out."""
+
+Standing = Literal["unlisted", "unbookable"]
+
 
 class UsualColumn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pattern: str = ""  # matches the words of the column's name, in lower case and with a space between them
@@ -59,6 +66,13 @@ class _Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     label: str
 
 
+class _Standing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    makes: Standing
+    heading: str
+    cell: str
+    noun: str = ".*"
+
+
 class _Usual(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     journeys: list[UsualColumn]
     columns: list[UsualColumn]
@@ -66,6 +80,9 @@ class _Usual(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     prices: list[tuple[str, ...]]
     labels: list[_Label]
     daytime: frozenset[str]
+    premises: frozenset[str]
+    standings: list[_Standing]
+    parts: dict[Part, str]
 
 
 @cache
@@ -82,6 +99,22 @@ def usual_column(words: str, is_journey: bool = False, is_tag: bool = False) -> 
             unit, others = each.unit and match.expand(each.unit), tuple(map(match.expand, each.words))
             return msgspec.structs.replace(each, label=label, words=others, unit=unit, rank=rank)
     return UsualColumn()
+
+
+def heads_part(words: str, part: Part) -> bool:
+    return re.fullmatch(_usual().parts[part], words) is not None
+
+
+def standing_of(words: str, noun: str, standing: Standing) -> re.Pattern[str] | None:
+    """The cells that give their row this standing, under such a heading."""
+    for each in _usual().standings:
+        if each.makes == standing and re.fullmatch(each.heading, words) and re.fullmatch(each.noun, noun):
+            return re.compile(each.cell)
+    return None
+
+
+def is_premises(noun: str) -> bool:
+    return noun.rpartition(" ")[2] in _usual().premises
 
 
 def usual_label(words: str, kind: Kind, role: Role) -> str:

@@ -41,6 +41,7 @@ def when(town):
         ("March 9, 2027 7 PM", US, "2027-03-09 19:00"),
         ("martedì 9 marzo 2027", ITALY, "2027-03-09"),
         ("2027-06-09T18:30:00Z", GB, "2027-06-09 19:30"),
+        ("2027-06-09T23:30:00Z", 'locale = "en_GB"', "2027-06-10 00:30"),
         ("2027-06-09T00:00:00", GB, "2027-06-09"),
         ("9 March 2027, 7-9pm", GB, "2027-03-09 19:00"),
         ("9 March 2027 19:00-21:00", GB, "2027-03-09 19:00"),
@@ -64,6 +65,9 @@ def test_a_date_as_people_write_it(listed, cell, config, expected):
         ({"Date": "9 March 2027", "Time": "8pm"}, "2027-03-09 20:00"),
         ({"Date": "9 March 2027", "Start time": "7:30", "End time": "10:00"}, "2027-03-09 19:30"),
         ({"Date": "9 March 2027", "Time": "10:00 - 16:00"}, "2027-03-09 10:00"),
+        ({"Date": "9 March 2027", "Time": "19h30"}, "2027-03-09 19:30"),
+        ({"Date": "9 March 2027", "Time": "1030"}, "2027-03-09 10:30"),
+        ({"starts": "2027-03-09 20:00", "ends": "2027-03-10 00:00"}, "2027-03-09 20:00"),
         ({"start_date": "2027-03-09", "end_date": "2027-03-12"}, "2027-03-09 2027-03-12"),
         ({"starts": "2027-03-09 19:30", "ends": "2027-03-09 22:00"}, "2027-03-09 19:30"),
         ({"starts": "2027-03-09 22:00", "ends": "2027-03-10 03:00"}, "2027-03-09 22:00"),
@@ -80,6 +84,22 @@ def test_dates_and_times_in_several_columns(listed, columns, expected):
 )
 def test_other_columns_make_no_events(listed, heading, cell):
     assert listed([{"name": "Gala", heading: cell}]).schema["event"].dates is None
+
+
+@pytest.mark.parametrize("file", ["campsites.csv", "holiday lets.csv", "attractions.csv"])
+def test_premises_that_have_a_date_are_no_events_unless_town_toml_says_so(town_of, file):
+    files = {file: "name,starts\nOak,2019-04-01\n"}
+    [domain] = town_of(files).schema.values()
+    assert (domain.dates, domain.details) == (None, {})
+    said = town_of(files | {"town.toml": f'domains.{domain.key}.fields.starts.kind = "date"'})
+    assert said.schema[domain.key].dates
+
+
+def test_a_time_that_cannot_be_read_or_placed_is_told(listed, caplog):
+    records = [{"name": "Gala", "date": "2027-03-09T12:00Z"}]
+    listed([*records, *({"name": t, "date": "2027-03-09", "time": t} for t in ("8pm", "2pm & 7pm"))], US)
+    assert '"2pm & 7pm" is no time' in caplog.text
+    assert "its times are in UTC" in caplog.text
 
 
 def test_a_run_meets_any_of_its_days_and_each_night_of_a_show_is_its_own_row(listed):

@@ -49,7 +49,15 @@ def summary(town):
     return fields, [(row.key, row.facts, row.position) for row in town.rows("cafe")]
 
 
+def full_width(text):
+    return text.translate({code: code + 0xFEE0 for code in range(0x21, 0x7F)} | {0x20: 0x3000, 0xA3: 0xFFE1})
+
+
+WIDE_TABLE = [list(map(full_width, row)) for row in TABLE]
 SAVED = {
+    "full-width": ("cafes.csv", as_csv(WIDE_TABLE)),
+    "full-width commas": ("cafes.csv", as_csv(WIDE_TABLE, delimiter=full_width(","))),
+    "full-width json": ("cafes.json", [dict(zip(WIDE_TABLE[0], row, strict=True)) for row in WIDE_TABLE[1:]]),
     "semicolons": ("cafes.csv", as_csv(delimiter=";")),
     "decimal commas": ("cafes.csv", as_csv(delimiter=";").replace(".", ",")),
     "tabs": ("cafes.tsv", as_csv(delimiter="\t")),

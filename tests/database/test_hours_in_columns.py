@@ -101,3 +101,10 @@ def test_hours_are_known_by_their_cells_whatever_the_heading(court, headings, ce
     town, row = court(headings, cells)
     asked = [(MONDAY, "16:00"), (MONDAY, "23:00"), ("2027-05-08", "11:00"), (SUNDAY, "11:00")]
     assert [town.is_open(row, OpenAt(*each)) for each in asked] == [True, False, True, False]
+
+
+def test_a_row_for_each_day_makes_one_venue(town_of):
+    rows = "Oak,north,Monday,09:00,17:00\nOak,north,Sunday,10:00,13:00\nOak,south,Monday,08:00,16:00\n"
+    town = town_of({"courts.csv": f"name,area,day,open,close\n{rows}"})
+    hours = [[town.hours(row, day) for day in (MONDAY, SUNDAY)] for row in town.rows("court")]
+    assert hours == [[[("09:00", "17:00")], [("10:00", "13:00")]], [[("08:00", "16:00")], []]]

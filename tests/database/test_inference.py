@@ -65,6 +65,8 @@ def read(town_of):
         ("Description", ["Cosy"], Kind.TEXT, Role.DESCRIPTION, "description"),
         ("Story", ["An old mill with a garden by the weir."], Kind.TEXT, Role.DESCRIPTION, "story"),
         ("orario", ["Mo-Fr 09:00-17:00"], Kind.HOURS, Role.OTHER, "orario"),
+        ("Doors", ["7.30pm", "8.15pm"], Kind.TEXT, Role.OTHER, "doors"),
+        ("Low season (£/week)", ["450"], Kind.NUMBER, Role.PRICE, "low season price"),
         ("happy_hours", ["Mo-Fr 17:00-18:00"], Kind.TEXT, Role.OTHER, "happy hours"),
     ],
 )
@@ -104,6 +106,18 @@ def test_a_number_among_words_is_no_cause_for_a_warning(read, caplog):
 def test_a_price_is_per_ticket_but_not_in_multiwoz(sample, cambridge):
     labels = [town.schema["train"].fields["price"].label for town in (sample, cambridge)]
     assert labels == ["price per ticket", "price"]
+
+
+def test_a_yes_with_more_to_say_is_a_yes_unless_it_has_a_reservation(read):
+    cells = ["Yes - on leads", "Yes (£4)", "Yes, garden only"]
+    assert read("dogs", *cells)[1] == [("yes",), ("yes",), ("yes, garden only",)]
+
+
+def test_a_list_or_html_in_a_cell_is_read_as_its_words(read):
+    assert read("amenities", '["Wifi", "Caf\\u00e9"]')[1] == [("Wifi", "Café")]
+    assert read("description", "<p>A keep &amp; moat.<br>Free tours.</p>")[1] == [
+        ("A keep & moat. Free tours.",)
+    ]
 
 
 def test_flags(read):
@@ -168,14 +182,6 @@ def test_an_export_from_openstreetmap(town_of, caplog):
     assert town.schema["restaurant"].name.aliases == {"Da Ugo": ("Ugo's",)}
     assert "skipped 1 of the restaurants for having no name" in caplog.text
     assert re.search('row 2, column "stars": .* found "4S"; it is taken as unknown', caplog.text)
-
-
-def test_an_area_is_found_in_addresses(town_of):
-    addresses = ["1 Mill Lane, Sale", "Oak House, Cross Street, Sale, Cheshire", "2 High Road, Hale"]
-    town = town_of(
-        {"shops.json": [{"name": f"Shop {n}", "address": each} for n, each in enumerate(addresses)]}
-    )
-    assert town.values("shop", town.schema["shop"].field_for(Role.AREA).key) == ("Sale", "Hale")
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_other_files_do_not_stop_the_start(town_of, caplog):
         ("hotel", [{"name": "A"}, {"name": "B", "stars": "four"}], 'row 2, column "stars"'),
         ("hotel", [{"name": "A"}, {"area": "north"}], 'row 2, column "name": a value is required'),
         ("train", [TRAIN | {"leaveAt": "05:00"}], 'row 1, column "arriveby": a value is required'),
-        ("train", [TRAIN | {"leaveAt": "noon", "arriveBy": "13:00"}], 'column "leaveAt": expected a time'),
+        ("train", [TRAIN | {"leaveAt": "soon", "arriveBy": "13:00"}], 'column "leaveAt": expected a time'),
         ("taxi", FLEET | {"taxi_phone": [".*"]}, 'column "taxi_phone"'),
     ],
 )

@@ -1,8 +1,9 @@
 """What is served with nothing said, and after a reload."""
 
 import re
+import sys
 import threading
-import time
+import unicodedata
 
 import pytest
 
@@ -68,6 +69,12 @@ def test_a_known_kind_is_served(town_of, name):
         ("host_id", [777]),
         ("Licence no", [777]),
         ("Door code", [777]),
+        ("Keysafe", [777]),
+        ("Key location", ["hush"]),
+        ("host_location", ["Hushton"]),
+        ("Surname", ["Hush"]),
+        ("Artist fee", ["£777"]),
+        ("\uff4e\uff4f\uff54\uff45\uff53", ["hush"]),
         ("Wifi password", ["hush"]),
         ("Contact", ["Ann Hush", "Bob Hush"]),
         ("Manager name", ["Ann Hush"]),
@@ -82,7 +89,7 @@ def test_a_column_is_held_back_until_the_printed_line_is_added(folder_of, caplog
     assert not re.search("hush|777", whole(load_town(folder)), re.IGNORECASE)
     [line] = re.findall(r"\[domains.*", caplog.text)
     (folder / "town.toml").write_text(line)
-    assert load_town(folder).rows("inn")[0].record[heading] == cells[0]
+    assert load_town(folder).rows("inn")[0].record[unicodedata.normalize("NFKC", heading)] == cells[0]
 
 
 @pytest.mark.parametrize(
@@ -182,13 +189,53 @@ def test_a_csv_file_that_is_cut_within_a_row_is_not_reloaded(folder_of):
     assert len(load_town(folder, town).rows("inn")) == 4
 
 
-def test_a_file_that_has_lost_most_of_its_rows_is_given_time_to_grow(folder_of, monkeypatch):
-    monkeypatch.setattr(reloads, "_SHRUNK_SECONDS", 0.5)
+@pytest.mark.parametrize("end", [INNS.index("Elm"), INNS.index("Ash"), INNS.index("Ash") - 1])
+def test_a_file_that_has_lost_its_last_rows_is_given_time_to_grow(folder_of, end):
     folder = folder_of({"inns.csv": INNS})
     town = load_town(folder)
-    (folder / "inns.csv").write_text(INNS[: INNS.index("Elm")])
-    writer = threading.Thread(target=lambda: (time.sleep(0.1), (folder / "inns.csv").write_text(INNS)))
-    writer.start()
+    (folder / "inns.csv").write_text(INNS[:end])
+    threading.Timer(0.3, (folder / "inns.csv").write_text, [INNS]).start()
     with pytest.raises(ConciergeError, match="still being written"):
         load_town(folder, town)
-    writer.join()
+
+
+def test_a_file_that_stays_shorter_is_served(folder_of, monkeypatch):
+    monkeypatch.setattr(reloads, "_SHORTER_SECONDS", 0.1)
+    folder = folder_of({"inns.csv": INNS})
+    town = load_town(folder)
+    (folder / "inns.csv").write_text(INNS[: INNS.index("Ash")])
+    assert len(load_town(folder, town).rows("inn")) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
+def test_a_file_that_is_open_to_write_is_not_served_though_it_has_grown(folder_of):
+    folder = folder_of({"inns.csv": INNS})
+    town = load_town(folder)
+    with (folder / "inns.csv").open("a", buffering=1) as file:
+        file.write("Yew,east,01632 960004\n")
+        threading.Timer(0.3, file.write, ["Fir,east,01632 960005\n"]).start()
+        with pytest.raises(ConciergeError, match="still being written"):
+            load_town(folder, town)
+    assert len(load_town(folder, town).rows("inn")) == 5
+
+
+@pytest.mark.parametrize(
+    ("heading", "shown", "hidden"),
+    [
+        ("Status", "publish", "draft"),
+        ("Event status", "On sale", "Cancelled"),
+        ("Published", "TRUE", "FALSE"),
+        ("is_active", "1", "0"),
+        ("Private", "", "True"),
+    ],
+)
+def test_a_row_that_is_marked_as_not_for_visitors_is_held_back(town_of, caplog, heading, shown, hidden):
+    files = {"events.csv": f"name,{heading}\nGala,{shown}\nHush,{hidden}\n"}
+    assert [row.name for row in town_of(files).rows("event")] == ["Gala"]
+    assert f'row 3, column "{heading}": "{hidden}" holds back the row' in caplog.text
+    chosen = town_of(files | {"town.toml": f'domains.event.where = {{ "{heading}" = "{hidden}" }}'})
+    assert [row.name for row in chosen.rows("event")] == ["Hush"]
+
+
+def test_a_private_clinic_is_no_private_row(town_of):
+    assert len(town_of({"clinics.csv": "name,Private,status\nOak,yes,private\n"}).rows("clinic")) == 1

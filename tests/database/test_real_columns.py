@@ -40,6 +40,21 @@ def test_only_a_no_prevents_booking(town_of, heading, config, bookable):
 
 
 @pytest.mark.parametrize(
+    ("heading", "takes", "refuses"),
+    [
+        ("Reservations", "Essential", "Not accepted"),
+        ("Booking", "No booking needed", "Walk-ins only"),
+        ("No reservations", "no", "yes"),
+        ("Sold out", "0", "1"),
+        ("Status", "On sale", "Sold out"),
+    ],
+)
+def test_other_ways_to_say_that_a_row_cannot_be_booked(town_of, heading, takes, refuses):
+    town = town_of({"inns.csv": f"name,{heading}\nOak,{takes}\nElm,{refuses}\n"})
+    assert [row.is_bookable for row in town.rows("inn")] == [True, False]
+
+
+@pytest.mark.parametrize(
     ("heading", "config", "order"),
     [
         ("Aggregate rating", "", ["Ash", "Yew", "Oak", "Elm"]),

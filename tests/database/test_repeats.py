@@ -2,7 +2,6 @@
 
 import pytest
 
-from service.database.columns.composed import localities
 from service.errors import ConciergeError
 from service.schema import YES, Role
 from service.schema.constraints import exactly
@@ -18,8 +17,11 @@ from service.schema.constraints import exactly
         "Via Roma 5, 00100 Fenton",
     ],
 )
-def test_the_locality_follows_the_street(address):
-    assert localities({0: address, 1: "1 High St, Hale", 2: "2 High St, Hale"})[0] == "Fenton"
+def test_the_locality_follows_the_street(town_of, address):
+    town = town_of(
+        {"inns.csv": f'name,address\nOak,"{address}"\nElm,"1 High St, Hale"\nAsh,"2 High St, Hale"\n'}
+    )
+    assert town.rows("inn")[0].facts["locality"] == ("Fenton",)
 
 
 def test_a_city_is_the_area_unless_it_tells_nothing_or_there_is_a_better(town_of):

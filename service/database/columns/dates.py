@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from service.database.text import fold
+from service.database.text import WORDS, fold
 
 Run = tuple[date, date]
 
@@ -24,7 +24,7 @@ _TIMES = re.compile(
 )
 _UNTIL = re.compile(r"[-\u2013\u2014]|\b(?:to|until|till|through|thru)\b")
 _ONE_DATE = re.compile(r"\w+-\w+-\w+")
-_FILLER = frozenset(("st", "nd", "rd", "th", "the", "of", "on", "at", "from", "de", "utc", "gmt", "bst"))
+_IN_FIGURES = re.compile(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)\b(?! ?[a-z]{3})")
 _LOOK_BACK = timedelta(120)  # A list has a few months that are past in it, and more to come.
 
 
@@ -75,12 +75,11 @@ class DateReader:
 
     def _parts(self, text: str) -> _Parts | None:
         months, weekdays = _names(self.locale)
-        words = [word for word in re.findall(r"[^\W\d]+", text) if word not in _FILLER]
+        words = [word for word in re.findall(r"[^\W\d]+", text) if word not in WORDS["date_filler"]]
         figures = re.findall(r"\d+", re.sub(r"^(20\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", text.strip()))
         named = [months[word] for word in words if word in months][-1:]
-        if not 0 < len(figures) <= 3 - len(named) or any(
-            w not in months and w not in weekdays for w in words
-        ):
+        is_all_known = all(word in months or word in weekdays for word in words)
+        if not is_all_known or not 0 < len(figures) <= 3 - len(named):
             return None
         years = [int(each) for each in figures if len(each) == 4]
         numbers = [int(each) for each in figures if len(each) != 4]
@@ -96,11 +95,7 @@ class DateReader:
 
 def orders_of(texts: Iterable[str]) -> set[bool | None]:
     """Of each date in figures: whether its day must come first, or None if either may."""
-    pairs = (
-        pair
-        for text in texts
-        for pair in re.findall(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)\b(?! ?[a-z]{3})", _without_times(text))
-    )
+    pairs = (pair for text in texts for pair in _IN_FIGURES.findall(_without_times(text)))
     return {None if max(int(a), int(b)) <= 12 else int(a) > 12 for a, b in pairs if int(a) != int(b)}
 
 

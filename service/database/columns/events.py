@@ -1,42 +1,29 @@
 """A column of dates makes a sheet's rows into events."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from service.database.columns import repeats
+from service.database.columns.column import Column, Columns, holding
 from service.database.columns.dates import CLOCK, DateReader, orders_of, puts_day_first
-from service.database.columns.fields import Heading, Source
+from service.database.formats.cells import read_clock
 from service.database.formats.sheet import Sheet, Texts
+from service.database.locales import only_zone
 from service.database.plain_hours import bare_times
-from service.database.text import quote, squash
+from service.database.text import quote
 from service.schema import Role
 from service.schema.calendar import DAY_MINUTES, clock
-from service.schema.config import FieldConfig
-from service.schema.usual import UsualColumn
+from service.schema.config import TownConfig
+from service.schema.usual import Part, UsualColumn, is_premises
 
-_OF = r"((event|show|performance|concert|local) )?"
-_STARTS = re.compile(
-    rf"{_OF}(dates?|day|when|date ?(and )?time|(dt ?)?starts?|begins|from|opens)"
-    r"( (at|on|date ?(time)?|time|from|start|local))?"
-    r"|(first|opening) (date|day|night)|date of (event|show|performance)"
-)
-_ENDS = re.compile(
-    rf"{_OF}(date )?((dt ?)?ends?|finish(es)?|until|to|closes)( (at|on|date ?(time)?|time|local))?"
-    r"|(last|closing) (date|day|night)"
-)
-_TIME = re.compile(
-    rf"{_OF}(times?|starts?( times?| at)?|start(ing)? time|time start|begins|kick ?off|curtain( up)?)"
-)
-_HOUR = re.compile(r"(\d\d?)(?:[:.]([0-5]\d))?(?::\d\d(?:\.\d+)?)? ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
 _SERIAL = re.compile(r"4[5-9]\d{3}(\.\d+)?")  # from 2023 to 2036
 _FIRST_SERIAL = datetime(1899, 12, 30)
-_NIGHT_ENDS = "06:00"
-_MORNING = 9  # An event at "7:30" is in the evening, unless its list keeps to the 24-hour clock.
+# With the rest of a span such as "7-9pm", which says whether it starts in the morning.
+_START = re.compile(rf"(?<= )\d\d?(?:[:.]\d\d)?-\d\S* ?[ap]m|{CLOCK.pattern}", re.IGNORECASE)
+_NIGHT_ENDS = 6 * 60
+_MORNING = 9 * 60  # An event at "7:30" is in the evening, unless its list keeps to the 24-hour clock.
 
 _DATES = UsualColumn("date", ("date",), Role.DATE, label="date", words=("when", "day", "dates"), rank=0)
 _TIMES = UsualColumn(
@@ -44,80 +31,58 @@ _TIMES = UsualColumn(
 )
 
 
-def read_events(
-    sheet: Sheet,
-    found: dict[str, Source],
-    named: Mapping[str, FieldConfig],
-    locale: str | None,
-    zone: str | None,
-) -> list[str]:
-    """Puts each row's dates and time in one form, among the columns `found`. Says what it had to guess."""
-    kinds = {column: named[squash(column)].kind for column in found if squash(column) in named}
-    free = [
-        each for each in found.values() if kinds.get(each.column) in (None, "date", "time") and each.texts
-    ]
-    starts = [each for each in free if kinds.get(each.column) == "date"]
-    starts += [each for each in free if _STARTS.fullmatch(each.heading.words)]
-    ends = [each for each in free if _ENDS.fullmatch(each.heading.words)]
-    orders = orders_of({text for each in (*starts, *ends) for text in each.texts.values()})
+def merge_events(sheet: Sheet, columns: Columns, noun: str, town: TownConfig) -> Iterator[str]:
+    """Puts each row's dates and time in one form. Says what it could not read, or had to guess."""
+
+    def parts(part: Part) -> list[Column]:
+        return [each for each in columns.parts(part) if each.config.kind in (None, "date", "time")]
+
+    starts = [each for each in columns.values() if each.config.kind == "date"]
+    starts += [] if is_premises(noun) else parts("first day")  # A campsite's dates are its season.
+    orders = orders_of({text for each in (*starts, *parts("last day")) for text in each.counts})
     is_settled = len(orders - {None}) == 1
-    is_day_first = True in orders if is_settled else not locale or puts_day_first(locale)
-    reader = DateReader(locale or "en_GB", is_day_first, date.fromtimestamp(sheet.path.stat().st_mtime))
-    if not (start := _dated(starts, reader)):
-        return []
-    end = _dated(ends, reader)
+    is_day_first = True in orders if is_settled else not town.locale or puts_day_first(town.locale)
+    reader = DateReader(town.locale or "en_GB", is_day_first, date.fromtimestamp(sheet.path.stat().st_mtime))
+    if not (start := holding(starts, lambda text: reader.run(_local(text, None)))):
+        return
+    zone = town.timezone or only_zone(town.locale)
     texts = {at: _local(text, zone) for at, text in start.texts.items()}
-    if end:
-        lasts = {at: _local(text, zone) for at, text in end.texts.items() if at in texts}
-        texts |= {
-            at: f"{texts[at]} to {last}"
-            for at, last in lasts.items()
-            if not _is_one_night(texts[at], last, reader)
-        }
-        found[end.column] = repeats.unused(end)
+    if not zone and any(re.search(r"\d(Z|\+00:?00)$", text) for text in texts.values()):
+        yield f"{sheet.path}: its times are in UTC, and are told so until town.toml has a `timezone`"
+    if end := holding(parts("last day"), lambda text: reader.run(_local(text, None))):
+        end.is_merged = True
+        for at in texts.keys() & end.texts:
+            if not _is_one_night(texts[at], last := _local(end.texts[at], zone), reader):
+                texts[at] += f" to {last}"
     runs = {text: reader.run(text) or reader.run(text.partition(" to ")[0]) for text in set(texts.values())}
     dates = {at: "/".join(dict.fromkeys(map(str, run))) for at, text in texts.items() if (run := runs[text])}
-    found[start.column] = replace(start, heading=Heading("date", None, _DATES), texts=dates)
 
-    timed = (each for each in free if each is not start and _TIME.fullmatch(each.heading.words))
-    own = next((each for each in timed if _times(each.texts)), None)
-    clocks = {at: match[0] for at, text in texts.items() if (match := _first_clock(text))}
-    times = _times(clocks) | _times(own.texts if own else {})
-    if set(times.values()) - {"00:00"}:
-        column = own.column if own else "start time"
-        found[column] = Source(column, column, Heading("time", None, _TIMES), times)
-
-    notes = []
     for at in sorted(texts.keys() - dates.keys())[:1]:
         problem = f"{quote(texts[at])} is no date or run of days, so the event cannot be booked"
-        notes.append(f"{sheet.place(at, start.column)}: {problem}")
-    if None in orders and not is_settled and not locale:
-        notes.append(
-            f'{sheet.path}: 01/02 is read as 1 February. For 2 January, add locale = "en_US" to town.toml'
-        )
+        yield f"{sheet.place(at, start.heading)}: {problem}"
+    if None in orders and not is_settled and not town.locale:
+        yield f'{sheet.path}: 01/02 is read as 1 February. For 2 January, add locale = "en_US" to town.toml'
     for at in [at for at in dates if reader.lacks_year(texts[at])][:1]:
-        notes.append(
-            f"{sheet.place(at, start.column)}: {quote(texts[at])} has no year, and is read as {dates[at]}"
-        )
-    return notes
+        yield f"{sheet.place(at, start.heading)}: {quote(texts[at])} has no year, and is read as {dates[at]}"
 
-
-def _dated(sources: Iterable[Source], reader: DateReader) -> Source | None:
-    """The first in which most cells are dates."""
-    for source in sources:
-        counts = Counter(source.texts.values())
-        if (
-            sum(count for text, count in counts.items() if reader.run(_local(text, None))) * 2
-            >= counts.total()
-        ):
-            return source
-    return None
+    clocks = {at: found[0] for at, text in texts.items() if (found := _START.search(text))}
+    times, heading = _times(clocks), "start time"
+    if own := next((each for each in parts("start time") if each is not start and _times(each.texts)), None):
+        times, heading = times | _times(own.texts), own.heading
+        for at in sorted(own.texts.keys() - times.keys())[:1]:
+            yield f"{sheet.place(at, heading)}: {quote(own.texts[at])} is no time, so the event is given none"
+    start.words, start.unit, start.usual, start.texts = "date", None, _DATES, dates
+    if set(times.values()) - {"00:00"}:
+        columns[heading] = Column(heading, "time", None, _TIMES, times, heading)
 
 
 def _is_one_night(first: str, last: str, reader: DateReader) -> bool:
-    """From 22:00 until 03:00 is no run of two days."""
-    run, ends = reader.run(f"{first} to {last}"), _times({0: each[0]} if (each := CLOCK.search(last)) else {})
-    return run is not None and (run[1] - run[0]).days == 1 and "00:00" < ends.get(0, "") <= _NIGHT_ENDS
+    """From 22:00 until 03:00 is no run of two days, though from one midnight to the next may be."""
+    run = reader.run(f"{first} to {last}")
+    starts, ends = (read_clock(found[0]) if (found := CLOCK.search(each)) else None for each in (first, last))
+    if not run or not ends or (run[1] - run[0]).days != 1:
+        return False
+    return ends.minutes <= _NIGHT_ENDS and bool(ends.minutes or (starts and starts.minutes))
 
 
 def _local(text: str, zone: str | None) -> str:
@@ -131,26 +96,13 @@ def _local(text: str, zone: str | None) -> str:
     return text
 
 
-def _first_clock(text: str) -> re.Match[str] | None:
-    """With the rest of a span such as "7-9pm", which says whether it starts in the morning."""
-    return re.search(rf"(?<= )\d\d?(?:[:.]\d\d)?-\d\S* ?[ap]m|{CLOCK.pattern}", text, re.IGNORECASE)
-
-
 def _times(texts: Texts) -> dict[int, str]:
-    """As HH:MM, for the cells that give one. Of a span, its start."""
-    spans = {text: bare_times(text) or text.lower().replace("midday", "noon") for text in set(texts.values())}
-    hours = {
-        text: _HOUR.fullmatch(span.partition("-")[0].strip().replace("noon", "12pm"))
-        for text, span in spans.items()
-    }
-    has_24_hours = any(each and int(each[1]) > 12 for each in hours.values())
-
-    def read(hour: re.Match[str]) -> str:
-        half = (hour[3] or "").lower() or "p" * (
-            len(hour[1]) == 1 and int(hour[1]) < _MORNING and not has_24_hours
-        )
-        return clock(
-            (int(hour[1]) % 12 + 12 * (half == "p") if half else int(hour[1])) * 60 + int(hour[2] or 0)
-        )
-
-    return {at: read(hour) for at, text in texts.items() if (hour := hours[text]) and int(hour[1]) < 24}
+    """As HH:MM, for the cells that give one. Of a span, its start. "Midnight" may be of either day."""
+    starts = {text: (bare_times(text) or text).partition("-")[0].strip() for text in set(texts.values())}
+    has_24_hours = any(re.match(r"1[3-9]|2\d", start) for start in starts.values())
+    read = {}
+    for text, start in starts.items():
+        if (time := read_clock(start)) and time.minutes < DAY_MINUTES and start.lower() != "midnight":
+            is_evening = not time.is_sure and time.minutes < _MORNING and not has_24_hours
+            read[text] = clock(time.minutes + DAY_MINUTES // 2 * is_evening)
+    return {at: read[text] for at, text in texts.items() if text in read}

@@ -1,127 +1,116 @@
-"""Which kind of field a column makes, judged by its name and by what its cells hold."""
+"""Which kind of field a column makes, by what its heading usually means and by what its cells hold."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
 
+from service.database.columns.column import SAMPLE, Column, Counts, share
 from service.database.formats import cells
 from service.database.plain_hours import to_notation
-from service.schema import Role
+from service.database.text import WORDS
+from service.schema import Kind, Role
 from service.schema.config import ColumnKind
-from service.schema.usual import UsualColumn, price_level
-
-Counts = Counter[str]
-"""How many cells of a column hold each text."""
+from service.schema.usual import UsualColumn, price_level, usual_column
 
 _ANY_KIND: tuple[ColumnKind, ...] = ("flag", "number", "hours", "choice")
 _MOST = 0.8
-_SAMPLE = 2_000
 _FEW_ROWS = 12
 _MAX_CHOICES = 500
-_PARTLY = frozenset(("limited", "partial", "partly", "some", "sometimes", "maybe", "on request", "seasonal"))
 _NOTATION = re.compile(r"(Mo|Tu|We|Th|Fr|Sa|Su)\b.*\d\d:\d\d ?- ?\d\d:\d\d.*|24/7")
 _CODE = re.compile(r"[$£€]\d.*|[^ ]*\d[^ ]*\d[^ ]*|[\d +()./-]+|\S+@\S+|(https?://|www\.).*")
 _PHRASE = re.compile(r"\S{1,30}( \S{1,30}){0,3}")
 _SERIAL = re.compile(r"\d{4,}[1-9]")  # Amounts so large are round, or differ in length.
 _SENTENCE = re.compile(r"\w [a-z']+ [a-z']+\b|\w \w+[.!?]$")
+# Five words or more that start in lower case, which an address or a list of names does not have.
+_PROSE = re.compile(r"(?>.*? [a-z][a-z'-]+\b){5}.*")
 _ROLES = {
     Role.WEBSITE: re.compile(r"(https?://|www\.)\S+"),
     Role.EMAIL: re.compile(r"[^@\s]+@[^@\s]+"),
     Role.PHONE: re.compile(r"(\+|\(?0)[\d ()-]{9,18}"),
-    # Five words or more that start in lower case, which an address or a list of names does not have.
-    Role.DESCRIPTION: re.compile(r"(?>.*? [a-z][a-z'-]+\b){5}.*"),
+    Role.DESCRIPTION: _PROSE,
 }
 
 
-def infer_kind(counts: Counts, usual: UsualColumn, *, is_exact: bool) -> ColumnKind:
+def recognise(column: Column, counts: Counts, is_exact: bool = False) -> tuple[Kind, Role, UsualColumn]:
     """With `is_exact`, a column is one of numbers only if that loses no cell."""
+    if column.is_name:
+        return Kind.NAME, column.config.role or Role.OTHER, column.usual
+    usual = _meaning(column, counts)
+    named = column.config.kind or _kind(counts, usual, 1 if is_exact else _MOST)
+    kind = Kind.TEXT if named == "unused" else Kind(named)
+    role = Role.OTHER if kind is Kind.FLAG else usual.role
+    if kind is Kind.TEXT and (not usual.kinds or usual.use == "position"):
+        role = next((r for r, form in _ROLES.items() if share(counts, form.fullmatch) >= _MOST), Role.OTHER)
+    return kind, column.config.role or role, usual
+
+
+def odd_among_numbers(counts: Counts, usual: UsualColumn) -> set[str]:
+    """The cells that keep a column from being one of numbers, if most of it is."""
+    units = _units(counts, usual) if "number" in (usual.kinds or _ANY_KIND) else {}
+    commonest = Counter(unit for text, unit in units.items() if unit for _ in range(counts[text]))
+    fitting = {"", *dict(commonest.most_common(1))}
+    odd = {text for text, _ in counts.most_common(SAMPLE) if units.get(text) not in fitting}
+    return odd if share(counts, odd.__contains__) < 0.5 else set()
+
+
+def _meaning(column: Column, counts: Counts) -> UsualColumn:
+    """A column of money is a price, whatever its heading. "Pay by phone", over yes and no, is no number."""
+    usual = column.usual
+    if usual.kinds == ("text",) and not usual.use and counts and all(map(cells.flag, counts)):
+        return UsualColumn()
+    if usual.pattern or not _is_money(counts, column.unit):
+        return usual
+    price, bought = usual_column("price"), re.sub(r" (from|per .+)$", "", column.words)
+    return UsualColumn(kinds=("number", "text"), role=price.role, words=(bought, *price.words))
+
+
+def _kind(counts: Counts, usual: UsualColumn, least_numbers: float) -> ColumnKind:
     kinds = usual.kinds or _ANY_KIND
-    if not counts:
-        return kinds[0] if len(kinds) == 1 else "text"
-    if usual.role is Role.PRICE and _share(counts, lambda text: price_level(text.lower())) > 0.5:
+    if usual.role is Role.PRICE and share(counts, lambda text: price_level(text.lower())) > 0.5:
         return "choice"
-    if kinds == ("choice",) and _share(counts, cells.flag) == 1:
+    if kinds == ("choice",) and share(counts, cells.flag) == 1:
         return "flag"  # On a map, `food` says only whether a pub serves any.
     if len(kinds) == 1:
         return kinds[0]
     fits: dict[ColumnKind, Callable[[], bool]] = {
         "flag": lambda: _is_flag(counts, usual),
-        "number": lambda: _is_number(counts, usual, 1 if is_exact else _MOST),
-        "hours": lambda: _share(counts, _is_hours) > 0.5,
-        "choice": lambda: _is_place_names(counts) if usual.role is Role.AREA else _is_choice(counts),
+        "number": lambda: _is_number(counts, usual, least_numbers),
+        "hours": lambda: share(counts, lambda text: _NOTATION.fullmatch(text) or to_notation(text)) > 0.5,
+        "choice": lambda: _is_places(counts) if usual.role is Role.AREA else _is_choice(counts),
     }
-    return next((kind for kind in kinds if kind in fits and fits[kind]()), "text")
-
-
-def infer_role(counts: Counts) -> Role:
-    """Of a column of text whose name says nothing."""
-    fitting = (role for role, form in _ROLES.items() if _share(counts, form.fullmatch) >= _MOST)
-    return next(fitting, Role.OTHER)
-
-
-def is_money(counts: Counts, heading_unit: str | None) -> bool:
-    amounts = cells.quantities(dict(counts.most_common(_SAMPLE)), is_price=False)
-
-    def is_amount(text: str) -> bool:
-        found = amounts.get(text)
-        return bool(found and cells.is_currency(found.unit or heading_unit or ""))
-
-    return _share(counts, is_amount) > _share(counts, lambda text: text.lower() != "free") / 2
-
-
-def odd_among_numbers(counts: Counts, usual: UsualColumn) -> set[str]:
-    """The cells that keep a column from being one of numbers, if most of it is."""
-    if "number" not in (usual.kinds or _ANY_KIND):
-        return set()
-    is_price, common = usual.role is Role.PRICE, dict(counts.most_common(_SAMPLE))
-    units = {text: same_unit(each.unit or "") for text, each in cells.quantities(common, is_price).items()}
-    commonest = Counter(
-        unit for text, unit in units.items() if unit for _ in range(common[text])
-    ).most_common(1)
-    fitting = {"", *dict(commonest)}
-    odd = {t for t in common if units.get(t) not in fitting and not (is_price and t.lower() == "free")}
-    return odd if units and _share(counts, odd.__contains__) < 0.5 else set()
-
-
-def _share(counts: Counts, fits: Callable[[str], object]) -> float:
-    common = counts.most_common(_SAMPLE)
-    return sum(count for text, count in common if fits(text)) / max(1, sum(count for _, count in common))
+    return next((kind for kind in kinds if counts and kind in fits and fits[kind]()), "text")
 
 
 def _is_flag(counts: Counts, usual: UsualColumn) -> bool:
-    if counts.keys() <= cells.BITS.keys() or counts.keys() <= {"x", "X"}:
+    if counts.keys() <= cells.MARKS.keys() or counts.keys() <= {"x", "X"}:
         return True
-    share = _share(counts, lambda text: cells.flag(text, usual.yes) or text.lower() in _PARTLY)
-    return share > (0 if usual.kinds[:1] == ("flag",) else 0.5)
+    answers = share(counts, lambda text: cells.flag(text, usual.yes) or text.lower() in WORDS["partly"])
+    return answers > (0 if usual.kinds[:1] == ("flag",) else 0.5)
+
+
+def _units(counts: Counts, usual: UsualColumn) -> dict[str, str]:
+    """Of the cells that hold a number."""
+    found = cells.quantities(dict(counts.most_common(SAMPLE)), usual.role is Role.PRICE)
+    return {text: cells.same_unit(each.unit or "") for text, each in found.items()}
 
 
 def _is_number(counts: Counts, usual: UsualColumn, least: float) -> bool:
     """Not so "12 High Street" and "3 Mill Lane", whose words differ from cell to cell."""
-    is_price = usual.role is Role.PRICE
-    found = cells.quantities(dict(counts.most_common(_SAMPLE)), is_price)
-    if len({same_unit(each.unit) for each in found.values() if each.unit}) > 1:
+    units = _units(counts, usual)
+    if not usual.pattern and len(set(map(len, units))) == 1 and share(counts, _SERIAL.fullmatch) > 0.5:
         return False
-    if not usual.pattern and len(set(map(len, found))) == 1 and _share(counts, _SERIAL.fullmatch) > 0.5:
-        return False
-    share = _share(counts, lambda text: text in found or (is_price and text.lower() == "free"))
-    return share >= least and (bool(found) or is_price)
+    return len(set(units.values()) - {""}) <= 1 and share(counts, units.__contains__) >= least
 
 
-def _is_place_names(counts: Counts) -> bool:
-    """ "Paris, France", but no address, position or sentence."""
-    return (
-        _share(counts, lambda text: not re.match(r"\W?\d", text) and not _ROLES[Role.DESCRIPTION].match(text))
-        >= _MOST
-    )
+def _is_money(counts: Counts, heading_unit: str | None) -> bool:
+    amounts = cells.quantities(dict(counts.most_common(SAMPLE)), is_price=False)
+    money = {text for text, each in amounts.items() if cells.is_currency(each.unit or heading_unit or "")}
+    return share(counts, money.__contains__) > share(counts, lambda text: text.lower() != "free") / 2
 
 
-def same_unit(unit: str) -> str:
-    """The same for "1 pound" and "2 Pounds", and for "4*" and "4-star"."""
-    return re.sub(r"[ .{}-]|s\b", "", re.sub("[*★]", "star", unit.lower()))
-
-
-def _is_hours(text: str) -> bool:
-    return bool(_NOTATION.fullmatch(text) or to_notation(text))
+def _is_places(counts: Counts) -> bool:
+    """Such as "Paris, France", but no addresses, positions or sentences."""
+    return share(counts, lambda text: not (re.match(r"\W?\d", text) or _PROSE.match(text))) >= _MOST
 
 
 def _is_choice(counts: Counts) -> bool:
@@ -130,11 +119,8 @@ def _is_choice(counts: Counts) -> bool:
     def is_phrases(text: str) -> bool:
         return all(_PHRASE.fullmatch(part) and not _CODE.fullmatch(part) for part in cells.parts(text, ";|,"))
 
-    if _share(counts, is_phrases) < _MOST:
-        return False
-    if len(counts) == counts.total() and _share(counts, _SENTENCE.search) >= 0.5:
+    rows = counts.total()
+    if share(counts, is_phrases) < _MOST or (len(counts) == rows and share(counts, _SENTENCE.search) >= 0.5):
         return False
     values = {part.lower() for text in counts for part in cells.parts(text, ";|,")}
-    return counts.total() <= _FEW_ROWS or len(values) <= min(
-        _MAX_CHOICES, max(_FEW_ROWS, 0.6 * counts.total())
-    )
+    return rows <= _FEW_ROWS or len(values) <= min(_MAX_CHOICES, max(_FEW_ROWS, 0.6 * rows))

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from service.database.columns.fields import Source, kind_of
-from service.database.text import words_of
+from service.database.columns.column import Column
+from service.database.columns.kinds import recognise
+from service.database.text import squash, words_of
 from service.schema import Kind, Role
 from service.schema.public import is_internal, is_public_heading
 
@@ -18,27 +18,36 @@ _CONTACT = re.compile(r"\w@\w|\d(?:[ ()-]{0,2}\d){8}")
 _WAYS_TO_CONTACT = (Role.PHONE, Role.EMAIL, Role.WEBSITE)
 
 
-def looks_internal(column: str) -> bool:
-    return is_internal(" ".join(words_of(column)))
+def looks_internal(heading: str) -> bool:
+    return is_internal(" ".join(words_of(heading)))
 
 
-def is_unvouched(source: Source, noun: str, is_nested: bool) -> bool:
-    """`is_nested` is for a JSON column that holds objects, in which there may be anything."""
-    words, _, usual = source.heading
-    if (usual.pattern and not usual.is_guarded) or is_public_heading(_bare(words, noun)):
+def marked(
+    headings: Iterable[str], noun: str, named: Collection[str], withheld: Collection[str]
+) -> dict[str, str]:
+    """Those that are held back whatever they hold, with the reason. `named` and `withheld` are squashed."""
+    reasons = {}
+    for heading in headings:
+        is_own = " ".join(words_of(heading)) in (noun, f"{noun} name")  # "Member name", of members
+        if looks_internal(heading) and not is_own and squash(heading) not in named:
+            reasons[heading] = INTERNAL
+        elif squash(heading) in withheld:
+            reasons[heading] = EARLIER
+    return reasons
+
+
+def is_unvouched(column: Column, noun: str, nested: Collection[str]) -> bool:
+    """`nested` are the JSON columns that hold objects, in which there may be anything."""
+    bare = re.sub(rf"^{re.escape(noun)} | \d$", "", column.words)  # The second "Library phone" is a phone.
+    is_usual = column.usual.pattern and not column.usual.is_guarded
+    if column.is_name or column.is_merged or is_usual or is_public_heading(bare):
         return False
-    if is_nested or not source.texts:
-        return is_nested
-    counts = Counter(source.texts.values())
-    kind, role = kind_of(source.heading, counts)
-    if words == "contact":  # A venue's own number, or the name of someone who works there.
+    if column.heading in nested or not (counts := column.counts):
+        return column.heading in nested
+    kind, role, _ = recognise(column, counts)
+    if column.words == "contact":  # A venue's own number, or the name of someone who works there.
         return role not in _WAYS_TO_CONTACT
     return kind is Kind.TEXT or (kind in (Kind.CHOICE, Kind.FLAG) and any(map(_CONTACT.search, counts)))
-
-
-def _bare(words: str, noun: str) -> str:
-    """The second "Library phone" of libraries.csv is a phone."""
-    return re.sub(rf"^{re.escape(noun)} | \d$", "", words)
 
 
 def table_header(*keys: str) -> str:
@@ -50,10 +59,6 @@ def table_header(*keys: str) -> str:
 
 
 def how_to_serve(domain: str, reasons: Mapping[str, str]) -> str:
-    lines = (
-        f"\n    {table_header('domains', domain, 'fields', column)}  # {why}"
-        for column, why in reasons.items()
-    )
-    return "these columns are held back. To serve one to visitors, add its line to town.toml:" + "".join(
-        lines
-    )
+    lines = (f"    {table_header('domains', domain, 'fields', each)}  # {reasons[each]}" for each in reasons)
+    advice = "these columns are held back. To serve one to visitors, add its line to town.toml:"
+    return "\n".join([advice, *lines])

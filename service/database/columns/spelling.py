@@ -3,17 +3,13 @@
 import re
 
 from service.database.plain_hours import to_english, with_days_joined
+from service.database.text import WORDS, any_of
 from service.schema import Kind, Role
 from service.schema.calendar import WEEKDAYS
 
-_MINOR_WORDS = frozenset(("a", "and", "at", "by", "de", "du", "for", "in", "of", "off", "on", "s", "the"))
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _INITIALS = re.compile(r"(?!mrs$)[^\Waeiouy\d]{3,}|adc")
-_NATIONALITY = re.compile(
-    r"\b(?!(?:veg|fish|sandwich|brunch|lunch|cheese|fresh|dish|bean|pescetarian|artisan|urban|chai)\w*)"
-    r"\w{2,}(?:an|ese|sh|ch|ai|ek|iss|ani|ali)\b"
-)
-_ACRONYM = re.compile(r"nhs|ev|cctv|tv|bbq|aed|mot|lpg|gp|usb|wc|atm|hgv|anpr|av|pa|lta")
+_NATIONALITY = re.compile(rf"\b(?!{any_of('no_nationality')})\w{{2,}}(?:an|ese|sh|ch|ai|ek|iss|ani|ali)\b")
 _CAPITALS = re.compile(r"[A-Z\d]{2,5}s?")
 
 
@@ -25,7 +21,7 @@ def as_headed(label: str, column: str) -> str:
         word = match[0]
         if word in own and not column.isupper():
             return own[word]
-        if _ACRONYM.fullmatch(word):
+        if word in WORDS["acronyms"]:
             return word.upper()
         return word.title() if word.removesuffix("s") in WEEKDAYS else word
 
@@ -48,14 +44,14 @@ def spell(value: str, kind: Kind, role: Role, has_capitals: bool) -> str:
         return value
     if role is Role.POSTCODE or (kind is Kind.NAME and re.fullmatch(r"[a-z]{1,3}\d+", value)):
         return value.upper()
-    return title(value) if kind in (Kind.NAME, Kind.PLACE) or role is Role.ADDRESS else value
+    return _title(value) if kind in (Kind.NAME, Kind.PLACE) or role is Role.ADDRESS else value
 
 
-def title(text: str) -> str:
+def _title(text: str) -> str:
     def capitalise(match: re.Match[str]) -> str:
         word = match[0]
         if _INITIALS.fullmatch(word) and word.isascii():
             return word.upper()
-        return word if match.start() and word in _MINOR_WORDS else word[0].upper() + word[1:]
+        return word if match.start() and word in WORDS["minor"] else word[0].upper() + word[1:]
 
     return _WORD.sub(capitalise, text)

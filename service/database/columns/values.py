@@ -1,14 +1,16 @@
 """A column's texts as the values of a field of a given kind."""
 
+import html
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
 
-from service.database.column import Cell
-from service.database.columns.kinds import Counts, same_unit
+from service.database.columns.column import Counts
 from service.database.formats import cells
-from service.database.text import fold
+from service.database.formats.cells import same_unit
+from service.database.row import Cell
+from service.database.text import fold, plain
 from service.schema import YES, Kind, Role, Value
 from service.schema.usual import UsualColumn, price_level, price_word
 
@@ -17,12 +19,12 @@ AMBIGUOUS = "a number with no mark between thousands, since it could be a decima
 _BANDS = ("1", "2", "3", "4")  # as guides number them
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _THOUSANDS_OR_NOT = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+_TAG = re.compile(r"</?(?:p|br|div|span|ul|ol|li|h\d|a|b|i|u|em|strong)\b[^<>]*>", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Values:
-    of: Mapping[str, Cell]  # by the cell's text
-    faults: Mapping[str, str] = field(default_factory=dict)  # the cell's text -> what was expected
+class Values(NamedTuple):
+    readings: Mapping[str, Cell]  # by the cell's text, for those that say something
+    faults: Mapping[str, str]  # the cell's text -> what was expected
     unit: str | None = None
 
 
@@ -32,22 +34,23 @@ def read_values(counts: Counts, kind: Kind, role: Role, usual: UsualColumn) -> V
             return _choices(counts, role)
         case Kind.PLACE:
             spelt = _commonest_spellings(counts)
-            return Values({text: (spelt[_plain(text)],) for text in counts})
+            return _each(counts, lambda text: spelt[plain(text)])
         case Kind.FLAG:
-            marks = cells.BITS | ({"x": YES, "X": YES} if counts.keys() <= {"x", "X"} else {})
-            return _each(counts, lambda text: cells.flag(text, usual.yes) or marks.get(text, fold(text)), "")
+            if counts.keys() <= {"x", "X"}:  # A cross is a tick only where there is nothing else.
+                return _each(counts, lambda _: YES)
+            return _each(counts, lambda text: cells.answer(text, usual.yes) or fold(text))
         case Kind.NUMBER:
             return _numbers(counts, role, usual.unit)
         case Kind.TIME:
             return _each(counts, cells.time_of_day, 'a time such as "17:05"')
         case Kind.DATE if usual.pattern == "date":  # An event's, which are in one form by now.
-            return Values({text: tuple(text.split("/")) for text in counts})
+            return Values({text: tuple(text.split("/")) for text in counts}, {})
         case Kind.DATE:
             return _each(counts, cells.day_of_week, 'a day such as "monday"')
     if role is Role.PHONE:
         expected = "a phone number (have the spreadsheet keep this column as text)"
         return _each(counts, lambda text: None if _SCIENTIFIC.fullmatch(text) else text, expected)
-    return Values({text: (text,) for text in counts})
+    return _each(counts, _without_markup if role is Role.DESCRIPTION else str)
 
 
 def price_ranks(values: Collection[str]) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
@@ -55,7 +58,7 @@ def price_ranks(values: Collection[str]) -> tuple[tuple[str, ...], dict[str, tup
     levels = {
         value: level
         for value in values
-        if (level := price_level("$" * int(value) if value in _BANDS else _plain(value))) is not None
+        if (level := price_level("$" * int(value) if value in _BANDS else plain(value))) is not None
     }
     if not levels:
         return (), {}
@@ -69,20 +72,20 @@ def price_ranks(values: Collection[str]) -> tuple[tuple[str, ...], dict[str, tup
     return ranks, {value: tuple(sorted(words)) for value, words in aliases.items() if words}
 
 
-def _each(texts: Iterable[str], read: Callable[[str], Value | None], expected: str) -> Values:
-    values = {text: read(text) for text in texts}
-    faults = {text: expected for text, value in values.items() if value is None}
-    return Values({text: (value,) for text, value in values.items() if value is not None}, faults)
+def _each(texts: Collection[str], read: Callable[[str], Value | None], expected: str = "") -> Values:
+    readings = {text: (value,) for text in texts if (value := read(text)) is not None}
+    return Values(readings, {text: expected for text in texts if text not in readings})
 
 
-def _plain(text: str) -> str:
-    return fold(re.sub("[_-]", " ", text)).removesuffix(".")
+def _without_markup(text: str) -> str:
+    """A website's export has its descriptions in HTML."""
+    return " ".join(html.unescape(_TAG.sub(" ", text)).split()) if _TAG.search(text) else text
 
 
 def _commonest_spellings(counts: Counts) -> dict[str, str]:
     """Of "Italian" and "italian" one is kept, and the same one whatever the order of the rows."""
     ranked = sorted(counts, key=lambda text: (counts[text], not text.isupper(), text.swapcase()))
-    return {_plain(text): text for text in ranked}
+    return {plain(text): text for text in ranked}
 
 
 def _choices(counts: Counts, role: Role) -> Values:
@@ -95,29 +98,20 @@ def _choices(counts: Counts, role: Role) -> Values:
     for text, each in split.items():
         parts.update(dict.fromkeys(each, counts[text]))
     spelt = _commonest_spellings(parts)
-    return Values(
-        {text: tuple(dict.fromkeys(spelt[_plain(part)] for part in each)) for text, each in split.items()}
-    )
+    readings = {text: tuple(dict.fromkeys(spelt[plain(part)] for part in split[text])) for text in split}
+    return Values({text: cell for text, cell in readings.items() if cell}, {})
 
 
 def _numbers(counts: Counts, role: Role, usual_unit: str | None) -> Values:
-    def read(text: str) -> cells.Quantity | None:
-        if role is Role.PRICE and text.lower() == "free":
-            return cells.Quantity(0, None)
-        return cells.Quantity(len(text), "{} stars") if re.fullmatch(r"[*★]+", text) else amounts.get(text)
-
-    amounts = cells.quantities(counts, role is Role.PRICE)
-    found = {text: each for text in counts if (each := read(text))}
+    found = cells.quantities(counts, role is Role.PRICE)
+    found |= {text: cells.Quantity(len(text), "{} stars") for text in counts if re.fullmatch(r"[*★]+", text)}
     units: Counts = Counter()
     for text, each in found.items():
         if each.unit:
             units[each.unit] += counts[text] * (each.amount != 1)
     unit = max(sorted(units), key=units.__getitem__, default=None)
-    if (
-        unit
-        and role is not Role.PRICE
-        and sum(counts[text] for text in found if found[text].unit) <= counts.total() / 2
-    ):
+    is_rare = sum(counts[text] for text in found if found[text].unit) <= counts.total() / 2
+    if unit and is_rare and role is not Role.PRICE:
         unit = usual_unit or "{}"  # A word after a few of the numbers says nothing of the others.
     has_commas = any(each.has_decimal_comma for each in found.values())
     faults = {text: "a number" for text in counts if text not in found}
@@ -128,12 +122,6 @@ def _numbers(counts: Counts, role: Role, usual_unit: str | None) -> Values:
             faults[text] = AMBIGUOUS
     if unit and same_unit(unit) == "star":
         unit = "{} stars"
-    return Values(
-        {
-            text: tuple(dict.fromkeys((float(each.amount), float(each.most or each.amount))))
-            for text, each in found.items()
-            if text not in faults
-        },
-        faults,
-        None if unit == "{}" else unit,
-    )
+    ends = ((text, (each.amount, each.most or each.amount)) for text, each in found.items())
+    readings = {text: tuple(map(float, dict.fromkeys(pair))) for text, pair in ends if text not in faults}
+    return Values(readings, faults, None if unit == "{}" else unit)

@@ -3,24 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-from service.database.text import fold
+import msgspec
+
+from service.database.text import WORDS, any_of, fold, narrow
 from service.schema import NO, YES
 from service.schema.calendar import WEEKDAYS, clock
 
-_NO_NAME = frozenset(("", "?", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan"))
-_UNKNOWN = frozenset(
-    {
-        *map(str.lower, _NO_NAME),
-        *("--", "\u2013", "\u2014", ".", "??", "???", "n.a.", "<na>", "\\n", "none", "nil"),
-        *("unknown", "not known", "not available", "not applicable", "no data", "not rated", "unrated"),
-        *("tbc", "tbd", "tba", "#div/0!", "#num!", "#ref!", "#value!", "#name?"),
-    }
-)  # fmt: skip
-_FLAGS = dict.fromkeys(("yes", "y", "true", "only", "✓", "✔", "sí", "sì", "si", "oui", "ja"), YES)
-_FLAGS |= dict.fromkeys(("no", "n", "false", "✗", "✘", "non", "nein", "nee"), NO)
-BITS = {"1": YES, "1.0": YES, "t": YES, "0": NO, "0.0": NO, "f": NO}
+_NO_NAME = frozenset(WORDS["no_name"])
+_UNKNOWN = frozenset((*map(str.lower, _NO_NAME), *WORDS["unknown"]))
+_FLAGS = {word: answer for answer in (YES, NO) for word in WORDS[answer]}
+_YES_AND = re.compile(rf"yes ?[-\u2013,:(](?!.*\b{any_of('reservations')}\b)")
+MARKS: dict[str, str] = WORDS["marks"]
 
 SIGN = re.compile(r"[A-Z]{0,2}[$£€¥₹₩]")
 _CURRENCY = rf"(?:{SIGN.pattern}|GBP|USD|EUR|CHF|CAD|AUD)"
@@ -33,7 +29,10 @@ _STERLING = re.compile(r"£|GBP|pounds?\b")
 _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]0?\d")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _CONTINENTAL = re.compile(r"-?\d+,\d+|-?[1-9]\d{0,2}(\.\d{3})+,\d+")
-_TIME = re.compile(r"([0-3]?\d)[:.]([0-5]\d)(?::[0-5]\d)?(?: ?([ap])\.?m\.?)?")
+_AMOUNT = re.compile(r"-?(0|[1-9]\d{0,8})?(\.\d+)?")  # Zeros in front, or many digits, make a code.
+_CLOCK = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d))?(?::[0-5]\d(?:\.\d+)?)? ?(?:([ap])\.?m\.?)?")
+_NAMED_TIMES = {"noon": "12pm", "midday": "12pm", "midnight": "12am"}
+_LATEST = 40 * 60  # A timetable's day runs on past 24:00.
 _TYPED = str.maketrans("\u2212", "-", "\u200b\ufeff\u00ad\x00")  # a minus sign, and what is invisible
 
 
@@ -44,13 +43,22 @@ class Quantity(NamedTuple):
     most: float | None = None  # of a range, whose least is the amount
 
 
+class Clock(NamedTuple):
+    minutes: int  # since midnight
+    is_sure: bool  # of its half of the day
+
+
 def as_text(cell: object) -> str:
     """On one line. A list is written as OpenStreetMap writes several values."""
     match cell:
+        case str() if cell.startswith('["'):
+            with suppress(msgspec.DecodeError):
+                return as_text(msgspec.json.decode(cell, type=list[str]))
+            return " ".join(cell.split())
         case str() if cell.isascii() and cell.isprintable():
             return " ".join(cell.split())
         case str():
-            return " ".join(unicodedata.normalize("NFC", cell).translate(_TYPED).split())
+            return " ".join(unicodedata.normalize("NFC", narrow(cell)).translate(_TYPED).split())
         case bool():
             return YES if cell else NO
         case int():
@@ -76,18 +84,20 @@ def parts(text: str, separators: str = ";|") -> list[str]:
 
 
 def flag(text: str, yes: Collection[str] = ()) -> str | None:
-    meanings = {YES if part in yes else _FLAGS.get(part) for part in parts(fold(text))}
+    answers = parts(fold(text))
+    meanings = {YES if each in yes or _YES_AND.match(each) else _FLAGS.get(each) for each in answers}
     return meanings.pop() if len(meanings) == 1 else None
 
 
-def is_no(text: str) -> bool:
-    return (flag(text) or BITS.get(text)) == NO
+def answer(text: str, yes: Collection[str] = ()) -> str | None:
+    """In a column that is known to be a flag."""
+    return flag(text, yes) or MARKS.get(text)
 
 
 def quantity(text: str) -> Quantity | None:
     if _EXPONENT.fullmatch(text):
         return Quantity(float(text), None)
-    if not (match := _QUANTITY.fullmatch(text)):
+    if not (match := _QUANTITY.fullmatch(text)) or (text[-1] in "mM." and read_clock(text)):  # "7.30pm"
         return None
     digits = match["digits"].replace(" ", "")
     is_continental = not _GROUPED.fullmatch(digits) and bool(_CONTINENTAL.fullmatch(digits))
@@ -95,26 +105,24 @@ def quantity(text: str) -> Quantity | None:
         digits = digits.replace(".", "").replace(",", ".")
     elif _GROUPED.fullmatch(digits):
         digits = digits.replace(",", "")
-    if not re.fullmatch(
-        r"-?(0|[1-9]\d{0,8})?(\.\d+)?", digits
-    ):  # Zeros in front, or many digits, make a code.
+    if not _AMOUNT.fullmatch(digits):
         return None
     before = re.sub(r"(?<=\W) ", "", match["before"] or "")
     unit = f"{before}{{}}{match['after']}"
     return Quantity(float(digits), None if unit == "{}" else unit, is_continental)
 
 
-def _range(text: str) -> Quantity | None:
-    """ "£20-35", "20 to 35 €"."""
+def _price(text: str) -> Quantity | None:
+    """A price may also be "free", or a range: "£20-35", "20 to 35 €"."""
     match [quantity(end) for end in re.split(r" ?(?:-|\u2013|\bto\b) ?", text, maxsplit=2)]:
         case [Quantity() as least, Quantity() as most] if least.amount <= most.amount:
             return least._replace(unit=most.unit or least.unit, most=most.amount)
-    return None
+    return Quantity(0, None) if text.lower() == "free" else None
 
 
 def quantities(texts: Iterable[str], is_price: bool) -> dict[str, Quantity]:
     """Of a column's cells that hold one. Beside "£1.50", "80p" is £0.80."""
-    found = {text: each for text in texts if (each := quantity(text) or (_range(text) if is_price else None))}
+    found = {text: each for text in texts if (each := quantity(text) or (_price(text) if is_price else None))}
     units = sorted({each.unit for each in found.values() if each.unit})
     money = [unit for unit in units if is_currency(unit) or _STERLING.search(unit)]
     has_bare_decimals = any(not each.unit and each.amount % 1 for each in found.values())
@@ -135,12 +143,25 @@ def is_currency(unit: str) -> bool:
     return bool(re.search(rf"{_CURRENCY}|\b(?:euro|dollar)s?\b", unit))
 
 
-def time_of_day(text: str) -> str | None:
-    """A timetable's day runs on past 24:00."""
-    if not (match := _TIME.fullmatch(text.lower())):
+def same_unit(unit: str) -> str:
+    """The same for "1 pound" and "2 Pounds", and for "4*" and "4-star"."""
+    return re.sub(r"[ .{}-]|s\b", "", re.sub("[*★]", "star", unit.lower()))
+
+
+def read_clock(text: str) -> Clock | None:
+    """Of "7", "7.30pm", "19:30:00", "19h30", "1930" or "noon"."""
+    if not (match := _CLOCK.fullmatch(_NAMED_TIMES.get(text.lower(), text.lower()))):
         return None
-    hour = int(match[1]) % 12 + 12 * (match[3] == "p") if match[3] else int(match[1])
-    return clock(hour * 60 + int(match[2]))
+    hour, minute = int(match[1]), int(match[2] or 0)
+    if match[3] and hour <= 12:
+        return Clock((hour % 12 + 12 * (match[3] == "p")) * 60 + minute, True)
+    return Clock(hour * 60 + minute, hour > 12 or text.startswith("0"))
+
+
+def time_of_day(text: str) -> str | None:
+    """As HH:MM. A bare number may be anything."""
+    found = None if text.isdecimal() else read_clock(text)
+    return clock(found.minutes) if found and found.minutes < _LATEST else None
 
 
 def day_of_week(text: str) -> str | None:

@@ -13,7 +13,7 @@ from service.database.budget import JSON_VALUE, Budget
 from service.database.formats.files import read_text
 from service.database.formats.sheet import Entry, Sheet
 from service.database.geography import Position, is_on_earth
-from service.database.text import quote
+from service.database.text import narrow, quote
 from service.errors import ConciergeError
 
 
@@ -37,6 +37,7 @@ def read_json(path: Path, budget: Budget) -> Sheet:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    pairs = [(narrow(key), narrow(value) if isinstance(value, str) else value) for key, value in pairs]
     record = dict(pairs)
     return record if len(record) == len(pairs) else _Ambiguous(pairs)
 
@@ -46,11 +47,8 @@ def _records(path: Path, content: object) -> list[Any]:
         return content
     if not isinstance(content, dict):
         raise ConciergeError(f"{path}: expected a list of rows in [square brackets], found {quote(content)}")
-    lists = [
-        key
-        for key, each in content.items()
-        if isinstance(each, list) and all(isinstance(v, dict) for v in each)
-    ]
+    arrays = {key: each for key, each in content.items() if isinstance(each, list)}
+    lists = [key for key, each in arrays.items() if all(isinstance(value, dict) for value in each)]
     if len(lists) > 1 and "features" not in lists:
         raise ConciergeError(f"{path}: both {quote(lists[0])} and {quote(lists[1])} hold rows; keep one list")
     return list(content["features" if "features" in lists else lists[0]]) if lists else [content]

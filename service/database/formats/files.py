@@ -46,11 +46,8 @@ def read_text(path: Path, budget: Budget) -> str:
     is_unicode = read.original_encoding in ("utf-8", "utf-16le", "utf-16be")
     if not is_unicode and (odd := _NOT_WINDOWS.search(content)):
         # In a file that is UTF-8 elsewhere, the fault is where that breaks down.
-        end = (
-            odd.start()
-            if len(odd[0]) == 1
-            else content.decode(errors="replace").encode().find("\ufffd".encode())
-        )
+        broken = content.decode(errors="replace").encode().find("\ufffd".encode())
+        end = odd.start() if len(odd[0]) == 1 else broken
         raise ConciergeError(
             f"{path}, row {len(content[: end + 1].splitlines())}: a character here is damaged, or the file "
             "is not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"

@@ -17,11 +17,11 @@ from service.database.formats.cells import is_known, quantity
 from service.database.formats.files import open_zip, read_text
 from service.database.formats.sheet import Entry, Sheet
 from service.database.reloads import Precedent, check_ending
-from service.database.text import quote
+from service.database.text import narrow, quote
 from service.errors import ConciergeError
 from service.schema.calendar import clock
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t|\uff0c\uff1b"  # the last two are a full-width comma and semicolon
 _SAMPLE_ROWS = 40
 _SAMPLE_BYTES = 2**18
 _FOOTNOTE = re.compile(
@@ -31,14 +31,15 @@ _TOTAL = re.compile(r"((grand |sub-? ?)?totals?|sum|average|count)( ?\(.*\))?:?(
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
 
 
-def read_csv(path: Path, budget: Budget, before: Precedent) -> Sheet:
+def read_csv(path: Path, budget: Budget, before: Precedent | None) -> Sheet:
+    """`before` is given for a reload."""
     content = read_text(path, budget).encode()
     sample = content[:_SAMPLE_BYTES].decode(errors="ignore")
     separator = max(_SEPARATORS, key=lambda each: _regularity(sample, each))
-    check_ending(path, content, separator, before)
-    return replace(
-        _sheet(path, _csv_rows(path, content, separator), budget), content=zlib.compress(content, 1)
-    )
+    if before:
+        check_ending(path, content, separator, before)
+    sheet = _sheet(path, _csv_rows(path, content, separator), budget)
+    return replace(sheet, content=zlib.compress(content, 1))
 
 
 def read_xlsx(path: Path, name: str | None, budget: Budget) -> Sheet:
@@ -50,9 +51,8 @@ def read_xlsx(path: Path, name: str | None, budget: Budget) -> Sheet:
             shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
             if name is not None and name not in book.sheet_names:
                 raise ConciergeError(f"{path} has no sheet {quote(name)}; it has {', '.join(shown)}")
-            sheets = (
-                book.get_sheet_by_name(each, load_merged_cells=False) for each in ([name] if name else shown)
-            )
+            names = [name] if name else shown
+            sheets = (book.get_sheet_by_name(each, load_merged_cells=False) for each in names)
             # A cover or a page of notes has one column, and a table has more.
             filled = sorted((each for each in sheets if each.height), key=lambda each: each.width == 1)
             rows = filled[0].iter_rows() if filled else ()
@@ -69,9 +69,8 @@ def _regularity(sample: str, separator: str) -> tuple[float, int]:
     with suppress(csv.Error):
         reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
         widths.update(len(row) for row in islice(filter(any, reader), _SAMPLE_ROWS))
-    return sum(rows for width, rows in widths.items() if width > 1), max(
-        widths, key=widths.__getitem__, default=0
-    )
+    commonest = max(widths, key=widths.__getitem__, default=0)
+    return sum(rows for width, rows in widths.items() if width > 1), commonest
 
 
 def _csv_rows(path: Path, content: bytes, separator: str) -> Iterator[list[str]]:
@@ -122,7 +121,7 @@ def _shown(cell: object) -> str:
 
 
 def _sheet(path: Path, grid: Iterable[Sequence[str]], budget: Budget) -> Sheet:
-    stripped = ((number, [cell.strip() for cell in row]) for number, row in enumerate(grid, 1))
+    stripped = ((number, [narrow(cell).strip() for cell in row]) for number, row in enumerate(grid, 1))
     rows = ((number, row) for number, row in stripped if any(row))
     top = list(islice(rows, _SAMPLE_ROWS))
     if not top:

@@ -81,26 +81,21 @@ class Sheet:
         for at, entry in enumerate(self.entries):
             for column, cell in entry.record.items():
                 if type(cell) is not str:
-                    if any(
-                        isinstance(each, dict | list) for each in (cell if isinstance(cell, list) else [cell])
-                    ):
+                    members = cell if isinstance(cell, list) else [cell]
+                    if any(isinstance(each, dict | list) for each in members):
                         nested.add(column)
                     cell = cells.as_text(cell)
                 if text := known(cell):
                     columns[column][at] = text
-        return {
-            c: DenseTexts(each) if isinstance(each, list) else each for c, each in columns.items()
-        }, nested
+        dense = {column: DenseTexts(each) for column, each in columns.items() if isinstance(each, list)}
+        return columns | dense, nested
 
     def without(self, columns: Set[str]) -> Self:
-        entries = [
-            each
-            if columns.isdisjoint(each.record)
-            else each._replace(
-                record=Record({key: cell for key, cell in each.record.items() if key not in columns})
-            )
-            for each in self.entries
-        ]
+        def served(entry: Entry) -> Entry:
+            record = {key: cell for key, cell in entry.record.items() if key not in columns}
+            return entry._replace(record=Record(record))
+
+        entries = [each if columns.isdisjoint(each.record) else served(each) for each in self.entries]
         return replace(self, columns=[each for each in self.columns if each not in columns], entries=entries)
 
     def alike(self, name: str) -> list[str]:
@@ -118,9 +113,8 @@ class Sheet:
 
     @property
     def listing(self) -> str:
-        return ", ".join(map(quote, self.columns[:_LISTED_COLUMNS])) + "…" * (
-            len(self.columns) > _LISTED_COLUMNS
-        )
+        more = "…" if self.columns[_LISTED_COLUMNS:] else ""
+        return ", ".join(map(quote, self.columns[:_LISTED_COLUMNS])) + more
 
     def place(self, index: int, column: str) -> str:
         return f"{self.path}, row {self.entries[index].number}, column {quote(column)}"

@@ -49,10 +49,8 @@ class Calendar:
         if day in WEEKDAYS:
             runs[[service for service, _, _, week in self._periods if week[WEEKDAYS.index(day)]]] = True
         elif day and self.first <= (when := date.fromisoformat(day)) <= self.last:
-            weekday = when.weekday()
-            runs[
-                [each for each, start, end, week in self._periods if week[weekday] and start <= when <= end]
-            ] = True
+            for service, start, end, week in self._periods:
+                runs[service] |= week[when.weekday()] and start <= when <= end
             changes = self._exceptions.get(when, {})
             runs[list(changes)] = list(changes.values())
         return runs

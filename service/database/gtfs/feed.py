@@ -38,13 +38,10 @@ class Feed:
         """Those columns of each row. A ValueError or KeyError in the block is told with the row's place."""
         if table not in self:
             raise ConciergeError(f"{self.path} has no {table}.txt, which a GTFS feed needs")
+        member = self._archive.getinfo(self._members[f"{table}.txt"])
         if table != "stop_times":  # whose calls are counted
-            self.budget.spend(
-                self.path,
-                FEED_BYTE * self._archive.getinfo(self._members[f"{table}.txt"]).file_size,
-                f"{table}.txt",
-            )
-        with self._archive.open(self._members[f"{table}.txt"]) as file:
+            self.budget.spend(self.path, FEED_BYTE * member.file_size, f"{table}.txt")
+        with self._archive.open(member) as file:
             reader = csv.reader(io.TextIOWrapper(file, "utf-8-sig", newline=""), skipinitialspace=True)
             try:
                 header = [cell.strip() for cell in next(reader, required)]

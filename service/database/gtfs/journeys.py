@@ -1,7 +1,6 @@
 """The direct journeys between some stations on some days. Each becomes a row only when it is read."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -9,16 +8,17 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
-from service.database.column import Column
+from service.database.field_index import FieldIndex
 from service.database.gtfs.network import Network
 from service.database.matches import NOWHERE, Positions, Tally
 from service.database.row import Row
 from service.schema import Domain, Value
-from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, minutes, weekday
+from service.schema.calendar import DAY_MINUTES, WEEKDAYS, clock, days_after, minutes, weekday
 
 # The keys are those of MultiWOZ's trains, which clients know.
 NAME, ORIGIN, DESTINATION, DAY = "trainid", "departure", "destination", "day"
 DEPARTS, ARRIVES, DURATION, PRICE = "leaveat", "arriveby", "duration", "price"
+KEYS = (ORIGIN, DESTINATION, DAY, DEPARTS, ARRIVES, DURATION, PRICE)
 CAVEAT = "caveat"
 
 _NIGHT_MINUTES = 4 * 60
@@ -33,7 +33,7 @@ class Journeys:
         self,
         domain: Domain,
         network: Network,
-        of_trips: Mapping[str, Column],
+        of_trips: Mapping[str, FieldIndex],
         ends: tuple[Sequence[int] | None, Sequence[int] | None],
         days: Sequence[str],
     ) -> None:
@@ -51,14 +51,8 @@ class Journeys:
                 # What leaves at 24:30 is that day's last, and leaves on the next at 00:30 too.
                 end = DAY_MINUTES + _NIGHT_MINUTES * (back >= 0)
                 kept = (departs >= 0) & (departs < end) if day else slice(None)
-                found = (
-                    boards,
-                    alights,
-                    departs,
-                    arrives,
-                    np.full_like(boards, number),
-                    np.full_like(boards, back),
-                )
+                labels = np.full_like(boards, number), np.full_like(boards, back)
+                found = (boards, alights, departs, arrives, *labels)
                 parts.append(tuple(each[kept] for each in found))
         boards, alights, departs, arrives, day_of, backs = map(np.concatenate, zip(*parts, strict=True))
         arrives = np.where(arrives < 0, arrives + DAY_MINUTES, arrives)  # It gained on the clock, going west.
@@ -97,22 +91,14 @@ class Journeys:
             PRICE: self._network.fare(self._boards[position], self._alights[position]),
             CAVEAT: self._network.caveat(self._boards[position], self._alights[position]),
         }
-        facts = {
-            field: value
-            for field, value in known.items()
-            if value is not None and field in self._domain.fields
-        }
+        facts = {key: value for key, value in known.items() if value is not None}
         parts = (str(known[field] or "") for field in (DAY, ORIGIN, DESTINATION, DEPARTS, ARRIVES, NAME))
         key = "/".join((self._domain.key, *(quote(part, " :") for part in parts)))
         cells = {field: (value,) for field, value in facts.items()}
         return Row(self._domain.key, key, str(known[NAME]), self._record(facts, trip), cells)
 
     def position(self, row: Row) -> int | None:
-        return (
-            self.locate(row.key, str(row.value(self._domain.fields[DEPARTS])))
-            if row.domain == self._domain.key
-            else None
-        )
+        return self.locate(row.key, str(row.facts[DEPARTS][0])) if row.domain == self._domain.key else None
 
     def locate(self, key: str, departs: str) -> int | None:
         alike = np.flatnonzero(self._numbers[DEPARTS] == minutes(departs))
@@ -127,9 +113,8 @@ class Journeys:
         values = np.unique(numbers[positions])
         known = int(np.count_nonzero(~np.isnan(values)))
         # Until both ends are given, these are not the journeys that the user may make.
-        return Tally(
-            known, len(values) == known == 1 and (self._is_routed or field in (DAY, ORIGIN, DESTINATION))
-        )
+        is_settled = self._is_routed or field in (DAY, ORIGIN, DESTINATION)
+        return Tally(known, len(values) == known == 1 and is_settled)
 
     @cached_property
     def _prices(self) -> NDArray[np.float64]:
@@ -156,6 +141,4 @@ class Journeys:
 def _before(day: str, days: int) -> str:
     if day in WEEKDAYS:
         return WEEKDAYS[(WEEKDAYS.index(day) - days) % len(WEEKDAYS)]
-    return day and str(
-        date.fromordinal(min(max(date.fromisoformat(day).toordinal() - days, 1), date.max.toordinal()))
-    )
+    return day and days_after(day, -days)

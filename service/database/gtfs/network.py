@@ -84,14 +84,9 @@ class Network:
     def caveat(self, board: int, alight: int) -> str | None:
         """What a passenger must know besides the times."""
         calls = self.calls
-        said = [
-            *(["estimated times"] if calls.is_estimate[[board, alight]].any() else []),
-            *(
-                _ARRANGEMENTS[door].format(what)
-                for door, what in ((calls.pickup[board], "a pick-up"), (calls.drop_off[alight], "a drop-off"))
-                if door in _ARRANGEMENTS
-            ),
-        ]
+        said = ["estimated times"] if calls.is_estimate[[board, alight]].any() else []
+        doors = ((calls.pickup[board], "a pick-up"), (calls.drop_off[alight], "a drop-off"))
+        said += [_ARRANGEMENTS[door].format(what) for door, what in doors if door in _ARRANGEMENTS]
         return " and ".join(said) or None
 
     def _calls_at(self, stations: Sequence[int]) -> Positions:

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from service.database.budget import Budget
-from service.database.column import Column
 from service.database.domains import ReadDomain
+from service.database.field_index import FieldIndex
 from service.database.formats.cells import as_text
 from service.database.formats.files import open_zip
 from service.database.gtfs import journeys
@@ -30,15 +30,6 @@ from service.schema.usual import make_domain, usual_column
 _FLAGS = {"1": YES, "2": NO}
 _BUS = "3"
 _BETWEEN_ENDS = re.compile(r" (?:[-\u2013\u2014]|<?-?>|to) ")
-_JOURNEY_KEYS = (
-    journeys.ORIGIN,
-    journeys.DESTINATION,
-    journeys.DAY,
-    journeys.DEPARTS,
-    journeys.ARRIVES,
-    journeys.DURATION,
-    journeys.PRICE,
-)
 # Each field that a trip has, with its attribute of `Trip`.
 _OF_TRIPS = (
     (Field(journeys.NAME, Kind.NAME, "line", words=("route", "number", "id")), "name"),
@@ -58,9 +49,8 @@ def read_gtfs(key: str, path: Path, config: DomainConfig, budget: Budget) -> Rea
         routes, modes = _read_routes(feed, config, agency)
         numbers, trips = _read_trips(feed, calendar, routes, config.noun or key.replace("_", " "))
         calls, on_demand = read_calls(feed, numbers, stations.stops)
-        clocks = Clocks(
-            zone, stations.timezones, calendar.first, int(max(calls.arrives.max(), calls.departs.max()))
-        )
+        latest = int(max(calls.arrives.max(), calls.departs.max()))
+        clocks = Clocks(zone, stations.timezones, calendar.first, latest)
         network = Network(calendar, stations, trips, calls, Fares.read(feed), clocks)
 
     of_trips = {column.field.key: column for column in _trip_columns(trips)}
@@ -112,17 +102,9 @@ def _read_trips(
             if (line := routes[route]) and service in calendar.services:
                 numbers[trip] = len(trips)
                 flags = _FLAGS.get(wheelchair, ""), _FLAGS.get(bikes, "")
-                trips.append(
-                    Trip(
-                        trip,
-                        calendar.services[service],
-                        line[0],
-                        route,
-                        as_text(short) or _directed(line[1], as_text(headsign), noun),
-                        as_text(headsign),
-                        *flags,
-                    )
-                )
+                owner, towards = line[0], as_text(headsign)
+                name = as_text(short) or _directed(line[1], towards, noun)
+                trips.append(Trip(trip, calendar.services[service], owner, route, name, towards, *flags))
     return numbers, trips
 
 
@@ -134,11 +116,11 @@ def _directed(route: str, headsign: str, noun: str) -> str:
     return f"the {towards}-bound {noun}" if towards else f"{route} line"
 
 
-def _trip_columns(trips: Sequence[Trip]) -> Iterator[Column]:
+def _trip_columns(trips: Sequence[Trip]) -> Iterator[FieldIndex]:
     for field, attribute in _OF_TRIPS:
         cells = {number: (value,) for number, trip in enumerate(trips) if (value := getattr(trip, attribute))}
         if cells:
-            yield Column(field, len(trips), list(cells), list(cells.values()))
+            yield FieldIndex(field, len(trips), list(cells), list(cells.values()))
 
 
 def _journey_fields(network: Network, config: DomainConfig) -> Iterator[Field]:
@@ -147,22 +129,15 @@ def _journey_fields(network: Network, config: DomainConfig) -> Iterator[Field]:
     spelt = {fold(name): name for name in names}
     # A station is called the same at either end of a journey.
     for end in config.fields.keys() & {journeys.ORIGIN, journeys.DESTINATION}:
-        for name, others in config.fields[end].aliases.items():
+        for name, given in config.fields[end].aliases.items():
             station = spelt.get(fold(name), name)
-            aliases[station] = (*aliases.get(station, ()), *others)
-    for key in _JOURNEY_KEYS:
+            aliases[station] = (*aliases.get(station, ()), *given)
+    for key in journeys.KEYS:
         usual = usual_column(key, is_journey=True)
         kind = Kind(usual.kinds[0])
         unit = network.fares.unit if key == journeys.PRICE and network.fares else usual.unit or "{}"
-        yield Field(
-            key,
-            kind,
-            usual.label or key,
-            usual.role,
-            usual.words,
-            aliases if kind is Kind.PLACE else {},
-            unit=unit,
-        )
+        others = aliases if kind is Kind.PLACE else {}
+        yield Field(key, kind, usual.label or key, usual.role, usual.words, others, unit=unit)
     calls = network.calls
     if calls.is_estimate.any() or max(calls.pickup.max(), calls.drop_off.max()) > Door.SHUT:
         yield Field(journeys.CAVEAT, Kind.TEXT, "caveat", Role.CAVEAT)

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import date, timedelta
 from functools import lru_cache
 from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
 
-from service.database.column import Column
+from service.database.field_index import FieldIndex
 from service.database.gtfs.journeys import ARRIVES, DAY, DEPARTS, DESTINATION, DURATION, ORIGIN, Journeys
 from service.database.gtfs.network import Network
 from service.database.matches import Matches
@@ -18,7 +17,7 @@ from service.database.table import Index, Query
 from service.database.text import fold
 from service.database.timetable import usual_order
 from service.schema import Between, Domain, NoneOf, OneOf, OpenAt, Order, Value
-from service.schema.calendar import WEEKDAYS, minutes
+from service.schema.calendar import WEEKDAYS, days_after, minutes
 from service.schema.constraints import ValueConstraint
 
 _CACHED_ROUTES = 64
@@ -26,7 +25,7 @@ _MAX_DAYS = 14
 
 
 class Schedule(Index):
-    def __init__(self, domain: Domain, network: Network, of_trips: Mapping[str, Column]) -> None:
+    def __init__(self, domain: Domain, network: Network, of_trips: Mapping[str, FieldIndex]) -> None:
         self.domain = domain
         self._network, self._of_trips = network, of_trips
         names = network.stations.names
@@ -64,9 +63,8 @@ class Schedule(Index):
         return field not in (ORIGIN, DESTINATION, DAY, DEPARTS, ARRIVES, DURATION)
 
     def covers(self, date: str) -> bool:
-        return date in WEEKDAYS or str(self._network.calendar.first) <= date <= str(
-            self._network.calendar.last
-        )
+        calendar = self._network.calendar
+        return date in WEEKDAYS or str(calendar.first) <= date <= str(calendar.last)
 
     def find(self, query: Query, order: Order | None, near: Row | None) -> Matches:
         origins, destinations = (
@@ -93,16 +91,15 @@ class Schedule(Index):
         return Journeys(self.domain, self._network, self._of_trips, ends, days)
 
     def _numbered(self, stations: Sequence[Value]) -> tuple[int, ...]:
-        return tuple(
-            sorted({self._stations[name] for each in stations if (name := fold(str(each))) in self._stations})
-        )
+        names = {fold(str(each)) for each in stations} & self._stations.keys()
+        return tuple(sorted(self._stations[name] for name in names))
 
     def _days(self, constraint: ValueConstraint | OpenAt | None) -> tuple[str, ...]:
         match constraint:
             case OneOf(days):
                 return tuple(day for day in map(str, days) if self.covers(day))
             case Between(str(low), str(high)) if low not in WEEKDAYS and self.covers(low):
-                following = (str(date.fromisoformat(low) + timedelta(days)) for days in range(_MAX_DAYS))
+                following = (days_after(low, days) for days in range(_MAX_DAYS))
                 return tuple(day for day in following if day <= high)
         return ("",)
 
@@ -116,15 +113,11 @@ class Schedule(Index):
         match constraint:
             case OneOf(values) | NoneOf(values) if numbers is not None:
                 wanted = self._numbered(values) if field in (ORIGIN, DESTINATION) else [*map(_number, values)]
-                found: NDArray[np.bool_] = np.isin(
-                    numbers, wanted, invert=isinstance(constraint, NoneOf)
-                ) & ~np.isnan(numbers)
-                return found
+                is_listed = np.isin(numbers, wanted)
+                return is_listed if isinstance(constraint, OneOf) else ~(is_listed | np.isnan(numbers))
             case Between(low, high) if numbers is not None:
-                least, most = (
-                    -np.inf if low is None else _number(low),
-                    np.inf if high is None else _number(high),
-                )
+                least = -np.inf if low is None else _number(low)
+                most = np.inf if high is None else _number(high)
                 return (least <= numbers) & (numbers <= most)
         return np.zeros(len(journeys), bool)
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from service.database.formats.cells import as_text
 from service.database.gtfs.feed import Feed, checked_zone
-from service.database.text import fold
+from service.database.text import WORDS, any_of, fold
 
 _PLATFORM = re.compile(
     r"[ ,-]+\(?(?:(?:platform|track|stand|bay) \w{1,3}|(?:north|south|east|west)bound)\)?$", re.IGNORECASE
@@ -16,8 +16,7 @@ _PLATFORM = re.compile(
 _QUALIFIER = re.compile(
     r" ?\(.*\)$| (?:(?:rail|railway|train|bus|metro|underground) )?station$", re.IGNORECASE
 )
-_IN_FULL = {"St": "Street", "Ave": "Avenue", "Rd": "Road", "Sq": "Square", "Blvd": "Boulevard"}
-_SHORTENED = re.compile(rf"(?<=\w )({'|'.join(_IN_FULL)})\b\.?")
+_SHORTENED = re.compile(rf"(?<=\w )({any_of('in_full')})\b\.?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +60,7 @@ def short_names(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     for name in names:
         bare = _QUALIFIER.sub("", name).removesuffix(f" {brand}")
         for part in {name, bare, *map(str.strip, bare.split("/"))} - {""}:
-            for each in (part, _SHORTENED.sub(lambda word: _IN_FULL[word[1]], part)):
+            for each in (part, _SHORTENED.sub(lambda word: WORDS["in_full"][word[1]], part)):
                 meanings[each].add(name)
     aliases: dict[str, tuple[str, ...]] = defaultdict(tuple)
     for alias, (name, *others) in sorted(meanings.items()):

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.database.matches import NOWHERE, Positions, Tally
+from service.database.row import Cell
 from service.database.text import fold
 from service.schema import NO, YES, AllOf, Between, Field, Kind, NoneOf, OneOf, Value
 from service.schema.constraints import ValueConstraint
 
-Cell = tuple[Value, ...]
 Codes = NDArray[np.bool_]
 """For each code, whether it is wanted."""
 
@@ -22,7 +22,7 @@ _UNKNOWN = 0
 _FEW_CODES = 8
 
 
-class Column:
+class FieldIndex:
     """Each different cell has a code, so a constraint is tried once for each and not for each row."""
 
     def __init__(self, field: Field, length: int, known: Sequence[int], cells: Sequence[Cell]) -> None:
@@ -65,9 +65,7 @@ class Column:
     def meeting(self, constraint: ValueConstraint) -> Codes:
         match constraint:
             case OneOf(values) if self._has_ranges:
-                return reduce(np.logical_or, (self._overlapping(value, value) for value in values))
-            case Between(low, high) if self._has_ranges:
-                return self._overlapping(low, high)
+                return reduce(np.logical_or, (self._between(value, value) for value in values))
             case OneOf(values):
                 return self._holding(self._indices(values))
             case AllOf(values):
@@ -81,9 +79,7 @@ class Column:
                 wanted[_UNKNOWN] = False
                 return wanted
             case Between(low, high):
-                least = -np.inf if low is None else self._level(low)
-                most = np.inf if high is None else self._level(high)
-                return self._holding(np.flatnonzero((least <= self._levels) & (self._levels <= most)))
+                return self._between(low, high)
 
     def count(self, wanted: Codes) -> int:
         return int(self._sizes[wanted].sum())
@@ -114,9 +110,8 @@ class Column:
         seen[self._codes.take(positions).astype(np.intp)] = True
         cells = values = int(np.count_nonzero(seen[1:]))
         if not self._is_plain:
-            values = int(
-                np.count_nonzero(np.bincount(self._pair_values.compress(seen.take(self._pair_codes))))
-            )
+            held = self._pair_values.compress(seen.take(self._pair_codes))
+            values = int(np.count_nonzero(np.bincount(held)))
         return Tally(values, cells == 1 and not seen[_UNKNOWN])
 
     def sort_keys(self, is_descending: bool) -> NDArray[np.float64]:
@@ -126,12 +121,13 @@ class Column:
         np.fmin.at(keys, self._pair_codes, levels[self._pair_values])
         return keys.take(self._codes)
 
-    def _overlapping(self, low: Value | None, high: Value | None) -> Codes:
-        least = -np.inf if low is None else self._level(low)
-        most = np.inf if high is None else self._level(high)
-        return self._holding(np.flatnonzero(least <= self._levels)) & self._holding(
-            np.flatnonzero(self._levels <= most)
-        )
+    def _between(self, low: Value | None, high: Value | None) -> Codes:
+        """A range need only overlap the bounds, so each may be met by another of its ends."""
+        above = self._levels >= (-np.inf if low is None else self._level(low))
+        below = self._levels <= (np.inf if high is None else self._level(high))
+        if self._has_ranges:
+            return self._holding(np.flatnonzero(above)) & self._holding(np.flatnonzero(below))
+        return self._holding(np.flatnonzero(above & below))
 
     def _holding(self, indices: Positions) -> Codes:
         wanted = np.zeros(len(self.cells), bool)
