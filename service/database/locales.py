@@ -37,7 +37,7 @@ def country_of_zone(zone: str) -> str | None:
 def only_zone(locale: str | None) -> str | None:
     from babel.core import get_global
 
-    zones: list[str] = get_global("territory_zones").get(country_of(locale), []) if locale else []
+    zones: list[str] = get_global("territory_zones").get(locale[-2:], []) if locale else []
     return zones[0] if len(zones) == 1 else None
 
 

@@ -34,7 +34,7 @@ Part = Literal[
 ]
 """What a column may be of something that several make together, if its cells bear that out."""
 
-Standing = Literal["unlisted", "unbookable"]
+Standing = Literal["unlisted", "cancelled", "unbookable"]
 
 
 class UsualColumn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -102,6 +102,15 @@ def test_a_time_that_cannot_be_read_or_placed_is_told(listed, caplog):
     assert "its times are in UTC" in caplog.text
 
 
+@pytest.mark.parametrize(("heading", "cell"), [("Status", "Postponed"), ("is_cancelled", True)])
+def test_a_cancelled_event_is_found_only_by_name(listed, heading, cell):
+    town = listed(
+        [{"name": "Gala", "date": "2027-05-14", heading: cell}, {"name": "Jazz", "date": "2027-05-14"}]
+    )
+    assert [row.name for row in town.find("event", {"date": Between("2027-05-01")})] == ["Jazz"]
+    assert not town.named("event", "Gala")[0].is_bookable
+
+
 def test_a_run_meets_any_of_its_days_and_each_night_of_a_show_is_its_own_row(listed):
     dates = {"Fair": "1-30 May 2027", "Jazz": "2027-05-14", "Jazz ": "2027-05-07", "Gala": "ask us"}
     town = listed([{"name": name, "date": day} for name, day in dates.items()])

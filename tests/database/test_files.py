@@ -112,6 +112,7 @@ def test_an_answer_from_overpass(town_of):
             r'inns.csv, row 5, column "stars": expected a number',
         ),
         ("inns.csv", "name;size\nA;3,5\nB;1.200\n", r'row 3, column "size": .* between thousands'),
+        ("inns.csv", "name;seats\nA;40\nB;1.200\n", r'row 3, column "seats": .* between thousands'),
         ("inns.csv", "name,lat,lon\nA,152.2,0.1\n", r'row 2, column "lat": expected degrees'),
         ("inns.csv", "name,phone\nA,4.41632E+11\n", r'row 2, column "phone": .* as text'),
         (

@@ -120,6 +120,11 @@ def test_a_list_or_html_in_a_cell_is_read_as_its_words(read):
     ]
 
 
+def test_replies_leave_out_the_html_in_a_name(town_of):
+    town = town_of({"inns.csv": "name\n<b>Oak</b> B&amp;B\nElm & Co\n"})
+    assert list(town.schema["inn"].name.spellings.values()) == ["Oak B&B"]
+
+
 def test_flags(read):
     cells = ["TRUE", "only", "designated", "No", "limited", "NA", None]
     assert read("wheelchair", *cells)[1] == [("yes",)] * 3 + [("no",), ("limited",), None, None]

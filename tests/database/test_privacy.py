@@ -223,7 +223,7 @@ def test_a_file_that_is_open_to_write_is_not_served_though_it_has_grown(folder_o
     ("heading", "shown", "hidden"),
     [
         ("Status", "publish", "draft"),
-        ("Event status", "On sale", "Cancelled"),
+        ("Business status", "Open", "Permanently closed"),
         ("Published", "TRUE", "FALSE"),
         ("is_active", "1", "0"),
         ("Private", "", "True"),

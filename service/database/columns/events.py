@@ -31,7 +31,9 @@ _TIMES = UsualColumn(
 )
 
 
-def merge_events(sheet: Sheet, columns: Columns, noun: str, town: TownConfig) -> Iterator[str]:
+def merge_events(
+    sheet: Sheet, columns: Columns, noun: str, cancelled: set[int], town: TownConfig
+) -> Iterator[str]:
     """Puts each row's dates and time in one form. Says what it could not read, or had to guess."""
 
     def parts(part: Part) -> list[Column]:
@@ -46,7 +48,7 @@ def merge_events(sheet: Sheet, columns: Columns, noun: str, town: TownConfig) ->
     if not (start := holding(starts, lambda text: reader.run(_local(text, None)))):
         return
     zone = town.timezone or only_zone(town.locale)
-    texts = {at: _local(text, zone) for at, text in start.texts.items()}
+    texts = {at: _local(text, zone) for at, text in start.texts.items() if at not in cancelled}
     if not zone and any(re.search(r"\d(Z|\+00:?00)$", text) for text in texts.values()):
         yield f"{sheet.path}: its times are in UTC, and are told so until town.toml has a `timezone`"
     if end := holding(parts("last day"), lambda text: reader.run(_local(text, None))):

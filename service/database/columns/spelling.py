@@ -2,6 +2,7 @@
 
 import re
 
+from service.database.formats.cells import without_markup
 from service.database.plain_hours import to_english, with_days_joined
 from service.database.text import WORDS, any_of
 from service.schema import Kind, Role
@@ -41,7 +42,7 @@ def spell(value: str, kind: Kind, role: Role, has_capitals: bool) -> str:
     if role in (Role.PHONE, Role.EMAIL) and ";" in value:
         return " or ".join(part.strip() for part in value.split(";"))
     if has_capitals:
-        return value
+        return without_markup(value) if kind is Kind.NAME else value
     if role is Role.POSTCODE or (kind is Kind.NAME and re.fullmatch(r"[a-z]{1,3}\d+", value)):
         return value.upper()
     return _title(value) if kind in (Kind.NAME, Kind.PLACE) or role is Role.ADDRESS else value

@@ -1,4 +1,4 @@
-"""Which of a sheet's rows are served, and which of those take no bookings."""
+"""Which of a sheet's rows are served, and which of those are cancelled or take no bookings."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -32,13 +32,13 @@ def served_rows(sheet: Sheet, config: DomainConfig, noun: str) -> Sheet:
     return sheet
 
 
-def unbookable_rows(sheet: Sheet, config: DomainConfig, noun: str) -> set[int]:
+def rows_that_are(standing: Standing, sheet: Sheet, config: DomainConfig, noun: str) -> set[int]:
     """`bookable` in town.toml takes the place of any usual column of that meaning."""
     columns = {heading: headed(heading, noun) for heading in sheet.columns}
     usual = [heading for heading, each in columns.items() if each.usual.use == "bookable"]
     words = {heading: each.words for heading, each in columns.items() if heading not in usual}
     words |= dict.fromkeys([sheet.column(config.bookable)] if config.bookable else usual[:1], "bookable")
-    return {at for each in words for at in _having(sheet, each, words[each], "unbookable", noun)}
+    return {at for each in words for at in _having(sheet, each, words[each], standing, noun)}
 
 
 def _where(sheet: Sheet, heading: str, wanted: Wanted | tuple[Wanted, ...]) -> Sheet:

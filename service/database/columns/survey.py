@@ -76,9 +76,10 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
     ids = texts[sheet.column(config.key)] if config.key else columns.texts_for("id")
     aliases = [each.texts for each in columns.used_for("alias")]
     positions, repeats = places.read_positions(sheet, columns), set[int]()
+    cancelled = standing.rows_that_are("cancelled", sheet, config, noun)
     if not is_multiwoz:
         if not is_timetable:
-            doubts = events.merge_events(sheet, columns, noun, context.town)
+            doubts = events.merge_events(sheet, columns, noun, cancelled, context.town)
             sheet = replace(sheet, notes=[*sheet.notes, *doubts])
         merging.merge_prices(columns)
         hours.merge_week(columns)
@@ -108,7 +109,7 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
         ids,
         aliases,
         positions,
-        standing.unbookable_rows(sheet, config, noun),
+        cancelled | standing.rows_that_are("unbookable", sheet, config, noun),
         repeats,
     )
 

@@ -1,6 +1,5 @@
 """A column's texts as the values of a field of a given kind."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -19,7 +18,6 @@ AMBIGUOUS = "a number with no mark between thousands, since it could be a decima
 _BANDS = ("1", "2", "3", "4")  # as guides number them
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _THOUSANDS_OR_NOT = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
-_TAG = re.compile(r"</?(?:p|br|div|span|ul|ol|li|h\d|a|b|i|u|em|strong)\b[^<>]*>", re.IGNORECASE)
 
 
 class Values(NamedTuple):
@@ -50,7 +48,7 @@ def read_values(counts: Counts, kind: Kind, role: Role, usual: UsualColumn) -> V
     if role is Role.PHONE:
         expected = "a phone number (have the spreadsheet keep this column as text)"
         return _each(counts, lambda text: None if _SCIENTIFIC.fullmatch(text) else text, expected)
-    return _each(counts, _without_markup if role is Role.DESCRIPTION else str)
+    return _each(counts, cells.without_markup if role is Role.DESCRIPTION else str)
 
 
 def price_ranks(values: Collection[str]) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
@@ -75,11 +73,6 @@ def price_ranks(values: Collection[str]) -> tuple[tuple[str, ...], dict[str, tup
 def _each(texts: Collection[str], read: Callable[[str], Value | None], expected: str = "") -> Values:
     readings = {text: (value,) for text in texts if (value := read(text)) is not None}
     return Values(readings, {text: expected for text in texts if text not in readings})
-
-
-def _without_markup(text: str) -> str:
-    """A website's export has its descriptions in HTML."""
-    return " ".join(html.unescape(_TAG.sub(" ", text)).split()) if _TAG.search(text) else text
 
 
 def _commonest_spellings(counts: Counts) -> dict[str, str]:
@@ -114,11 +107,14 @@ def _numbers(counts: Counts, role: Role, usual_unit: str | None) -> Values:
     if unit and is_rare and role is not Role.PRICE:
         unit = usual_unit or "{}"  # A word after a few of the numbers says nothing of the others.
     has_commas = any(each.has_decimal_comma for each in found.values())
+    # Beside "40", and with no other decimal, "1.200" may be a thousand and more.
+    is_whole = {"." not in text for text in found if not _THOUSANDS_OR_NOT.fullmatch(text)} == {True}
+    doubts_points = role is Role.PRICE or (is_whole and role is not Role.RATING)
     faults = {text: "a number" for text in counts if text not in found}
     for text, each in found.items():
         if unit and each.unit and same_unit(each.unit) != same_unit(unit):
             faults[text] = f'a number as the other rows write it, such as "{unit.format(5)}"'
-        elif _THOUSANDS_OR_NOT.fullmatch(text) and (has_commas or (role is Role.PRICE and "." in text)):
+        elif _THOUSANDS_OR_NOT.fullmatch(text) and (has_commas or (doubts_points and "." in text)):
             faults[text] = AMBIGUOUS
     if unit and same_unit(unit) == "star":
         unit = "{} stars"

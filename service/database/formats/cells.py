@@ -1,5 +1,6 @@
 """What one cell says, as people write it."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -33,6 +34,7 @@ _AMOUNT = re.compile(r"-?(0|[1-9]\d{0,8})?(\.\d+)?")  # Zeros in front, or many 
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d))?(?::[0-5]\d(?:\.\d+)?)? ?(?:([ap])\.?m\.?)?")
 _NAMED_TIMES = {"noon": "12pm", "midday": "12pm", "midnight": "12am"}
 _LATEST = 40 * 60  # A timetable's day runs on past 24:00.
+_TAG = re.compile(r"</?(?:p|br|div|span|ul|ol|li|h\d|a|b|i|u|em|strong)\b[^<>]*>", re.IGNORECASE)
 _TYPED = str.maketrans("\u2212", "-", "\u200b\ufeff\u00ad\x00")  # a minus sign, and what is invisible
 
 
@@ -68,6 +70,12 @@ def as_text(cell: object) -> str:
         case list():
             return ";".join(filter(None, map(as_text, cell)))
     return ""
+
+
+def without_markup(text: str) -> str:
+    """A website's export has its names and descriptions in HTML."""
+    is_html = _TAG.search(text) or re.search(r"&#?\w+;", text)
+    return (is_html and " ".join(html.unescape(_TAG.sub(" ", text)).split())) or text
 
 
 def is_known(text: str) -> bool:
