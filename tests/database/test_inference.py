@@ -121,7 +121,7 @@ def test_a_list_or_html_in_a_cell_is_read_as_its_words(read):
 
 
 def test_replies_leave_out_the_html_in_a_name(town_of):
-    town = town_of({"inns.csv": "name\n<b>Oak</b> B&amp;B\nElm & Co\n"})
+    town = town_of({"inns.csv": "name,area\n<b>Oak</b> B&amp;B,north\nElm & Co,east\n"})
     assert list(town.schema["inn"].name.spellings.values()) == ["Oak B&B"]
 
 
