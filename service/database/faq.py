@@ -14,12 +14,15 @@ class FaqEntry(NamedTuple):
     question: str
     answer: str
 
-    def nameless(self) -> tuple[str, str]:
-        """Its question and its answer. A name says much to an embedding, and nothing of what is asked."""
-        if not self.name:
+    def nameless(self, noun: str = "") -> tuple[str, str]:
+        """Its question and its answer. A name says much to an embedding, and nothing of what is asked.
+
+        So does the noun of a domain, to one who is known to be asking about that.
+        """
+        if not (subject := noun or self.name):
             return self.question, self.answer
-        name = re.escape(self.name.lower().removeprefix("the "))
-        pattern = re.compile(rf"(?<!\w)(?:the )?{name}(?!\w)", re.IGNORECASE)
+        name = re.escape(subject.lower().removeprefix("the "))
+        pattern = re.compile(rf"(?<!\w)(?:(?:the|an?) )?{name}(?!\w)", re.IGNORECASE)
         return pattern.sub("it", self.question), pattern.sub("it", self.answer)
 
 

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from service.database import Town
 from service.database.faq import FaqEntry
 from service.dialogue.commands import Ask, Command, Constrain, Seek, Signal, Unheld
 from service.schema import OneOf
@@ -13,8 +15,9 @@ from service.understanding.marks import Term
 from service.understanding.network import unit
 from service.understanding.utterance import Utterance
 
-FITS = 0.43  # cosines, chosen on dev
+FITS = 0.46  # cosines, chosen on dev
 FITS_WELL = 0.52  # enough for what the network did not take for a question
+FITS_ELSEWHERE = 0.6  # enough for an entry that is not of what the question is known to be about
 FITS_CLOSELY = 0.75  # enough for what it took, with doubt, for a question about a field
 MOST_ANSWERS = 3
 EMBEDDED_AT_ONCE = 300  # entries, which take about a second
@@ -24,39 +27,58 @@ _ASIDES = (Signal.UNSURE, Signal.GREET, Signal.THANK)
 Embed = Callable[[str], Floats]
 
 
+class _Shelf(NamedTuple):
+    """One venue's entries, the town's that ask about one domain, or the rest of the town's."""
+
+    name: str = ""
+    domain: str | None = None
+
+
 class Faq:
     """In a long one, a venue's entries are embedded when it is first asked about, for a quick start."""
 
-    def __init__(self, entries: Iterable[FaqEntry], embed: Embed) -> None:
+    def __init__(self, town: Town, embed: Embed) -> None:
         self._embed = embed
-        self._entries: defaultdict[str, list[FaqEntry]] = defaultdict(list)
-        for entry in entries:
-            self._entries[entry.name].append(entry)
-        self._vectors: dict[str, Floats] = {}
-        is_short = sum(map(len, self._entries.values())) <= EMBEDDED_AT_ONCE
-        for name in self._having(self._entries if is_short else ()):
-            self._vectors_of(name)
+        self._entries: defaultdict[_Shelf, list[tuple[FaqEntry, str]]] = defaultdict(list)
+        for entry in town.faq:
+            nouns = {
+                _Shelf(domain=domain.key): noun
+                for domain in (() if entry.name else town.schema.values())
+                for noun in (*domain.own_booked, domain.plural, domain.noun)
+                if entry.nameless(noun)[0] != entry.question
+            }
+            for shelf, noun in (nouns or {_Shelf(entry.name): ""}).items():
+                self._entries[shelf].append((entry, noun))
+        self._of_town = [shelf for shelf in self._entries if not shelf.name]
+        self._vectors: dict[_Shelf, Floats] = {}
+        for shelf in self._entries if len(town.faq) <= EMBEDDED_AT_ONCE else ():
+            self._vectors_of(shelf)
 
     def has(self, names: Iterable[str]) -> bool:
-        return bool(self._having(names))
+        return bool(self._of_town) or any(_Shelf(name) in self._entries for name in names)
 
-    def answers(self, question: Floats, names: Iterable[str], least: float) -> tuple[FaqEntry, ...]:
-        """The entry that fits best of the town's and of each of these venues', best first."""
-        best = []
-        for name in self._having(names):
-            fits = self._vectors_of(name) @ question
-            if fits.max() >= least:
-                best.append((float(fits.max()), self._entries[name][int(fits.argmax())]))
-        return tuple(entry for _, entry in sorted(best, reverse=True))
+    def answers(
+        self, question: Floats, names: Iterable[str], domains: Sequence[str], least: float
+    ) -> tuple[FaqEntry, ...]:
+        """The entry that fits best of each of these venues', of each domain's and of the town's, best first.
 
-    def _having(self, names: Iterable[str]) -> list[str]:
-        return [name for name in dict.fromkeys([*names, ""]) if name in self._entries]
+        A question about a domain is not answered for another, and seldom by the rest of the town's entries.
+        """
+        shelves = dict.fromkeys([_Shelf()] if domains else self._of_town, max(least, FITS_ELSEWHERE))
+        own = [_Shelf(domain=key) for key in domains] or [_Shelf()]
+        shelves |= dict.fromkeys([*map(_Shelf, names), *own], least)
+        best: dict[FaqEntry, float] = {}
+        for shelf in (each for each in shelves if each in self._entries):
+            fits = self._vectors_of(shelf) @ question
+            if fits.max() >= shelves[shelf]:
+                best.setdefault(self._entries[shelf][int(fits.argmax())][0], float(fits.max()))
+        return tuple(sorted(best, key=lambda entry: -best[entry]))
 
-    def _vectors_of(self, name: str) -> Floats:
-        if name not in self._vectors:
-            pairs = ([self._embed(text) for text in entry.nameless()] for entry in self._entries[name])
-            self._vectors[name] = np.stack([unit(question + answer) for question, answer in pairs])
-        return self._vectors[name]
+    def _vectors_of(self, shelf: _Shelf) -> Floats:
+        if shelf not in self._vectors:
+            pairs = (map(self._embed, entry.nameless(noun)) for entry, noun in self._entries[shelf])
+            self._vectors[shelf] = np.stack([unit(question + answer) for question, answer in pairs])
+        return self._vectors[shelf]
 
 
 def answered(utterance: Utterance, commands: Sequence[Command], faq: Faq, embed: Embed) -> list[Command]:
@@ -71,7 +93,9 @@ def answered(utterance: Utterance, commands: Sequence[Command], faq: Faq, embed:
     def answer(unheld: Unheld, words: str, least: float) -> Unheld:
         for said in named:
             words = words.replace(said, "it")
-        answers = faq.answers(embed(words), venues, least)
+        spoken_of = [key for key in utterance.town.schema if utterance.named[key, None]]
+        domains = [*spoken_of, *filter(None, [unheld.domain or utterance.context.domain])]
+        answers = faq.answers(embed(words), venues, domains, least)
         domain = unheld.domain
         if answers and domain not in (venues.get(each.name) for each in answers):
             domain = venues.get(answers[0].name, domain)

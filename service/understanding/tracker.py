@@ -50,7 +50,7 @@ class Reader:
         keys = [key for each in self._domains.values() for key in keys_of(each)]
         self._keys = Keys(keys, {phrase: network.embed_phrase(phrase) for key in keys for phrase in key})
         self._likeness = Likeness(network, (slot for each in self._domains.values() for slot in each.slots))
-        self._faq = Faq(town.faq, network.embed_entry)
+        self._faq = Faq(town, network.embed_entry)
         self.prose = Prose(town, network.subject, network.embed_entry)
 
     def read(self, text: str, context: Context) -> list[Command]:

@@ -97,6 +97,20 @@ def test_a_question_gets_the_operators_answer_for_that_venue_only(tracker):
     assert answers("are the staff friendly?") == ()
 
 
+@pytest.mark.parametrize(
+    ("domain", "text", "answer"),
+    [
+        ("bike_hire", "does it come with a lock?", "Every hired bike comes with a lock and lights."),
+        ("restaurant", "do they take cards?", "All the restaurants that we list take cards and cash."),
+        ("hotel", "do they take cards?", None),
+        ("hotel", "is there a hairdryer?", None),
+    ],
+)
+def test_the_towns_answer_about_one_kind_is_for_that_kind_only(reader, sample_town, domain, text, answer):
+    (unheld,) = [each for each in reader.read(text, about(sample_town, domain)) if isinstance(each, Unheld)]
+    assert next((each.answer for each in unheld.answers), None) == answer
+
+
 @pytest.mark.parametrize("before", [0, 3, 9, 15, 21])
 def test_an_emergency_is_found_anywhere_in_a_long_message(reader, before):
     text = CHATTER * before + "My father has collapsed and is not breathing. " + CHATTER * (21 - before)
