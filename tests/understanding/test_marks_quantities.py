@@ -141,6 +141,15 @@ def test_the_ends_of_a_span_are_dates_too():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [("the 27th", "2027-07-27"), ("the 2nd", "2027-08-02"), ("Thursday the 27th", "2027-05-27")],
+)
+def test_a_day_of_the_month_is_the_nearest_to_the_date_under_discussion(text, date):
+    (day,) = marks(text, Day, domain="cafe", details={"cafe": {"date": "2027-07-28"}})
+    assert (day.date, day.has_wrong_weekday) == (date, False)
+
+
 def test_a_bare_number_is_a_day_only_when_one_was_asked_for():
     asked = [Act(Move.ASK_DETAIL, "cafe", details=("date",))]
     assert marks("14", Day) == []

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from service.schema.calendar import WEEKDAYS, next_weekday
+from service.schema.calendar import DATE_KEY, WEEKDAYS, next_weekday
+from service.schema.constraints import only_value
 from service.understanding.marks.feasts import feast
 from service.understanding.marks.lengths import length, soon
 from service.understanding.marks.mark import Day, Mark
@@ -107,9 +108,27 @@ def weeks_on(hit: Hit) -> Mark:
 def day_alone(hit: Hit) -> Mark:
     day, today = hit.value("day"), _today(hit)
     if hit.words()[-2:] not in _MONTHS_AHEAD and hit.words()[:2] not in _MONTHS_AHEAD:
-        return _day(hit, next_of_month(day, today))
+        days = [each for since in (_discussed(hit), today) if (each := next_of_month(day, since))]
+        return _day(
+            hit, min(days, key=lambda each: _weekday(hit) not in (None, each.weekday()), default=None)
+        )
     month = today + relativedelta(months=_ahead(hit.words()))
     return _day(hit, next(_possible(lambda number: month.replace(day=number), [day]), None))
+
+
+def _discussed(hit: Hit) -> date:
+    """A fortnight before the date under discussion, so that "the 27th" is the nearest one to that."""
+    context = hit.message.context
+    wanted = map(only_value, context.constraints.get(context.domain or "", {}).values())
+    held = (*reversed(context.details.values()), *(each.details for each in reversed(context.bookings)))
+    for text in (
+        context.details.get(context.domain or "", {}).get(DATE_KEY),
+        *wanted,
+        *(e.get(DATE_KEY) for e in held),
+    ):
+        with suppress(ValueError):
+            return max(_today(hit), datetime.strptime(str(text), "%Y-%m-%d").date() - timedelta(14))
+    return _today(hit)
 
 
 def fitting_day(hit: Hit) -> Mark | None:
