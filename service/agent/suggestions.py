@@ -20,6 +20,7 @@ _FOR_DETAILS = {
     Role.DATE: ("Today", "Tomorrow"),
     Role.PARTY: ("1 person", "2 people", "4 people"),
     Role.NIGHTS: ("1 night", "2 nights", "3 nights"),
+    Role.ROOMS: ("2 rooms", "3 rooms", "4 rooms"),
 }
 _ORDINALS = ("first", "second", "third")
 _SAMPLED_ROWS = 30

@@ -8,7 +8,7 @@ import msgspec
 from service.database import Row
 from service.schema import Domain, Role
 from service.schema.calendar import DAY_MINUTES
-from service.schema.prices import basis_of, main_price
+from service.schema.prices import basis_of, is_of_a_meal, main_price
 
 
 class Cost(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -17,6 +17,11 @@ class Cost(msgspec.Struct, frozen=True, omit_defaults=True):
     price: float
     factors: tuple[tuple[float, str], ...]  # each a number, and a noun for what it counts: (2, "night")
     is_for_one: bool = False  # there is a party, and the data does not say whether each of them pays it
+    is_estimate: bool = False  # the price is of a meal, and each is taken to have one
+
+    @property
+    def is_sure(self) -> bool:
+        return not (self.is_for_one or self.is_estimate)
 
     @property
     def amount(self) -> float:
@@ -27,9 +32,12 @@ def cost_of(domain: Domain, row: Row, counts: Mapping[Role, str], minutes: int |
     """None if the row has no one price, or it is not known what that is for, or for how many or how long."""
     field = main_price(domain)
     basis, prices = (basis_of(domain, field), row.facts.get(field.key, ())) if field else (None, ())
-    if not field or not basis or len(prices) != 1 or isinstance(prices[0], str):
+    if not field or len(prices) != 1 or isinstance(prices[0], str):
         return None
     party, rooms, nights = (_number(counts.get(role, "")) for role in (Role.PARTY, Role.ROOMS, Role.NIGHTS))
+    if not basis:
+        estimate = Cost(row.key, field.key, prices[0], ((party, "person"),), is_estimate=True)
+        return estimate if party and is_of_a_meal(field) else None
     if domain.is_one_each:  # it is booked for one date
         party, minutes = party or 1, minutes or DAY_MINUTES * (basis.period == "day")
     lengths = {"night": nights, "hour": (minutes or 0) / 60, "day": math.ceil((minutes or 0) / DAY_MINUTES)}

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from service.booking.record import Booking, Request
 from service.booking.span import span_of
+from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
-from service.dialogue.state import Frame, State
+from service.dialogue.state import Draft, Frame, State
 from service.schema import Domain, Field, Kind, OpenAt, Role, Shape
-from service.schema.calendar import DATE_KEY, NIGHT_ENDS, WEEKDAYS, clock, days_after, minutes
+from service.schema.calendar import DATE_KEY, DAY_MINUTES, NIGHT_ENDS, WEEKDAYS, clock, days_after, minutes
 from service.schema.slots import EITHER_TIME, ENDS, TIMES
 
 VISIT = timedelta(hours=1)  # the least that a booking with only a time to start is taken to last
-TO_ALIGHT = 5  # minutes
+TO_ALIGHT, TO_BOARD = 5, 15  # minutes
+SOON = timedelta(hours=2)  # a ride for such a time is today's, whatever day the outing is
+LINKED = timedelta(hours=4)  # a ride that is so near a booking, and goes to or from it, moves with it
 
 _OF_THE_PARTY = (Role.PARTY, Role.PERSON, Role.PHONE, Role.EMAIL)
 
@@ -36,6 +39,11 @@ class Engagement:
         """Of a stay: the day of leaving."""
         first, nights = self.values.get(Role.DATE), self.values.get(Role.NIGHTS, "")
         return days_after(first, int(nights)) if first and nights.isdecimal() else None
+
+    def place(self, end: Role) -> str | None:
+        """As a driver is told it: a venue's name, or the station at that end of a journey."""
+        stops = self.domain.field_for(end)
+        return station(stops, self.values[end]) if stops and end in self.values else self.name
 
     def covers(self, day: str) -> bool:
         return self.last_day is not None and self.values[Role.DATE] <= day <= self.last_day
@@ -73,6 +81,8 @@ def carried_over(domain: Domain, state: State, situation: Situation) -> dict[str
     }
     if domain.shape is Shape.SERVICE:
         known |= _ride(given, others, situation, is_beside=bool(draft and draft.is_queued))
+    elif domain.detail_for(Role.NIGHTS) and (stay := _between_journeys(given, others)):
+        known |= stay
     elif day := next(_days(domain, frame, others, situation), None):
         known[Role.DATE] = day
     lacking = (each for each in domain.details.values() if each.role not in given and each.role in known)
@@ -95,6 +105,18 @@ def _occupied(key: str, details: dict[str, str], situation: Situation) -> tuple[
     domain = situation.town.schema.get(key)
     span = span_of(details, domain) if domain and domain.shape is not Shape.SERVICE else None
     return (span.start, span.end or span.start + VISIT) if span and (span.end or span.has_time) else None
+
+
+def _between_journeys(given: dict[Role, str], others: list[Engagement]) -> dict[Role, str]:
+    """A stay lasts from the way there to the way back."""
+    journeys = (each.values for each in others if each.domain.shape is Shape.TIMETABLE and each.is_firm)
+    days = sorted({each[Role.DATE] for each in journeys if Role.DATE in each})
+    if len(days) != 2 or given.get(Role.DATE, days[0]) != days[0]:
+        return {}
+    return {
+        Role.DATE: days[0],
+        Role.NIGHTS: str((date.fromisoformat(days[1]) - date.fromisoformat(days[0])).days),
+    }
 
 
 def _days(domain: Domain, frame: Frame, others: list[Engagement], situation: Situation) -> Iterator[str]:
@@ -122,7 +144,7 @@ def _ride(
         ride[Role.ORIGIN if is_after else Role.DESTINATION] = visit.name
     elif Role.DESTINATION not in ride and all(each.name != ride.get(Role.ORIGIN) for each in venues):
         for each in [visit] if visit else venues[:1]:
-            met = _from_station(given, each, others, situation)
+            met = _from_station(given, each, others, situation) if each.is_stay else {}
             if met or is_beside or given.get(Role.ARRIVES, "") == each.values.get(Role.TIME):
                 ride = met | ride | {Role.DESTINATION: each.name or ""}
     places = [ride[end] for end in reversed(ENDS) if end in ride]
@@ -131,6 +153,10 @@ def _ride(
     for each in sorted(dated, key=lambda each: each.is_stay):
         if (day := each.values.get(Role.DATE, "")) >= today:
             ride.setdefault(Role.DATE, days_after(day, _is_late(ride, each)))
+    ride = _with_journey(ride, others) | ride
+    if Role.DATE not in ride and not _is_soon(ride, situation.now):
+        dated = [e for e in others if (e.is_firm or e.name in places) and e.values.get(Role.DATE, "") > today]
+        ride |= {Role.DATE: days_after(dated[0].values[Role.DATE], _is_late(ride, dated[0]))} if dated else {}
     stay = next((each for each in venues if each.covers(ride.get(Role.DATE, today))), None)
     if stay and stay.name and len(places) == 1 and stay.name not in places and at_ends:
         ride = dict.fromkeys(ENDS, stay.name) | ride
@@ -146,23 +172,76 @@ def _is_late(ride: dict[Role, str], visit: Engagement) -> bool:
     return not visit.is_stay and time < NIGHT_ENDS <= visit.values.get(Role.TIME, NIGHT_ENDS)
 
 
+def _is_soon(ride: dict[Role, str], now: datetime) -> bool:
+    time = ride.get(Role.DEPARTS) or ride.get(Role.ARRIVES)
+    return (
+        time is not None
+        and timedelta(minutes=(minutes(time) - minutes(f"{now - timedelta(minutes=10):%H:%M}")) % DAY_MINUTES)
+        < SOON
+    )
+
+
 def _from_station(
     given: dict[Role, str], stay: Engagement, others: list[Engagement], situation: Situation
 ) -> dict[Role, str]:
     """The ride that meets a journey to the town's busiest stop, on the day when a stay begins."""
     day = stay.values.get(Role.DATE)
-    for journey in others if stay.is_stay and day and given.get(Role.DATE, day) == day else ():
-        stops, stop = journey.domain.field_for(Role.DESTINATION), journey.values.get(Role.DESTINATION)
-        if not (stops and stop and Role.ARRIVES in journey.values and journey.values.get(Role.DATE) == day):
-            continue
-        is_home, origin = (
-            stop in situation.town.values(journey.domain.key, stops.key)[:1],
-            station(stops, stop),
-        )
-        if is_home and given.get(Role.ORIGIN, origin).casefold() == origin.casefold():
-            leaves = {Role.DEPARTS: clock(minutes(journey.values[Role.ARRIVES]) + TO_ALIGHT)}
-            return {Role.ORIGIN: origin} | (leaves if given.keys().isdisjoint(EITHER_TIME) else {})
+    for journey in others if day and given.get(Role.DATE, day) == day else ():
+        stops, origin = journey.domain.keys(Role.DESTINATION), journey.place(Role.DESTINATION)
+        homes = [stop for key in stops for stop in situation.town.values(journey.domain.key, key)[:1]]
+        is_home = journey.values.get(Role.DESTINATION) in homes and journey.values.get(Role.DATE) == day
+        if origin and is_home and given.get(Role.ORIGIN, origin).casefold() == origin.casefold():
+            return {Role.ORIGIN: origin, Role.DATE: day or ""}
     return {}
+
+
+def _with_journey(ride: dict[Role, str], others: list[Engagement]) -> dict[Role, str]:
+    """A ride from a journey's station meets it, and a ride to its station is in time for it."""
+    ways = (
+        (Role.ORIGIN, Role.DESTINATION, Role.DEPARTS, Role.ARRIVES, TO_ALIGHT),
+        (Role.DESTINATION, Role.ORIGIN, Role.ARRIVES, Role.DEPARTS, -TO_BOARD),
+    )
+    for journey in (each for each in others if each.domain.shape is Shape.TIMETABLE):
+        day = journey.values.get(Role.DATE)
+        for end, stop, own, its, margin in ways if day and ride.get(Role.DATE, day) == day else ():
+            if (
+                day
+                and its in journey.values
+                and ride.get(end, "?").casefold() == (journey.place(stop) or "").casefold()
+            ):
+                time = minutes(journey.values[its]) + margin
+                is_timed = 0 <= time < DAY_MINUTES and ride.keys().isdisjoint(EITHER_TIME)
+                return {Role.DATE: day} | ({own: clock(time)} if is_timed else {})
+    return {}
+
+
+def rides_to_move(before: Booking, after: Booking, state: State, situation: Situation) -> Iterator[Draft]:
+    """The rides to and from a booking follow it, by as much as it has moved."""
+    schema = situation.town.schema
+    domain = schema[before.domain]
+    old, new = (span_of(each.details, domain) for each in (before, after))
+    if not (old and new and old.start != new.start) or domain.shape is Shape.SERVICE:
+        return
+    moved = Engagement(domain, before.name, by_role(domain, before.details), True)
+    places = {place.casefold() for end in ENDS if (place := moved.place(end))}
+    for ride in situation.standing(state):
+        kind = schema.get(ride.domain)
+        span = span_of(ride.details, kind) if kind and kind.shape is Shape.SERVICE else None
+        if not (kind and span) or places.isdisjoint(each.casefold() for each in ride.details.values()):
+            continue
+        if abs(span.start - old.start) <= LINKED if old.has_time else span.start.date() == old.start.date():
+            start = span.start + (new.start - old.start)
+            times = {
+                key: f"{start:%H:%M}"
+                for key, each in kind.details.items()
+                if each.role in TIMES and key in ride.details
+            }
+            yield Draft(
+                kind.key,
+                changes=ride.reference,
+                details={DATE_KEY: f"{start:%Y-%m-%d}"} | times,
+                is_queued=True,
+            )
 
 
 def station(stops: Field, stop: str) -> str:
@@ -176,6 +255,12 @@ def _of_frame(domain: Domain, frame: Frame, is_firm: bool, situation: Situation)
     for when in (each for each in frame.constraints.values() if isinstance(each, OpenAt)):
         values |= {} if Role.DATE in values or when.date in WEEKDAYS else {Role.DATE: when.date}
     if domain.shape is Shape.TIMETABLE:
+        if (
+            not row
+            and not frame.constraints.keys().isdisjoint(domain.keys(*TIMES))
+            and frame.constraints.keys() & domain.keys(*ENDS)
+        ):
+            row = next(iter(look_up(domain, frame, situation).matches), None)  # it is about to be offered
         for field in (each for each in domain.fields.values() if each.role in (*ENDS, *TIMES, Role.DATE)):
             value = row.value(field) if row and field.kind is not Kind.DATE else frame.held(domain, field)
             values |= {field.role: str(value)} if value and value not in WEEKDAYS else {}

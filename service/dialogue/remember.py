@@ -1,12 +1,13 @@
 """How the state takes in what the agent has done and said. It never reads the agent's English."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from service.booking.record import Action, Request
+from service.booking.record import Action, Booking, Request
 from service.database import Town
 from service.dialogue.acts import Act, Move
+from service.dialogue.outing import rides_to_move
 from service.dialogue.situation import Situation
 from service.dialogue.state import REMEMBERED_OFFERS, Draft, State
 from service.schema import Domain, Shape
@@ -39,6 +40,19 @@ def remember_requests(state: State, requests: Sequence[Request], situation: Situ
         state = state.with_frame(
             domain.key, constraints=constraints, focus=request.row, details=details, is_booked=True
         )
+    return state
+
+
+def remember_moves(
+    state: State, requests: Sequence[Request], held: Mapping[str, Booking], situation: Situation
+) -> State:
+    """Once a booking has moved from where it was `held`, moving its rides is read back."""
+    seen_to = {*(each.reference for each in requests), *(each.changes for each in state.all_drafts)}
+    for key in (each.reference or "" for each in requests if each.action is Action.CHANGE):
+        for draft in rides_to_move(held[key], situation.bookings[key], state, situation):
+            if draft.changes not in seen_to:
+                state = state.parking(draft.domain).with_draft(draft)
+                seen_to.add(draft.changes)
     return state
 
 

@@ -58,6 +58,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     place: int = 0  # in the order in which drafts were begun. With the domain, it tells one from another
     reverses: int = 0  # of a way back: the place of the way there, if that was still a draft
     is_queued: bool = False  # ordered along with something else, and so taken up unasked
+    is_another: bool = False  # wanted as well as a booking that is just like it
     frame: Frame | None = None  # its own, while it is parked
     vacancies: str | None = None  # as `Vacancies` wants them, from that question until a time is given
 

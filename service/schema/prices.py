@@ -12,6 +12,7 @@ _PERIOD = re.compile(r"\b(night|hour|da[yi])(?:ly)?\b")
 _EXTRA = re.compile(
     r"\b(?:deposit|child|children|kids?|junior|senior|student|concession|extra|cleaning|parking)\b"
 )
+_MEAL = re.compile(r"\b(?:mains?|course|meal|menu|lunch|dinner)\b")
 _PLAIN = re.compile(rf"(?:price|cost|fee|rate)(?: per {_WHOLE.pattern})?")
 
 
@@ -26,6 +27,11 @@ def main_price(domain: Domain) -> Field | None:
         each for each in domain.fields.values() if each.role is Role.PRICE and each.kind is Kind.NUMBER
     ]
     return min(amounts, key=lambda each: basis_of(domain, each) is None, default=None)
+
+
+def is_of_a_meal(price: Field) -> bool:
+    """Each of a party is likely to spend about that."""
+    return bool(_MEAL.search(price.label.lower())) and not _EXTRA.search(price.label.lower())
 
 
 def basis_of(domain: Domain, price: Field) -> Basis | None:

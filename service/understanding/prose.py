@@ -1,6 +1,6 @@
 """Search by meaning: finds the rows whose descriptions or FAQ entries are about what no field holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -11,7 +11,7 @@ from service.database import Matches, Town
 from service.database.prose import READ_WHOLE, ProseIndex, share
 from service.dialogue.commands import Command, Constrain, Fit, Then, Unheld
 from service.dialogue.heard import Commands
-from service.schema import Constraint, Domain, Shape
+from service.schema import Constraint, Domain, Role, Shape
 from service.schema.constraints import exactly
 from service.understanding.context import Context
 from service.understanding.features import Floats
@@ -66,11 +66,20 @@ class Prose:
     def _ranked(
         self, wish: Unheld, key: str, request: Commands, context: Context, embed: Embed
     ) -> list[tuple[float, Fit]]:
-        """Each row's nearest sentence, if that is near enough. Best first."""
+        """Each row's nearest sentence, if near enough, in the first scope that has news. Best first."""
         index = self._index(key)
         if not index.rows:
             return []
-        rows = self._in_question(wish, self._town.schema[key], request, context)
+        found: list[tuple[float, Fit]] = []
+        for rows in self._in_question(wish, self._town.schema[key], request, context):
+            found = self._nearest(wish, index, rows, embed) or found
+            if any(wish.is_question or fit.row not in context.offered for _, fit in found):
+                break
+        return found
+
+    def _nearest(
+        self, wish: Unheld, index: ProseIndex, rows: Matches, embed: Embed
+    ) -> list[tuple[float, Fit]]:
         stems = index.telling(wish.words)
         sentences = index.sentences(rows, stems)
         if not sentences:
@@ -83,14 +92,24 @@ class Prose:
                 best[row.key] = (score, Fit(row.key, text))
         return sorted(best.values(), key=lambda each: -each[0])
 
-    def _in_question(self, wish: Unheld, domain: Domain, request: Commands, context: Context) -> Matches:
-        """The rows that meet the search as this request leaves it. A question is of the row in focus."""
+    def _in_question(
+        self, wish: Unheld, domain: Domain, request: Commands, context: Context
+    ) -> Iterator[Matches]:
+        """The rows that meet the search as this request leaves it. A question is of the row in focus.
+
+        Sights are of many kinds, so the others come next, unless the question is of the one under discussion.
+        """
         name = domain.name.key if domain.name else ""
         told: dict[str, Constraint] = {e.field: e.constraint for e in request.about(domain.key).of(Constrain)}
         focus = context.focus.get(domain.key)
-        if name in told:
-            return self._town.find(domain.key, {name: told[name]})
-        if focus and not told and (wish.is_question or context.filling == domain.key):
-            return self._town.find(domain.key, {name: exactly(focus.name)})
         held = {key: each for key, each in context.constraints.get(domain.key, {}).items() if key != name}
-        return self._town.find(domain.key, held | told)
+        if name in told:
+            yield self._town.find(domain.key, {name: told[name]})
+            return
+        is_of_focus = focus and not told and (wish.is_question or context.filling == domain.key)
+        yield self._town.find(
+            domain.key, {name: exactly(focus.name)} if focus and is_of_focus else held | told
+        )
+        if not (domain.details or (is_of_focus and context.domain == domain.key)):
+            kinds = domain.keys(Role.CATEGORY)
+            yield self._town.find(domain.key, {key: held[key] for key in held if key not in kinds} | told)

@@ -30,6 +30,11 @@ def total(town: Town, costs: Sequence[Cost]) -> Phrase:
             values.quantity(field, cost.amount),
         )
         working = say(" ({})", _working(domain, field, cost)) if cost.factors else literal("")
+        if cost.is_estimate:
+            amount, working = (
+                say("roughly {}", amount),
+                say("{}, going by its {}", working, values.label(field)),
+            )
         parts.append(say("{} comes to {}{}", name, amount, working))
         fields.append(field)
     if len(costs) == 1 or len({_currency(each) for each in fields}) > 1:

@@ -126,6 +126,8 @@ def _asked(domain: Domain, field: Field, need: Need) -> Topic:
                 need,
             )
         return Topic(f"many_{role}", many, need)
+    if role is Role.ROOMS:
+        return single("many_seats", literal("how many rooms"), need)
     is_known = role in (Role.CATEGORY, Role.STYLE, Role.AREA, Role.PRICE, Role.RATING)
     if field.kind is Kind.FLAG:
         return single("which_flag", facts.amenity(field), need)

@@ -297,8 +297,8 @@ conversations:
   A taxi there, and in time for the train:
     - Book a train from Cambridge to London Kings Cross on Tuesday at 07:15 for 1
     - {say: yes, booking: {status: confirmed}}
-    - I need a taxi to the station from Milestone Inn
-    - {say: in time for the train, pending: {details: {date: 2027-05-04, arriveby: "07:00"}}}
+    - say: I need a taxi to the station from Milestone Inn
+      pending: {details: {date: 2027-05-04, arriveby: "07:00"}}
 
   The train home is the way back:
     - Book a train from Cambridge to London Kings Cross on Tuesday at 07:15 for 1

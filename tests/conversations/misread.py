@@ -15,7 +15,6 @@ MISREAD = {
     "By its food, after talk of something else",
     "To move the return is no third ticket",
     "Alternatives are of one field",
-    "The others are listed",
     "To have no type in mind takes nothing back",
     "One that has what this one lacks",
     "Nearby is near what was just spoken of",

@@ -324,7 +324,7 @@ def test_guesses_at_references_are_limited():
 
 
 def test_no_other_venue_is_booked_in_place_of_one_that_is_gone(talk):
-    talk.say(want("restaurant", food="italian", area="north"))
+    talk.say(want("restaurant", food="italian", area="north", pricerange="cheap"))
     (offered,) = talk.rows("offer")
     talk.move_to(town_with(lambda row: None if row == offered else row))
     assert talk.say(Book("restaurant"), give("restaurant", people="2", date=FRIDAY, time="18:00")).startswith(

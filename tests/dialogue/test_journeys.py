@@ -91,6 +91,7 @@ def test_a_ride_in_place_of_a_cancelled_one_keeps_the_rest(talk, again):
 @pytest.mark.parametrize(("time", "day"), [("23:30", FRIDAY), ("02:00", SATURDAY)])
 def test_a_ride_home_is_on_the_night_of_the_outing(talk, time, day):
     talk.say(want("attraction", type="nightclub"), Constrain("attraction", "openhours", OpenAt(FRIDAY, None)))
+    talk.say(want("attraction", name="velvet moth"))
     talk.say(TAXI, Refer("taxi", "departure", "attraction"), give("taxi", destination="home", leaveat=time))
     assert talk.pending.details["date"] == day
 

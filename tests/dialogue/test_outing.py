@@ -2,7 +2,22 @@
 
 import pytest
 
-from service.dialogue.commands import Book, Cancel, Change, Constrain, Refer, Shift, Show, Signal, Which
+from service.dialogue.commands import (
+    Book,
+    Browse,
+    Browsing,
+    Cancel,
+    Change,
+    Constrain,
+    Fit,
+    Refer,
+    Shift,
+    Show,
+    Signal,
+    Then,
+    Unheld,
+    Which,
+)
 from service.schema import Between
 from tests.dialogue.talk import FRIDAY, ROOM, ROUTE, SATURDAY, Talk, give, table, want
 
@@ -142,3 +157,126 @@ def test_a_reference_answers_an_order_that_found_no_booking(booked):
     assert later.say(Show(Which(reference=next(iter(booked.bookings))))) == "read_back ask_consent"
     later.say(Signal.YES)
     assert later.standing == []
+
+
+def test_all_bookings_move_by_a_day_once_even_if_the_agent_had_to_ask_which(seats):
+    seats.say(ROOM)
+    seats.say(table(date=SATURDAY))
+    assert seats.say(Change(), give("hotel", date=SATURDAY), Shift("hotel", "date", 1)).endswith("ask_which")
+    seats.say(Change(Which(is_all=True)))
+    assert [each.details["date"] for each in seats.state.pending] == [SATURDAY, SATURDAY, SUNDAY]
+
+
+def test_a_day_and_the_shift_that_leads_to_it_are_one_move(booked):
+    booked.say(Change(), give("restaurant", date=SATURDAY), Shift("restaurant", "date", 1))
+    assert booked.pending.details["date"] == SATURDAY
+
+
+@pytest.mark.parametrize(("day", "action"), [({}, "change"), ({"date": SATURDAY}, "make")])
+def test_a_booked_venue_with_a_new_time_is_a_change_unless_it_is_for_another_day(booked, day, action):
+    booked.say(want("restaurant", name="forno rosso"), give("restaurant", time="20:30", **day))
+    assert (booked.pending.action, booked.pending.details["time"]) == (action, "20:30")
+
+
+class TestARideToATable:
+    @pytest.fixture
+    def ride(self, booked):
+        booked.say(TAXI, give("taxi", departure="home", destination="forno rosso"))
+        assert booked.say(Signal.YES) == "done ask_more"
+        return booked
+
+    @pytest.mark.parametrize(
+        ("change", "moved"),
+        [({"time": "19:30"}, (FRIDAY, "19:30")), ({"date": SATURDAY}, (SATURDAY, "18:00"))],
+    )
+    def test_it_is_offered_to_move_with_the_table(self, ride, change, moved):
+        ride.say(Change(Which("restaurant")), give("restaurant", **change))
+        assert ride.say(Signal.YES) == "done read_back ask_consent"
+        assert ride.say(Signal.YES) == "done ask_more"
+        taxi = ride.act("done").request
+        assert (taxi.action, taxi.details["date"], taxi.details["arriveby"]) == ("change", *moved)
+
+    def test_it_stays_if_the_user_says_no(self, ride):
+        ride.say(Change(Which("restaurant")), give("restaurant", time="19:30"))
+        ride.say(Signal.YES)
+        assert ride.say(Signal.NO) == "dropped status ask_more"
+        assert ride.act("status").request.details["arriveby"] == "18:00"
+
+    def test_it_is_left_alone_if_the_table_has_not_moved(self, ride):
+        ride.say(Change(Which("restaurant")), give("restaurant", people="3"))
+        assert ride.say(Signal.YES) == "done ask_more"
+
+    def test_both_are_shifted_once(self, ride):
+        ride.say(Change(Which(is_all=True)), Shift("taxi", "leaveat", 60))
+        assert ride.say(Signal.YES) == "done done ask_more"
+        assert all("19:00" in each for each in ride.standing)
+
+    @pytest.mark.parametrize(
+        "order", [[Book("taxi", is_again=True)], [TAXI, Refer("taxi", "arriveby", "taxi")]]
+    )
+    def test_a_second_can_be_just_like_it(self, ride, order):
+        assert ride.say(order) == "read_back ask_consent"
+        ride.say(Signal.YES)
+        assert len(ride.standing) == 3
+
+
+@pytest.mark.parametrize(("time", "day"), [("22:15", FRIDAY), ("09:30", "2027-05-03")])
+def test_a_ride_is_on_the_day_of_the_outing_unless_its_time_is_about_to_come(booked, time, day):
+    booked.say(TAXI, give("taxi", departure="home", destination="work", leaveat=time), Signal.UNSURE)
+    assert booked.pending.details["date"] == day
+
+
+def test_a_ride_to_the_station_is_in_time_for_the_train_that_is_ordered_with_it(talk):
+    train = [Book("train"), *ROUTE, Constrain("train", "leaveat", Between(low="09:00"))]
+    talk.say(
+        train,
+        give("train", people="1"),
+        Then(),
+        TAXI,
+        give("taxi", departure="home", destination="Ely station"),
+    )
+    assert talk.state.pending[1].details.items() >= {"date": FRIDAY, "arriveby": "08:48"}.items()
+    assert talk.say(Signal.YES) == "done done ask_more"
+
+
+def test_a_shift_with_no_time_to_move_counts_from_the_last_journey(seats):
+    seats.say(table(time=None))
+    seats.say(Shift("restaurant", "time", 180))
+    assert seats.pending.details["time"] == "12:19"
+
+
+def test_a_stay_lasts_from_the_way_there_to_the_way_back(seats):
+    seats.say(
+        Book("train", is_return=True),
+        want("train", day=SUNDAY),
+        Constrain("train", "leaveat", Between(low="17:00")),
+    )
+    seats.say(Signal.YES)
+    seats.say(ROOM[:2])
+    assert seats.pending.details == {"people": "2", "date": FRIDAY, "stay": "2"}
+
+
+def test_a_large_party_is_asked_how_many_rooms(talk):
+    assert talk.say(ROOM, give("hotel", people="8")) == "ask_detail"
+    assert "many rooms do you need?" in talk.text
+    talk.say(give("hotel", rooms="4"))
+    assert talk.act("read_back").costs[0].amount == 360
+
+
+@pytest.mark.parametrize("fits", [(), (Fit("hotel/the bunkhouse/1", "It provides bed linen."),)])
+def test_a_wish_beside_the_order_for_a_settled_venue_is_a_note(talk, fits):
+    talk.say(want("hotel", area="west", pricerange="cheap"), Browse("hotel", Browsing.RECOMMEND))
+    talk.say(ROOM[0], ROOM[2:], Unheld("hotel", "twin beds", False, fits=fits))
+    assert (talk.pending.name, talk.pending.details["note"]) == ("milestone inn", "twin beds")
+
+
+def test_a_wish_beside_a_search_is_no_note(talk):
+    talk.say(ROOM[0], ROOM[2:], want("hotel", area="west"), Unheld("hotel", "lively", False))
+    assert "note" not in talk.pending.details
+    assert talk.act("cannot_check").texts == ("lively",)
+
+
+def test_a_flag_beside_a_yes_is_read_back_as_a_note(talk):
+    talk.say(ROOM, Signal.UNSURE)
+    talk.say(Signal.YES, want("hotel", parking="yes"))
+    assert (talk.standing, talk.pending.details["note"]) == ([], "parking")

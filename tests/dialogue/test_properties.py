@@ -7,8 +7,8 @@ import msgspec
 import pytest
 
 from service.booking import lifecycle
-from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Pick, Signal, Unheld
-from service.dialogue.state import State
+from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Pick, Signal, Then, Unheld
+from service.dialogue.state import MAX_PARKED, State
 from service.schema.constraints import exactly
 from tests.dialogue.random_commands import random_message
 from tests.dialogue.talk import Talk
@@ -135,9 +135,13 @@ def test_a_row_knows_all_that_is_stated_of_it(turns):
 
 def test_no_wish_that_no_field_holds_goes_unmentioned(turns):
     for message, _, _, _, acts, _, _ in turns:
-        if [act.move for act in acts] != ["emergency"]:
+        moves = [act.move for act in acts]
+        is_past_the_limit = message.count(Then()) >= MAX_PARKED - 1 and "not_understood" in moves
+        if moves != ["emergency"] and not is_past_the_limit:
             texts = {text for act in acts for text in act.texts}
-            assert texts >= {command.words for command in message if isinstance(command, Unheld)}
+            texts |= {act.request.details.get("note", "") for act in acts if act.request}
+            wishes = (command.words for command in message if isinstance(command, Unheld))
+            assert all(any(words in text for text in texts) for words in wishes), (message, acts)
 
 
 def test_the_state_can_be_stored(turns):

@@ -12,13 +12,15 @@ from service.dialogue.commands import (
     Change,
     Constrain,
     Seek,
+    Show,
     Signal,
     Then,
+    Total,
     Unheld,
     Vacancies,
     Which,
 )
-from service.schema import Between, OneOf
+from service.schema import Between, NoneOf, OneOf
 from tests.dialogue.talk import FRIDAY, OTHER_TABLE, ROOM, ROUTE, SATURDAY, Talk, give, table, want
 
 FIRST, SECOND = ("forno rosso", "2", FRIDAY, "18:00"), ("jade lantern", "4", SATURDAY, "19:00")
@@ -170,6 +172,43 @@ class TestAfterAYes:
         assert read_back.say(Signal.YES, Then(), ROOM, Signal.UNSURE).endswith("read_back ask_consent")
         assert read_back.standing == [FIRST]
 
+    @pytest.mark.parametrize(
+        "more",
+        [
+            want("attraction", type="nightclub"),
+            [Unheld("attraction", "any boat trips", True)],
+            [Unheld("attraction", "punting", False)],
+            [Show(Which("hotel"))],
+            [Total()],
+            [Ask("restaurant", "address")],
+        ],
+    )
+    def test_nor_does_a_doubt_about_what_can_be_no_correction(self, read_back, more):
+        read_back.say(Signal.YES, Then(), more, Signal.UNSURE)
+        assert read_back.standing == [FIRST]
+
+    @pytest.mark.parametrize(
+        "more",
+        [
+            [Unheld(None, "can we make it eight", True)],
+            [Unheld("restaurant", "can we make it eight", True)],
+            [Ask("restaurant", "gluten_free")],
+            [Ask("restaurant", "openhours")],
+            [Change()],
+            give("hotel", people="3"),
+            [Seek("restaurant")],
+        ],
+    )
+    def test_a_doubt_about_what_may_be_a_correction_or_a_condition_voids_it(self, read_back, more):
+        read_back.say(Signal.YES, Then(), more, Signal.UNSURE)
+        assert read_back.standing == []
+
+    def test_a_doubtful_venue_may_be_where_a_taxi_should_go(self, talk):
+        ride = give("taxi", departure="home", destination="work", leaveat="21:00")
+        talk.say(Book("taxi"), ride, Signal.UNSURE)
+        talk.say(Signal.YES, Then(), want("hotel", name="milestone inn"), Signal.UNSURE)
+        assert talk.standing == []
+
     def test_a_new_search_follows_the_booking(self, read_back):
         read_back.say(Signal.YES, Then(), Seek("restaurant"), want("restaurant", food="thai"))
         assert read_back.standing == [FIRST]
@@ -264,3 +303,9 @@ def test_a_new_party_is_for_both_that_were_read_back(talk):
     talk.say(Book("train"), MORNING, give("train", people="2"), Then(), WAY_BACK)
     assert talk.say(Signal.NO, give("train", people="3")).endswith("read_back read_back ask_consent")
     assert [each.details["people"] for each in talk.state.pending] == ["3", "3"]
+
+
+@pytest.mark.parametrize("first", [want("hotel", area="north"), [Constrain("hotel", "name", NoneOf(("x",)))]])
+def test_two_requests_that_come_to_one_offer_make_it_once(talk, first):
+    moves = talk.say(first, Then(), want("hotel", area="north"), give("hotel", stay="2"))
+    assert moves.split().count("offer") == 1

@@ -106,12 +106,11 @@ def test_no_match_names_what_is_in_the_way_and_a_yes_gives_it_up(talk):
 
 
 def test_another_is_a_new_one_until_there_are_no_more(talk):
-    talk.say(want("restaurant", food="italian", area="north"))
+    talk.say(want("restaurant", food="italian"))
     seen = talk.rows("offer")
-    while talk.say(MORE).startswith("offer"):
-        seen += talk.rows("offer")
+    while (move := talk.say(MORE).split()[0]) != "no_more":
+        seen += talk.rows(move)
     assert len(set(seen)) == len(seen) == talk.decision.plans[-1].matches
-    assert talk.acts[0].move == "no_more"
 
 
 def test_a_list_is_picked_from(talk, listed):

@@ -1,11 +1,11 @@
 import pytest
 
 from service.database import load_town
-from service.dialogue.commands import Book, Constrain, Shift, Signal, Then, Total
+from service.dialogue.commands import Ask, Book, Compare, Constrain, Shift, Signal, Then, Total
 from service.schema import Between, Domain, Field, Kind, Role
 from service.schema.details import PEOPLE, STAY
 from service.schema.prices import Basis, basis_of
-from tests.dialogue.talk import ROOM, ROUTE, Talk, give, table, want
+from tests.dialogue.talk import FRIDAY, ROOM, ROUTE, Talk, give, table, want
 
 MERIDIAN = want("hotel", name="the grand meridian")
 
@@ -22,7 +22,7 @@ MERIDIAN = want("hotel", name="the grand meridian")
 def test_a_total_shows_its_working_and_begins_no_booking(talk, supposed, text):
     talk.say(Total("hotel"), MERIDIAN, give("hotel", **supposed))
     assert text in talk.text
-    assert (talk.state.drafts, talk.state.frame("hotel").details) == ((), {})
+    assert (talk.state.drafts, talk.state.frame("hotel").details) == ((), supposed)
 
 
 def test_a_read_back_has_its_total_and_its_day_of_leaving(talk):
@@ -44,8 +44,10 @@ def test_a_trip_is_summed_and_what_has_no_price_is_said(talk):
     talk.say(table())
     talk.say(ROUTE, Constrain("train", "leaveat", Between(low="09:00")))
     talk.say(Book("train"), give("train", people="2"))
-    assert talk.say(Total()) == "total no_total ask_more"
-    assert "that makes £101 in all. I don't have a total for your table at Forno Rosso." in talk.text
+    talk.say(Book("taxi"), give("taxi", departure="home", destination="work", leaveat="08:00", date=FRIDAY))
+    assert talk.say(Total()) == "total total no_total ask_more"
+    assert "that makes £101 in all. Forno Rosso comes to roughly" in talk.text
+    assert "I don't have a total for your taxi." in talk.text
 
 
 def test_a_price_that_may_be_for_each_is_said_to_be_so(tmp_path):
@@ -56,8 +58,37 @@ def test_a_price_that_may_be_for_each_is_said_to_be_so(tmp_path):
     assert "£52 (2 days at £26 a day). I don't know whether that is for each person" in talk.text
 
 
-def test_a_main_course_makes_no_total(booked):
-    assert booked.say(Total("restaurant"), give("restaurant", people="4")).startswith("inform no_basis")
+def test_a_main_course_makes_only_an_estimate(talk):
+    talk.say(table("chez odile"), Signal.UNSURE)
+    assert talk.act("read_back").costs == ()
+    talk.say(Total("restaurant"), give("restaurant", people="14"))
+    assert "roughly £378 (14 people at £27 each), going by its main course price" in talk.text
+    assert talk.pending.details["people"] == "2"
+
+
+@pytest.mark.parametrize("field", ["price_per_night", "pricerange"])
+def test_a_price_that_is_asked_for_so_many_nights_is_a_total_and_they_are_not_asked_again(talk, field):
+    assert talk.say(Ask("hotel", field), MERIDIAN, give("hotel", stay="3")) == "total ask_book"
+    assert talk.act("total").costs[0].amount == 435
+    talk.say(Book("hotel"), give("hotel", people="2", date=FRIDAY))
+    assert talk.pending.details["stay"] == "3"
+
+
+def test_rows_that_are_compared_each_get_their_total(talk):
+    rows = ("hotel/bramble end/1", "hotel/damson court hotel/1")
+    talk.say(Compare("hotel", rows), Total("hotel"), give("hotel", stay="3"))
+    assert [act.costs[0].amount for act in talk.acts if act.move == "total"] == [120, 720]
+
+
+@pytest.mark.parametrize(("limit", "nightly"), [(600.0, 100), (150.0, 150)])
+def test_a_budget_beyond_any_nightly_price_is_for_the_whole_stay(talk, limit, nightly):
+    talk.say(give("hotel", stay="3", rooms="2"), Constrain("hotel", "price_per_night", Between(high=limit)))
+    assert talk.act("count").wanted == {"price_per_night": Between(high=nightly)}
+
+
+def test_a_question_about_the_price_range_gets_the_amount_too(talk):
+    talk.say(want("attraction", name="the bicycle museum"), Ask("attraction", "pricerange"))
+    assert talk.act("inform").fields == ("pricerange", "fee")
 
 
 def test_with_no_row_in_view_it_waits_for_one(talk):

@@ -18,7 +18,7 @@ from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal, propose, ready_proposals
 from service.dialogue.policy.searches import plan_search
 from service.dialogue.policy.totals import plan_totals, priced
-from service.dialogue.remember import remember_requests
+from service.dialogue.remember import remember_moves, remember_requests
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
 from service.dialogue.update import Update
@@ -48,8 +48,9 @@ def report(
     update: Update, requests: Sequence[Request], written: Sequence[Booking], situation: Situation
 ) -> Decision:
     """Plans the reply. Called again once the operator has answered, it plans what to say instead."""
-    situation = situation.with_bookings(written)
+    held, situation = situation.bookings, situation.with_bookings(written)
     state = remember_requests(update.state, requests, situation)
+    state = remember_moves(state, requests, held, situation)
     awaited = [
         (each, booking) for each in state.awaited if (booking := situation.bookings.get(each.reference or ""))
     ]

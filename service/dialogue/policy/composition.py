@@ -30,6 +30,7 @@ _REQUESTS = (c.Book, c.Change, c.Cancel, c.Give, c.Shift, c.Refer, c.Retract, c.
 
 
 def compose(business: Sequence[Plan], update: Update, situation: Situation) -> tuple[Plan, ...]:
+    business = [part for at, part in enumerate(business) if not _is_forestalling(part, business[at + 1 :])]
     last = min((part for part in reversed(business) if not _is_queued(part)), key=_rank, default=Plan())
     told = [without_question(part) for part in business if part is not last]
     if not any(last.endings) or (update.commands.has(Signal.BYE) and _rank(last) == len(_QUESTIONS)):
@@ -57,6 +58,13 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
         is_bare = last.endings[0][0].move is not Move.ASK_BOOK
         statements = [Plan((Act(Move.NOT_UNDERSTOOD if is_unmet and is_bare else Move.ACKNOWLEDGE),))]
     return _joined(statements, _with_hint(last, update, situation))
+
+
+def _is_forestalling(plan: Plan, later: Sequence[Plan]) -> bool:
+    """Whether it only offers a row that a later request of the message offers again."""
+    offers = [act.rows for act in plan.owed if act.move is Move.OFFER and act.is_aside]
+    acts = (act for each in later for act in (*each.owed, *each.endings[0]))
+    return bool(offers) and any(act.move is Move.OFFER and act.rows in offers for act in acts)
 
 
 def _certain(plan: Plan) -> list[Act]:

@@ -1,6 +1,6 @@
 """The rule of consent. Nothing else decides that a booking is made, changed or cancelled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from service.booking.record import Action, Request
 from service.dialogue import commands as c
@@ -9,7 +9,7 @@ from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal, ready_proposals
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
-from service.schema import Shape
+from service.schema import Kind, Schema, Shape
 from service.schema.constraints import exactly
 
 Consent = Callable[[Update, Situation], tuple[Request, ...]]
@@ -26,7 +26,7 @@ def agreed(update: Update, situation: Situation) -> tuple[Request, ...]:
     ready = ready_proposals(update.state.all_drafts, update, situation)
     # Worked out afresh, so that a correction, or another session's change, voids the read-back.
     pending, wanted = update.before.pending, (*cancellations(update), *(each.request for each in ready))
-    if pending and all(each in wanted for each in pending) and _says_yes(update):
+    if pending and all(each in wanted for each in pending) and _says_yes(update, situation.town.schema):
         return pending
     turns = ((each, DomainTurn(each.draft.domain, update, situation)) for each in ready)
     return tuple(each.request for each, turn in turns if _is_plain_order(each, turn))
@@ -40,12 +40,13 @@ def cancellations(update: Update) -> tuple[Request, ...]:
     return tuple(each.request(Action.CANCEL) for key, each in bookings.items() if key not in changed)
 
 
-def _says_yes(update: Update) -> bool:
+def _says_yes(update: Update, schema: Schema) -> bool:
     """A question, or a request of its own, takes nothing from a yes. A doubt anywhere else does."""
     answer, pending = update.parts[0], update.before.pending
-    orders = [part for part in update.parts[1:] if part.heard.has(Book)]  # each is read back in its turn
-    excused = sum(part.heard.count(Signal.UNSURE) for part in orders) == update.heard.count(Signal.UNSURE)
-    heard = update.heard.without(Signal.UNSURE) if excused else update.heard
+    excused = sum(e.heard.count(Signal.UNSURE) for e in update.parts[1:] if _is_apart(e, pending, schema))
+    heard = (
+        update.heard.without(Signal.UNSURE) if excused == update.heard.count(Signal.UNSURE) else update.heard
+    )
     if heard.has(*_DOUBTS) or answer.commands.has(*_DOUBTS):
         return False
     if not (answer.heard.has(Signal.YES) or _repeats_order(update)):
@@ -64,6 +65,29 @@ def _says_yes(update: Update) -> bool:
     return not any(_may_correct(part, amended, is_answer=part is answer) for part in update.parts)
 
 
+def _is_apart(part: Update, pending: Sequence[Request], schema: Schema) -> bool:
+    """Whether a later request is surely one of its own, however its details were meant."""
+    heard, kinds = part.heard.without(Signal), {each.domain for each in pending}
+    if heard.has(Book):
+        return True  # it is read back in its turn
+    if heard.orders:
+        others = {booking.reference for each in part.selections for booking in each.bookings}
+        return (
+            bool(others) and others.isdisjoint(each.reference for each in pending) and Change() not in heard
+        )
+    asks = [(each, schema[each.domain].fields.get(each.field or "")) for each in heard.of(c.Ask)]
+    # A yes may hang on what a venue has or on when it is open, but not on its address.
+    idle = (ask for ask, field in asks if field and field.kind is Kind.TEXT)
+    rest = heard.without(c.Show, c.Total, *idle)
+    about = {*rest.domains, *(each.domain for each in rest.of(c.Unheld))}
+    names = (
+        e for e in rest.of(c.Constrain) if schema[e.domain].fields[e.field].kind in (Kind.NAME, Kind.PLACE)
+    )
+    may_be_an_end = any(names) and any(schema[key].shape is Shape.SERVICE for key in kinds)
+    is_other_topic = (rest.searches or rest.asks or rest.has(c.Seek, c.Unheld)) and not may_be_an_end
+    return not rest or (is_other_topic and about.isdisjoint({None, *kinds}))
+
+
 def _repeats_order(update: Update) -> bool:
     heard, pending = update.heard, update.before.pending
     if len(update.parts) > 1 or update.commands.asks or heard.has(Signal.OFF_TOPIC):
@@ -78,7 +102,8 @@ def _may_correct(part: Update, amended: set[str], *, is_answer: bool) -> bool:
     heard, commands = part.heard, part.commands
     begun = {key for key in heard.domains if heard.about(key).has(Book, c.Seek, c.Constrain)}
     begun = begun - amended if is_answer else begun
-    if any(each.domain not in begun and not each.is_question for each in commands.of(c.Unheld)):
+    wished = {each.domain for each in commands.of(c.Unheld) if not each.is_question} - begun
+    if wished if is_answer or not amended else wished & {None, *amended}:
         return True
     if any(is_answer or each.domain in amended for each in commands.of(c.Ambiguous)):
         return True

@@ -11,23 +11,31 @@ from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.rows import MAX_DESCRIBING, ask_after, count, known, order_to_say
 from service.schema import Kind, Order, Role
 from service.schema.prices import basis_of, main_price
+from service.schema.slots import ENDS, TIMES
 
 MAX_SETTING_APART = 3
+SHORT_LIST, LONG_LIST = 6, 10  # the most that are listed whole: of a new search, and of one just counted
 
 
 def not_yet_offered(turn: DomainTurn) -> Iterator[Row]:
     seen = {*turn.frame.offered, turn.frame.focus}
-    return (row for row in islice(turn.search.matches, len(seen) + FEW) if row.key not in seen)
+    return (row for row in islice(turn.search.matches, len(seen) + SHORT_LIST + 1) if row.key not in seen)
 
 
 def rows_to_list(turn: DomainTurn) -> list[Row]:
     search, says = turn.search, turn.says
     rows: Iterable[Row | None] = ()
+    most = FEW
     if Browsing.MORE in says.browsing:
+        others = list(not_yet_offered(turn))
+        is_rest = len(others) <= SHORT_LIST and not (turn.is_journey or turn.update.state.draft(turn.key))
         was_listing = any(act.move is Move.LIST for act in turn.update.before.said)
-        rows = not_yet_offered(turn) if was_listing or Browsing.LIST in says.browsing else ()
+        rows = others if is_rest or was_listing or Browsing.LIST in says.browsing else ()
+        most = SHORT_LIST if is_rest else FEW
     elif Browsing.LIST in says.browsing or says.has(Compare):
         rows = search.fitting or search.matches
+        is_whole = len(rows) <= (SHORT_LIST if says.has(Constrain, Compare) else LONG_LIST)
+        most = LONG_LIST if is_whole else FEW
     elif not (search.focus or says.browsing or says.reorders or search.fitting):
         # Namesakes, or venues that were named together; or a list from which the user has yet to choose.
         # "Book one for two on Friday" leaves the choice to the agent, whose read-back will name it.
@@ -36,7 +44,7 @@ def rows_to_list(turn: DomainTurn) -> list[Row]:
         earlier = () if is_settled else map(turn.situation.row, turn.update.state.listed)
         is_programme = turn.domain.dates and says.has(Constrain, Seek)
         rows = search.matches if search.is_by_name or is_programme else earlier
-    few = [row for row in islice(rows, FEW) if row and row in search.matches]
+    few = [row for row in islice(rows, most) if row and row in search.matches]
     return few if len(few) > 1 else []
 
 
@@ -65,13 +73,23 @@ def plan_comparison(turn: DomainTurn) -> list[Plan]:
         rows.sort(key=lambda row: turn.situation.town.distance(row, anchor) or 0)
         return [Plan((turn.act(Move.DISTANCE, row, anchor),)) for row in rows if row != anchor]
     asked = [*turn.frame.questions, *(sort.field for sort in says.of(Sort))]
-    *plans, last = _plans((), rows, asked or setting_apart(rows, turn, MAX_DESCRIBING), None, turn)
-    for sort in says.of(Sort)[:1]:
-        order = order_of(sort, says, turn.update.before, turn.situation)
-        if best := winners(rows, order, turn.situation):
-            endings = ask_after(best[0], turn) if len(best) == 1 else last.endings
-            return [*plans, Plan(last.owed), Plan((turn.act(Move.BEST, *best, order=order),), endings)]
-    return [*plans, last]
+    journey = turn.domain.keys(*ENDS, *TIMES, Role.DURATION) if turn.is_journey else ()
+    telling = [key for key in _differing(rows, turn, ()) if key in journey]  # their numbers tell nothing
+    *plans, last = _plans(
+        (), rows, [*telling, *asked] or setting_apart(rows, turn, MAX_DESCRIBING), None, turn
+    )
+    orders = (order_of(sort, says, turn.update.before, turn.situation) for sort in says.of(Sort))
+    bests = [(best, order) for order in orders if (best := winners(rows, order, turn.situation))]
+    if not bests:
+        return [*plans, last]
+    *others, verdict = (Plan((turn.act(Move.BEST, *best, order=order),)) for best, order in bests)
+    winner, *rivals = {row for best, _ in bests for row in best}
+    return [
+        *plans,
+        Plan(last.owed),
+        *others,
+        Plan(verdict.owed, last.endings if rivals else ask_after(winner, turn)),
+    ]
 
 
 def shortlist(turn: DomainTurn) -> Act:

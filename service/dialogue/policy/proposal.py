@@ -11,7 +11,8 @@ from service.booking.record import Action, Booking, Request
 from service.booking.span import span_of
 from service.database import Row
 from service.dialogue.acts import Act, Plan
-from service.dialogue.outing import carried_over, clash_with
+from service.dialogue.costs import cost_of
+from service.dialogue.outing import by_role, carried_over, clash_with
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hindrances import caveats, hindrance
 from service.dialogue.policy.objections import Objection, objection_to
@@ -23,7 +24,10 @@ from service.dialogue.state import Draft
 from service.dialogue.update import Update
 from service.schema import Domain, Role, Shape
 from service.schema.calendar import DATE_KEY, WEEKDAYS, next_weekday
+from service.schema.details import PEOPLE
 from service.schema.slots import EITHER_TIME, ENDS, TIMES, details_of, overlaid
+
+MOST_IN_A_ROOM = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,14 +107,14 @@ def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
     given, inferred = details_of(domain, turn.frame.details), carried_over(domain, state, situation)
     inferred |= occasion(row, domain, turn.frame, situation.now)
     details = _dated(given | inferred | _journey(row, turn), turn)
-    missing = draft.retracted or _missing(domain, details)
+    missing = draft.retracted or _missing(domain, details) or _rooms(domain, row, details)
     if not missing and DATE_KEY in domain.details and DATE_KEY not in details:
         details[DATE_KEY] = next_date(details, turn)
         inferred |= {DATE_KEY: details[DATE_KEY]} if details[DATE_KEY] != f"{situation.now:%Y-%m-%d}" else {}
     is_inferred, details = bool(inferred) or is_in_the_night(details, turn), settled(details, turn)
     request = _at(row, Request(Action.MAKE, domain.key, None, details, replaces=draft.replaces), turn)
     objection = objection_to(request, details, turn)
-    twin = None if missing else _twin(request, turn)
+    twin = None if missing or draft.is_another else _twin(request, turn)
     clash = None if missing or objection else clash_with(request, state, situation)
     return Proposal(draft, request, objection, twin, missing, is_inferred, clash)
 
@@ -156,6 +160,15 @@ def _missing(domain: Domain, details: dict[str, str]) -> tuple[str, ...]:
     has_time = any(field.role in EITHER_TIME and key in details for key, field in domain.details.items())
     needed = [field for field in domain.details.values() if not (has_time and field.role in EITHER_TIME)]
     return tuple(field.key for field in needed if field.key not in details and not field.is_optional)
+
+
+def _rooms(domain: Domain, row: Row | None, details: dict[str, str]) -> tuple[str, ...]:
+    """A party that cannot share one room is asked how many it needs, where each room is paid for."""
+    party, rooms = details.get(PEOPLE.key, ""), domain.detail_for(Role.ROOMS)
+    if not (row and rooms and domain.booked == "room" and rooms.key not in details and party.isdecimal()):
+        return ()
+    cost = cost_of(domain, row, by_role(domain, details))
+    return (rooms.key,) if cost and (1, "room") in cost.factors and int(party) > MOST_IN_A_ROOM else ()
 
 
 def _twin(request: Request, turn: DomainTurn) -> Booking | None:

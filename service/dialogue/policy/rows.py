@@ -39,7 +39,9 @@ def plan_row(row: Row, turn: DomainTurn) -> Plan:
         owed.append(turn.act(Move.NO_MORE, order=order))
 
     if not (is_chosen or row.key == before.focus) or (says.reorders and order_to_say(row, turn)):
-        telling = () if turn.is_journey or search.order else _describing(row, turn)
+        telling = (
+            () if turn.is_journey or (search.order and not search.order.near) else _describing(row, turn)
+        )
         owed.append(offer(row, turn, telling, is_counted=any(act.move is Move.COUNT for act in owed)))
     elif (fields := _to_inform_of(row, turn)) is not None:
         owed.append(turn.act(Move.INFORM, row, fields=fields, extras=_extras(row, turn, fields)))
@@ -139,7 +141,7 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
         return None  # the question or the read-back that follows names it
     told = [each.field for each in says.of(c.Constrain) if each.field in turn.search.wanted]
     if told and told == turn.domain.keys(Role.CATEGORY) and not commands.asks:
-        told += turn.domain.keys(Role.DESCRIPTION, Role.ADDRESS)  # that a museum is a museum is no news
+        told += _beyond_a_listing(turn)  # that a museum is a museum is no news
     if fields := known(row, turn, [*([] if turn.is_journey else told), *_asked(row, turn)]):
         return fields
     if turn.domain.name and turn.domain.name.key in turn.frame.questions:
@@ -153,7 +155,19 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
         or (is_about_it and turn.update.before.rows_said == {row.key})
     ):
         return None
-    return () if commands.has(c.Unheld) or says.has(c.Book) else _describing(row, turn)
+    if commands.has(c.Unheld) or says.has(c.Book):
+        return ()
+    is_known = row.key in turn.frame_before.offered
+    if is_known and turn.update.state.draft(turn.key):
+        return None
+    more = known(row, turn, _beyond_a_listing(turn)) if says.searches else ()
+    return (*(() if is_known and more else _describing(row, turn)), *more)
+
+
+def _beyond_a_listing(turn: DomainTurn) -> list[str]:
+    """Where nothing is booked, the next step is to go there."""
+    visiting = [*turn.domain.keys(Role.ADDRESS), *([turn.domain.hours.key] if turn.domain.hours else [])]
+    return [*turn.domain.keys(Role.DESCRIPTION), *(() if turn.domain.details else visiting)]
 
 
 def _further_answers(row: Row, turn: DomainTurn) -> Iterator[Act]:
@@ -185,10 +199,12 @@ def _asked(row: Row, turn: DomainTurn) -> list[str]:
     asked = [key for key in turn.frame.questions if key in answerable]
     # "How much is it?" may mean any of several prices.
     amounts = [key for key in turn.domain.keys(Role.PRICE) if turn.domain.fields[key].kind is Kind.NUMBER]
-    if {*asked} & {*amounts}:
+    if {*asked} & {*turn.domain.keys(Role.PRICE)}:
         asked += known(row, turn, (key for key in amounts[:MAX_DESCRIBING] if key not in asked))
     if Ask(turn.key) in turn.says:
-        asked += known(row, turn, [*_describing(row, turn), *turn.domain.keys(*_IN_FULL)])
+        asked += known(
+            row, turn, [*_describing(row, turn), *turn.domain.keys(*_IN_FULL), *_beyond_a_listing(turn)]
+        )
     return asked
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from service.database import Row
 from service.dialogue.acts import Act, Ending, Move, Plan
@@ -15,7 +15,7 @@ from service.dialogue.policy.rows import ask_after, count, needs_count, offer, p
 from service.dialogue.room import when_wanted
 from service.dialogue.search import look_up, on_each_day
 from service.dialogue.state import Frame
-from service.schema import Field, Kind, Role
+from service.schema import Field, Kind, OneOf, Role
 from service.schema.calendar import DATE_KEY, WEEKDAYS
 from service.schema.slots import ENDS, TIMES
 
@@ -86,10 +86,21 @@ def subject(turn: DomainTurn) -> Row | None:
 
 
 def _first(turn: DomainTurn) -> Row:
-    """For a booking, one that takes bookings."""
-    matches = turn.search.matches
-    likely = islice(matches, _LOOKED_AT) if turn.update.state.draft(turn.key) else ()
-    return next((row for row in likely if row.is_bookable), matches[0])
+    """For a booking, one that takes bookings. Of alternatives, the one that was said first is preferred."""
+    search = turn.search
+    is_free = not (search.order or search.fitting or turn.is_journey)
+    firsts = {
+        key: each.values[0] for key, each in search.wanted.items() if is_free and isinstance(each, OneOf)
+    }
+    likely = islice(search.matches, _LOOKED_AT) if turn.update.state.draft(turn.key) else ()
+    bookable = (row for row in likely if row.is_bookable)
+    first = next(bookable, search.matches[0])
+    preferred = (
+        row
+        for row in chain([first], bookable)
+        if all(firsts[key] in row.facts.get(key, ()) for key in firsts)
+    )
+    return next(preferred, first)
 
 
 def _needs_row(turn: DomainTurn) -> bool:
@@ -150,8 +161,7 @@ def _narrow_or_offer(turn: DomainTurn) -> Plan:
     offering = [(*start, *end) for start in offers for end in ask_after(row, turn)]
 
     if len(search.matches) <= FEW and not turn.is_journey:
-        listing = (*counted, shown, turn.act(Move.ASK_PICK))
-        return Plan(owed, (*offering, listing) if search.wanted else (listing, *offering))
+        return Plan(owed, ((*counted, shown, turn.act(Move.ASK_PICK)),))
     if asked := [ask.field for ask in turn.says.of(Ask) if ask.field in fields and not turn.is_journey]:
         question = turn.act(Move.ASK_FIELD, fields=tuple(asked[:1]))  # "what kinds are there?"
         return Plan.asking(*owed, *counted, *filter(None, [hint(question, turn.situation)]), question)

@@ -8,10 +8,12 @@ from service.booking.record import Action, Request
 from service.database import Row
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Give, Shift, Total
+from service.dialogue.comparison import compared
 from service.dialogue.costs import Cost, cost_of
 from service.dialogue.outing import by_role, engagements
 from service.dialogue.policy.agenda import Agenda
 from service.dialogue.policy.domain_turn import DomainTurn
+from service.dialogue.policy.searches import subject
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 from service.schema import Role
@@ -27,14 +29,14 @@ def plan_totals(part: Update, update: Update, agenda: Agenda, situation: Situati
         held = [each for each in booked.values() if total.domain in (None, each.domain)]
         key = total.domain or next(iter(part.heard.domains), None) or part.state.domain or ""
         turn = DomainTurn(key, part, situation) if key in situation.town.schema else None
-        row = _row_meant(turn) if turn else None
-        is_of_another = total.domain and row and row.key not in {each.row for each in held}
+        rows = _rows_meant(turn) if turn else []
+        is_of_another = total.domain and {row.key for row in rows} - {each.row for each in held}
         if held and not (is_of_another or part.heard.domains or total.minutes):
             # The trip's sum shows the domain's share, and so answers whichever was meant.
             has_others = any(each not in held and _cost_of(each, situation) for each in booked.values())
             yield from _of_bookings([*booked.values()] if has_others else held, situation)
-        elif turn and row:
-            yield from _of_row(row, total, turn)
+        elif turn and rows:
+            yield from (plan for row in rows for plan in _of_row(row, total, turn))
         elif not (turn and turn.says):
             yield Plan.telling(Act(Move.NO_TOTAL))
 
@@ -45,7 +47,7 @@ def priced(plan: Plan, situation: Situation) -> Plan:
     def with_cost(act: Act) -> Act:
         request = act.request if act.move is Move.READ_BACK else None
         cost = _cost_of(request, situation) if request and request.action is not Action.CANCEL else None
-        return replace(act, costs=(cost,)) if cost and cost.amount and not cost.is_for_one else act
+        return replace(act, costs=(cost,)) if cost and cost.amount and cost.is_sure else act
 
     return Plan(tuple(map(with_cost, plan.owed)), plan.endings, plan.matches)
 
@@ -58,17 +60,21 @@ def _cost_of(request: Request, situation: Situation) -> Cost | None:
 def _of_bookings(requests: Sequence[Request], situation: Situation) -> Iterator[Plan]:
     """A sum holds only what is sure, and says what it leaves out."""
     costs = [_cost_of(each, situation) for each in requests]
-    if sure := tuple(each for each in costs if each and not each.is_for_one):
+    if sure := tuple(each for each in costs if each and each.is_sure):
         yield Plan.telling(Act(Move.TOTAL, costs=sure))
-    for request in (each for each, cost in zip(requests, costs, strict=True) if cost not in sure):
-        yield Plan.telling(Act(Move.NO_TOTAL, request.domain, request=request, is_aside=True))
+    for request, cost in zip(requests, costs, strict=True):
+        if cost and cost.is_estimate:
+            yield Plan.telling(Act(Move.TOTAL, costs=(cost,)))
+        elif cost not in sure:
+            yield Plan.telling(Act(Move.NO_TOTAL, request.domain, request=request, is_aside=True))
 
 
-def _row_meant(turn: DomainTurn) -> Row | None:
-    """All the journeys of a route may have one fare."""
+def _rows_meant(turn: DomainTurn) -> list[Row]:
+    """Those that are compared, or the one that the reply is about. A route's journeys may have one fare."""
     search, price = turn.search, main_price(turn.domain)
     is_shared = price and search.wanted and search.matches.shared(price.key)
-    return search.focus or (search.matches[0] if len(search.matches) == 1 or is_shared else None)
+    row = search.focus or (subject(turn) if turn.says else None) or (search.matches[0] if is_shared else None)
+    return compared(turn.domain, turn.says, turn.update.before, turn.situation) or ([row] if row else [])
 
 
 def _of_row(row: Row, total: Total, turn: DomainTurn) -> Iterator[Plan]:
@@ -81,7 +87,7 @@ def _of_row(row: Row, total: Total, turn: DomainTurn) -> Iterator[Plan]:
         yield Plan.telling(turn.act(Move.UNKNOWN, row, fields=(price.key,)) if price else Act(Move.NO_TOTAL))
         return
     basis = basis_of(turn.domain, price) if price else None
-    if not basis or (cost.is_for_one if cost else basis.is_each is None):
+    if cost.is_for_one if cost else not basis or basis.is_each is None:
         yield Plan.telling(turn.act(Move.NO_BASIS, fields=(price.key,) if price and basis else ()))
 
 

@@ -37,7 +37,8 @@ def plan_unheld(update: Update, acts: Sequence[Act], situation: Situation) -> It
         is_met = any(each.move is Move.FITS for each in found) or (found and unheld.is_question)
         if not is_met:
             unmet[Move.CANNOT_ANSWER if unheld.is_question else Move.CANNOT_CHECK].append(unheld.words)
-            unhelped += rows if unheld.is_question and unheld.domain and len(rows) == 1 else []
+            is_of_row = unheld.domain or (rows and rows[0].key in update.before.rows_said)
+            unhelped += rows if unheld.is_question and is_of_row and len(rows) == 1 else []
     yield from (Plan((Act(move, texts=tuple(dict.fromkeys(each))),)) for move, each in unmet.items() if each)
     yield from (Plan((act,)) for position, act in enumerate(quotes) if act not in quotes[:position])
     for row in unhelped[:1]:

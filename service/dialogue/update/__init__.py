@@ -7,19 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
-from service.dialogue.commands import (
-    Book,
-    Cancel,
-    Change,
-    Command,
-    Give,
-    Seek,
-    Shift,
-    Show,
-    Signal,
-    Total,
-    Unheld,
-)
+from service.dialogue.commands import Book, Cancel, Command, Seek, Show, Signal, Total, Unheld
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
@@ -30,9 +18,10 @@ from service.dialogue.update.changes import take_selections
 from service.dialogue.update.contacts import resolve_contact
 from service.dialogue.update.descriptions import resolve_descriptions
 from service.dialogue.update.drafts import drop_drafts, update_draft
-from service.dialogue.update.frames import update_frame, with_total, with_wishes
+from service.dialogue.update.frames import is_a_search, update_frame, with_total, with_wishes
 from service.dialogue.update.notes import resolve_notes, set_aside
 from service.dialogue.update.orders import resolve_orders
+from service.dialogue.update.prices import resolve_prices
 from service.dialogue.update.requests import make_room, split
 from service.dialogue.update.returns import with_returns
 from service.dialogue.update.selection import Selection, select
@@ -103,8 +92,7 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
 
 def _take(heard: Commands, before: State, state: State, situation: Situation) -> Update:
     schema = situation.town.schema
-    is_supposing = heard.has(Total) and not heard.has(Book, Change)
-    commands = resolve_answer(heard.without(Give, Shift) if is_supposing else heard, state, schema)
+    commands = resolve_answer(resolve_prices(heard, state, situation), state, schema)
     commands = resolve_business(commands, situation.town)
     commands = resolve_vacancies(commands, state, situation)
     commands = resolve_descriptions(commands, state, situation)
@@ -149,7 +137,7 @@ def _next_turn(state: State, commands: Commands, situation: Situation) -> State:
 
 def _implied_searches(commands: Commands, state: State, situation: Situation) -> list[str]:
     """A wish that rows fit, or a total where no row is yet in view, needs a search to answer it."""
-    keys = [each.domain for each in commands.of(Unheld) if each.fits and not each.is_question]
+    keys = [each.domain for each in commands.of(Unheld) if each.fits and is_a_search(each, state, situation)]
     unseen = [each.domain for each in commands.of(Unheld) if each.fits and not each.answers]
     unseen += [each.domain for each in commands.of(Total) if not situation.standing(state, each.domain)]
     keys += [key for key in unseen if key and not state.frame(key).focus and not state.draft(key)]

@@ -14,7 +14,7 @@ from service.dialogue.search import look_up, route
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update.connections import related_time
-from service.dialogue.update.shifts import keeps_day_of_leaving
+from service.dialogue.update.shifts import keeps_day_of_leaving, unanchored
 from service.schema import Domain, Field, Role, Shape, Value
 from service.schema.calendar import DATE_KEY
 from service.schema.details import NOTE
@@ -24,6 +24,7 @@ _SAMPLED_ROWS = 100
 
 
 def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> Commands:
+    commands = commands.plus(*unanchored(commands, state, situation))
     resolved: list[Command] = []
     for command in commands:
         match command:
@@ -167,7 +168,7 @@ def _way_back(domain: Domain, state: State, situation: Situation) -> Iterator[Co
 
 def _rest_of_ride(
     key: str, heard: Commands, resolved: Commands, state: State, situation: Situation
-) -> Iterator[Give]:
+) -> Iterator[Give | Book]:
     """A ride instead of the last, or at the same time, is like it in all that the message leaves unsaid."""
     domain, frame, says = situation.town.schema[key], state.frame(key), heard.about(key)
     if domain.shape is not Shape.SERVICE or not frame.is_booked or state.draft(key):
@@ -178,6 +179,8 @@ def _rest_of_ride(
         each.key in times and each.source in (None, key) and given.get(each.key) in frame.details.values()
         for each in says.of(Refer)
     )
+    if is_same_time and Book(key) in says:
+        yield Book(key, is_again=True)
     if is_same_time or (
         any(book.is_instead for book in says.of(Book)) and not situation.standing(state, key)
     ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from service.dialogue.carrying import setting
 from service.dialogue.commands import Command, Constrain, Give, Refer, Shift
 from service.dialogue.heard import Commands
-from service.dialogue.outing import TO_ALIGHT, Engagement, engagements, station
+from service.dialogue.outing import TO_ALIGHT, TO_BOARD, Engagement, engagements
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Domain, Field, Role, Shape
@@ -13,7 +13,7 @@ from service.schema.calendar import DAY_MINUTES, clock, days_after, minutes
 from service.schema.slots import TIMES
 
 # In minutes. Each result is read back, so the user can choose otherwise.
-TO_BOARD, TO_GET_THERE, TO_VISIT = 15, 30, 90
+TO_GET_THERE, TO_VISIT = 30, 90
 
 
 def related_time(
@@ -39,9 +39,7 @@ def related_time(
     implied = {Role.DATE: days_after(day, days)} if (day := other.values.get(Role.DATE)) else {}
     if domain.shape is Shape.SERVICE:
         end, stop = (Role.DESTINATION, Role.ORIGIN) if is_before else (Role.ORIGIN, Role.DESTINATION)
-        stops = other.domain.field_for(stop)
-        name = station(stops, other.values[stop]) if stops and stop in other.values else other.name
-        implied |= {end: name} if name else {}
+        implied |= {end: name} if (name := other.place(stop)) else {}
     told = {each.detail for each in says.of(Give)} | {each.field for each in says.of(Constrain)}
     told |= {each.key for each in says.of(Refer)}
     for role, value in implied.items():

@@ -86,7 +86,8 @@ def _next_draft(domain: Domain, commands: Commands, state: State, focus: str | N
         return draft
     is_return = any(book.is_return for book in says.of(Book))
     outward = [each.place for each in state.parked if is_return and each.domain == domain.key]
-    draft = Draft(domain.key, reverses=max(outward, default=0))
+    is_another = domain.shape is Shape.SERVICE and any(book.is_again for book in says.of(Book))
+    draft = Draft(domain.key, reverses=max(outward, default=0), is_another=is_another)
     return draft if _begins(domain, commands, state.frame(domain.key)) else None
 
 
@@ -96,7 +97,7 @@ def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:
     says = commands.about(domain.key)
     if frame.is_booked and not says.without(Book, c.Seek) and commands.has(c.Unheld, c.Cancel):
         return False  # about the booking that was made: "can we have a table by the window?"
-    if says.has(Book) or commands.has(Signal.DECLINE, Signal.NEVER_MIND):
+    if says.has(Book) or commands.has(Signal.DECLINE, Signal.NEVER_MIND, c.Total):
         return says.has(Book)
     if says.has(c.Retract) and frame.details and not frame.is_booked:
         return True

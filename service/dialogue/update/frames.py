@@ -13,11 +13,11 @@ from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.dialogue.update.sorts import on_best_day, sorted_frame
-from service.schema import Between, Constraint, Domain, Field, NoneOf, OneOf, Order, Role, Shape
+from service.schema import Anything, Constraint, Domain, Field, NoneOf, OneOf, Order, Role, Shape
 from service.schema.constraints import exactly
 from service.schema.narrowing import merged
 from service.schema.prices import main_price
-from service.schema.slots import ENDS, TIMES
+from service.schema.slots import EITHER_TIME, ENDS, TIMES
 
 MAX_WISHES = 2
 
@@ -30,10 +30,10 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
     frame = _with_alternatives(domain, _without_retracted(domain, frame, says), says)
     for constrain in says.of(c.Constrain):
         frame = _constrained(frame, domain.fields[constrain.field], constrain.constraint)
-    frame = _in_order(domain, frame, {each.field for each in says.of(c.Constrain)})
     if says.has(c.WrongWeekday):
         frame = frame.without(*domain.keys(Role.DATE))
     told = {each.field for each in says.of(c.Constrain)}
+    frame = _without_stale(domain, frame, before, told, situation)
     if not (
         domain.dates and told == {domain.dates.key} and state.draft(domain.key)
     ):  # its day, and no other event
@@ -66,14 +66,29 @@ def with_wishes(
     wishes = tuple(
         replace(each, answers=())
         for each in commands.of(c.Unheld)
-        if each.domain == domain.key and each.fits and not (each.is_question and frame.focus)
+        if each.domain == domain.key
+        and each.fits
+        and (not frame.focus or is_a_search(each, state, situation))
     )
     if not wishes or (is_chosen and (state.draft(domain.key) or commands.about(domain.key).searches)):
         return frame
     if is_chosen and (frame.is_booked or len(situation.town.rows(domain.key)) == 1):
         return frame
     frame = frame.without(domain.name.key) if is_chosen and domain.name else frame
-    return replace(frame, wishes=wishes[:MAX_WISHES], focus=None)
+    frame = replace(frame, wishes=wishes[:MAX_WISHES], focus=None)
+    told = (each.field for each in commands.about(domain.key).of(c.Constrain))
+    # Sights are of many kinds, and a new wish that only another kind meets has moved on from the last.
+    is_met = domain.details or any(
+        row.key not in frame.offered for row in look_up(domain, frame, situation).fitting
+    )
+    return frame if is_met else frame.without(*{*domain.keys(Role.CATEGORY)}.difference(told))
+
+
+def is_a_search(unheld: c.Unheld, state: State, situation: Situation) -> bool:
+    """A question is one only where nothing is booked, and if another row than the one in focus fits it."""
+    key = unheld.domain or ""
+    is_elsewhere = all(fit.row != state.frame(key).focus for fit in unheld.fits)
+    return not unheld.is_question or (is_elsewhere and not (unheld.answers or situation.is_bookable(key)))
 
 
 def with_total(domain: Domain, frame: Frame, commands: Commands) -> Frame:
@@ -151,12 +166,26 @@ def _constrained(frame: Frame, field: Field, constraint: Constraint) -> Frame:
     return frame.constrained(field.key, merged(field, frame.constraints.get(field.key), constraint))
 
 
-def _in_order(domain: Domain, frame: Frame, told: set[str]) -> Frame:
-    """A journey cannot arrive before it leaves, so the older of two such times gives way."""
-    keys = domain.keys(Role.DEPARTS) + domain.keys(Role.ARRIVES)
-    match [frame.constraints.get(key) for key in keys]:
-        case [Between(low=str(leaves)), Between(high=str(arrives))] if arrives <= leaves and told & {*keys}:
-            return frame.without(*({*keys} - told))
+def _without_stale(
+    domain: Domain, frame: Frame, before: Frame, told: set[str], situation: Situation
+) -> Frame:
+    """An older time or price gives way to a newer one, or a time to a new day or route, if both find nothing.
+
+    "Any time" and a change of direction leave no older time at all.
+    """
+    times, ends = {*domain.keys(*EITHER_TIME)}, domain.keys(*ENDS)
+    is_turned = any(
+        frame.constraints.get(end) == before.constraints.get(other)
+        for end, other in zip(ends, ends[::-1], strict=True)
+        if end in told
+    )
+    if is_turned or any(frame.constraints.get(key) == Anything() for key in told & times):
+        return frame.without(*times - told)
+    prices = {*domain.keys(Role.PRICE)}
+    for rivals, newer in (prices, prices), (times, {*times, *ends, *domain.keys(Role.DATE)}):
+        fresh = frame.without(*rivals - told)
+        if told & newer and fresh != frame and not look_up(domain, frame, situation).matches:
+            frame = fresh if look_up(domain, fresh, situation).matches else frame
     return frame
 
 

@@ -3,11 +3,24 @@
 from msgspec.structs import replace
 
 from service.dialogue.carrying import carried
-from service.dialogue.commands import Ambiguous, Book, Change, Command, Constrain, Give, Note, Unheld, Which
+from service.dialogue.commands import (
+    Ambiguous,
+    Book,
+    Change,
+    Command,
+    Constrain,
+    Give,
+    Note,
+    Seek,
+    Signal,
+    Unheld,
+    Which,
+)
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.schema import Domain, Kind
+from service.schema import YES, Domain, Kind, Shape
+from service.schema.constraints import exactly
 from service.schema.details import NOTE
 
 MAX_UNPLACED = 8
@@ -15,6 +28,7 @@ MAX_UNPLACED = 8
 
 def resolve_notes(commands: Commands, state: State, situation: Situation) -> Commands:
     """Afterwards a note has its domain, or has a change beside it, or there is nothing yet that it is for."""
+    commands = _with_wishes_as_notes(commands, state, situation)
     notes, others = commands.of(Note), commands.without(Note)
     if not notes or commands.has(Ambiguous):
         return commands
@@ -37,6 +51,25 @@ def resolve_notes(commands: Commands, state: State, situation: Situation) -> Com
         domain.fields[e.field].kind is Kind.FLAG for e in others.about(domain.key).of(Constrain)
     )
     return others.plus(*(Unheld(domain.key, e.words, False) for e in notes if e.words and not is_searched))
+
+
+def _with_wishes_as_notes(commands: Commands, state: State, situation: Situation) -> Commands:
+    """Once the venue is settled, what else is wanted of it can only be passed on: "twin beds", "helmets"."""
+    if commands.orders or commands.has(Note, Signal.NO, Signal.DECLINE, Signal.NEVER_MIND):
+        return commands
+    for domain in (each for each in situation.town.schema.values() if each.details):
+        says, frame = commands.about(domain.key), state.frame(domain.key)
+        is_agreed = commands.has(Signal.YES) and any(each.domain == domain.key for each in state.pending)
+        flags = [e for e in says.of(Constrain) if is_agreed and e.constraint == exactly(YES)]
+        names = [each for each in says.of(Constrain) if domain.fields[each.field] is domain.name]
+        is_ordered = state.draft(domain.key) or (says.has(Book) and (names or not frame.is_booked))
+        is_settled = names or (frame.focus and not says.has(Seek)) or domain.shape is Shape.SERVICE
+        if is_ordered and is_settled and not says.without(*flags, *names).searches:
+            own = (each for each in commands.of(Unheld) if each.domain == domain.key and not each.is_question)
+            wishes = [each for each in own if not any(names or fit.row == frame.focus for fit in each.fits)]
+            words = (*(each.words for each in wishes), *(domain.fields[each.field].label for each in flags))
+            commands = commands.without(*wishes).plus(*map(Note, words))
+    return commands
 
 
 def noted(note: str, commands: Commands) -> str:

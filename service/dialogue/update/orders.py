@@ -1,15 +1,18 @@
 """Settles what a message orders done to bookings, in the light of what is under way."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
-from service.booking.record import Action
+from service.booking.record import Action, Booking
 from service.dialogue import commands as c
 from service.dialogue.commands import Cancel, Change, Show, Signal, Which
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Choosing, State
 from service.dialogue.update.selection import select
-from service.schema import Domain, Kind, Role, Schema, Shape
+from service.schema import Domain, Kind, OneOf, Role, Schema, Shape
+from service.schema.calendar import DATE_KEY
 from service.schema.constraints import only_value
 from service.schema.slots import TIMES, slot
 
@@ -131,6 +134,8 @@ def _with_implied_change(commands: Commands, state: State, situation: Situation)
     for domain in () if commands.orders else commands.domains:
         says, frame = commands.about(domain), state.frame(domain)
         standing = situation.standing(state, domain)
+        if moved := _retimed(standing, says, state, situation):
+            return commands.without(*says.of(c.Constrain)).plus(Change(Which(reference=moved.reference)))
         if not standing or state.draft(domain):
             continue
         if instead := [book for book in says.of(c.Book) if book.is_instead]:
@@ -143,6 +148,24 @@ def _with_implied_change(commands: Commands, state: State, situation: Situation)
         if says.has(c.Retract) and not frame.details:
             return commands.plus(Change(Which(domain)))
     return commands
+
+
+def _retimed(
+    standing: Sequence[Booking], says: Commands, state: State, situation: Situation
+) -> Booking | None:
+    """ "Chez Odile at 20:30", with no order and no other day, is about the one booking that it has."""
+    match says.without(c.Give, c.Shift):
+        case [c.Constrain(key, field, OneOf([name]))] if says.has(c.Give, c.Shift):
+            draft, frame = state.draft(key), state.frame(key)
+            given = ({} if frame.is_booked else frame.details) | {e.detail: e.value for e in says.of(c.Give)}
+            own = [
+                each
+                for each in standing
+                if each.name == name and given.get(DATE_KEY) in (None, each.latest.details.get(DATE_KEY))
+            ]
+            is_named = situation.town.schema[key].fields[field].kind is Kind.NAME
+            return own[0] if is_named and len(own) == 1 and not (draft and frame.focus) else None
+    return None
 
 
 def _is_about_draft(order: Change | Cancel, state: State, situation: Situation) -> bool:

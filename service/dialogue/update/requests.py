@@ -10,7 +10,7 @@ from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import MAX_PARKED, Draft, State
 from service.dialogue.update.selection import is_at, select
-from service.schema import Kind, OneOf, Role, Schema, Shape
+from service.schema import Kind, NoneOf, OneOf, Role, Schema, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.constraints import only_value
 
@@ -46,6 +46,11 @@ def _belongs_with(part: Commands, last: Commands, state: State) -> bool:
     """Whether it only adds to the request before it, or that was only its opening."""
     if _is_slight(last) and not last.has(Signal.YES, Signal.DECLINE, Signal.NEVER_MIND):
         return True
+    exclusions = [each for each in last.of(Constrain) if isinstance(each.constraint, NoneOf)]
+    if exclusions and _is_slight(last.without(*exclusions)) and part.domains == last.domains:
+        return not (part.orders or last.has(Signal.YES))  # "Not that one. Show me a dearer one"
+    if last.has(c.Note) and not part.without(Signal, c.Unheld) and not part.asks:
+        return True  # "..., can you tell them?"
     echoes = (Book(each.domain) for each in state.pending) if last.has(Signal.YES) else ()
     own = part.without(Signal, c.Alarm, c.Note, *echoes)
     return not own or (not own.without(c.Ask, c.Unheld) and {*own.domains} <= {*last.domains} != set())
@@ -80,7 +85,9 @@ def _one_for_each_booking(part: Commands, state: State, situation: Situation) ->
     match part.orders:
         case [Change(Which(is_all=True)) as order] if not state.pending:
             bookings = [each for each in select(order, part, state, situation).bookings if each.stands]
-            rest = part.without(order)
+            rest = part.without(order).plus(*(state.choosing.amendments if state.choosing else ()))
+            shifted = {each.key for each in rest.of(c.Shift)}  # each moves from its own day or time
+            rest = rest.without(*(each for each in rest.of(c.Give) if each.detail in shifted))
             return [rest.plus(Change(Which(reference=each.reference))) for each in bookings] or [part]
     return [part]
 

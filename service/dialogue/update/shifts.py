@@ -24,11 +24,21 @@ def resolve_shifts(commands: Commands, state: State, situation: Situation) -> Co
         is_explanation = field and field.kind is Kind.NUMBER and _told(schema[shift.domain], field, given)
         if is_explanation and not any(each.is_again for each in commands.of(Book)):
             continue  # "two more are coming, so make it six"
+        if any(each in given for each in _shifted(shift, Commands(), state, situation)):
+            continue  # "Saturday instead, a day later"
         moved = _shifted(shift, given, state, situation)
         resolved = resolved.plus(*(list(moved) or [Seek(shift.domain), Signal.UNSURE]))
     for refer in commands.of(Refer):
         resolved = resolved.plus(_nights_left(schema[refer.domain], resolved, state, situation))
     return resolved
+
+
+def unanchored(commands: Commands, state: State, situation: Situation) -> Iterator[Refer]:
+    """With no time of its own to move, "45 minutes after" counts from the rest of the outing."""
+    for shift in () if commands.orders or commands.has(Refer) else commands.of(Shift):
+        field = slot(situation.town.schema[shift.domain], shift.key)
+        if field and field.role in TIMES and not any(_shifted(shift, commands, state, situation)):
+            yield Refer(shift.domain, shift.key)
 
 
 def keeps_day_of_leaving(refer: Refer, commands: Commands, schema: Schema) -> bool:

@@ -3,18 +3,22 @@
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
-from service.dialogue.commands import Command, Compare, Constrain, Pick, Seek, Sort, Unheld
-from service.dialogue.comparison import compared, order_of, winners
+from service.dialogue.commands import Ask, Command, Compare, Constrain, Pick, Seek, Sort, Unheld
+from service.dialogue.comparison import FEW, compared, order_of, winners
 from service.dialogue.heard import Commands
 from service.dialogue.search import look_up, on_each_day
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
-from service.schema import Domain, Kind, Role
+from service.schema import Domain, Kind, OneOf, Role
+from service.schema.constraints import exactly
 from service.schema.narrowing import beyond
 from service.schema.prices import main_price
+from service.schema.slots import ENDS
 
 
 def resolve_sorts(commands: Commands, state: State, situation: Situation) -> Commands:
+    for key in commands.domains:
+        commands = commands.plus(*_routes(situation.town.schema[key], commands.about(key), state, situation))
     for sort in commands.of(Sort):
         commands = commands.without(sort).plus(
             *_resolved(sort, commands.about(sort.domain), state, situation)
@@ -22,10 +26,25 @@ def resolve_sorts(commands: Commands, state: State, situation: Situation) -> Com
     return commands
 
 
+def _routes(domain: Domain, says: Commands, state: State, situation: Situation) -> list[Compare]:
+    """ "Is it quicker to Kings Cross or to Liverpool Street?" holds a journey to each against the other."""
+    wanted = state.frame(domain.key).constraints | {
+        each.field: each.constraint for each in says.of(Constrain)
+    }
+    for key in domain.keys(*ENDS) if says.has(Sort, Ask) and not says.has(Compare, Pick) else ():
+        if isinstance(stops := wanted.get(key), OneOf) and stops.values[1:]:
+            found = (
+                look_up(domain, Frame(wanted | {key: exactly(e)}), situation) for e in stops.values[:FEW]
+            )
+            return [Compare(domain.key, tuple(row.key for each in found for row in each.matches[:1]))]
+    return []
+
+
 def _resolved(sort: Sort, says: Commands, state: State, situation: Situation) -> list[Command]:
     """Amounts tell apart what a price range cannot. Of rows that are compared, it picks the winner."""
     domain = situation.town.schema[sort.domain]
     field = domain.fields[sort.field]
+    is_one_of_several = len({domain.fields[each.field].role for each in says.of(Sort)}) > 1
     if not field.is_ordered and field is not domain.hours:
         return [Seek(domain.key), Unheld(domain.key, field.label, is_question=False)]
     if field.role is Role.PRICE and field.ranks:
@@ -40,7 +59,7 @@ def _resolved(sort: Sort, says: Commands, state: State, situation: Situation) ->
     best = winners(
         compared(domain, says, state, situation), order_of(sort, says, state, situation), situation
     )
-    return [sort, *([Pick(domain.key, best[0].key)] if len(best) == 1 else [])]
+    return [sort, *([Pick(domain.key, best[0].key)] if len(best) == 1 and not is_one_of_several else [])]
 
 
 def on_best_day(domain: Domain, frame: Frame, situation: Situation) -> Frame:
