@@ -25,9 +25,16 @@ from service.dialogue.commands import (
     Unheld,
     Vacancies,
 )
+from service.schema import Role, Schema
 
 _C = TypeVar("_C")
 _OfDomain = DomainCommand | Note
+
+
+def is_idle(command: Command, schema: Schema) -> bool:
+    """Whether it asks what no yes could hang on: a venue's address, but not its hours or what it has."""
+    field = schema[command.domain].fields.get(command.field or "") if isinstance(command, Ask) else None
+    return field is not None and field.role in (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.WEBSITE)
 
 
 class Commands(tuple[Command, ...]):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from service.booking.record import Action, Booking, Request
 from service.database import Town
 from service.dialogue.acts import Act, Move
-from service.dialogue.outing import rides_to_move
+from service.dialogue.carryover import rides_to_move
 from service.dialogue.situation import Situation
 from service.dialogue.state import REMEMBERED_OFFERS, Draft, State
 from service.schema import Domain, Shape

@@ -7,6 +7,7 @@ from typing import Literal
 from service.dialogue import commands as c
 from service.dialogue.carrying import setting
 from service.dialogue.commands import Browsing, Command, Signal
+from service.dialogue.heard import is_idle
 from service.schema import Kind, Role
 from service.schema.calendar import DAY_MINUTES
 from service.understanding.choosing import raised, take
@@ -80,9 +81,9 @@ class Decoder:
         """A yes that shares its request with a question may hang on the answer."""
         if self._utterance.context.pending:
             is_aside = self._clauses.idleness(self._utterance.request) > Threshold.SURE
-            return Signal.YES in signals and (
-                is_aside or any(isinstance(e, c.Ask | c.Unheld | c.Total) for e in commands)
-            )
+            schema = self._utterance.town.schema
+            questions = (each for each in commands if isinstance(each, c.Ask | c.Unheld | c.Total))
+            return Signal.YES in signals and (is_aside or not all(is_idle(e, schema) for e in questions))
         is_order = any(isinstance(each, c.Book) for each in commands)
         return is_order and (self._clauses.has_aside(self._utterance.request) or self._names_only_others())
 
@@ -180,8 +181,8 @@ class Decoder:
                 continue
             is_question = each.decision is Verdict.QUESTION
             # With a row under discussion, an odd question is likelier to be about it.
-            is_idle = is_off_topic and not (is_question and utterance.context.focus)
-            if not is_idle and not any(overlap(each.span, note) for note in self._notes):
+            is_ignored = is_off_topic and not (is_question and utterance.context.focus)
+            if not is_ignored and not any(overlap(each.span, note) for note in self._notes):
                 before = (1 << utterance.tokens(*each.span).stop) - 1
                 domain = max(self.domains, key=lambda key: utterance.named[key, None] & before, default=None)
                 yield c.Unheld(domain, utterance.words(each.span), is_question)

@@ -165,3 +165,8 @@ conversations:
     - table at Trattoria Lucciola
     - tomorrow 7pm for 4
     - {say: "Yes, that's fine. And Jade Lantern at 1 too", booking: {name: trattoria lucciola}, says: Jade Lantern}
+
+  A yes cannot hang on the address:
+    - Book Jade Lantern for 4 on Friday
+    - 7pm
+    - {say: "Yes, and what's the address?", booking: {status: confirmed}}

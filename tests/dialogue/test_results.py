@@ -2,7 +2,19 @@
 
 import pytest
 
-from service.dialogue.commands import Book, Browse, Browsing, Compare, Constrain, Fit, Seek, Sort, Unheld
+from service.dialogue.commands import (
+    Book,
+    Browse,
+    Browsing,
+    Compare,
+    Constrain,
+    Fit,
+    Pick,
+    Seek,
+    Signal,
+    Sort,
+    Unheld,
+)
 from service.schema import Anything, Between, OneOf
 from tests.dialogue.talk import FRIDAY, ROUTE, give, want
 
@@ -72,6 +84,20 @@ def test_a_time_outlasts_a_new_day_but_not_a_new_direction(talk):
     assert "leaveat" in talk.act("count").wanted
     talk.say(want("train", departure="cambridge", destination="ely"))
     assert "leaveat" not in talk.act("count").wanted
+
+
+def test_a_time_outlasts_a_direction_that_was_only_wrong(talk):
+    talk.say(ROUTE, TOO_LATE[0])
+    talk.say(Signal.NO, want("train", departure="cambridge", destination="ely"))
+    assert "leaveat" in talk.act("count").wanted
+
+
+def test_another_goes_back_to_the_rest_of_a_list_that_was_shown_whole(talk):
+    talk.say(want("attraction", type="museum", fee=0.0))
+    first, *rest = talk.rows("list")
+    talk.say(Pick("attraction", first.key))
+    talk.say(Browse("attraction", Browsing.MORE))
+    assert talk.rows("list") == rest
 
 
 def test_free_outdates_cheap(talk):

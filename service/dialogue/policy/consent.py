@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from service.booking.record import Action, Request
 from service.dialogue import commands as c
 from service.dialogue.commands import Book, Cancel, Change, Give, Signal
+from service.dialogue.heard import is_idle
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.proposal import Proposal, ready_proposals
 from service.dialogue.situation import Situation
@@ -75,10 +76,7 @@ def _is_apart(part: Update, pending: Sequence[Request], schema: Schema) -> bool:
         return (
             bool(others) and others.isdisjoint(each.reference for each in pending) and Change() not in heard
         )
-    asks = [(each, schema[each.domain].fields.get(each.field or "")) for each in heard.of(c.Ask)]
-    # A yes may hang on what a venue has or on when it is open, but not on its address.
-    idle = (ask for ask, field in asks if field and field.kind is Kind.TEXT)
-    rest = heard.without(c.Show, c.Total, *idle)
+    rest = heard.without(c.Show, c.Total, *(each for each in heard if is_idle(each, schema)))
     about = {*rest.domains, *(each.domain for each in rest.of(c.Unheld))}
     names = (
         e for e in rest.of(c.Constrain) if schema[e.domain].fields[e.field].kind in (Kind.NAME, Kind.PLACE)

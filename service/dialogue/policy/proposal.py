@@ -11,8 +11,9 @@ from service.booking.record import Action, Booking, Request
 from service.booking.span import span_of
 from service.database import Row
 from service.dialogue.acts import Act, Plan
+from service.dialogue.carryover import carried_over
 from service.dialogue.costs import cost_of
-from service.dialogue.outing import by_role, carried_over, clash_with
+from service.dialogue.outing import by_role, clash_with
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hindrances import caveats, hindrance
 from service.dialogue.policy.objections import Objection, objection_to

@@ -33,7 +33,7 @@ def plan_row(row: Row, turn: DomainTurn) -> Plan:
     stuck = [e for e in says.of(Sort) if row.key == e.than or (e.is_relative and row.key == before.focus)]
     if row.key == before.focus and turn.frame.order == before.order and not says.has(c.Constrain, c.Compare):
         stuck = says.of(Sort)  # the same order again
-    is_exhausted = Browsing.MORE in says.browsing and row.key in (*before.offered, before.focus)
+    is_exhausted = Browsing.MORE in says.browsing and row.key in (*turn.frame.offered, before.focus)
     if stuck or (is_exhausted and not is_new_search):
         order = Order(stuck[0].field, stuck[0].is_descending) if stuck else None
         owed.append(turn.act(Move.NO_MORE, order=order))

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from service.database import Row
 from service.dialogue.carrying import setting
+from service.dialogue.carryover import carried_over
 from service.dialogue.commands import Book, Command, Give, Near, Note, Refer, Seek, Unheld
 from service.dialogue.heard import Commands
-from service.dialogue.outing import carried_over, engagements, station
+from service.dialogue.outing import engagements, station
 from service.dialogue.search import look_up, route
 from service.dialogue.situation import Situation
 from service.dialogue.state import State

@@ -22,8 +22,8 @@ from service.schema.slots import EITHER_TIME, ENDS, TIMES
 MAX_WISHES = 2
 
 
-def update_frame(domain: Domain, says: Commands, state: State, situation: Situation) -> Frame:
-    before = state.frame(domain.key)
+def update_frame(domain: Domain, commands: Commands, state: State, situation: Situation) -> Frame:
+    says, before = commands.about(domain.key), state.frame(domain.key)
     if domain.shape is Shape.SERVICE:
         return before
     frame = _let_go(domain, says, state, situation)
@@ -33,7 +33,8 @@ def update_frame(domain: Domain, says: Commands, state: State, situation: Situat
     if says.has(c.WrongWeekday):
         frame = frame.without(*domain.keys(Role.DATE))
     told = {each.field for each in says.of(c.Constrain)}
-    frame = _without_stale(domain, frame, before, told, situation)
+    # After a no, the direction was only wrong, and the times still hold.
+    frame = _without_stale(domain, frame, Frame() if commands.has(c.Signal.NO) else before, told, situation)
     if not (
         domain.dates and told == {domain.dates.key} and state.draft(domain.key)
     ):  # its day, and no other event
@@ -136,7 +137,12 @@ def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) 
     wants_others = says.reorders or says.browsing - {Browsing.RECOMMEND}
     is_named = domain.name and frame.focus and isinstance(frame.constraints.get(domain.name.key), OneOf)
     if domain.name and is_named and wants_others and not says.has(c.Compare):
-        return frame.without(domain.name.key)
+        frame = frame.without(domain.name.key)
+        # With no new row left, "another" goes back to the rest of the list that this one was picked from.
+        is_last = frame.focus in state.listed and len(look_up(domain, frame, situation).matches) <= len(
+            frame.offered
+        )
+        return replace(frame, offered=()) if is_last else frame
     return frame
 
 

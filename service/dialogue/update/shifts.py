@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 from service.booking.clock import OFFSET_KEY, later, local_time, written
 from service.dialogue.carrying import setting
+from service.dialogue.carryover import carried_over
 from service.dialogue.commands import Book, Command, Constrain, Give, Refer, Seek, Shift, Signal
 from service.dialogue.heard import Commands
-from service.dialogue.outing import carried_over
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Between, Domain, Field, Kind, OpenAt, Role, Schema, Shape

@@ -120,7 +120,7 @@ def _discussed(hit: Hit) -> date:
     """A fortnight before the date under discussion, so that "the 27th" is the nearest one to that."""
     context = hit.message.context
     wanted = map(only_value, context.constraints.get(context.domain or "", {}).values())
-    held = (*reversed(context.details.values()), *(each.details for each in reversed(context.bookings)))
+    held = (*list(context.details.values())[::-1], *(each.details for each in reversed(context.bookings)))
     for text in (
         context.details.get(context.domain or "", {}).get(DATE_KEY),
         *wanted,
