@@ -62,7 +62,7 @@ _CONNECT_SECONDS = 1.0  # apart from those, since TLS, a password and a database
 _COMMIT_WITHIN_SECONDS = 0.9  # less than both attempts, so that no commit lands after we gave up on it
 _REWRITE_SECONDS = {"erasure": 10 * 60, "expiry": 24 * 60 * 60}  # at least, between rewrites for each
 _MAX_CONNECTIONS = 16
-_SCAN_KEYS = 1000
+_SCAN_KEYS = 200  # an upgrade commits as many bookings at once, and a small Redis must do that in one attempt
 _LASTING_MILLISECONDS = 2 * 365 * 24 * 60 * 60 * 1000  # of what is to stay, though every key expires
 
 _Result = TypeVar("_Result")
