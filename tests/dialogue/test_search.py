@@ -2,7 +2,6 @@ import pytest
 
 from service.agent.summary import listed_constraints, plain_state
 from service.database import FaqEntry
-from service.dialogue.acts import Act, Move
 from service.dialogue.commands import (
     Ambiguous,
     Ask,
@@ -20,7 +19,6 @@ from service.dialogue.commands import (
     Sort,
     Unheld,
 )
-from service.dialogue.remember import remember
 from service.schema import Anything, Between, NoneOf, OneOf, OpenAt
 from tests.dialogue.talk import FRIDAY, ROUTE, sample_town, table, want
 
@@ -389,10 +387,3 @@ class TestByMeaning:
         assert "fits" in talk.say(Pick("restaurant", wish.fits[1].row), question)
         assert talk.act("fits").texts == ("Roses.",)
         assert "cannot_answer" in talk.say(want("restaurant", name="jade lantern"), question)
-
-
-def test_a_question_about_no_field_is_not_asked_again(talk):
-    talk.say(ITALIAN)
-    talk.state = remember(talk.state, [Act(Move.ASK_FIELD, "restaurant")], talk.situation.town)
-    assert "ask_field" not in talk.say(Signal.UNCLEAR)
-    assert talk.text.endswith("?")

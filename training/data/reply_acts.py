@@ -241,9 +241,12 @@ class _Subject:
             return Act(Move.ASK_PICK, domain.key)
         if self.rows and (cues.SUITS.search(text) or set(sentence.slots) & set(_NAMES)):
             return Act(Move.ASK_SUITS, domain.key)
-        if fields or cues.PREFERENCE.search(text):
-            searched = tuple(key for key in fields if domain.fields[key].is_searchable)
-            return Act(Move.ASK_FIELD, domain.key, fields=searched) if searched or not fields else None
+        searchable = tuple(key for key, field in domain.fields.items() if field.is_searchable)
+        if searched := tuple(key for key in fields if key in searchable):
+            return Act(Move.ASK_FIELD, domain.key, fields=searched)
+        if not fields and cues.PREFERENCE.search(text):  # "any preferences?" leaves the field open
+            open_fields = tuple(key for key in searchable if key not in _NAMES)
+            return Act(Move.ASK_FIELD, domain.key, extras=open_fields) if open_fields else None
         return None
 
 

@@ -67,8 +67,6 @@ def plan_repeat(update: Update, situation: Situation) -> Iterator[Plan]:
     asked_again = before.said[-1:] if is_unanswered and before.has_asked(*_AWAITING) else ()
     for act in before.said if commands == (Signal.REPEAT,) and not before.pending else asked_again:
         booking = situation.bookings.get(act.request.reference or "") if act.request else None
-        if act.move is Move.ASK_FIELD and not (act.fields or act.extras):
-            continue  # as in a recorded dialogue, whose question may be about no field
         if booking:
             yield Plan((stated(Move.STATUS, booking),))  # it may have changed since
         elif all(map(situation.row, act.rows)) and act.domain in (None, *situation.town.schema):

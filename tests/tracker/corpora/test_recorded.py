@@ -110,3 +110,12 @@ def test_a_reply_is_read_with_no_labels(corpus, reply, acts):
     context = replace(contexts.offered(corpus.town, reader.venue("the old dovecote")), filling="hotel")
     sentences = reader.read(Delexicaliser(corpus.database).reply(reply, {}, "hotel"), "hotel", context)
     assert [(act.move, *act.fields, *act.details) for act in acts_of(sentences)] == acts
+
+
+def test_a_question_that_names_no_field_leaves_them_all_open(corpus):
+    reader = ReplyReader(corpus.town)
+    context = contexts.offered(corpus.town, reader.venue("the old dovecote"))
+    reply = Delexicaliser(corpus.database).reply("Do you have any preferences?", {}, "hotel")
+    [question] = acts_of(reader.read(reply, "hotel", context))
+    assert (question.move, question.fields) == (Move.ASK_FIELD, ())
+    assert {"area", "pricerange"} <= set(question.extras)
