@@ -61,10 +61,12 @@ _WITH_REQUEST = (
     *(Move.READ_BACK, Move.DONE, Move.REQUESTED, Move.REFUSED, Move.ALREADY_BOOKED, Move.REPLACING),
     *(Move.QUEUED, Move.CLASH, Move.NO_TOTAL),
 )
+_WITH_OTHERS_AHEAD = (Move.READ_BACK, Move.QUEUED)
+_WITH_NOBODY_TOLD = (Move.DONE, Move.STATUS, Move.ALREADY_BOOKED)
 
 
 def improvised(messages: int, split: Split, phrasebook: Phrasebook, rng: Random) -> Iterator[Dialogue]:
-    seen: Counter[str] = Counter()
+    seen: Counter[tuple[Move, str]] = Counter()
     examples = generate(messages, rng.randrange(2**32), split, _MESSAGES_PER_TOWN)
     for _, of_town in groupby(examples, key=lambda example: example.town):
         said = list(of_town)
@@ -90,7 +92,11 @@ def _at_business(said: Sequence[Example], rng: Random) -> list[Example]:
 
 class _Conversation:
     def __init__(
-        self, messages: Sequence[Example], phrasebook: Phrasebook, rng: Random, seen: Counter[str]
+        self,
+        messages: Sequence[Example],
+        phrasebook: Phrasebook,
+        rng: Random,
+        seen: Counter[tuple[Move, str]],
     ) -> None:
         self._messages, self._phrasebook, self._rng, self._seen = messages, phrasebook, rng, seen
         self._town, self._state = messages[0].town, State()
@@ -128,7 +134,7 @@ class _Conversation:
         targets, acts = [], []
         for position, script in enumerate(scripts_of(self._town, plans)):
             route = self._phrasebook.route(script)
-            self._seen.update(part.usage for part in route)
+            self._seen.update((part.act.move, part.usage) for part in route)
             wordings = [self._phrasebook.wording(part) for part in route]
             tokens = [token for words, _ in wordings for token in words]
             targets.append(
@@ -173,7 +179,7 @@ class _Conversation:
 
     def _deal(self, acts: Sequence[Act]) -> list[Plan]:
         """A few statements and perhaps a question, with a leaning to those that have been seen least."""
-        weights = [1 / (1 + self._seen[usage_of(self._town, act)]) ** 2 for act in acts]
+        weights = [1 / (1 + self._seen[act.move, usage_of(self._town, act)]) ** 2 for act in acts]
         dealt = {act.move: act for act in self._rng.choices(acts, weights, k=self._rng.randint(1, 3))}
         dealt |= {act.move: act for act in self._rng.choices(acts, k=self._rng.randrange(3))}
         told = [act for act in dealt.values() if not act.move.is_question]
@@ -201,8 +207,8 @@ def _variations(town: Town, planned: Sequence[Act], rng: Random) -> Iterator[Act
                 Act(move, act.domain, request=request, status=status)
                 for move in (*_WITH_REQUEST, Move.STATUS)
             )
-            yield Act(Move.ASK_ALTERNATIVE, act.domain, alternatives=(request.details,))
-            yield Act(Move.QUEUED, act.domain, request=request, count=1)
+            yield from (Act(move, act.domain, request=request, count=1) for move in _WITH_OTHERS_AHEAD)
+            yield from (Act(move, act.domain, request=request, is_untold=True) for move in _WITH_NOBODY_TOLD)
     yield from _about_row(town, rng)
 
 
@@ -237,7 +243,8 @@ def _about_row(town: Town, rng: Random) -> Iterator[Act]:
     if price := main_price(domain):
         yield Act(Move.TOTAL, costs=(Cost(row.key, price.key, 10, ((2, "person"),)),))
     when = ({DATE_KEY: "2027-01-08"},)
-    yield from (Act(move, domain.key, alternatives=when) for move in (Move.NO_ROOM, Move.LEFT_OUT))
+    for move in (Move.NO_ROOM, Move.LEFT_OUT, Move.ASK_ALTERNATIVE):
+        yield Act(move, domain.key, alternatives=when)
     yield Act(Move.FREE_TIMES, domain.key, (row.key,), alternatives=when)
     yield Act(Move.ASK_ALTERNATIVE, domain.key, alternatives=when, texts=("earliest",))
     if fields:

@@ -1,18 +1,15 @@
 """MultiWOZ's dialogues, replayed through the turn's own code. People supply the choices and the words."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from random import Random
 
 from service.database import Town
 from service.dialogue.acts import Act, Move
-from service.dialogue.commands import Constrain
 from service.dialogue.policy import decide
 from service.dialogue.remember import remember
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update import update
-from service.schema import Anything
 from service.text import tokenize
 from service.wording.check import MOST_EXTRAS
 from service.wording.dialect import sentences_of, wording_of
@@ -31,7 +28,8 @@ _ALIKE = {
     Move.ASK_DETAIL: (Move.ASK_BOOK,),
     Move.ASK_MORE: (Move.ASK_NEED,),
 }
-_UNMADE_COST = 0.6  # of a move on a route that the person did not make; one that they made gains 1
+_UNMADE_COST = 0.6  # of a move that the person did not make, for each row that it names; one made gains 1
+_OTHER_QUESTION_WORTH = 0.3  # where the person asked something, but not that
 
 
 def replayed(corpus: Corpus, split: Split, phrasebook: Phrasebook, rng: Random) -> Iterator[Dialogue]:
@@ -40,14 +38,12 @@ def replayed(corpus: Corpus, split: Split, phrasebook: Phrasebook, rng: Random) 
     for dialogue in corpus.split(split):
         state, situation, turns = State(), Situation(town, now(dialogue)), []
         is_live = rng.random() < 0.5  # a live history holds the agent's own replies
-        labelled = labeller.turns(dialogue)
-        for recorded, following in zip_longest(labelled, labelled[1:]):
+        for recorded in labeller.turns(dialogue):
             decision = decide(update(state, recorded.example.commands, situation), situation, taken_as_given)
             situation = situation.with_bookings(decision.written)
             state = remember(decision.state, recorded.acts, town)
             scripts = scripts_of(town, decision.plans)
-            acts = _in_hindsight(recorded.acts, following)
-            targets = _targets(town, scripts, recorded, acts, phrasebook, is_noted=split == "train")
+            targets = _targets(town, scripts, recorded, phrasebook, is_noted=split == "train")
             spelt = " ".join(words for target in targets for words in target.spelt).split()
             reply = spelt if is_live and spelt else list(recorded.reply.tokens)
             turns.append(Turn(tokenize(recorded.turn.user), reply, targets, recorded.turn.domain))
@@ -55,36 +51,21 @@ def replayed(corpus: Corpus, split: Split, phrasebook: Phrasebook, rng: Random) 
             yield Dialogue(dialogue.id, turns)
 
 
-def _in_hindsight(acts: Sequence[Act], following: Recorded | None) -> Sequence[Act]:
-    """A question that did not narrow the search cost a turn, and an offer would have been better."""
-    answers = following.example.commands if following else ()
-    has_narrowed = any(isinstance(each, Constrain) and each.constraint != Anything() for each in answers)
-    if has_narrowed or not any(act.move is Move.ASK_FIELD for act in acts):
-        return acts
-    return [Act(Move.OFFER), *(act for act in acts if act.move is not Move.ASK_FIELD)]
-
-
 def _targets(
-    town: Town,
-    scripts: Sequence[Script],
-    recorded: Recorded,
-    acts: Sequence[Act],
-    phrasebook: Phrasebook,
-    *,
-    is_noted: bool,
+    town: Town, scripts: Sequence[Script], recorded: Recorded, phrasebook: Phrasebook, *, is_noted: bool
 ) -> list[Target]:
     """None if the person did nothing that the plans allow, for then the reply says nothing of them."""
-    if not any(_counterpart(part, acts) for script in scripts for part in script.parts):
+    if not any(_counterpart(part, recorded.acts) for script in scripts for part in script.parts):
         return []
     sentences, targets = sentences_of(recorded.reply.tokens), []
     for position, script in enumerate(scripts):
-        route = max(script.routes, key=lambda route: _likeness(route, acts))
+        route = max(script.routes, key=lambda route: _likeness(route, recorded))
         if is_noted:
             phrasebook.note_route(script, route)
         tokens, sources = [], []
         for part in route:
             own = phrasebook.completed(part, wording_of(part, sentences), is_noted=is_noted)
-            act = _counterpart(part, acts)
+            act = _counterpart(part, recorded.acts)
             words, source = own or phrasebook.wording(part, _chosen(part, act) if act else 0)
             tokens += words
             sources.append(source)
@@ -97,8 +78,17 @@ def _counterpart(part: Part, acts: Sequence[Act]) -> Act | None:
     return next((act for move in moves for act in acts if act.move is move), None)
 
 
-def _likeness(route: Route, acts: Sequence[Act]) -> float:
-    return sum(1 if _counterpart(part, acts) else -_UNMADE_COST for part in route)
+def _likeness(route: Route, recorded: Recorded) -> float:
+    """A person who only asks to narrow a search is nearer to offering one row than to listing three."""
+
+    def worth(part: Part) -> float:
+        if _counterpart(part, recorded.acts):
+            return 1
+        if part.act.move.is_question and "?" in recorded.reply.tokens:
+            return _OTHER_QUESTION_WORTH
+        return -_UNMADE_COST * max(1, len(part.act.rows))
+
+    return sum(map(worth, route))
 
 
 def _chosen(part: Part, act: Act) -> int:
