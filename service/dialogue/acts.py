@@ -33,7 +33,7 @@ class Move(StrEnum):
 
     COUNT = auto()  # count, wanted, gaps
     OFFER = auto()  # rows: one that is new to the user. fields, extras, order; gaps if another may tie
-    LIST = auto()  # rows: two or three, in order. fields: to state of each; extras, of some. order
+    LIST = auto()  # rows: a few, in order. fields: of each; extras, of some. order. count: those left out
     INFORM = auto()  # rows: one that the user knows of. fields, extras. With none: "I have found X"
     SHARED = auto()  # fields, in which all the matches are as rows[0] is; the row itself is not named
     UNKNOWN = auto()  # rows: one. fields: those that it does not say. With none: where it is
@@ -50,7 +50,7 @@ class Move(StrEnum):
     BEYOND_TIMETABLE = auto()  # texts: the date
     GONE = auto()  # the row that was in focus is no longer listed
 
-    READ_BACK = auto()  # request: all of it, as something not yet done. costs: its own, if that is known
+    READ_BACK = auto()  # request: all of it, as not yet done. costs: its own, if known. count: those ahead
     DONE = auto()  # request: all of it, with its reference, as made, changed or cancelled
     REQUESTED = auto()  # request: all of it, with its reference, as sent and not yet confirmed
     REFUSED = auto()  # request: the operator would not do it. A refused change leaves the booking as it was

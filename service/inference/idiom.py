@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import msgspec
 
@@ -17,15 +18,15 @@ _TOPIC = re.compile(r"(?<=\[)\w+(?=:)|(?<=\[which)_\w+")  # any fits where anoth
 Idiom = frozenset[str]
 
 
-def run_of(tokens: Sequence[str]) -> str:
-    """The last few, as far back as their sentence's tag."""
-    recent = tokens[-RUN:]
+@lru_cache(4096)
+def run_of(*recent: str) -> str:
+    """The last `RUN` tokens, as far back as their sentence's tag."""
     start = max((index for index, token in enumerate(recent) if token.startswith("<")), default=0)
     return _TOPIC.sub("", " ".join(recent[start:]))
 
 
 def learn_idiom(replies: Iterable[Sequence[str]]) -> bytes:
-    runs = Counter(run_of(reply[: end + 1]) for reply in replies for end in range(len(reply)))
+    runs = Counter(run_of(*reply[: end + 1][-RUN:]) for reply in replies for end in range(len(reply)))
     kept = (run for run, count in runs.items() if count >= _FEWEST_OF_WORDS or "[" in run)
     return msgspec.json.encode(sorted(kept))
 

@@ -115,8 +115,10 @@ def details(town: Town, domain: Domain, given: Mapping[str, str]) -> list[Phrase
     phrases, others = [], []
     for key, field in sorted(fields.items(), key=lambda item: _ORDER.get(item[1].role, len(_ORDER))):
         value = values.stated(town, field, given[key])
-        if field.role is Role.ARRIVES and domain.shape is Shape.SERVICE:
-            phrases.append(say("arriving by {}", value))
+        if field.role is Role.ARRIVES:
+            link = "and " * any(each.role is Role.DEPARTS for each in fields.values())
+            by = "by" if domain.shape is Shape.SERVICE else "at"
+            phrases.append(say(f"{link}arriving {by} {{}}", value))
         elif field.role is Role.NIGHTS and given.get(DATE_KEY, "")[:1].isdecimal() and given[key].isdecimal():
             last = values.day(town, days_after(given[DATE_KEY], int(given[key])))
             phrases.append(say("for {} until {}", value, last))
@@ -184,7 +186,7 @@ def _action(town: Town, request: Request, verbs: Mapping[str, str]) -> Phrase:
     if request.action is Action.CANCEL:
         return say(f"{verbs['cancel']} {{}}", yours(town, request))
     if request.action is Action.CHANGE:
-        return say(f"{verbs['change']} your booking to {{}}", some(town, request))
+        return say(f"{verbs['change']} your booking so that you have {{}}", some(town, request))
     return say(f"{verbs['make' if _is_plain(town, request) else 'book']} {{}}", some(town, request))
 
 

@@ -7,13 +7,11 @@ is said twice, and no act is left until all that it owes is said. That takes no 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from service.wording.fluency import NOUN, is_fluent
 from service.wording.script import Option, Part, Route, Script
 from service.wording.usages import STOPS
 
 MOST_EXTRAS = 2  # that one act speaks of, besides its noun
-NOUN = "[category:noun]"
-_CLAUSE_ENDS = STOPS | {",", "and"}
-_WHEREABOUTS = ("[area:", "[address:")
 _OUTSIDE = -1
 
 
@@ -48,6 +46,11 @@ class Progress(NamedTuple):
     def can_end(self) -> bool:
         return self.can_leave and () in self.routes
 
+    @property
+    def must_end(self) -> bool:
+        """Whether nothing more can be said, so that a network need not be asked."""
+        return self.can_leave and self.routes == ((),) and not self._has_more()
+
     def is_level_with(self, other: "Progress") -> bool:
         """Whether both have the same left to say."""
         return self.part is other.part and self.said == other.said
@@ -65,11 +68,7 @@ class Progress(NamedTuple):
         routes, part, said, said_before, length, steps = self
         if part is None or length == _OUTSIDE:
             return self._opened(token)
-        if NOUN in part.options and not self._keeps_noun_phrase(token):
-            return None
-        if token.endswith(":verb]") and self._has_lost_subject():
-            return None
-        if "located" in (token, steps[-1].token) and not self._keeps_to_whereabouts(part, token):
+        if NOUN in part.options and not is_fluent(self, token):
             return None
         if options := self.options(token):
             option = option or options[0]
@@ -94,7 +93,7 @@ class Progress(NamedTuple):
     def _opened(self, token: str) -> "Progress | None":
         part = self.part
         if part and token == part.tag:
-            if not (part.owed | part.extras) & ~(self.said | self._barred(part)):
+            if not self._has_more():
                 return None
             return self._replace(said_before=self.said, length=0, steps=(*self.steps, Step(token, part)))
         part = next((route[0] for route in self.routes if route and route[0].tag == token), None)
@@ -103,29 +102,13 @@ class Progress(NamedTuple):
         routes = tuple(route[1:] for route in self.routes if route and route[0] is part)
         return Progress(routes, part, 0, 0, 0, (*self.steps, Step(token, part)))
 
+    def _has_more(self) -> bool:
+        part = self.part
+        return bool(part and (part.owed | part.extras) & ~(self.said | self._barred(part)))
+
     def _barred(self, part: Part) -> int:
         counted = part.extras & ~sum(option.says for option in part.options.get(NOUN, ()))
         return counted if (self.said & counted).bit_count() >= MOST_EXTRAS else 0
-
-    def _keeps_noun_phrase(self, token: str) -> bool:
-        """For fluency alone: "a" goes on through adjectives to the noun, and "a restaurant" is no news."""
-        if token == "a":
-            return bool(self.options(NOUN))
-        last = self.steps[-1]
-        if token in _CLAUSE_ENDS and last.token == NOUN and last.option and self.steps[-2].token == "a":
-            return bool(last.part.topics[last.option.topic].fields)
-        opener = next(step.token for step in reversed(self.steps) if not step.token.endswith(":adj]"))
-        return opener != "a" or token == NOUN or token.endswith(":adj]")
-
-    def _keeps_to_whereabouts(self, part: Part, token: str) -> bool:
-        """For fluency alone: "located" is followed by a place, so one must be left to say."""
-        following = part.options if token == "located" else (token,)
-        return any(each.startswith(_WHEREABOUTS) and self.options(each) for each in following)
-
-    def _has_lost_subject(self) -> bool:
-        """For fluency alone: "the phone number is 123 and" cannot go on with what the venue has."""
-        words = (step.token for step in reversed(self.steps) if step.token not in (",", "and", "also"))
-        return next(words).endswith((":is]", ":of]"))
 
     def _can_stop(self, part: Part) -> bool:
         substance = part.owed | part.extras

@@ -1,6 +1,7 @@
 """Sums of money in words, with their working."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from service.database import Town
 from service.dialogue.costs import Cost
@@ -21,10 +22,11 @@ def in_passing(town: Town, cost: Cost) -> Phrase:
 
 
 def total(town: Town, costs: Sequence[Cost]) -> Phrase:
-    """Amounts in different currencies are not added up."""
-    parts, fields = [], []
+    """A currency is written one way throughout. Amounts in different ones are not added up."""
+    parts, fields, units = [], [], dict[str, str]()
     for cost in costs:
         (domain, field), row = _priced(town, cost), town.row(cost.row)
+        field = replace(field, unit=units.setdefault(_currency(field), field.unit))
         name, amount = (
             facts.name_of(town, domain, row.name if row else ""),
             values.quantity(field, cost.amount),
@@ -37,7 +39,7 @@ def total(town: Town, costs: Sequence[Cost]) -> Phrase:
             )
         parts.append(say("{} comes to {}{}", name, amount, working))
         fields.append(field)
-    if len(costs) == 1 or len({_currency(each) for each in fields}) > 1:
+    if len(costs) == 1 or len(units) > 1:
         return joined(parts, "; ")
     return say(
         "{}; that makes {} in all",

@@ -94,7 +94,8 @@ def _run(network: Network, prompts: Sequence[Prompt], lines: Sequence[_Line]) ->
                 if line.has_ended:
                     break
                 if _take(network, decoder, row, line, token):
-                    going += [row] * (line.progress.length <= MAX_SENTENCE_TOKENS)
+                    line.has_ended = line.progress.must_end
+                    going += [row] * (not line.has_ended and line.progress.length <= MAX_SENTENCE_TOKENS)
                     break
     return recurrent
 
@@ -123,7 +124,7 @@ def _are_alike(token: str, other: str) -> bool:
 
 def _take(network: Network, decoder: Decoder, row: int, line: _Line, token: int) -> bool:
     before, word, option = line.progress, network.vocabulary.tokens[token], None
-    if run_of([*(step.token for step in before.steps[-RUN:]), word]) not in network.idiom:
+    if run_of(*[step.token for step in before.steps[1 - RUN :]], word) not in network.idiom:
         return False
     if before.part and len(options := before.options(word)) > 1:
         facts = [fact_row(line.script, before.part, each.topic) for each in options]

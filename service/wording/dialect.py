@@ -29,6 +29,7 @@ _SENTENCE = re.compile(r"[^ .?!].*?(?: [.?!](?= |$)|$)")
 _NAMING = re.compile(r"\[name|:of\]")
 _OWNED = re.compile(r"(?:the|their|its) (\[\w+):is\]")
 _IT = re.compile(r"(?:it|that one|that|this)('s)?(?= )")
+_THE_BOOKING = re.compile(r"(?:the|your|a) (?:reservation|booking)")
 _EITHER = re.compile(r"\{([^|]+)\|([^}]+)\}")
 
 
@@ -53,7 +54,7 @@ def wording_of(part: Part, sentences: Iterable[str]) -> Progress:
         if "[name]" in part.options and not progress.said and not _NAMING.search(rewritten):
             rewritten = _named(rewritten)
         if "[venue]" in part.options and not progress.said:
-            rewritten = f"[venue] , {rewritten}"
+            rewritten = f"[venue] , {_THE_BOOKING.sub('it', rewritten)}"
         after = progress.following([part.tag, *tokens_of(rewritten, part)])
         progress = after if after and after.is_between_sentences else progress
     return progress

@@ -33,6 +33,8 @@ _STREETS = ("street", "road")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
 _CODE = re.compile(r"[^\W\d]+ ?\d+")  # names one journey, as in "TR1234", and not a line
 _FEE = re.compile(r"(.+) (?:fee|charge)")
+_FREE_TOPICS = ("free", "no_fee")
+_FREE = re.compile(r"is free|has no (?:entrance|entry|admission) \w+")
 _HOURS = re.compile(r"from |\d|\w+day\b")  # that read on from "the opening hours are"
 _ONE = re.compile(r"(at \w+ )?1")
 _MOST_UNASKED_FLAGS = 2
@@ -77,9 +79,8 @@ def fact_topics(
             things = amenities(flags, answer)
             forms = {"verb": say("has {}", things), "with": say("with {}", things)}
             yield in_forms(topic, forms, need, tuple(flag.key for flag in flags))
-    for field in fields:
-        if field.kind is not Kind.NAME:
-            yield fact_topic(town, domain, field, row.facts[field.key], need, name)
+    others = (field for field in fields if field.kind is not Kind.NAME)
+    yield from free_once([fact_topic(town, domain, each, row.facts[each.key], need, name) for each in others])
 
 
 def fact_topic(
@@ -101,6 +102,18 @@ def fact_topic(
         if name:
             forms["of"] = say(f"{{}} for {{}} {verb} {{}}", subject, name, value)
     return in_forms(topic, forms, need, (field.key,))
+
+
+def free_once(topics: Sequence[Topic]) -> list[Topic]:
+    """ "It is free" and "it has no entrance fee" are one fact, which is told as the first of them."""
+    alike = [
+        e for e in topics if e.name in _FREE_TOPICS and _FREE.fullmatch(e.phrases[f"[{e.name}:verb]"].text)
+    ]
+    if len(alike) != 2:
+        return list(topics)
+    first, second = alike
+    both = first._replace(fields=first.fields + second.fields) if first.need is second.need else first
+    return [both if topic is first else topic for topic in topics if topic is not second]
 
 
 def amenity(flag: Field) -> Phrase:

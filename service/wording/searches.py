@@ -37,6 +37,7 @@ _DEGREES = {
     Role.DURATION: (("quickest", "quicker"), ("slowest", "slower")),
 }
 _HOURS = (("opens earliest", "open earlier"), ("is open latest", "open later"))
+_READING_ON = ("called ", "in ", "from ", "to ", "on ", "at ", "between ", "with ")
 
 
 class _Wish(NamedTuple):
@@ -81,7 +82,7 @@ def sought(
             after.append(wish.after)
     if listed:
         clauses.insert(0, say("listed as {}", series(_merged(listed, "having"))))
-    return joined([*before, noun, *_merged(after), *([series(clauses)] if clauses else [])])
+    return joined([*before, noun, *_in_series(_merged(after)), *([series(clauses)] if clauses else [])])
 
 
 def foremost(town: Town, domain: Domain, order: Order, noun: Phrase) -> Phrase:
@@ -140,6 +141,14 @@ def _merged(phrases: list[Phrase], word: str = "with") -> list[Phrase]:
         *(p for p in phrases if p not in held),
         *([say(f"{word} {{}}", series(things))] if things else []),
     ]
+
+
+def _in_series(phrases: list[Phrase]) -> list[Phrase]:
+    """ "In the north with parking" reads on, but "leaving at 09:00" and "arriving by 10:00" need an "and"."""
+    separate = [each for each in phrases if not each.text.startswith(_READING_ON)]
+    if len(separate) < 2:
+        return phrases
+    return [*(each for each in phrases if each not in separate), series(separate)]
 
 
 def _wish(town: Town, field: Field, constraint: Constraint, hedge: str = "") -> _Wish:

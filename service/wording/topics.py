@@ -12,7 +12,7 @@ from service.schema.calendar import weekday
 from service.schema.details import NOTE
 from service.wording import availability, bookings, business, costs, facts, questions, searches, values
 from service.wording.phrase import Phrase, indefinite, joined, literal, quoted, say, series, slot
-from service.wording.topic import Need, Topic, in_forms, in_words, single, token_for
+from service.wording.topic import Need, Topic, in_forms, in_words, single
 
 NAME = "name"
 _TWO_NUMBERS = re.compile(r"\S*\d \d")
@@ -32,6 +32,10 @@ def usage_of(town: Town, act: Act) -> str:
             return "count_one"
         case Move.ASK_FIELD if act.request:
             return "ask_of_journey"
+        case Move.LIST if act.count:
+            return "shortlist"
+        case Move.READ_BACK if act.count:
+            return "read_back_next"
         case Move.QUEUED if act.count:
             return "queued_next"
         case Move.ASK_ALTERNATIVE if act.texts:
@@ -88,10 +92,9 @@ def _description(town: Town, domain: Domain, act: Act, row: Row) -> Iterator[Top
             )
         yield Topic(NAME, forms, Need.OPENING)
     extras = [key for key in act.extras if key not in act.fields]
-    topics = [
-        *owed,
-        *facts.fact_topics(town, domain, row, extras, Need.OPTIONAL, None if act.order else name),
-    ]
+    topics = facts.free_once(
+        [*owed, *facts.fact_topics(town, domain, row, extras, Need.OPTIONAL, None if act.order else name)]
+    )
     yield from topics
     if not any(topic.name == Role.CATEGORY for topic in topics):
         yield in_forms(Role.CATEGORY, {"noun": facts.noun_of(town, domain, row)}, Need.OPTIONAL)
@@ -101,6 +104,9 @@ def _best(town: Town, domain: Domain, order: Order, gaps: bool, name: Phrase) ->
     """The name comes last, or "in the north" after it would narrow what the row is the best of."""
     if gaps:  # others may be as good
         return say("I found {} than {}", searches.further(town, domain, order, None), name)
+    if order.near:  # "one" might be taken for another of the landmark's kind
+        nearest = searches.foremost(town, domain, order, literal("one"))
+        return say("of the {} that I found, the {} is {}", literal(domain.plural), nearest, name)
     one = literal("direct one" if domain.shape is Shape.TIMETABLE else "one")
     return say("the {} is {}", searches.foremost(town, domain, order, one), name)
 
@@ -191,9 +197,10 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
 
 def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: int) -> Phrase:
     parts = [say(f"({number}) {{}}", name)]
-    for topic in facts.fact_topics(town, domain, row, (*act.fields, *act.extras), Need.OWED):
-        form = next(form for form in _LISTED_FORMS if topic.token(form))
-        parts.append(say(_LISTED_FORMS[form], topic.phrases[token_for(topic.name, form)]))
+    left = list(facts.fact_topics(town, domain, row, (*act.fields, *act.extras), Need.OWED))
+    for form, pattern in _LISTED_FORMS.items():
+        parts += [say(pattern, topic.phrases[token]) for topic in left if (token := topic.token(form))]
+        left = [topic for topic in left if not topic.token(form)]
     return joined(parts, ", ")
 
 

@@ -32,7 +32,10 @@ def talk(tmp_path):
         (want("restaurant", food="thai"), "We serve Italian food."),
         ([Browse("restaurant", Browsing.RECOMMEND)], "We serve Italian food"),
         ([Seek("restaurant")], "We serve Italian food"),
-        ([Unheld(None, "corkage", True)], "I don't know about “corkage”. Our phone number is 555 0100."),
+        (
+            [Unheld(None, "corkage", True)],
+            "I don't have an answer for “corkage”. Our phone number is 555 0100.",
+        ),
     ],
 )
 def test_it_speaks_as_the_business_from_the_first_message(talk, commands, text):

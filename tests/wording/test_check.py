@@ -68,9 +68,17 @@ def test_a_false_or_incomplete_reply_fails(act, true, false):
     assert not checked(f"<{act.move}> {false}", act)
 
 
-def test_only_a_place_is_located():
-    assert checked("<offer> [name] is located [area:with] and [lacks:verb] .", OFFER)
-    assert not checked("<offer> [name] is located [lacks:with] [area:with] .", OFFER)
+@pytest.mark.parametrize(
+    ("reply", "is_fluent"),
+    [
+        ("[name] is located [area:with] and [lacks:verb] .", True),
+        ("[name] is located [lacks:with] [area:with] .", False),
+        ("[name] is [area:with] , [lacks:verb] .", False),
+        ("[name] is [area:with] and [lacks:verb] and [has:verb] .", False),
+    ],
+)
+def test_a_description_keeps_to_a_little_grammar(reply, is_fluent):
+    assert bool(checked(f"<offer> {reply}", OFFER)) == is_fluent
 
 
 def test_no_act_is_skipped_or_added():

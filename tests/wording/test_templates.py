@@ -4,13 +4,15 @@ import pytest
 from msgspec.structs import replace
 
 from service.booking.record import Action
+from service.database import Town
 from service.database.locales import emergency_number
-from service.dialogue.acts import Act, Move
+from service.dialogue.acts import Act, Move, Plan
 from service.schema import Between, NoneOf, OneOf, OpenAt, Order
 from service.schema.constraints import exactly
+from service.wording import Writer
 from service.wording.english import article, is_countable
 from service.wording.usages import USAGES
-from tests.wording.town import ETERRE, MUD, REQUEST, worded
+from tests.wording.town import ETERRE, MUD, REQUEST, ROWS, STUDIO, brief, worded
 
 
 def about(move, row, *fields, **rest):
@@ -54,6 +56,10 @@ def test_facts(row, fields, text):
         (
             {"parking": exactly("no"), "ramp": exactly("yes")},
             "pottery studios with wheelchair access and no parking",
+        ),
+        (
+            {"band": NoneOf(("expensive",)), "ward": NoneOf(("north",)), "parking": exactly("yes")},
+            "pottery studios with parking outside the expensive price range and outside the north",
         ),
         ({"hours": OpenAt("2027-01-08", "21:00")}, "pottery studios open on Friday 8 January 2027 at 21:00"),
     ],
@@ -121,6 +127,24 @@ def test_the_template_names_fields_by_key_and_holds_no_ones_text():
 def test_a_list_is_numbered():
     text = worded(Act(Move.LIST, "studio", (ETERRE, MUD), ("ward",))).text
     assert text.endswith("(1) éTerre, in Vieux-Québec; (2) Mud [name] {0}, in the north.")
+
+
+def test_a_list_says_what_each_row_is_before_where_and_what_it_has():
+    text = worded(Act(Move.LIST, "studio", (ETERRE, MUD), ("tel", "ward", "sort"), count=4)).text
+    assert text.startswith("Here are a few: (1) éTerre, atelier, in Vieux-Québec, whose phone number is")
+
+
+def test_that_entry_is_free_is_said_once():
+    row = replace(ROWS[1], facts=ROWS[1].facts | {"band": ("free",)})
+    [wording] = Writer({}, "cpu").word(
+        Town.of([STUDIO], [ROWS[0], row]), [brief(Plan((about(Move.INFORM, MUD, "fee", "band"),)))]
+    )
+    assert wording.text == "Mud [name] {0} has no entry fee."
+
+
+def test_a_second_read_back_says_also_and_a_change_says_what_will_stand():
+    change = Act(Move.READ_BACK, "studio", request=replace(REQUEST, action=Action.CHANGE), count=1)
+    assert worded(change).text.startswith("I'm also ready to change your booking so that you have an hour at")
 
 
 @pytest.mark.parametrize(

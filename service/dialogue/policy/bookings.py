@@ -87,7 +87,8 @@ def plan_read_back(
             yield Plan((stated(Move.CLASH, proposal.clash),))
         yield from (Plan((each,)) for each in proposal.caveats)
     requests = [*to_cancel, *(proposal.request for proposal in ready)]
-    yield from (Plan((Act(Move.READ_BACK, each.domain, request=each),)) for each in requests)
+    for ahead, each in enumerate(requests):
+        yield Plan((Act(Move.READ_BACK, each.domain, request=each, count=ahead or None),))
     yield from (Plan.asking(Act(Move.ASK_CONSENT, each.domain)) for each in requests[-1:])
 
 

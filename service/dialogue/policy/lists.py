@@ -99,9 +99,8 @@ def shortlist(turn: DomainTurn) -> Act:
     timing = [key for key in turn.domain.timing if all(key in row.facts for row in rows)]
     keys = timing or setting_apart(rows, turn, MAX_SETTING_APART)
     shared = {key for key in asked if turn.search.matches.shared(key)}
-    return turn.act(
-        Move.LIST, *rows, fields=known(rows[0], turn, (k for k in (*keys, *asked) if k not in shared))
-    )
+    fields = known(rows[0], turn, (key for key in (*keys, *asked) if key not in shared))
+    return turn.act(Move.LIST, *rows, fields=fields, count=len(turn.search.matches) - len(rows) or None)
 
 
 def setting_apart(rows: Sequence[Row], turn: DomainTurn, most: int) -> list[str]:

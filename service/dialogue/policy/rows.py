@@ -72,8 +72,10 @@ def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted
     searched = () if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
     sorted_by = (sort.field for sort in turn.says.of(Sort))
     fields = [*turn.domain.timing, *searched, *telling, *sorted_by, *_asked(row, turn)]
-    # After "there are 9 museums", that it is a museum goes without saying.
-    implied = turn.domain.keys(Role.CATEGORY) if is_counted and turn.wanted(Role.CATEGORY) else ()
+    # After "there are 9 museums in the west", that it is a museum in the west goes without saying.
+    counted = turn.search.wanted if is_counted and not turn.is_journey else {}
+    implied = [key for key, each in counted.items() if only_value(each) is not None]
+    implied = [key for key in implied if key not in (*turn.domain.timing, *turn.frame.questions)]
     styles, repeating = turn.domain.keys(Role.STYLE), [key for key in _implied(row, turn) if key in fields]
     if repeating:  # of a style and the flag that says the same, the one that was searched by is told
         implied = [*implied, *(repeating if turn.search.wanted.keys() & styles else styles)]

@@ -1,0 +1,45 @@
+"""The little grammar that a row's description keeps to. Truth does not depend on it."""
+
+from typing import TYPE_CHECKING
+
+from service.wording.usages import STOPS
+
+if TYPE_CHECKING:
+    from service.wording.check import Progress
+
+NOUN = "[category:noun]"
+_LINKS = (",", "and")
+_WHEREABOUTS = ("[area:", "[address:")
+
+
+def is_fluent(progress: "Progress", token: str) -> bool:
+    """Whether the token reads on from the sentence so far."""
+    sentence = [step.token for step in progress.steps[-progress.length - 1 :]]
+    if not _keeps_noun_phrase(progress, sentence, token):
+        return False
+    if token in _LINKS:
+        return "and" not in sentence  # that closes a series
+    if token in STOPS:
+        return sentence[-2:-1] != [","] or not sentence[-1].endswith(":verb]")  # "is cheap, has a pool"
+    if token.endswith(":verb]"):  # "the phone number is 123 and" cannot go on with what the venue has
+        last = next(each for each in reversed(sentence) if each not in (*_LINKS, "also"))
+        return not last.endswith((":is]", ":of]"))
+    if token == "located":
+        is_repeated = any(step.token == token and step.part is progress.part for step in progress.steps)
+        return not is_repeated and any(_is_place(progress, each) for each in progress.steps[-1].part.options)
+    return sentence[-1] != "located" or _is_place(progress, token)
+
+
+def _keeps_noun_phrase(progress: "Progress", sentence: list[str], token: str) -> bool:
+    """ "A" goes on through adjectives to the noun, and "a restaurant" is no news."""
+    if token == "a":
+        return bool(progress.options(NOUN))
+    last = progress.steps[-1]
+    if (token in _LINKS or token in STOPS) and sentence[-2:] == ["a", NOUN] and last.option:
+        return bool(last.part.topics[last.option.topic].fields)
+    opener = next(each for each in reversed(sentence) if not each.endswith(":adj]"))
+    return opener != "a" or token == NOUN or token.endswith(":adj]")
+
+
+def _is_place(progress: "Progress", token: str) -> bool:
+    return token.startswith(_WHEREABOUTS) and bool(progress.options(token))
