@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from service.wording.check import Progress
 
 NOUN = "[category:noun]"
+ADJECTIVES = ("band", "stars", "style", "food")  # in the order of English
+_PHRASE = (*(f"[{topic}:adj]" for topic in ADJECTIVES), NOUN)
+_PRONOUNS = ("it", "it's", "its", "their")
 _LINKS = (",", "and")
 _WHEREABOUTS = ("[area:", "[address:")
 
@@ -17,6 +20,8 @@ def is_fluent(progress: "Progress", token: str) -> bool:
     sentence = [step.token for step in progress.steps[-progress.length - 1 :]]
     if not _keeps_noun_phrase(progress, sentence, token):
         return False
+    if token in _PRONOUNS:
+        return not progress.steps[-1].part.opening & ~progress.said  # the row has been named
     if token in _LINKS:
         return "and" not in sentence  # that closes a series
     if token in STOPS:
@@ -31,14 +36,19 @@ def is_fluent(progress: "Progress", token: str) -> bool:
 
 
 def _keeps_noun_phrase(progress: "Progress", sentence: list[str], token: str) -> bool:
-    """ "A" goes on through adjectives to the noun, and "a restaurant" is no news."""
+    """ "A" goes on through the adjectives that are owed to the noun, and "a restaurant" is no news."""
     if token == "a":
         return bool(progress.options(NOUN))
     last = progress.steps[-1]
     if (token in _LINKS or token in STOPS) and sentence[-2:] == ["a", NOUN] and last.option:
         return bool(last.part.topics[last.option.topic].fields)
-    opener = next(each for each in reversed(sentence) if not each.endswith(":adj]"))
-    return opener != "a" or token == NOUN or token.endswith(":adj]")
+    if next(each for each in reversed(sentence) if not each.endswith(":adj]")) != "a":
+        return True
+    return token in _PHRASE and not any(_is_owed(progress, each) for each in _PHRASE[: _PHRASE.index(token)])
+
+
+def _is_owed(progress: "Progress", token: str) -> bool:
+    return any(option.says & progress.steps[-1].part.owed for option in progress.options(token))
 
 
 def _is_place(progress: "Progress", token: str) -> bool:

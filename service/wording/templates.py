@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
 from service.dialogue.acts import Move
+from service.wording.fluency import ADJECTIVES
 from service.wording.script import Part, Script
 from service.wording.topic import Need, Topic
 from service.wording.topics import NAME
@@ -15,7 +16,6 @@ from service.wording.usages import CLAIM, STOPS
 Choose = Callable[[Sequence[str]], str]
 FIRST: Choose = itemgetter(0)
 
-_ADJECTIVES = ("band", "stars", "style", "food")
 _ROUTE = ("origin", "destination", "date", "time")
 _PER_SENTENCE = 3
 _TIE = "~"
@@ -109,7 +109,7 @@ def _predicates(facts: Sequence[Topic], choose: Choose) -> tuple[list[str], list
 
     left, predicates = list(facts), []
     noun = take("noun", ["category"])
-    adjectives = take("adj", _ADJECTIVES) if noun or len(left) > 1 else []
+    adjectives = take("adj", ADJECTIVES) if noun or len(left) > 1 else []
     places = take(choose(("with", "town")), ["area"]) + take("with", ["band"])
     if noun or adjectives:
         predicates.append(" ".join(["is a", *adjectives, "[category:noun]", *places]))

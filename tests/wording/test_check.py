@@ -73,12 +73,19 @@ def test_a_false_or_incomplete_reply_fails(act, true, false):
     [
         ("[name] is located [area:with] and [lacks:verb] .", True),
         ("[name] is located [lacks:with] [area:with] .", False),
+        ("it is [name] [area:with] and [lacks:verb] .", False),
         ("[name] is [area:with] , [lacks:verb] .", False),
         ("[name] is [area:with] and [lacks:verb] and [has:verb] .", False),
     ],
 )
 def test_a_description_keeps_to_a_little_grammar(reply, is_fluent):
     assert bool(checked(f"<offer> {reply}", OFFER)) == is_fluent
+
+
+def test_an_adjective_that_is_owed_goes_before_the_noun_and_not_in_a_sentence_of_its_own():
+    offer = Act(Move.OFFER, "studio", (ETERRE,), ("school", "band"))
+    assert checked("<offer> [name] is a [band:adj] [style:adj] [category:noun] .", offer)
+    assert not checked("<offer> [name] is a [style:adj] [category:noun] . <offer> it is [band:with] .", offer)
 
 
 def test_no_act_is_skipped_or_added():
