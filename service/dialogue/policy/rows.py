@@ -72,6 +72,8 @@ def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted
     searched = () if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
     sorted_by = (sort.field for sort in turn.says.of(Sort))
     fields = [*turn.domain.timing, *searched, *telling, *sorted_by, *_asked(row, turn)]
+    if not (turn.domain.details or turn.situation.town.business):
+        fields += turn.domain.keys(Role.ADDRESS)  # with nothing to book, the next step is to go there
     # After "there are 9 museums in the west", that it is a museum in the west goes without saying.
     counted = turn.search.wanted if is_counted and not turn.is_journey else {}
     implied = [key for key, each in counted.items() if only_value(each) is not None]
