@@ -24,6 +24,8 @@ def is_fluent(progress: "Progress", token: str) -> bool:
         return not progress.steps[-1].part.opening & ~progress.said  # the row has been named
     if token in _LINKS:
         return "and" not in sentence  # that closes a series
+    if token == "?":
+        return sentence[2:3] == ["about"]  # "how about", but not "I recommend"
     if token in STOPS:
         return sentence[-2:-1] != [","] or not sentence[-1].endswith(":verb]")  # "is cheap, has a pool"
     if token.endswith(":verb]"):  # "the phone number is 123 and" cannot go on with what the venue has

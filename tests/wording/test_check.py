@@ -73,6 +73,7 @@ def test_a_false_or_incomplete_reply_fails(act, true, false):
     [
         ("[name] is located [area:with] and [lacks:verb] .", True),
         ("[name] is located [lacks:with] [area:with] .", False),
+        ("i recommend [name] ? <offer> it is [area:with] and [lacks:verb] .", False),
         ("it is [name] [area:with] and [lacks:verb] .", False),
         ("[name] is [area:with] , [lacks:verb] .", False),
         ("[name] is [area:with] and [lacks:verb] and [has:verb] .", False),
