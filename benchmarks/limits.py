@@ -1,4 +1,4 @@
-"""Serves the largest town of each shape that the limit allows, and reloads it while probing its health."""
+"""Serves the largest town of each shape that the limit allows under a cap on memory, and reloads it."""
 
 import csv
 import json
@@ -19,8 +19,9 @@ from benchmarks.city import write_restaurants
 from benchmarks.database import CALLS_A_TRIP, FOODS, write_feed
 from service.database.folder import read_folder
 from service.errors import ConciergeError
-from tests.processes import Server, wait_until
+from tests.processes import CONCIERGE, Server, wait_until
 
+_MESSAGES = ("a romantic restaurant that is open tomorrow at 7pm", "a train tomorrow")
 _WORDS = [f"{a}{b}{c}" for a in FOODS for b in "aeiou" for c in "lmnr"]
 
 
@@ -91,7 +92,7 @@ def main(shapes: list[str] | None = typer.Argument(None), memory_gb: float = 1) 
             (folder := Path(scratch, "town")).mkdir()
             (folder / "town.toml").write_text(f'timezone = "UTC"\nmemory_gb = {memory_gb}')
             count = _most(folder, write, 100_000 if shape == "gtfs" else 5_000)
-            peak_mb, slowest, seconds = _reload(Path(scratch), folder)
+            peak_mb, slowest, seconds = _reload(Path(scratch), folder, memory_gb)
         print(
             f"{shape}: {count:,} {what}; peak {peak_mb} MB; "
             f"reload {seconds:.0f} s; slowest probe {slowest:.1f} s"
@@ -113,13 +114,16 @@ def _most(folder: Path, write: Callable[[Path, int], None], sample: int) -> int:
         count = int(count * 0.97)
 
 
-def _reload(scratch: Path, folder: Path) -> tuple[int, float, float]:
-    """Twice, since the first leaves the memory in pieces."""
-    server, slowest = Server(scratch, "--db", str(folder)), 0.0
+def _reload(scratch: Path, folder: Path, memory_gb: float) -> tuple[int, float, float]:
+    """Twice, since the first leaves the memory in pieces. An allocation past the cap fails."""
+    capped = ("prlimit", f"--data={int(memory_gb * 2**30)}", *CONCIERGE)
+    server, slowest = Server(scratch, "--db", str(folder), command=capped), 0.0
     try:
-        wait_until(lambda: '"url":' in server.log or server.process.poll() is not None, seconds=600)
+        wait_until(lambda: '"url":' in server.log or server.process.poll() is not None, seconds=1200)
         with httpx.Client(base_url=server.url, timeout=None) as client:
             for done in (1, 2):
+                for text in _MESSAGES:  # A turn builds what the start leaves until it is needed.
+                    client.post("/dialog/a1/turn", json={"text": text}).raise_for_status()
                 start = _processor_seconds(server)
                 server.process.send_signal(signal.SIGHUP)
                 while server.log.count("Reloaded") < done:
