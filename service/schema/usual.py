@@ -1,7 +1,7 @@
 """What the usual names of files and columns mean. `usual.toml` lists them."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -90,6 +90,7 @@ def _usual() -> _Usual:
     return msgspec.toml.decode(files(__package__).joinpath("usual.toml").read_bytes(), type=_Usual)
 
 
+@lru_cache(2**14)
 def usual_column(words: str, is_journey: bool = False, is_tag: bool = False) -> UsualColumn:
     """With its label and words filled in from the column's name."""
     usual = _usual()

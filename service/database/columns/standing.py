@@ -37,7 +37,7 @@ def rows_that_are(standing: Standing, sheet: Sheet, config: DomainConfig, noun: 
     columns = {heading: headed(heading, noun) for heading in sheet.columns}
     usual = [heading for heading, each in columns.items() if each.usual.use == "bookable"]
     words = {heading: each.words for heading, each in columns.items() if heading not in usual}
-    words |= dict.fromkeys([sheet.column(config.bookable)] if config.bookable else usual[:1], "bookable")
+    words |= dict.fromkeys([sheet.column(config.bookable)] if config.bookable else usual, "bookable")
     return {at for each in words for at in _having(sheet, each, words[each], standing, noun)}
 
 
