@@ -85,7 +85,7 @@ def _require_sender(sender: str) -> str:
 Lifetime = Annotated[float, Field(ge=0.001, le=100 * 365 * _DAY)]
 Origin = Annotated[str, Field(pattern=r"^(\*|[a-z][a-z0-9+.-]*://[^/\s]+)$")]
 HostName = Annotated[str, AfterValidator(_require_host_name)]
-Network = Annotated[str, AfterValidator(_require_network)]
+IpNetwork = Annotated[str, AfterValidator(_require_network)]
 
 
 def _default_store() -> SecretStr:
@@ -111,7 +111,7 @@ class Settings(BaseSettings):
     cors_origins: Annotated[list[Origin], NoDecode] = []
 
     site_keys: SecretStr = SecretStr("")  # public, unless a secret key is put here by mistake
-    trusted_proxies: Annotated[list[Network], NoDecode] = []
+    trusted_proxies: Annotated[list[IpNetwork], NoDecode] = []
     visitor_requests_per_minute: PositiveInt = 60
     visitor_turns_per_day: PositiveInt = 1000
     visitors_per_address: PositiveInt = 8  # at their limits, which together cannot fill the queue

@@ -11,7 +11,7 @@ import msgspec
 from service.database.budget import MARKED
 from service.database.columns import privacy
 from service.database.columns.fields import ReadField, read_field
-from service.database.columns.survey import Context, Survey, survey
+from service.database.columns.survey import SheetContext, Survey, survey
 from service.database.formats import cells
 from service.database.formats.sheet import Sheet
 from service.database.holidays import holidays_of
@@ -42,7 +42,7 @@ class ReadDomain:
     dates: tuple[date, date] | None = None  # the first and the last of a timetable that ends
 
 
-def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: Context) -> ReadDomain:
+def read_domain(key: str, sheet: Sheet, config: DomainConfig, context: SheetContext) -> ReadDomain:
     found = survey(sheet, key, config, context)
     name, *others = (
         read_field(found.sheet, each, context.is_multiwoz, context.town.locale)

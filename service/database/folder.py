@@ -10,7 +10,7 @@ import msgspec
 from service.database import reloads
 from service.database.budget import Budget
 from service.database.columns.naming import NoNamesError
-from service.database.columns.survey import Context
+from service.database.columns.survey import SheetContext
 from service.database.domains import ReadDomain, read_domain
 from service.database.faq import read_faq
 from service.database.fleet import Fleet, read_fleet
@@ -188,4 +188,6 @@ def _read_table(
     withheld = reloads.still_withheld(before, config)
     if is_multiwoz := _is_multiwoz(sheet.path):
         config = config.over(multiwoz_config().domains[sheet.path.name.lower().removesuffix(MULTIWOZ_SUFFIX)])
-    return read_domain(key, sheet, config, Context(layout.config, budget, private, withheld, is_multiwoz))
+    return read_domain(
+        key, sheet, config, SheetContext(layout.config, budget, private, withheld, is_multiwoz)
+    )

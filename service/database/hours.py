@@ -29,7 +29,7 @@ _HOLIDAY = re.compile(r"\bPH\b")
 _DAY = timedelta(1)
 
 
-class Span(NamedTuple):
+class Opening(NamedTuple):
     """Minutes since midnight. It may begin the evening before, below 0, or end after 24:00."""
 
     start: int
@@ -47,7 +47,7 @@ class Span(NamedTuple):
         return clock(max(self.start, 0)), clock(self.end if self.end < DAY_MINUTES * 3 // 2 else DAY_MINUTES)
 
 
-def spans_on(text: str, day: str, holidays: Holidays) -> list[Span] | None:
+def spans_on(text: str, day: str, holidays: Holidays) -> list[Opening] | None:
     """The times of a day when a venue is open, or may be. None if its hours cannot be read."""
     if not _YEARS[0] < day < _YEARS[1] or (notation := _notation(text)) is None:
         return None
@@ -67,7 +67,7 @@ def spans_on(text: str, day: str, holidays: Holidays) -> list[Span] | None:
     return [each if each in agreed else each._replace(is_certain=False) for each in sorted({*fewest, *most})]
 
 
-def _spans(notation: str, midnight: datetime) -> list[Span] | None:
+def _spans(notation: str, midnight: datetime) -> list[Opening] | None:
     """What follows `||` holds when all before it are closed. The library leaves it out of its intervals."""
     from opening_hours import State
 
@@ -76,7 +76,9 @@ def _spans(notation: str, midnight: datetime) -> list[Span] | None:
         if hours is None:
             return None
         found += [
-            Span((start - midnight) // minute, (end - midnight) // minute, state == State.OPEN and not note)
+            Opening(
+                (start - midnight) // minute, (end - midnight) // minute, state == State.OPEN and not note
+            )
             for start, end, state, note in hours.intervals(midnight - _DAY, midnight + 2 * _DAY)
             if state != State.CLOSED and end
         ]
@@ -98,7 +100,7 @@ def has_holidays(text: str) -> bool:
     return _HOLIDAY.search(_notation(text) or "") is not None
 
 
-def is_open(day: Sequence[Span] | None, time: str | None) -> bool | None:
+def is_open(day: Sequence[Opening] | None, time: str | None) -> bool | None:
     if day is None:
         return None
     if time is None:

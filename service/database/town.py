@@ -11,7 +11,7 @@ from service.database.faq import FaqEntry
 from service.database.fleet import Fleet
 from service.database.geography import metres
 from service.database.holidays import NO_HOLIDAYS, Holidays
-from service.database.hours import Span, is_open, spans_on
+from service.database.hours import Opening, is_open, spans_on
 from service.database.matches import Matches
 from service.database.reloads import Precedents
 from service.database.row import Row
@@ -128,7 +128,7 @@ class Town:
             return None
         return [span.times for span in spans if not span.is_last_nights]
 
-    def spans(self, row: Row, date: str) -> list[Span] | None:
+    def spans(self, row: Row, date: str) -> list[Opening] | None:
         text = row.value(self._index(row.domain).domain.hours)
         return None if text is None else spans_on(str(text), date, self.holidays)
 

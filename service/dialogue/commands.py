@@ -36,8 +36,22 @@ class Signal(StrEnum):
     UNSURE = auto()  # beside other commands: a close decision, or a value left unread. Nothing books at once
 
 
+COURTESIES = (Signal.GREET, Signal.THANK, Signal.BYE, Signal.REMARK)  # they ask for nothing
+MISSES = (Signal.UNCLEAR, Signal.OFF_TOPIC, Signal.FOREIGN)  # the agent can do nothing with them
+WITHDRAWALS = (Signal.DECLINE, Signal.NEVER_MIND)  # they call off what was under way
+REFUSALS = (Signal.NO, *WITHDRAWALS)
+ASIDES = (Signal.UNSURE, Signal.GREET, Signal.THANK)  # they leave the request beside them as it is
+
+
 class Alarm(_Command, frozen=True):
     """Possibly an emergency. The reply points to the emergency services, and goes on with the message."""
+
+
+# Beside any of these, a yes or an order is no consent.
+DOUBTS = (
+    *(*REFUSALS, Signal.START_OVER, Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN),
+    *(Signal.REPEAT, Signal.PERSON, Signal.EMERGENCY, Alarm),
+)
 
 
 # Searching
@@ -126,7 +140,7 @@ class Ask(_Command, frozen=True):
     whether: Constraint | None = None
 
 
-class Fit(msgspec.Struct, frozen=True):
+class ProseMatch(msgspec.Struct, frozen=True):
     row: str
     words: str  # of its description or its FAQ
 
@@ -138,7 +152,7 @@ class Unheld(_Command, frozen=True):
     words: str  # the user's own
     is_question: bool
     answers: tuple[FaqEntry, ...] = ()  # that fit, best first: the town's, and the named or focused rows'
-    fits: tuple[Fit, ...] = ()  # rows whose prose is about the same, best first
+    fits: tuple[ProseMatch, ...] = ()  # rows whose prose is about the same, best first
 
 
 class Ambiguous(_Command, frozen=True):

@@ -3,6 +3,9 @@
 from typing import TypeVar
 
 from service.dialogue.commands import (
+    ASIDES,
+    DOUBTS,
+    MISSES,
     Alarm,
     Ambiguous,
     Ask,
@@ -89,9 +92,7 @@ class Commands(tuple[Command, ...]):
     @property
     def is_missed(self) -> bool:
         """Whether the agent can do nothing with them."""
-        misses = (Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)
-        asides = (Signal.UNSURE, Signal.GREET, Signal.THANK, Signal.REMARK, Alarm)
-        return self.has(*misses) and not self.without(*misses, *asides)
+        return self.has(*MISSES) and not self.without(*MISSES, *ASIDES, Signal.REMARK, Alarm)
 
     @property
     def is_unanswerable(self) -> bool:
@@ -103,6 +104,4 @@ class Commands(tuple[Command, ...]):
     @property
     def has_doubt(self) -> bool:
         """Whether anything in them is unread, unanswered, or at odds with going ahead."""
-        unread = (Unheld, Ambiguous, Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN, Signal.OFF_TOPIC)
-        against = (Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER)
-        return self.asks or self.has(*unread, *against, Vacancies, Signal.PERSON, Signal.EMERGENCY, Alarm)
+        return self.asks or self.has(*DOUBTS, Signal.OFF_TOPIC, Unheld, Ambiguous, Vacancies)

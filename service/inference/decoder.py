@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.inference.hred_encoder import Prompt
-from service.inference.idiom import Idiom
 from service.inference.mdn_rows import MemoryRow
 from service.inference.runtime import Graph
+from service.inference.trigrams import Trigrams
 from service.inference.vocabulary import Vocabulary, padded
 
 
@@ -47,7 +47,7 @@ class Decoder:
         return 0
 
 
-class Network(Protocol):
+class ReplyNetwork(Protocol):
     @property
     def fingerprint(self) -> str:
         """Identifies the weights, and so which recurrent states this network can read."""
@@ -57,7 +57,7 @@ class Network(Protocol):
         """The tokens that it can write, and then the cues."""
 
     @property
-    def idiom(self) -> Idiom: ...
+    def trigrams(self) -> Trigrams: ...
 
     @property
     def has_pointers(self) -> bool: ...

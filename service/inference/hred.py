@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.inference.bundle import Bundle
-from service.inference.hred_encoder import Encoded, HredEncoder, Prompt
+from service.inference.hred_encoder import EncodedPrompts, HredEncoder, Prompt
 from service.inference.runtime import Graph
 from service.inference.vocabulary import END, NEVER_WRITTEN
 
@@ -65,7 +65,7 @@ class HredGenerator:
         return [Hypothesis(list(reply)) for reply in sorted(costs, key=costs.__getitem__)]
 
     def _write(
-        self, encoded: Encoded, sources: NDArray[np.int64], bias: NDArray[np.float32], *, scored: bool
+        self, encoded: EncodedPrompts, sources: NDArray[np.int64], bias: NDArray[np.float32], *, scored: bool
     ) -> tuple[list[list[str]], list[float]]:
         """The replies and, if they are to be scored, the surprisal of each."""
         tokens, writers, surprisals = self._decoder.run(

@@ -20,7 +20,7 @@ class Prompt(NamedTuple):
     recurrent: bytes = b""  # the state after all earlier utterances; empty at the start
 
 
-class Encoded(NamedTuple):
+class EncodedPrompts(NamedTuple):
     context: NDArray[np.float32]  # (2, prompts, hidden)
     message: Value  # (prompts, length, hidden)
     padding: NDArray[np.float32]  # (prompts, 1, length): minus infinity past a message's end
@@ -45,7 +45,7 @@ class HredEncoder:
         self._graph = Graph(bundle, "encoder", device, resident={"message"})
         self._start = np.zeros(2 * self._graph.width("earlier"), np.float32).tobytes()
 
-    def read(self, prompts: Sequence[Prompt]) -> Encoded:
+    def read(self, prompts: Sequence[Prompt]) -> EncodedPrompts:
         return self._encode([self._catch_up(prompt) for prompt in prompts])
 
     def _catch_up(self, prompt: Prompt) -> _Unread:
@@ -57,7 +57,7 @@ class HredEncoder:
             context = self._encode([piece]).recurrent(0)
         return _Unread(utterances[-2:], context)
 
-    def _encode(self, dialogues: Sequence[_Unread]) -> Encoded:
+    def _encode(self, dialogues: Sequence[_Unread]) -> EncodedPrompts:
         utterances = [ids for dialogue in dialogues for ids in dialogue.utterances]
         lengths = list(map(len, utterances))
         counts = [len(dialogue.utterances) for dialogue in dialogues]
@@ -83,4 +83,4 @@ class HredEncoder:
                 "earlier": earlier.reshape(len(dialogues), 2, -1).swapaxes(0, 1),
             }
         )
-        return Encoded(context, message, padding)
+        return EncodedPrompts(context, message, padding)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from service.inference.bundle import Bundle
 from service.inference.decoder import Decoder, Query
 from service.inference.hred_encoder import Prompt
-from service.inference.idiom import load_idiom
 from service.inference.mdn_rows import encode_rows, turn_memory
 from service.inference.runtime import Graph
+from service.inference.trigrams import load_trigrams
 from service.inference.vocabulary import PAD
 
 ARCHITECTURE = "mdn"
@@ -24,7 +24,7 @@ class MdnNetwork:
 
     def __init__(self, bundle: Bundle, device: str) -> None:
         self.fingerprint, self.vocabulary = bundle.fingerprint, bundle.vocabulary("vocabulary")
-        self.idiom = load_idiom(bundle)
+        self.trigrams = load_trigrams(bundle)
         self._encoder, self._step, self._pointer = (
             Graph(bundle, name, device) for name in ("encoder", "step", "pointer")
         )

@@ -7,8 +7,8 @@ import numpy as np
 from service.inference.bundle import Bundle
 from service.inference.decoder import Decoder, Query
 from service.inference.hred_encoder import HredEncoder, Prompt
-from service.inference.idiom import load_idiom
 from service.inference.runtime import Graph
+from service.inference.trigrams import load_trigrams
 from service.inference.vocabulary import padded
 
 
@@ -17,7 +17,7 @@ class StudentNetwork:
 
     def __init__(self, bundle: Bundle, device: str) -> None:
         self.fingerprint, self.vocabulary = bundle.fingerprint, bundle.vocabulary("output")
-        self.idiom = load_idiom(bundle)
+        self.trigrams = load_trigrams(bundle)
         self._encoder = HredEncoder(bundle, device)
         self._policy, self._step = Graph(bundle, "policy", device), Graph(bundle, "step", device)
 

@@ -29,7 +29,7 @@ Use = Literal[
 ]
 """What a column gives to its row, apart from any field that it makes."""
 
-Part = Literal[
+ColumnPart = Literal[
     "opens", "closes", "hours", "days", "first day", "last day", "start time", "billing", "currency"
 ]
 """What a column may be of something that several make together, if its cells bear that out."""
@@ -82,7 +82,7 @@ class _Usual(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     daytime: frozenset[str]
     premises: frozenset[str]
     standings: list[_Standing]
-    parts: dict[Part, str]
+    parts: dict[ColumnPart, str]
 
 
 @cache
@@ -102,7 +102,7 @@ def usual_column(words: str, is_journey: bool = False, is_tag: bool = False) -> 
     return UsualColumn()
 
 
-def heads_part(words: str, part: Part) -> bool:
+def heads_part(words: str, part: ColumnPart) -> bool:
     return re.fullmatch(_usual().parts[part], words) is not None
 
 

@@ -26,7 +26,7 @@ from service.store.records import (
     Snapshot,
     Transcript,
 )
-from service.store.sqlite_bookings import Bookings
+from service.store.sqlite_bookings import BookingTable
 from service.store.sqlite_diary import Days
 from service.store.sqlite_file import SqliteFile
 from service.store.sqlite_incidents import Incidents
@@ -47,7 +47,7 @@ class SqliteStore:
     def __init__(self, file: SqliteFile, location: str, retention: Retention) -> None:
         self._file = file
         self._db = file.db
-        self._bookings = Bookings(file.db)
+        self._bookings = BookingTable(file.db)
         self._days = Days(file.db)
         self._incidents = Incidents(file.db)
         self._notifications = Notifications(file.db)

@@ -17,7 +17,7 @@ from service.store.sqlite_padding import padded, unpadded
 _UPCOMING = "owner = ? AND visitor = ? AND visitor != '' AND upcoming_until > ?"
 
 
-class Bookings:
+class BookingTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

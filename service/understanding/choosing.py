@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from service.dialogue.commands import Signal
+from service.dialogue.commands import REFUSALS, Signal
 from service.schema import Role
 from service.understanding.decisions import PICKS_BOOKING, SORTS, UNHELD, USES, Decision, Verdict
 from service.understanding.features import PROBE
@@ -11,7 +11,6 @@ from service.understanding.marks import Day, Period, Term, Time
 from service.understanding.thresholds import Threshold
 from service.understanding.utterance import Utterance, overlap
 
-REFUSALS = (Signal.NO, Signal.DECLINE, Signal.NEVER_MIND)
 _CLAIMS = (*USES, *PICKS_BOOKING, Verdict.WORDS, Verdict.NOT_WORDS, Verdict.COMPARED)
 _THRESHOLDS: dict[Decision, float] = {
     **dict.fromkeys((Verdict.ASK, Verdict.NOTE, Signal.UNSURE, *UNHELD), Threshold.CHEAP),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from service.dialogue.commands import Browsing, Signal
+from service.dialogue.commands import COURTESIES, Browsing, Signal
 from service.understanding.choosing import compete
 from service.understanding.clauses import Clauses
 from service.understanding.decisions import AM_PM, Verdict
@@ -11,7 +11,6 @@ from service.understanding.marks import Day, Fit, Mark, Money, Number, Party, St
 from service.understanding.thresholds import Threshold
 from service.understanding.utterance import Span, Utterance, overlap
 
-COURTESIES = (Signal.GREET, Signal.THANK, Signal.BYE, Signal.REMARK)
 _HARMLESS = (*COURTESIES, *Browsing, *AM_PM, Verdict.SEEK, Verdict.SOURCE)  # to whatever could be booked
 _ORDERS_AGAIN = (Verdict.BOOK, Verdict.RAISED, Verdict.CHANGE, Verdict.CANCEL)
 _UNMARKED_WISHES = (Verdict.WISH, Verdict.WITH, Verdict.WITHOUT, Verdict.WORDS, Verdict.NOT_WORDS)

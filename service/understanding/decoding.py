@@ -6,13 +6,13 @@ from typing import Literal
 
 from service.dialogue import commands as c
 from service.dialogue.carrying import setting
-from service.dialogue.commands import Browsing, Command, Signal
+from service.dialogue.commands import COURTESIES, Browsing, Command, Signal
 from service.dialogue.heard import is_idle
 from service.schema import Kind, Role
 from service.schema.calendar import DAY_MINUTES
 from service.understanding.choosing import raised, take
 from service.understanding.clauses import Clauses
-from service.understanding.coverage import COURTESIES, is_close, read_spans, unread_marks, wavered_over
+from service.understanding.coverage import is_close, read_spans, unread_marks, wavered_over
 from service.understanding.decisions import UNHELD, USES, Decision, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Duration, Mark, Money, Reference, Term, Time, Unit
@@ -31,7 +31,7 @@ _VACANCIES: dict[Decision, Literal["any", "earliest", "latest"]] = {
 }
 
 
-class Decoder:
+class CommandDecoder:
     def __init__(self, utterance: Utterance, clauses: Clauses, leanings: Sequence[Finding]) -> None:
         self._utterance, self._clauses = utterance, clauses
         self._found = sorted(leanings, key=lambda each: -each.chance)

@@ -8,7 +8,7 @@ import numpy as np
 
 from service.database import Town
 from service.database.faq import FaqEntry
-from service.dialogue.commands import Ask, Command, Constrain, Seek, Signal, Unheld
+from service.dialogue.commands import ASIDES, Ask, Command, Constrain, Seek, Signal, Unheld
 from service.schema import OneOf
 from service.understanding.features import Floats
 from service.understanding.marks import Term
@@ -22,7 +22,6 @@ FITS_CLOSELY = 0.75  # enough for what it took, with doubt, for a question about
 MOST_ANSWERS = 3
 EMBEDDED_AT_ONCE = 300  # entries, which take about a second
 
-_ASIDES = (Signal.UNSURE, Signal.GREET, Signal.THANK)
 
 Embed = Callable[[str], Floats]
 
@@ -101,7 +100,7 @@ def answered(utterance: Utterance, commands: Sequence[Command], faq: Faq, embed:
             domain = venues.get(answers[0].name, domain)
         return Unheld(domain, unheld.words, unheld.is_question, answers)
 
-    requests = [each for each in commands if each not in _ASIDES]
+    requests = [each for each in commands if each not in ASIDES]
     domain = utterance.context.domain
     repeated = Seek(domain) if domain and domain in utterance.context.focus else None
     if requests and all(each in (Signal.OFF_TOPIC, Signal.UNCLEAR, repeated) for each in requests):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from service.database import Matches, Town
 from service.database.prose import READ_WHOLE, ProseIndex, share
-from service.dialogue.commands import Command, Constrain, Fit, Then, Unheld
+from service.dialogue.commands import Command, Constrain, ProseMatch, Then, Unheld
 from service.dialogue.heard import Commands
 from service.schema import Constraint, Domain, Role, Shape
 from service.schema.constraints import exactly
@@ -65,12 +65,12 @@ class Prose:
 
     def _ranked(
         self, wish: Unheld, key: str, request: Commands, context: Context, embed: Embed
-    ) -> list[tuple[float, Fit]]:
+    ) -> list[tuple[float, ProseMatch]]:
         """Each row's nearest sentence, if near enough, in the first scope that has news. Best first."""
         index = self._index(key)
         if not index.rows:
             return []
-        found: list[tuple[float, Fit]] = []
+        found: list[tuple[float, ProseMatch]] = []
         for rows in self._in_question(wish, self._town.schema[key], request, context):
             found = self._nearest(wish, index, rows, embed) or found
             if any(wish.is_question or fit.row not in context.offered for _, fit in found):
@@ -79,17 +79,17 @@ class Prose:
 
     def _nearest(
         self, wish: Unheld, index: ProseIndex, rows: Matches, embed: Embed
-    ) -> list[tuple[float, Fit]]:
+    ) -> list[tuple[float, ProseMatch]]:
         stems = index.telling(wish.words)
         sentences = index.sentences(rows, stems)
         if not sentences:
             return []
         vectors = np.stack([self._embed_sentence(text) for _, text in sentences])
-        best: dict[str, tuple[float, Fit]] = {}
+        best: dict[str, tuple[float, ProseMatch]] = {}
         for cosine, (row, text) in zip((vectors @ embed(wish.words)).tolist(), sentences, strict=True):
             score = cosine + BONUS * share(stems, text)
             if score >= max(NEAR_ENOUGH, best.get(row.key, (0,))[0]):
-                best[row.key] = (score, Fit(row.key, text))
+                best[row.key] = (score, ProseMatch(row.key, text))
         return sorted(best.values(), key=lambda each: -each[0])
 
     def _in_question(

@@ -6,13 +6,23 @@ from dataclasses import replace
 from tokenizers import Encoding
 
 from service.database import Town
-from service.dialogue.commands import Alarm, Book, Command, DomainCommand, Give, Signal, Then, Unheld
+from service.dialogue.commands import (
+    COURTESIES,
+    MISSES,
+    Alarm,
+    Book,
+    Command,
+    DomainCommand,
+    Give,
+    Signal,
+    Then,
+    Unheld,
+)
 from service.inference.bundle import Bundle
 from service.understanding.clauses import Clauses
 from service.understanding.context import Context
-from service.understanding.coverage import COURTESIES
 from service.understanding.decisions import ORDERS, Verdict
-from service.understanding.decoding import EMPTY, Decoder
+from service.understanding.decoding import EMPTY, CommandDecoder
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, findings
 from service.understanding.likeness import Likeness
@@ -29,7 +39,6 @@ MOST_REQUESTS = 5
 MOST_DOMAINS = 3  # that one request is searched for
 MOST_FIELDS = 20  # of each; those that the words come closest to
 _ORDERS = [order for order, _ in ORDERS.values()]
-_MISSES = (Signal.UNCLEAR, Signal.OFF_TOPIC, Signal.FOREIGN)
 
 
 class Tracker:
@@ -78,7 +87,7 @@ class Reader:
         domains: Sequence[str] = ()
         for span in clauses.requests(most):
             request = utterance.within(span, domains)
-            decoder = Decoder(request, clauses, self.weigh(request, encoded))
+            decoder = CommandDecoder(request, clauses, self.weigh(request, encoded))
             commands = answered(request, decoder.commands(), self._faq, self._network.subject)
             requests.append((request.words(span), Then(decoder.is_alternative), commands))
             domains = decoder.domains
@@ -141,7 +150,7 @@ def _only_adds(order: Sequence[Command], later: Sequence[Command]) -> bool:
 
 def _joined(requests: Sequence[tuple[str, Then, list[Command]]]) -> list[Command]:
     """Beside one that was read, a request that was not is admitted, and stops a yes from counting."""
-    read = [each for each in requests if set(each[2]) - {*COURTESIES, *_MISSES, Signal.UNSURE}]
+    read = [each for each in requests if set(each[2]) - {*COURTESIES, *MISSES, Signal.UNSURE}]
     if not read:
         return list(dict.fromkeys(command for _, _, commands in requests for command in commands))
     joined: list[Command] = []
@@ -152,7 +161,7 @@ def _joined(requests: Sequence[tuple[str, Then, list[Command]]]) -> list[Command
             joined = list(dict.fromkeys([*joined, *commands, Signal.UNSURE]))
         elif request in read:
             joined += [joint, *commands] if joined else commands
-        elif any(each in _MISSES for each in commands):
+        elif any(each in MISSES for each in commands):
             rest += [Unheld(None, words, is_question=False), Signal.UNSURE]
         else:
             rest += [each for each in commands if each is not Signal.REMARK]

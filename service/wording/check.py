@@ -15,7 +15,7 @@ MOST_EXTRAS = 2  # that one act speaks of, besides its noun
 _OUTSIDE = -1
 
 
-class Step(NamedTuple):
+class WrittenToken(NamedTuple):
     token: str
     part: Part
     option: Option | None = None  # unless the token is a tag or a free word
@@ -29,7 +29,7 @@ class Progress(NamedTuple):
     said: int = 0  # of the part's topics
     said_before: int = 0  # this sentence
     length: int = _OUTSIDE  # of this sentence
-    steps: tuple[Step, ...] = ()
+    steps: tuple[WrittenToken, ...] = ()
 
     @property
     def is_between_sentences(self) -> bool:
@@ -73,14 +73,19 @@ class Progress(NamedTuple):
         if options := self.options(token):
             option = option or options[0]
             return Progress(
-                routes, part, said | option.says, said_before, length + 1, (*steps, Step(token, part, option))
+                routes,
+                part,
+                said | option.says,
+                said_before,
+                length + 1,
+                (*steps, WrittenToken(token, part, option)),
             )
         if token not in part.words.free_words or token == steps[-1].token:
             return None
         if token in STOPS and not self._can_stop(part):
             return None
         length = _OUTSIDE if token in STOPS else length + 1
-        return Progress(routes, part, said, said_before, length, (*steps, Step(token, part)))
+        return Progress(routes, part, said, said_before, length, (*steps, WrittenToken(token, part)))
 
     def following(self, tokens: Iterable[str]) -> "Progress | None":
         progress: Progress | None = self
@@ -95,12 +100,14 @@ class Progress(NamedTuple):
         if part and token == part.tag:
             if not self._has_more():
                 return None
-            return self._replace(said_before=self.said, length=0, steps=(*self.steps, Step(token, part)))
+            return self._replace(
+                said_before=self.said, length=0, steps=(*self.steps, WrittenToken(token, part))
+            )
         part = next((route[0] for route in self.routes if route and route[0].tag == token), None)
         if part is None or not self.can_leave:
             return None
         routes = tuple(route[1:] for route in self.routes if route and route[0] is part)
-        return Progress(routes, part, 0, 0, 0, (*self.steps, Step(token, part)))
+        return Progress(routes, part, 0, 0, 0, (*self.steps, WrittenToken(token, part)))
 
     def _has_more(self) -> bool:
         part = self.part

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.database import Town
-from service.inference.decoder import Decoder, Network, Query
+from service.inference.decoder import Decoder, Query, ReplyNetwork
 from service.inference.hred_encoder import Prompt
-from service.inference.idiom import RUN, run_of
+from service.inference.trigrams import ORDER, trigram_of
 from service.inference.vocabulary import END, START, UNKNOWN
 from service.text import is_placeholder
 from service.wording.check import Progress, start
@@ -54,7 +54,7 @@ class _Line:
     has_ended: bool = False
 
 
-def write(network: Network, town: Town, jobs: Sequence[Job]) -> list[Written]:
+def write(network: ReplyNetwork, town: Town, jobs: Sequence[Job]) -> list[Written]:
     lines = []
     for prompt, job in enumerate(jobs):
         for position, script in enumerate(job.scripts):
@@ -68,7 +68,7 @@ def write(network: Network, town: Town, jobs: Sequence[Job]) -> list[Written]:
     ]
 
 
-def _finished(network: Network, prompt: Prompt, line: _Line) -> Progress | None:
+def _finished(network: ReplyNetwork, prompt: Prompt, line: _Line) -> Progress | None:
     settled = len(line.progress.steps) - line.progress.length - 1
     for leeway in LEEWAYS:
         if not line.has_ended and is_trained_on(network.vocabulary, line.script):
@@ -77,7 +77,7 @@ def _finished(network: Network, prompt: Prompt, line: _Line) -> Progress | None:
     return line.progress if line.has_ended else None
 
 
-def _run(network: Network, prompts: Sequence[Prompt], lines: Sequence[_Line]) -> list[bytes]:
+def _run(network: ReplyNetwork, prompts: Sequence[Prompt], lines: Sequence[_Line]) -> list[bytes]:
     decoder, recurrent = network.begin(prompts, [line.query for line in lines])
     going = [row for row, line in enumerate(lines) if is_trained_on(network.vocabulary, line.script)]
     while going:
@@ -100,7 +100,7 @@ def _run(network: Network, prompts: Sequence[Prompt], lines: Sequence[_Line]) ->
     return recurrent
 
 
-def _candidates(network: Network, line: _Line, logits: NDArray[np.float32], best: int) -> Iterator[int]:
+def _candidates(network: ReplyNetwork, line: _Line, logits: NDArray[np.float32], best: int) -> Iterator[int]:
     words, progress = network.vocabulary.tokens, line.progress
     if line.leeway and len(progress.steps) >= line.settled:
         second = int(np.argsort(-logits)[1])
@@ -122,9 +122,9 @@ def _are_alike(token: str, other: str) -> bool:
     )
 
 
-def _take(network: Network, decoder: Decoder, row: int, line: _Line, token: int) -> bool:
+def _take(network: ReplyNetwork, decoder: Decoder, row: int, line: _Line, token: int) -> bool:
     before, word, option = line.progress, network.vocabulary.tokens[token], None
-    if run_of(*[step.token for step in before.steps[1 - RUN :]], word) not in network.idiom:
+    if trigram_of(*[step.token for step in before.steps[1 - ORDER :]], word) not in network.trigrams:
         return False
     if before.part and len(options := before.options(word)) > 1:
         facts = [fact_row(line.script, before.part, each.topic) for each in options]
@@ -138,5 +138,5 @@ def _take(network: Network, decoder: Decoder, row: int, line: _Line, token: int)
     return True
 
 
-def _known(network: Network, cues: Sequence[str]) -> list[int]:
+def _known(network: ReplyNetwork, cues: Sequence[str]) -> list[int]:
     return [cue for cue in network.vocabulary.encode(cues) if cue != UNKNOWN]

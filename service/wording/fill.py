@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from service.dialogue.acts import Act
-from service.wording.check import Step
+from service.wording.check import WrittenToken
 from service.wording.english import article
 from service.wording.phrase import Phrase, literal
 from service.wording.usages import STOPS
@@ -15,7 +15,7 @@ _UNSPACED = STOPS | {",", ":"}
 _CLOSING_QUOTES = "”\")'"
 
 
-def phrases(steps: Sequence[Step]) -> list[Phrase]:
+def phrases(steps: Sequence[WrittenToken]) -> list[Phrase]:
     """One for each step; a tag's is empty."""
     found = [
         step.option.phrase if step.option else literal("" if step.token == step.part.tag else step.token)
@@ -27,7 +27,7 @@ def phrases(steps: Sequence[Step]) -> list[Phrase]:
     return found
 
 
-def fill(steps: Sequence[Step]) -> Phrase:
+def fill(steps: Sequence[WrittenToken]) -> Phrase:
     text, spelt = "", phrases(steps)
     for position, (step, phrase) in enumerate(zip(steps, spelt, strict=True)):
         words = phrase.text if step.token.startswith("[") else _with_capital_i(phrase.text)
@@ -40,7 +40,7 @@ def fill(steps: Sequence[Step]) -> Phrase:
     return Phrase(text.lstrip(), " ".join(token for phrase in spelt for token in phrase.template.split()))
 
 
-def acts_made(steps: Sequence[Step]) -> list[Act]:
+def acts_made(steps: Sequence[WrittenToken]) -> list[Act]:
     acts = []
     for part, own in groupby(steps, key=lambda step: step.part):
         said = sum({1 << step.option.topic for step in own if step.option})

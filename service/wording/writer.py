@@ -10,13 +10,13 @@ from service.dialogue.state import History
 from service.errors import ConciergeError
 from service.inference import hred, mdn
 from service.inference.bundle import Bundle
-from service.inference.decoder import Network
+from service.inference.decoder import ReplyNetwork
 from service.inference.hred import HredGenerator
 from service.inference.hred_encoder import Prompt
 from service.inference.student import StudentNetwork
 from service.text import tokenize
 from service.wording import decoding, paper
-from service.wording.check import Step, check
+from service.wording.check import WrittenToken, check
 from service.wording.cues import LAYOUT
 from service.wording.decoding import Job, Written
 from service.wording.fill import acts_made, fill
@@ -63,7 +63,7 @@ class Writer:
         return History(_recent(history, tokenize(text), reply))
 
 
-def load_model(bundle: Bundle, device: str) -> Network | HredGenerator:
+def load_model(bundle: Bundle, device: str) -> ReplyNetwork | HredGenerator:
     architecture = bundle.manifest.architecture
     if hred.is_text_only(bundle):
         return HredGenerator(bundle, device)
@@ -78,7 +78,7 @@ def load_model(bundle: Bundle, device: str) -> Network | HredGenerator:
     )
 
 
-def _word(model: Network | HredGenerator | None, town: Town, briefs: Sequence[Brief]) -> list[Wording]:
+def _word(model: ReplyNetwork | HredGenerator | None, town: Town, briefs: Sequence[Brief]) -> list[Wording]:
     reader = model.fingerprint if model else ""
     jobs = [Job(_prompt(brief, reader), scripts_of(town, brief.plans)) for brief in briefs]
     if model is None:
@@ -93,7 +93,7 @@ def _word(model: Network | HredGenerator | None, town: Town, briefs: Sequence[Br
     return [_unrepeated(model, town, *each) for each in zip(briefs, jobs, wordings, strict=True)]
 
 
-def _unrepeated(network: Network, town: Town, brief: Brief, job: Job, wording: Wording) -> Wording:
+def _unrepeated(network: ReplyNetwork, town: Town, brief: Brief, job: Job, wording: Wording) -> Wording:
     for leeway in decoding.LEEWAYS:
         if wording.history.recent[-1:] != brief.history.recent[-1:]:
             break
@@ -111,7 +111,7 @@ def _prompt(brief: Brief, reader: str) -> Prompt:
 
 
 def _wording(brief: Brief, job: Job, written: Written, reader: str) -> Wording:
-    steps: list[Step] = []
+    steps: list[WrittenToken] = []
     for script, progress in zip(job.scripts, written.parts, strict=True):
         steps += progress.steps if progress else _by_template(script)
     text, template = fill(steps)
@@ -120,7 +120,7 @@ def _wording(brief: Brief, job: Job, written: Written, reader: str) -> Wording:
     return Wording(text, template, tuple(acts_made(steps)), bool(reader) and not all(written.parts), history)
 
 
-def _by_template(script: Script) -> Sequence[Step]:
+def _by_template(script: Script) -> Sequence[WrittenToken]:
     progress = check(script, plain(script))
     if progress is None:
         raise ValueError(f"the template fails the check: {plain(script)}")

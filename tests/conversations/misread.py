@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.cli.conversations.script import Script
+from service.cli.conversations.script import ConversationFile
 
 MISREAD = {
     "A wish that a description fits is quoted",
@@ -31,7 +31,9 @@ def one_by_one(script, prefix=""):
     expected = pytest.mark.xfail(reason="the tracker misreads it", raises=AssertionError, strict=True)
     return [
         pytest.param(
-            Script({title: steps}, script.now), id=prefix + title, marks=[expected] * (title in MISREAD)
+            ConversationFile({title: steps}, script.now),
+            id=prefix + title,
+            marks=[expected] * (title in MISREAD),
         )
         for title, steps in script.conversations.items()
     ]

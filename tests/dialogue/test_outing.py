@@ -9,7 +9,7 @@ from service.dialogue.commands import (
     Cancel,
     Change,
     Constrain,
-    Fit,
+    ProseMatch,
     Refer,
     Shift,
     Show,
@@ -263,7 +263,7 @@ def test_a_large_party_is_asked_how_many_rooms(talk):
     assert talk.act("read_back").costs[0].amount == 360
 
 
-@pytest.mark.parametrize("fits", [(), (Fit("hotel/the bunkhouse/1", "It provides bed linen."),)])
+@pytest.mark.parametrize("fits", [(), (ProseMatch("hotel/the bunkhouse/1", "It provides bed linen."),)])
 def test_a_wish_beside_the_order_for_a_settled_venue_is_a_note(talk, fits):
     talk.say(want("hotel", area="west", pricerange="cheap"), Browse("hotel", Browsing.RECOMMEND))
     talk.say(ROOM[0], ROOM[2:], Unheld("hotel", "twin beds", False, fits=fits))

@@ -8,8 +8,8 @@ from service.dialogue.commands import (
     Browsing,
     Compare,
     Constrain,
-    Fit,
     Pick,
+    ProseMatch,
     Seek,
     Signal,
     Sort,
@@ -109,7 +109,7 @@ def test_free_outdates_cheap(talk):
 @pytest.mark.parametrize("is_question", [False, True])
 def test_a_sight_of_another_kind_is_offered_if_only_that_fits(talk, is_question):
     talk.say(want("attraction", type="nightclub"))
-    punts = Fit("attraction/dabchick punts/1", "Go punting along the river.")
+    punts = ProseMatch("attraction/dabchick punts/1", "Go punting along the river.")
     talk.say(
         [Seek("attraction")] * (not is_question), Unheld("attraction", "punting", is_question, fits=(punts,))
     )

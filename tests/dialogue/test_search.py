@@ -10,9 +10,9 @@ from service.dialogue.commands import (
     Browsing,
     Compare,
     Constrain,
-    Fit,
     Near,
     Pick,
+    ProseMatch,
     Refer,
     Seek,
     Signal,
@@ -370,7 +370,10 @@ class TestByMeaning:
     def wish(self):
         rows = sample_town().find("restaurant", {"food": OneOf(("italian",))})
         return Unheld(
-            "restaurant", "romantic", False, fits=(Fit(rows[5].key, "Candles."), Fit(rows[3].key, "Roses."))
+            "restaurant",
+            "romantic",
+            False,
+            fits=(ProseMatch(rows[5].key, "Candles."), ProseMatch(rows[3].key, "Roses.")),
         )
 
     def test_the_rows_that_fit_come_first_and_are_quoted(self, talk, wish):

@@ -13,9 +13,9 @@ from service.dialogue.commands import (
     Cancel,
     Constrain,
     Either,
-    Fit,
     Give,
     Note,
+    ProseMatch,
     Signal,
     Then,
     Total,
@@ -232,7 +232,7 @@ def test_a_clash_and_what_is_to_come_are_held_to_their_bookings(judged):
 def test_a_quotation_from_a_listing_is_in_it(judged, town):
     row = town.find("restaurant", {"name": exactly("amber palace")})[0]
     words = "Rich Mughal cooking under chandeliers."
-    text, faults = judged([Unheld("restaurant", "grand", False, fits=(Fit(row.key, words),))])
+    text, faults = judged([Unheld("restaurant", "grand", False, fits=(ProseMatch(row.key, words),))])
     assert faults(planted(text, "chandeliers", "9 stars")) == {"value"}
 
 

@@ -26,7 +26,7 @@ from service.schema import Between, NoneOf, OneOf
 from service.understanding.clauses import TAGS, Clauses, Tag
 from service.understanding.context import Context
 from service.understanding.decisions import Verdict, bit
-from service.understanding.decoding import Decoder
+from service.understanding.decoding import CommandDecoder
 from service.understanding.findings import Finding
 from service.understanding.marks import Marker
 from service.understanding.network import TOKENIZER
@@ -63,7 +63,7 @@ def decoded(tracker_bundle, sample_town):
             start = text.index(words)
             chances[utterance.tokens(start, start + len(words)), TAGS.index(tag)] = 1
         found = [finding(*each) for each in leanings]
-        return Decoder(utterance, Clauses(utterance, chances), found).commands()
+        return CommandDecoder(utterance, Clauses(utterance, chances), found).commands()
 
     return run
 

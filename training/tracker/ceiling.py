@@ -5,7 +5,7 @@ import numpy as np
 from service.dialogue import commands as c
 from service.understanding.clauses import TAGS, Clauses, Tag
 from service.understanding.decisions import DECISIONS
-from service.understanding.decoding import Decoder
+from service.understanding.decoding import CommandDecoder
 from service.understanding.features import unpack
 from service.understanding.findings import Scores, findings
 from training.tracker.samples import Labelled, sample_of
@@ -26,4 +26,4 @@ def perfect_reading(labelled: Labelled) -> list[c.Command]:
     tags[:, TAGS.index(Tag.SKIPPED)] += (
         Tag.SKIPPED not in labelled.targets.tagged
     )  # unlabelled, so not wanted
-    return Decoder(utterance, Clauses(utterance, tags), found).commands()
+    return CommandDecoder(utterance, Clauses(utterance, tags), found).commands()

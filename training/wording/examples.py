@@ -8,7 +8,7 @@ from itertools import groupby
 import msgspec
 
 from service.database import Town
-from service.inference import idiom
+from service.inference import trigrams
 from service.inference.mdn_rows import MemoryRow
 from service.inference.vocabulary import Vocabulary
 from service.wording.check import start
@@ -77,7 +77,7 @@ class Examples(msgspec.Struct, frozen=True):
 
     def files(self) -> dict[str, bytes]:
         """What a bundle holds besides its graphs and vocabularies."""
-        return {idiom.FILE: idiom.learn_idiom(target.tokens for target in _targets(self.train))}
+        return {trigrams.FILE: trigrams.learn_trigrams(target.tokens for target in _targets(self.train))}
 
     def vocabulary(self) -> tuple[Vocabulary, int]:
         """The tokens that can be written, and then the cues; and how many the former are.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from service.errors import ConciergeError
 from service.inference.bundle import Bundle
-from service.inference.decoder import Network, Query
+from service.inference.decoder import Query, ReplyNetwork
 from service.inference.hred import HredGenerator
 from service.inference.hred_encoder import Prompt
 from service.inference.vocabulary import START
@@ -33,7 +33,7 @@ def certified(bundle: Bundle, dialogues: Sequence[Dialogue], expected: Sequence[
     return record_scores(bundle, {"parity": round(100 * share, 2)})
 
 
-def parity(network: Network, dialogues: Sequence[Dialogue], expected: Sequence[list[int]]) -> float:
+def parity(network: ReplyNetwork, dialogues: Sequence[Dialogue], expected: Sequence[list[int]]) -> float:
     """The share of targets along which the graphs choose as PyTorch does, at the worst batch size."""
     cases = [
         (Prompt(utterances), target)
@@ -48,7 +48,7 @@ def parity(network: Network, dialogues: Sequence[Dialogue], expected: Sequence[l
     return min(sum(map(list.__eq__, choices, expected)) / len(expected) for choices in served)
 
 
-def _choices(network: Network, cases: Sequence[tuple[Prompt, Target]]) -> list[list[int]]:
+def _choices(network: ReplyNetwork, cases: Sequence[tuple[Prompt, Target]]) -> list[list[int]]:
     vocabulary = network.vocabulary
     queries = [
         Query(row, vocabulary.encode(target.plan_cues.split()), target.memory)

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import asdict
 
-from service.cli.conversations.script import Step
+from service.cli.conversations.script import ScriptedTurn
 
 _NOT_FIELDS = ("say", "new_session", "says", "never_says", "does")
 
 
-def differences(step: Step, answer: Mapping[str, Any]) -> Iterator[str]:
+def differences(step: ScriptedTurn, answer: Mapping[str, Any]) -> Iterator[str]:
     text = answer["text"].casefold()
     yield from (f"the reply lacks “{words}”" for words in _each(step.says) if words.casefold() not in text)
     yield from (f"the reply has “{words}”" for words in _each(step.never_says) if words.casefold() in text)

@@ -8,7 +8,7 @@ from service.agent.agent import Agent
 from service.agent.turn import Message, Outcome
 from service.booking.record import Booking
 from service.cli.conversations.differences import differences
-from service.cli.conversations.script import Script, Step
+from service.cli.conversations.script import ConversationFile, ScriptedTurn
 from service.contract import views
 from service.dialogue.state import State
 from service.engine.restart import obeying_restart
@@ -26,13 +26,13 @@ class Failure:
         return "\n".join((f"FAILED {self.title}", *exchanges, *(f"  ! {each}" for each in self.differences)))
 
 
-def run_script(script: Script, agent: Agent, model: str) -> Iterator[Failure]:
+def run_script(script: ConversationFile, agent: Agent, model: str) -> Iterator[Failure]:
     agent = replace(agent, fixed_now=script.now or agent.fixed_now, has_operator=False)
     failures = (_hold(title, steps, agent, model) for title, steps in script.conversations.items())
     return filter(None, failures)
 
 
-def _hold(title: str, steps: Sequence[Step], agent: Agent, model: str) -> Failure | None:
+def _hold(title: str, steps: Sequence[ScriptedTurn], agent: Agent, model: str) -> Failure | None:
     state, transcript = State(), []
     bookings: dict[str, Booking] = {}
     for step in steps:

@@ -11,7 +11,7 @@ from msgspec import UNSET
 from service.errors import ConciergeError
 
 
-class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ScriptedTurn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     say: str
     new_session: bool = False
     says: str | list[str] = []
@@ -32,8 +32,8 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     handover: Any = UNSET
 
 
-class Script(msgspec.Struct, frozen=True):
-    conversations: dict[str, list[Step]]
+class ConversationFile(msgspec.Struct, frozen=True):
+    conversations: dict[str, list[ScriptedTurn]]
     now: datetime | None = None
 
 
@@ -52,7 +52,7 @@ class _TextLoader(yaml.BaseLoader):
         return mapping
 
 
-def read_script(path: Path) -> Script:
+def read_script(path: Path) -> ConversationFile:
     try:
         with path.open("rb") as stream:
             file = msgspec.convert(yaml.load(stream, _TextLoader), _File)
@@ -61,15 +61,15 @@ def read_script(path: Path) -> Script:
         raise ConciergeError(f"{path}: {error}") from None
     if not file.conversations:
         raise ConciergeError(f"{path} holds no conversation")
-    return Script(
+    return ConversationFile(
         {title: _steps(steps, f"{path}: {title}") for title, steps in file.conversations.items()}, now
     )
 
 
-def _steps(steps: list[Any], place: str) -> list[Step]:
+def _steps(steps: list[Any], place: str) -> list[ScriptedTurn]:
     """A message with nothing expected of it may stand alone."""
     try:
         spelt_out = [{"say": step} if isinstance(step, str) else step for step in steps]
-        return msgspec.convert(spelt_out, list[Step], strict=False)
+        return msgspec.convert(spelt_out, list[ScriptedTurn], strict=False)
     except msgspec.ValidationError as error:
         raise ConciergeError(f"{place}: {error}") from None

@@ -9,7 +9,7 @@ from service.database.formats.sheet import Texts
 from service.database.text import words_of
 from service.schema import Role
 from service.schema.config import FieldConfig
-from service.schema.usual import Part, Use, UsualColumn, heads_part, usual_column
+from service.schema.usual import ColumnPart, Use, UsualColumn, heads_part, usual_column
 
 Counts = Counter[str]
 """How many cells of a column hold each text."""
@@ -83,7 +83,7 @@ class Columns(dict[str, Column]):
     def texts_for(self, use: Use) -> Texts:
         return next((each.texts for each in self.used_for(use)), {})
 
-    def parts(self, part: Part) -> list[Column]:
+    def parts(self, part: ColumnPart) -> list[Column]:
         """Those that may be this part of something, by their headings."""
         return [e for e in self.values() if e.texts and not e.is_merged and heads_part(e.words, part)]
 

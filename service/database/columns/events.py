@@ -16,7 +16,7 @@ from service.database.text import quote
 from service.schema import Role
 from service.schema.calendar import DAY_MINUTES, clock
 from service.schema.config import TownConfig
-from service.schema.usual import Part, UsualColumn, is_premises
+from service.schema.usual import ColumnPart, UsualColumn, is_premises
 
 _SERIAL = re.compile(r"4[5-9]\d{3}(\.\d+)?")  # from 2023 to 2036
 _FIRST_SERIAL = datetime(1899, 12, 30)
@@ -36,7 +36,7 @@ def merge_events(
 ) -> Iterator[str]:
     """Puts each row's dates and time in one form. Says what it could not read, or had to guess."""
 
-    def parts(part: Part) -> list[Column]:
+    def parts(part: ColumnPart) -> list[Column]:
         return [each for each in columns.parts(part) if each.config.kind in (None, "date", "time")]
 
     starts = [each for each in columns.values() if each.config.kind == "date"]

@@ -9,14 +9,14 @@ from service.database.formats.cells import time_of_day
 from service.database.formats.sheet import Texts
 from service.database.plain_hours import DAY, day_ranges, time_range, to_english, to_notation
 from service.database.text import words_of
-from service.schema.usual import Part, heads_part
+from service.schema.usual import ColumnPart, heads_part
 
 _WORKING_DAYS = 5
 _DAYS = rf"(?:{DAY}|week(?:day|end)s?\b)"
 _DAYS_IN_HEADING = re.compile(rf"\b{_DAYS}(?:\W+(?:to |and )?{_DAYS})*|(?:bank|public) holidays?")
 _TIMES = re.compile(r"\d.*(?:-|\u2013| to ).*\d|\d:\d\d|\d ?[ap]m", re.IGNORECASE)
 _SUN = ("dawn", "dusk", "sunrise", "sunset")
-_PARTS: tuple[Part, ...] = ("opens", "closes", "hours")
+_PARTS: tuple[ColumnPart, ...] = ("opens", "closes", "hours")
 
 
 def merge_week(columns: Columns) -> None:
@@ -24,7 +24,7 @@ def merge_week(columns: Columns) -> None:
 
     An empty cell or column is not known to mean closed.
     """
-    headed: dict[str, dict[Part, Column]] = defaultdict(dict)  # by the days
+    headed: dict[str, dict[ColumnPart, Column]] = defaultdict(dict)  # by the days
     for column in columns.values():
         heading = column.heading.lower().replace("_", " ")
         if (found := _DAYS_IN_HEADING.search(heading)) and (days := _days_of(found[0])):

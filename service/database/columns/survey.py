@@ -24,7 +24,7 @@ JOURNEY_ROLES = (Role.DATE, Role.ORIGIN, Role.DESTINATION, Role.DEPARTS, Role.AR
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class SheetContext:
     """What reading a sheet depends on, besides its domain's settings."""
 
     town: TownConfig
@@ -49,7 +49,7 @@ class Survey:
     repeats: Collection[int]  # rows that only give another day's hours for an earlier one
 
 
-def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Survey:
+def survey(sheet: Sheet, key: str, config: DomainConfig, context: SheetContext) -> Survey:
     noun, is_multiwoz = config.noun or key.replace("_", " "), context.is_multiwoz
     roles = {headed(heading, is_journey=True).usual.role for heading in sheet.columns}
     is_timetable = roles.issuperset(JOURNEY_ROLES) or (is_multiwoz and key == "train")
@@ -114,7 +114,7 @@ def survey(sheet: Sheet, key: str, config: DomainConfig, context: Context) -> Su
     )
 
 
-def _named_rows(sheet: Sheet, name: str, context: Context, is_timetable: bool) -> tuple[Sheet, Texts]:
+def _named_rows(sheet: Sheet, name: str, context: SheetContext, is_timetable: bool) -> tuple[Sheet, Texts]:
     """The rows that have a name, and their names."""
     if name in context.private:
         raise ConciergeError(f"{sheet.path}: {quote(name)} names the rows, so it cannot be private")

@@ -11,7 +11,7 @@ import msgspec
 
 from service.database.budget import JSON_VALUE, Budget
 from service.database.formats.files import read_text
-from service.database.formats.sheet import Entry, Sheet
+from service.database.formats.sheet import Sheet, SheetRow
 from service.database.geography import Position, is_on_earth
 from service.database.text import narrow, quote
 from service.errors import ConciergeError
@@ -54,7 +54,7 @@ def _records(path: Path, content: object) -> list[Any]:
     return list(content["features" if "features" in lists else lists[0]]) if lists else [content]
 
 
-def _entries(path: Path, records: list[Any]) -> Iterator[Entry]:
+def _entries(path: Path, records: list[Any]) -> Iterator[SheetRow]:
     for number, each in enumerate(records, 1):
         if not isinstance(each, dict):
             raise ConciergeError(f"{path}, row {number}: expected fields in {{braces}}, found {quote(each)}")
@@ -67,7 +67,7 @@ def _entries(path: Path, records: list[Any]) -> Iterator[Entry]:
             raise ConciergeError(f"{path}, row {number}, column {quote(column)}: holds half a character")
         if record.get("type") in ("node", "way", "relation") and isinstance(record.get("tags"), dict):
             record = _element(record)
-        yield Entry(number, record, _middle(each.get("geometry")) if is_feature else None)
+        yield SheetRow(number, record, _middle(each.get("geometry")) if is_feature else None)
 
 
 def _unprintable(record: dict[str, Any]) -> str | None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from service.database.budget import GRID_CELL, XML_BYTE, Budget
 from service.database.formats.cells import is_known, quantity
 from service.database.formats.files import open_zip, read_text
-from service.database.formats.sheet import Entry, Sheet
+from service.database.formats.sheet import Sheet, SheetRow
 from service.database.reloads import Precedent, check_ending
 from service.database.text import narrow, quote
 from service.errors import ConciergeError
@@ -148,7 +148,7 @@ def _numbered(headings: Sequence[str]) -> list[str]:
     return columns
 
 
-def _is_total(entry: Entry) -> bool:
+def _is_total(entry: SheetRow) -> bool:
     """A filling station called Total has words in its other cells."""
     label, *others = entry.record.values() or [""]
     return bool(_TOTAL.fullmatch(label)) and all(quantity(each) or not is_known(each) for each in others)
@@ -167,7 +167,7 @@ def _is_footnote(row: Sequence[str]) -> bool:
     return bool(_FOOTNOTE.match(row[0])) and not any(row[1:])
 
 
-def _entries(path: Path, columns: Sequence[str], rows: Iterable[tuple[int, list[str]]]) -> Iterator[Entry]:
+def _entries(path: Path, columns: Sequence[str], rows: Iterable[tuple[int, list[str]]]) -> Iterator[SheetRow]:
     for number, row in rows:
         if extra := next(filter(None, row[len(columns) :]), None):
             raise ConciergeError(
@@ -175,4 +175,4 @@ def _entries(path: Path, columns: Sequence[str], rows: Iterable[tuple[int, list[
                 "the last heading; put quotation marks around a cell that holds the separator"
             )
         cells = zip(columns, row, strict=False)
-        yield Entry(number, {column: cell for column, cell in cells if cell and column})
+        yield SheetRow(number, {column: cell for column, cell in cells if cell and column})

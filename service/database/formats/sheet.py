@@ -27,7 +27,7 @@ _DENSE = 1 / 6  # of a column's cells are filled, and then a list takes less mem
 _MAP_COLUMNS = ("amenity", "tourism", "leisure", "element_type", "other_tags")
 
 
-class Entry(NamedTuple):
+class SheetRow(NamedTuple):
     number: int  # as the operator's own program counts rows
     record: Mapping[str, Any]
     position: Position | None = None
@@ -37,13 +37,13 @@ class Entry(NamedTuple):
 class Sheet:
     path: Path
     columns: Sequence[str]
-    entries: Sequence[Entry]
+    entries: Sequence[SheetRow]
     notes: Sequence[str] = ()
     content: bytes = b""  # as in `Precedent`
 
     @classmethod
-    def of(cls, path: Path, entries: Iterable[Entry], budget: Budget, columns: Iterable[str] = ()) -> Self:
-        kept: list[Entry] = []
+    def of(cls, path: Path, entries: Iterable[SheetRow], budget: Budget, columns: Iterable[str] = ()) -> Self:
+        kept: list[SheetRow] = []
         seen: dict[str, Any] = dict.fromkeys(columns)
         texts: dict[str, str] = {}  # A large table repeats itself, so each text is kept once.
         for entry in entries:
@@ -54,7 +54,7 @@ class Sheet:
                         cost += TEXT + CHARACTER * len(cell) + PART * (cell.count(";") + cell.count("|"))
                     record[column] = texts.setdefault(cell, cell)
             budget.spend(path, cost, f"row {entry.number:,}")
-            kept.append(Entry(entry.number, Record(record), entry.position))
+            kept.append(SheetRow(entry.number, Record(record), entry.position))
             seen.update(entry.record)
             if len(seen) > MAX_COLUMNS:
                 raise ConciergeError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}")
@@ -91,7 +91,7 @@ class Sheet:
         return columns | dense, nested
 
     def without(self, columns: Set[str]) -> Self:
-        def served(entry: Entry) -> Entry:
+        def served(entry: SheetRow) -> SheetRow:
             record = {key: cell for key, cell in entry.record.items() if key not in columns}
             return entry._replace(record=Record(record))
 

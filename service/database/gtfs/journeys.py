@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.database.field_index import FieldIndex
-from service.database.gtfs.network import Network
+from service.database.gtfs.network import TransitNetwork
 from service.database.matches import NOWHERE, Positions, Tally
 from service.database.row import Row
 from service.schema import Domain, Value
@@ -32,7 +32,7 @@ class Journeys:
     def __init__(
         self,
         domain: Domain,
-        network: Network,
+        network: TransitNetwork,
         of_trips: Mapping[str, FieldIndex],
         ends: tuple[Sequence[int] | None, Sequence[int] | None],
         days: Sequence[str],

@@ -31,7 +31,7 @@ class Trip(NamedTuple):
     bikes: str
 
 
-class Network:
+class TransitNetwork:
     def __init__(
         self,
         calendar: Calendar,

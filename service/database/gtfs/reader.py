@@ -18,7 +18,7 @@ from service.database.gtfs.calls import Door, read_calls
 from service.database.gtfs.clocks import Clocks
 from service.database.gtfs.fares import Fares
 from service.database.gtfs.feed import Feed, checked_zone
-from service.database.gtfs.network import Network, Trip
+from service.database.gtfs.network import TransitNetwork, Trip
 from service.database.gtfs.schedule import Schedule
 from service.database.gtfs.stations import Stations, short_names
 from service.database.text import fold, quote
@@ -51,7 +51,7 @@ def read_gtfs(key: str, path: Path, config: DomainConfig, budget: Budget) -> Rea
         calls, on_demand = read_calls(feed, numbers, stations.stops)
         latest = int(max(calls.arrives.max(), calls.departs.max()))
         clocks = Clocks(zone, stations.timezones, calendar.first, latest)
-        network = Network(calendar, stations, trips, calls, Fares.read(feed), clocks)
+        network = TransitNetwork(calendar, stations, trips, calls, Fares.read(feed), clocks)
 
     of_trips = {column.field.key: column for column in _trip_columns(trips)}
     name, *others = (column.field for column in of_trips.values())
@@ -123,7 +123,7 @@ def _trip_columns(trips: Sequence[Trip]) -> Iterator[FieldIndex]:
             yield FieldIndex(field, len(trips), list(cells), list(cells.values()))
 
 
-def _journey_fields(network: Network, config: DomainConfig) -> Iterator[Field]:
+def _journey_fields(network: TransitNetwork, config: DomainConfig) -> Iterator[Field]:
     names = network.stations.names
     aliases = short_names([name for name, count in zip(names, network.call_counts, strict=True) if count])
     spelt = {fold(name): name for name in names}

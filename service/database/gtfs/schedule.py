@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from service.database.field_index import FieldIndex
 from service.database.gtfs.journeys import ARRIVES, DAY, DEPARTS, DESTINATION, DURATION, ORIGIN, Journeys
-from service.database.gtfs.network import Network
+from service.database.gtfs.network import TransitNetwork
 from service.database.matches import Matches
 from service.database.row import Row
 from service.database.table import Index, Query
@@ -25,7 +25,7 @@ _MAX_DAYS = 14
 
 
 class Schedule(Index):
-    def __init__(self, domain: Domain, network: Network, of_trips: Mapping[str, FieldIndex]) -> None:
+    def __init__(self, domain: Domain, network: TransitNetwork, of_trips: Mapping[str, FieldIndex]) -> None:
         self.domain = domain
         self._network, self._of_trips = network, of_trips
         names = network.stations.names

@@ -7,7 +7,7 @@ import msgspec
 
 from service.dialogue import commands as c
 from service.dialogue.acts import Act, Move, Plan
-from service.dialogue.commands import Signal
+from service.dialogue.commands import WITHDRAWALS, Signal
 from service.dialogue.policy import courtesy
 from service.dialogue.policy.hints import hint
 from service.dialogue.policy.unheld import plan_unheld
@@ -54,7 +54,7 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
         and not last.owed
         and last.endings[0][0].move in (Move.ASK_MORE, Move.ASK_NEED, Move.ASK_BOOK)
     ):
-        is_unmet = update.heard.has(*_REQUESTS) and not update.heard.has(Signal.DECLINE, Signal.NEVER_MIND)
+        is_unmet = update.heard.has(*_REQUESTS) and not update.heard.has(*WITHDRAWALS)
         is_bare = last.endings[0][0].move is not Move.ASK_BOOK
         statements = [Plan((Act(Move.NOT_UNDERSTOOD if is_unmet and is_bare else Move.ACKNOWLEDGE),))]
     return _joined(statements, _with_hint(last, update, situation))

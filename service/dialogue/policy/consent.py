@@ -16,10 +16,6 @@ from service.schema.constraints import exactly
 Consent = Callable[[Update, Situation], tuple[Request, ...]]
 
 _INDIRECT = (c.Shift, c.Sort, c.Near, c.Browse, c.WrongWeekday, c.Retract)
-_DOUBTS = (
-    *(Signal.UNSURE, Signal.UNCLEAR, Signal.FOREIGN, Signal.REPEAT, Signal.PERSON, Signal.EMERGENCY, c.Alarm),
-    *(Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER),
-)
 
 
 def agreed(update: Update, situation: Situation) -> tuple[Request, ...]:
@@ -48,7 +44,7 @@ def _says_yes(update: Update, schema: Schema) -> bool:
     heard = (
         update.heard.without(Signal.UNSURE) if excused == update.heard.count(Signal.UNSURE) else update.heard
     )
-    if heard.has(*_DOUBTS) or answer.commands.has(*_DOUBTS):
+    if heard.has(*c.DOUBTS) or answer.commands.has(*c.DOUBTS):
         return False
     if not (answer.heard.has(Signal.YES) or _repeats_order(update)):
         return False

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
-from service.dialogue.commands import Book, Change, Give, Signal
+from service.dialogue.commands import WITHDRAWALS, Book, Change, Give, Signal
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, Frame, State
@@ -27,7 +27,7 @@ def drop_drafts(state: State, commands: Commands, selections: Sequence[Selection
     references = {bookings[0].reference for bookings in cancelled if len(bookings) == 1}
     state = state.keeping(lambda draft: draft.changes not in references)
     read_back = [each for each in state.all_drafts if state.is_read_back(each)]
-    if commands.has(Signal.NEVER_MIND, Signal.DECLINE) and not (state.is_choosing or commands.orders):
+    if commands.has(*WITHDRAWALS) and not (state.is_choosing or commands.orders):
         return state if state.awaits_cancelling else _called_off(state, commands, read_back)
 
     if commands.asks or commands.has(Signal.YES, c.Note, c.Unheld, c.Ambiguous, c.Alarm):
@@ -97,7 +97,7 @@ def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:
     says = commands.about(domain.key)
     if frame.is_booked and not says.without(Book, c.Seek) and commands.has(c.Unheld, c.Cancel):
         return False  # about the booking that was made: "can we have a table by the window?"
-    if says.has(Book) or commands.has(Signal.DECLINE, Signal.NEVER_MIND, c.Total):
+    if says.has(Book) or commands.has(*WITHDRAWALS, c.Total):
         return says.has(Book)
     if says.has(c.Retract) and frame.details and not frame.is_booked:
         return True

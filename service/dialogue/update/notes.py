@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from service.dialogue.carrying import carried
 from service.dialogue.commands import (
+    REFUSALS,
     Ambiguous,
     Book,
     Change,
@@ -55,7 +56,7 @@ def resolve_notes(commands: Commands, state: State, situation: Situation) -> Com
 
 def _with_wishes_as_notes(commands: Commands, state: State, situation: Situation) -> Commands:
     """Once the venue is settled, what else is wanted of it can only be passed on: "twin beds", "helmets"."""
-    if commands.orders or commands.has(Note, Signal.NO, Signal.DECLINE, Signal.NEVER_MIND):
+    if commands.orders or commands.has(Note, *REFUSALS):
         return commands
     for domain in (each for each in situation.town.schema.values() if each.details):
         says, frame = commands.about(domain.key), state.frame(domain.key)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from service.booking.record import Action, Booking
 from service.dialogue import commands as c
-from service.dialogue.commands import Cancel, Change, Show, Signal, Which
+from service.dialogue.commands import WITHDRAWALS, Cancel, Change, Show, Signal, Which
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Choosing, State
@@ -106,7 +106,7 @@ def _with_awaited_cancellations(commands: Commands, state: State) -> Commands:
     """A cancellation that was read back is still meant after a yes, a question or "cancel it", and after a
     correction to something else that was read back with it."""
     awaited = [Cancel(Which(reference=e.reference)) for e in state.pending if e.action is Action.CANCEL]
-    if not awaited or commands.has(Signal.DECLINE, Signal.NEVER_MIND):
+    if not awaited or commands.has(*WITHDRAWALS):
         return commands
     is_affirmed = commands.asks or commands.has(Signal.YES)
     if not state.awaits_cancelling:

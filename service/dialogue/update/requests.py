@@ -5,7 +5,18 @@ from functools import reduce
 from itertools import groupby
 
 from service.dialogue import commands as c
-from service.dialogue.commands import Book, Change, Command, Constrain, Either, Signal, Then, Which
+from service.dialogue.commands import (
+    REFUSALS,
+    WITHDRAWALS,
+    Book,
+    Change,
+    Command,
+    Constrain,
+    Either,
+    Signal,
+    Then,
+    Which,
+)
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import MAX_PARKED, Draft, State
@@ -13,8 +24,6 @@ from service.dialogue.update.selection import is_at, select
 from service.schema import Kind, NoneOf, OneOf, Role, Schema, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.constraints import only_value
-
-_ANSWERS = (Signal.YES, Signal.NO, Signal.DECLINE, Signal.NEVER_MIND, Signal.START_OVER)
 
 
 def split(heard: Commands, state: State, situation: Situation) -> list[Commands]:
@@ -26,7 +35,7 @@ def split(heard: Commands, state: State, situation: Situation) -> list[Commands]
             for earlier in [n for n in range(position) if key in parts[n].domains][-1:]:
                 if not (parts[earlier].about(key).has(Book) or parts[earlier].orders):
                     parts[earlier] = parts[earlier].plus(Book(key))  # the way there is wanted too
-    parts.sort(key=lambda part: not (part.has(*_ANSWERS) and _is_slight(part)))
+    parts.sort(key=lambda part: not (part.has(Signal.YES, *REFUSALS, Signal.START_OVER) and _is_slight(part)))
     requests: list[Commands] = []
     for part in parts:
         if requests and _belongs_with(part, requests[-1], state):
@@ -44,7 +53,7 @@ def _is_slight(part: Commands) -> bool:
 
 def _belongs_with(part: Commands, last: Commands, state: State) -> bool:
     """Whether it only adds to the request before it, or that was only its opening."""
-    if _is_slight(last) and not last.has(Signal.YES, Signal.DECLINE, Signal.NEVER_MIND):
+    if _is_slight(last) and not last.has(Signal.YES, *WITHDRAWALS):
         return True
     exclusions = [each for each in last.of(Constrain) if isinstance(each.constraint, NoneOf)]
     if exclusions and _is_slight(last.without(*exclusions)) and part.domains == last.domains:

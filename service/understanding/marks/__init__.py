@@ -1,7 +1,6 @@
 """What could be a value in a message: the town's own words, dates, times, numbers and codes."""
 
 from service.schema.calendar import NIGHT_ENDS
-from service.understanding.marks.halves import choose_period, choose_time, typical_time
 from service.understanding.marks.mark import (
     KINDS,
     Day,
@@ -23,6 +22,7 @@ from service.understanding.marks.mark import (
     Unit,
 )
 from service.understanding.marks.marker import MAX_MARKS, Marker
+from service.understanding.marks.meridiem import choose_period, choose_time, typical_time
 
 __all__ = [
     "KINDS",

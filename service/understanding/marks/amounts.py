@@ -2,7 +2,7 @@
 
 from service.dialogue.acts import Move
 from service.understanding.marks.mark import Mark, Money, Number, Position
-from service.understanding.marks.patterns import Family, Hit, Hold, Names
+from service.understanding.marks.patterns import Family, Grip, Hit, Names
 from service.understanding.marks.tokens import figures, ordinals, spelt
 
 _CURRENCIES = {
@@ -84,29 +84,29 @@ _NAMES: Names = {
 }
 MONEY = Family(
     _NAMES,
-    (Hold.ALL, "(unit: SIGN) (amount: AMOUNT)", _money),
-    (Hold.ALL, "(amount: AMOUNT | hundred) (?!SIGN FIGURES) (unit: CURRENCY)", _money),
-    (Hold.ALL, "a (amount: [fiver tenner])", _money),
+    (Grip.ALL, "(unit: SIGN) (amount: AMOUNT)", _money),
+    (Grip.ALL, "(amount: AMOUNT | hundred) (?!SIGN FIGURES) (unit: CURRENCY)", _money),
+    (Grip.ALL, "a (amount: [fiver tenner])", _money),
 )
 NUMBERS = Family(
     _NAMES,
-    (Hold.SPAN, '["-" minus negative] (amount: AMOUNT)', _negative),
-    (Hold.SPAN, "(amount: AMOUNT | IDIOM)", _number),
-    (Hold.SPAN, "(amount: COUNT (and a half | point COUNT))", _number),
+    (Grip.SPAN, '["-" minus negative] (amount: AMOUNT)', _negative),
+    (Grip.SPAN, "(amount: AMOUNT | IDIOM)", _number),
+    (Grip.SPAN, "(amount: COUNT (and a half | point COUNT))", _number),
 )
 POSITIONS = Family(
     _NAMES,
-    (Hold.SPAN, 'the? (["=1th" "1th" top] | (last: [last final bottom])) (count: FEW) (?<!"=1")', _run),
-    (Hold.SPAN, "the? (NTH [to from]? last | [last final latter bottom penultimate]) ONE", _from_end),
-    (Hold.SPAN, "the? NTH ONE", _nth),
-    (Hold.SPAN, "the? [former top] ONE", lambda hit: Position(*hit.span, (0,))),
-    (Hold.SPAN, '([number option choice "#"] | no "." ) FEW', _nth),
-    (Hold.SPAN, "the? middle ONE", _middle),
-    (Hold.SPAN, "the other ONE", _other),
+    (Grip.SPAN, 'the? (["=1th" "1th" top] | (last: [last final bottom])) (count: FEW) (?<!"=1")', _run),
+    (Grip.SPAN, "the? (NTH [to from]? last | [last final latter bottom penultimate]) ONE", _from_end),
+    (Grip.SPAN, "the? NTH ONE", _nth),
+    (Grip.SPAN, "the? [former top] ONE", lambda hit: Position(*hit.span, (0,))),
+    (Grip.SPAN, '([number option choice "#"] | no "." ) FEW', _nth),
+    (Grip.SPAN, "the? middle ONE", _middle),
+    (Grip.SPAN, "the other ONE", _other),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "both | all (of [them those these] | FEW) | [each either] of them",
         lambda hit: Position(*hit.span, ()),
     ),
-    (Hold.SPAN, '(?<![dot colon]) (^ | (?!"=1")) FEW (?!COUNTED | [dot colon])', _listed),
+    (Grip.SPAN, '(?<![dot colon]) (^ | (?!"=1")) FEW (?!COUNTED | [dot colon])', _listed),
 )

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from service.schema.calendar import DATE_KEY, WEEKDAYS
 from service.understanding.marks.mark import Day
-from service.understanding.marks.patterns import Message
+from service.understanding.marks.patterns import Scan
 
 _FURTHEST_UNREAD = timedelta(days=180)  # "1 May", said on the 3rd, is more likely a slip than next year's
 
 
-def anchored(day: Day, message: Message) -> Day:
+def anchored(day: Day, message: Scan) -> Day:
     """With a stay booked from Friday the 14th, "the Saturday" is the 15th, and not the next to come."""
     context, said = message.context, date.fromisoformat(day.date)
     today, words = context.now.date(), [message.key_before(day.start), *message.keys_in(day.start, day.end)]

@@ -13,30 +13,30 @@ _MOST_READ = 32  # entries for one phrase; a chain may have hundreds of branches
 _LONGEST = 12  # words of a phrase that are matched
 
 
-class Entry(NamedTuple):
+class IndexedPhrase(NamedTuple):
     phrase: str
     meaning: Meaning
     fit: Fit = Fit.EXACT
     has_parts: bool = False  # whether people shorten it
 
 
-class Part(NamedTuple):
+class Fragment(NamedTuple):
     meaning: Meaning
     whole: str  # the stems of the phrase that it is part of
 
 
-class Index:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+class PhraseIndex:
+    def __init__(self, entries: Iterable[IndexedPhrase]) -> None:
         # Whole phrases are run together, so that "guest house" and "guesthouse" are one.
         wholes: list[tuple[str, Fit, Meaning]] = []
-        tails: list[tuple[str, Part]] = []
+        tails: list[tuple[str, Fragment]] = []
         self.words: dict[str, None] = {}
         for phrase, meaning, fit, has_parts in entries:
             words = stems(phrase)[:_LONGEST]
             self.words.update(dict.fromkeys(words))
             wholes.append(("".join(words), fit, meaning))
             if has_parts and len(words) > 1:
-                part = Part(meaning, " ".join(words))
+                part = Fragment(meaning, " ".join(words))
                 starts = (start for start, word in enumerate(words) if word not in JOINING)
                 tails += [(" ".join(words[start:]) + " ", part) for start in starts]
                 if words[0] == "the" and len(words) > 2:
@@ -59,7 +59,7 @@ class Index:
                     break
                 yield end + 1, fit, meaning
 
-    def parts(self, words: Sequence[str], start: int) -> tuple[int, list[Part]]:
+    def parts(self, words: Sequence[str], start: int) -> tuple[int, list[Fragment]]:
         """The longest run from this word that is inside any phrase, with the phrases, shortest first."""
         key, keys, longest = "", self._tail_keys, (start, "", 0)
         for end in range(start, min(start + _LONGEST, len(words))):

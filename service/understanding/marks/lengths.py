@@ -8,7 +8,7 @@ from dateutil.relativedelta import relativedelta
 from service.booking.clock import later
 from service.schema.calendar import DAY_MINUTES
 from service.understanding.marks.mark import Duration, Mark, Step, Unit
-from service.understanding.marks.patterns import Family, Hit, Hold, Names
+from service.understanding.marks.patterns import Family, Grip, Hit, Names
 from service.understanding.marks.tokens import Token
 
 _MINUTES = {"minute": 1, "hour": 60, "h": 60}
@@ -113,36 +113,36 @@ _NAMES: Names = {
     "WHAT": "[it that this us them] | [the my our] .{1,2}?",
 }
 
-DURATIONS = Family(_NAMES, (Hold.SPAN, "LENGTH | (?<=the) [night week] | fortnight", _duration))
+DURATIONS = Family(_NAMES, (Grip.SPAN, "LENGTH | (?<=the) [night week] | fortnight", _duration))
 STEPS = Family(
     _NAMES,
-    (Hold.SPAN, "LENGTH [later earlier sooner late early longer shorter after before less more]", _step),
+    (Grip.SPAN, "LENGTH [later earlier sooner late early longer shorter after before less more]", _step),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "(COUNT | a couple) [more extra additional fewer less] THING? | an [extra additional] THING",
         _step,
     ),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "another (LENGTH | COUNT? THING | COUNT) | (COUNT | a) PEOPLE [more fewer less extra]",
         _step,
     ),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "the ([next following previous] [day night] | [following previous] week)"
         "| the [day night week] [after before]",
         _step,
     ),
-    (Hold.SPAN, "[back forward later earlier] by? LENGTH | [up down] by (LENGTH | COUNT PEOPLE?)", _step),
+    (Grip.SPAN, "[back forward later earlier] by? LENGTH | [up down] by (LENGTH | COUNT PEOPLE?)", _step),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "([add plus minus remove drop subtract lose] | take off"
         "| [extend delay postpone increase reduce shorten cut decrease] WHAT? by)"
         "(LENGTH | FEW PEOPLE | COUNT)",
         _step,
     ),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "(COUNT of us | FEW PEOPLE) [has have]?"
         "([can't cant cannot won't] [come make] | [isn't aren't] coming | [dropped pulled] out"
         "| [cancelled canceled])",

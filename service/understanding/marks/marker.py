@@ -9,7 +9,7 @@ from service.understanding.marks.lengths import DURATIONS, STEPS
 from service.understanding.marks.mark import Fit, Mark, Position, Term
 from service.understanding.marks.nights import past_midnight
 from service.understanding.marks.parties import find_parties
-from service.understanding.marks.patterns import Message
+from service.understanding.marks.patterns import Scan
 from service.understanding.marks.stays import find_days
 from service.understanding.marks.terms import Terms
 from service.understanding.marks.times import find_times
@@ -42,7 +42,7 @@ class Marker:
     def mark(self, text: str, context: Context) -> list[Mark]:
         """From left to right, and the longer first."""
         words = split(text)
-        message = Message(
+        message = Scan(
             text,
             tokenize(words),
             context,

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from service.schema.calendar import NIGHT_ENDS, WEEKDAYS
 from service.understanding.marks.mark import Day, Mark, Time
-from service.understanding.marks.patterns import Message
+from service.understanding.marks.patterns import Scan
 
 _OF_NIGHT = frozenset(("tonight", "night", "tomorrow", "this", "on", ",", *WEEKDAYS))
 _LINKS = frozenset(("at", "after", "past", "around", "about", "by", "until", "on", ","))
 
 
-def past_midnight(message: Message, marks: Sequence[Mark]) -> list[Mark]:
+def past_midnight(message: Scan, marks: Sequence[Mark]) -> list[Mark]:
     """A night's small hours are on the day after it, unless they have already begun."""
     early = (mark for mark in marks if isinstance(mark, Time) and mark.readings[-1] < NIGHT_ENDS)
     times = [time for time in early if not _may_be_count(message, time)]
@@ -37,7 +37,7 @@ def past_midnight(message: Message, marks: Sequence[Mark]) -> list[Mark]:
     return list(map(moved, marks))
 
 
-def _may_be_count(message: Message, time: Time) -> bool:
+def _may_be_count(message: Scan, time: Time) -> bool:
     """As in "a table for two tonight". An hour has a word such as "at" before it, or "am" after."""
     words = (each for each in message.tokens if time.start <= each.start < time.end)
     first, *rest = words

@@ -5,7 +5,7 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from service.understanding.marks.mark import Party
-from service.understanding.marks.patterns import Hit, Message, Names, compile_pattern
+from service.understanding.marks.patterns import Hit, Names, Scan, compile_pattern
 from service.understanding.marks.words import EVERYDAY, stem
 
 _REGULAR = """
@@ -77,7 +77,7 @@ class _Member(NamedTuple):
         return self.hit.tokens()[-1].value is not None
 
 
-def find_parties(message: Message) -> list[Party]:
+def find_parties(message: Scan) -> list[Party]:
     wholes = (Hit(message, match) for match in _WHOLE.finditer(message.symbols))
     parties = [Party(*hit.span, 2 if "both" in hit.words() else hit.value(default=1)) for hit in wholes]
     members = [_member(Hit(message, match)) for match in _MEMBER.finditer(message.symbols)]
@@ -122,7 +122,7 @@ def _member(hit: Hit) -> _Member:
     return _Member(hit, keys, count * (2 if keys[-1] in ("couple", "couples") else 1))
 
 
-def _groups(members: Sequence[_Member], message: Message) -> Iterator[list[_Member]]:
+def _groups(members: Sequence[_Member], message: Scan) -> Iterator[list[_Member]]:
     group: list[_Member] = []
     for member in members:
         if group and not _are_joined(group, member, message):
@@ -133,7 +133,7 @@ def _groups(members: Sequence[_Member], message: Message) -> Iterator[list[_Memb
         yield group
 
 
-def _are_joined(group: Sequence[_Member], right: _Member, message: Message) -> bool:
+def _are_joined(group: Sequence[_Member], right: _Member, message: Scan) -> bool:
     left, (start, end) = group[-1], right.hit.match.span()
     link = [token.key for token in message.tokens[left.hit.match.end() : start]]
     if " ".join(link) in ("plus", "together with", "along with", "as well as"):
@@ -156,7 +156,7 @@ def _are_joined(group: Sequence[_Member], right: _Member, message: Message) -> b
     return is_and or (not link and not is_total and not is_object)
 
 
-def _party(group: Sequence[_Member], message: Message) -> Party | None:
+def _party(group: Sequence[_Member], message: Scan) -> Party | None:
     first, start, end = group[0], group[0].hit.span[0], group[-1].hit.span[1]
     before, sizes = message.key_before(start), [member.size for member in group if member.size is not None]
     if len(sizes) < len(group):

@@ -40,7 +40,7 @@ SHARED: Names = {
 }
 
 
-class Hold(Enum):
+class Grip(Enum):
     """How sure a form is of its words."""
 
     NONE = auto()
@@ -49,7 +49,7 @@ class Hold(Enum):
 
 
 @dataclass(slots=True)
-class Message:
+class Scan:
     """A message as the families of patterns go through it, one after another."""
 
     text: str
@@ -90,7 +90,7 @@ class Message:
 class Hit:
     """Where a pattern matched."""
 
-    message: Message
+    message: Scan
     match: re.Match[str]
 
     @property
@@ -128,26 +128,26 @@ def impossible(hit: Hit) -> Mark:
 class Family:
     """Forms of one kind of value. Of two that match the same words, the first wins."""
 
-    def __init__(self, names: Names, *forms: tuple[Hold, str, Reader]) -> None:
-        self._forms = [(hold, compile_pattern(pattern, names), read) for hold, pattern, read in forms]
+    def __init__(self, names: Names, *forms: tuple[Grip, str, Reader]) -> None:
+        self._forms = [(grip, compile_pattern(pattern, names), read) for hold, pattern, read in forms]
 
-    def find(self, message: Message) -> list[Mark]:
+    def find(self, message: Scan) -> list[Mark]:
         found = [
-            (match.span(), hold, mark)
-            for hold, pattern, read in self._forms
+            (match.span(), grip, mark)
+            for grip, pattern, read in self._forms
             if pattern.search(message.symbols)
             for match in _overlapping(pattern, message.symbols)
             if (mark := read(Hit(message, match)))
         ]
         marks, held = [], 0
-        for (start, end), hold, mark in sorted(found, key=lambda each: (each[0][0], -each[0][1])):
+        for (start, end), grip, mark in sorted(found, key=lambda each: (each[0][0], -each[0][1])):
             if end <= held:
                 continue
             if type(mark) is not Mark:
                 marks.append(mark)
-            if hold is not Hold.NONE:
+            if grip is not Grip.NONE:
                 held = end
-            if hold is Hold.ALL:
+            if grip is Grip.ALL:
                 message.claim(start, end)
         return list(dict.fromkeys(marks))
 

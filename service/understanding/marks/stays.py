@@ -11,7 +11,7 @@ from service.understanding.marks.date_forms import DAYS, MONTH_SPANS, WEEK_SPANS
 from service.understanding.marks.dates import next_of_month
 from service.understanding.marks.lengths import LENGTHS, length
 from service.understanding.marks.mark import Day
-from service.understanding.marks.patterns import Hit, Message, compile_pattern
+from service.understanding.marks.patterns import Hit, Scan, compile_pattern
 from service.understanding.marks.tokens import MONTHS
 
 _OFFSET = compile_pattern(
@@ -23,7 +23,7 @@ _UNTIL = re.compile(
 )
 
 
-def find_days(message: Message) -> list[Day]:
+def find_days(message: Scan) -> list[Day]:
     offsets = [Hit(message, match) for match in _OFFSET.finditer(message.symbols)]
     days = [day for day in DAYS.find(message) if isinstance(day, Day)]
     if offsets:
@@ -36,14 +36,14 @@ def find_days(message: Message) -> list[Day]:
     return [*days, *spans, *ends, *_whole_spans(days, message)]
 
 
-def _whole_spans(days: Sequence[Day], message: Message) -> Iterator[Day]:
+def _whole_spans(days: Sequence[Day], message: Scan) -> Iterator[Day]:
     """Where nothing is listed by date, "next week" only moves a booking."""
     for span in (*MONTH_SPANS.find(message), *(WEEK_SPANS.find(message) if message.has_events else ())):
         if isinstance(span, Day) and not any(span.start < day.end and day.start < span.end for day in days):
             yield span
 
 
-def _ends(span: Day, message: Message) -> Iterator[Day]:
+def _ends(span: Day, message: Scan) -> Iterator[Day]:
     """Of "the 3rd to the 5th of May", which may as well move a booking from the one to the other."""
     tokens = message.tokens[message.index(span.start) : message.index(span.end)]
     numbers = (token for token in tokens if token.value)
@@ -51,7 +51,7 @@ def _ends(span: Day, message: Message) -> Iterator[Day]:
         yield Day(token.start, token.end, (date.fromisoformat(span.date) + timedelta(days)).isoformat())
 
 
-def _counted_from(days: Sequence[Day], message: Message) -> Iterator[Day]:
+def _counted_from(days: Sequence[Day], message: Scan) -> Iterator[Day]:
     """ "The Friday before Christmas" is one date."""
     is_taken = False
     for day, anchor in zip_longest(days, days[1:]):
@@ -66,7 +66,7 @@ def _counted_from(days: Sequence[Day], message: Message) -> Iterator[Day]:
             yield day
 
 
-def _moved(days: Sequence[Day], offsets: Sequence[Hit], message: Message) -> list[Day]:
+def _moved(days: Sequence[Day], offsets: Sequence[Hit], message: Scan) -> list[Day]:
     before = {
         token.start: hit for hit in offsets for token in message.tokens[hit.match.end() : hit.match.end() + 1]
     }
@@ -85,7 +85,7 @@ def _move(day: Day, hit: Hit) -> Iterator[Day]:
         hit.message.claim(*hit.match.span())
 
 
-def _span(first: Day, last: Day, message: Message) -> Day | None:
+def _span(first: Day, last: Day, message: Scan) -> Day | None:
     """An end that names only a weekday, or a day of the month, is the first such after the start."""
     link = _UNTIL.fullmatch(" ".join(message.keys_in(first.end, last.start)))
     if (

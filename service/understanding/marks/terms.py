@@ -10,7 +10,7 @@ from service.database import Town
 from service.dialogue.acts import Move
 from service.schema import Role
 from service.understanding.context import Context
-from service.understanding.marks.index import JOINING, Entry, Index, Part
+from service.understanding.marks.index import JOINING, Fragment, IndexedPhrase, PhraseIndex
 from service.understanding.marks.mark import Fit, Meaning, Term
 from service.understanding.marks.phrases import name_entries, value_entries
 from service.understanding.marks.tokens import is_of_calendar
@@ -57,10 +57,12 @@ class Terms:
     def __init__(self, town: Town) -> None:
         self._schema = town.schema
         # Names have an index of their own, so that a common one cannot crowd out a value.
-        self._values = Index(
+        self._values = PhraseIndex(
             entry for domain in town.schema.values() for entry in value_entries(town, domain)
         )
-        self._names = Index(entry for domain in town.schema.values() for entry in name_entries(town, domain))
+        self._names = PhraseIndex(
+            entry for domain in town.schema.values() for entry in name_entries(town, domain)
+        )
         self._speller = Speller((*self._values.words, *self._names.words))
         nouns = (noun for domain in town.schema.values() for noun in stems(domain.noun))
         self._generic = _SORTS.union(JOINING, nouns, stems(town.name))
@@ -92,7 +94,7 @@ class Terms:
         ]
 
     def _landmarks(
-        self, text: str, words: Sequence[Word], typed: Sequence[str], known: Index
+        self, text: str, words: Sequence[Word], typed: Sequence[str], known: PhraseIndex
     ) -> list[_Found]:
         """ "Near the abbey" is near the one row whose name ends so, or the one under discussion."""
         found: list[_Found] = []
@@ -134,7 +136,7 @@ class Terms:
         field = self._schema[domain].name if domain in self._schema else None
         return field.key if field else "name"
 
-    def _wholes(self, typed: Sequence[str], mended: Sequence[str], known: Index) -> Iterator[_Found]:
+    def _wholes(self, typed: Sequence[str], mended: Sequence[str], known: PhraseIndex) -> Iterator[_Found]:
         for words in (typed,) if typed == mended else (typed, mended):
             for index in (known, self._values, self._names) if known.words else (self._values, self._names):
                 for start in range(len(words)):
@@ -147,7 +149,12 @@ class Terms:
                         )
 
     def _likely(
-        self, text: str, words: Sequence[Word], typed: Sequence[str], wholes: Sequence[_Found], known: Index
+        self,
+        text: str,
+        words: Sequence[Word],
+        typed: Sequence[str],
+        wholes: Sequence[_Found],
+        known: PhraseIndex,
     ) -> Iterator[_Found]:
         """Without "a pizzeria" as the place called Pizzeria, or "the station in Ely" as the town's own."""
         common = {(start, end) for start, end, _, meaning in wholes if meaning.row is None}
@@ -170,7 +177,7 @@ class Terms:
         words: Sequence[Word],
         typed: Sequence[str],
         mended: Sequence[str],
-        known: Index,
+        known: PhraseIndex,
         wholes: Sequence[_Found],
     ) -> list[_Found]:
         """Shortened names and values. Words that are all of one thing are not also part of another."""
@@ -220,7 +227,7 @@ class Terms:
         is_known = word in self._generic or word in self._values.words or is_of_calendar(following.text)
         return is_adjacent and not is_known and _CAPITALISED.match(text, following.start) is not None
 
-    def _tells(self, run: Sequence[str], part: Part, is_pointed: bool, is_plain: bool) -> bool:
+    def _tells(self, run: Sequence[str], part: Fragment, is_pointed: bool, is_plain: bool) -> bool:
         """Whether these words of a name or value would be taken to mean it."""
         whole = part.whole.split()
         is_all_that_tells = all(word in run or word in self._generic for word in whole)
@@ -232,10 +239,10 @@ class Terms:
             return run[0] in (whole[0], whole[-1])
         return is_pointed and (is_all_that_tells or whole[: 1 + (whole[0] == "the")][-1] == run[0])
 
-    def _is_description(self, part: Part) -> bool:
+    def _is_description(self, part: Fragment) -> bool:
         return part.meaning.row is None or part.meaning.domain in self._described
 
-    def _covers(self, run: Sequence[str], part: Part, is_slip: bool) -> bool:
+    def _covers(self, run: Sequence[str], part: Fragment, is_slip: bool) -> bool:
         """Whether it is enough of a name. A little of one is as likely a landmark or a city as that venue."""
         whole = part.whole.split()
         telling = [word for word in whole if word not in self._generic and word not in _PARTICLES]
@@ -257,5 +264,5 @@ def _fewest(meanings: Sequence[Meaning]) -> tuple[Meaning, ...]:
 
 
 @lru_cache(_CACHED_CONTEXTS)
-def _index_of(names: tuple[Meaning, ...]) -> Index:
-    return Index(Entry(str(name.value), name, has_parts=True) for name in names)
+def _index_of(names: tuple[Meaning, ...]) -> PhraseIndex:
+    return PhraseIndex(IndexedPhrase(str(name.value), name, has_parts=True) for name in names)

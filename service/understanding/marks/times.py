@@ -9,7 +9,7 @@ from service.booking.clock import written
 from service.schema.calendar import DAY_MINUTES, clock, minutes
 from service.understanding.marks.lengths import LENGTHS, length, soon
 from service.understanding.marks.mark import Mark, Period, Time
-from service.understanding.marks.patterns import Family, Hit, Hold, Message, Names, impossible
+from service.understanding.marks.patterns import Family, Grip, Hit, Names, Scan, impossible
 from service.understanding.marks.tokens import figures, spelt
 
 _NOON = DAY_MINUTES // 2
@@ -32,7 +32,7 @@ _SMALL_HOURS = 4 * 60  # "1 at night" and "12 tonight" are after midnight
 _FRACTIONS = {"quarter": 15, "half": 30}
 
 
-def find_times(message: Message) -> list[Mark]:
+def find_times(message: Scan) -> list[Mark]:
     parts = _PERIODS.find(message)
     times = [time for time in _TIMES.find(message) if isinstance(time, Time)]
     ranges = []
@@ -141,46 +141,46 @@ _NAMES: Names = {
 _TIMES = Family(
     _NAMES,
     (
-        Hold.ALL,
+        Grip.ALL,
         "FIRST (offset: a? quarter | half | FEW minute) (side: [past after to until before]) DIAL",
         _clock,
     ),
-    (Hold.ALL, "FIRST (offset: SHORT) (side: [past after before]) DIAL", _clock),
-    (Hold.ALL, "FIRST (offset: FEW) (side: past) DIAL", _clock),
-    (Hold.ALL, "FIRST (offset: half) DIAL", _clock),
-    (Hold.ALL, "FIRST (offset: a? quarter) (side: of) DIAL", _clock),
-    (Hold.ALL, 'FIRST (offset: "=25") (side: to) DIAL', _clock),
-    (Hold.SPAN, '([oh o "=0"] | (?<=at) | (?=. hour)) (hour: "=many") (hour | ALONE)', _clock),
-    (Hold.ALL, 'FIRST (hour: HOUR) [dash ","] (minute: SURE_MINUTE) (?=MERIDIEM) TAIL', _clock),
-    (Hold.NONE, "FIRST (?<!for) (offset: LATE_MINUTE) (side: after) DIAL", _clock),
-    (Hold.ALL, "FIRST (?<=[at by about around]) (offset: ROUND) (side: [to after]) DIAL", _clock),
-    (Hold.NONE, "FIRST (?<!from) (offset: ROUND) (side: [to after]) DIAL", _clock),
+    (Grip.ALL, "FIRST (offset: SHORT) (side: [past after before]) DIAL", _clock),
+    (Grip.ALL, "FIRST (offset: FEW) (side: past) DIAL", _clock),
+    (Grip.ALL, "FIRST (offset: half) DIAL", _clock),
+    (Grip.ALL, "FIRST (offset: a? quarter) (side: of) DIAL", _clock),
+    (Grip.ALL, 'FIRST (offset: "=25") (side: to) DIAL', _clock),
+    (Grip.SPAN, '([oh o "=0"] | (?<=at) | (?=. hour)) (hour: "=many") (hour | ALONE)', _clock),
+    (Grip.ALL, 'FIRST (hour: HOUR) [dash ","] (minute: SURE_MINUTE) (?=MERIDIEM) TAIL', _clock),
+    (Grip.NONE, "FIRST (?<!for) (offset: LATE_MINUTE) (side: after) DIAL", _clock),
+    (Grip.ALL, "FIRST (?<=[at by about around]) (offset: ROUND) (side: [to after]) DIAL", _clock),
+    (Grip.NONE, "FIRST (?<!from) (offset: ROUND) (side: [to after]) DIAL", _clock),
     (
-        Hold.ALL,
+        Grip.ALL,
         'FIRST (hour: FIGURES) [colon ":" h] (minute: TWO_FIGURES) (colon MINUTE)? [hour h]? TAIL',
         _clock,
     ),
-    (Hold.ALL, "FIRST (hour: HOUR) dot? (minute: SURE_MINUTE) MARKED TAIL", _clock),
-    (Hold.ALL, "FIRST (hour: HOUR) dot (minute: MINUTE) MARKED TAIL", _clock),
-    (Hold.ALL, 'FIRST (hour: HOUR | ["#3" "#4" "#year"]) MARKED TAIL', _clock),
-    (Hold.ALL, "FIRST (hour: HOUR) [oh o] (minute: DIGIT) TAIL", _clock),
-    (Hold.ALL, 'FIRST ["12" "=12"]? (hour: NAMED) DAYTIME?', _clock),
-    (Hold.SPAN, "FIRST (hour: HOUR) dot (minute: MINUTE) (?!COUNTED | dot) TAIL", _clock),
-    (Hold.ALL, "FIRST (?<!for) (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
-    (Hold.SPAN, "FIRST (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
-    (Hold.NONE, "FIRST (hour: HOUR) (minute: MINUTE) ALONE TAIL", _clock),
-    (Hold.ALL, "SOON | NOW", _from_now),
-    (Hold.NONE, "SHORT later", lambda hit: None if hit.message.has_history else _from_now(hit)),
-    (Hold.SPAN, '(?<![in within]) (hour: LATE_HOUR | ["#4" "#year"]) [hour h]', _clock),
-    (Hold.SPAN, "end of [the this]? (day | [today tomorrow] | WEEKDAY) | eod", lambda hit: _time(hit, [-1])),
-    (Hold.SPAN, "FIRST (?<=[earlier later sooner] than) (hour: LONE_HOUR) ALONE TAIL", _clock),
+    (Grip.ALL, "FIRST (hour: HOUR) dot? (minute: SURE_MINUTE) MARKED TAIL", _clock),
+    (Grip.ALL, "FIRST (hour: HOUR) dot (minute: MINUTE) MARKED TAIL", _clock),
+    (Grip.ALL, 'FIRST (hour: HOUR | ["#3" "#4" "#year"]) MARKED TAIL', _clock),
+    (Grip.ALL, "FIRST (hour: HOUR) [oh o] (minute: DIGIT) TAIL", _clock),
+    (Grip.ALL, 'FIRST ["12" "=12"]? (hour: NAMED) DAYTIME?', _clock),
+    (Grip.SPAN, "FIRST (hour: HOUR) dot (minute: MINUTE) (?!COUNTED | dot) TAIL", _clock),
+    (Grip.ALL, "FIRST (?<!for) (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
+    (Grip.SPAN, "FIRST (hour: HOUR) (minute: SURE_MINUTE) ALONE TAIL", _clock),
+    (Grip.NONE, "FIRST (hour: HOUR) (minute: MINUTE) ALONE TAIL", _clock),
+    (Grip.ALL, "SOON | NOW", _from_now),
+    (Grip.NONE, "SHORT later", lambda hit: None if hit.message.has_history else _from_now(hit)),
+    (Grip.SPAN, '(?<![in within]) (hour: LATE_HOUR | ["#4" "#year"]) [hour h]', _clock),
+    (Grip.SPAN, "end of [the this]? (day | [today tomorrow] | WEEKDAY) | eod", lambda hit: _time(hit, [-1])),
+    (Grip.SPAN, "FIRST (?<=[earlier later sooner] than) (hour: LONE_HOUR) ALONE TAIL", _clock),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         'FIRST (?<![under over than]) (hour: LONE_HOUR | ["#3" "#4" "#year"]) ALONE (?!ish COUNTED) TAIL',
         _clock,
     ),
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "FIRST ((?<=[at by around about after before until from to and between]) | ^ | (?=. in the))"
         '(hour: "=1") (?=STOP | [in on for to and or until today tomorrow this then sharp] | WEEKDAY) TAIL',
         _clock,
@@ -189,7 +189,7 @@ _TIMES = Family(
 _PERIODS = Family(
     {"PART": set(_PARTS) - {"night"}},
     (
-        Hold.SPAN,
+        Grip.SPAN,
         "(?<!good) [early late mid]? (in the)? PART time? | (late? at | late) night"
         "| (?<=[tomorrow the] | WEEKDAY) night",
         _part,

@@ -35,7 +35,7 @@ _DESCRIBED = 0.5  # Many operators give their columns no words.
 _NEIGHBOUR_ROWS = 10
 
 
-class Exchange(NamedTuple):
+class LabelledTurn(NamedTuple):
     message: Utterance
     example: Example
     is_usable: bool  # to train on
@@ -55,7 +55,7 @@ def examples(outside: Outside, split: str, random: Random) -> Iterator[Example]:
                     yield from towns.examples(list(alike))
 
 
-def unseen_exchanges(outside: Outside) -> Iterator[tuple[Exchange, Mapping[str, Service]]]:
+def unseen_exchanges(outside: Outside) -> Iterator[tuple[LabelledTurn, Mapping[str, Service]]]:
     """Dev's dialogues with the four search services that training lacks, in one town of all their rows."""
     schemas = sgd_files.schemas(outside, "dev")
     services = {name: make_service(schemas[name][0], schemas[name][0]) for name in UNSEEN}
@@ -118,7 +118,7 @@ class _TownMaker:
         return make_service(variants[0], wording, is_described=random.random() < _DESCRIBED, dropped=dropped)
 
 
-def exchanges(dialogue: Dialogue, services: Mapping[str, Service], town: Town) -> Iterator[Exchange]:
+def exchanges(dialogue: Dialogue, services: Mapping[str, Service], town: Town) -> Iterator[LabelledTurn]:
     """A request to a service that the town lacks is off topic, and what follows from it is not usable."""
     context, spoke_of = Context(NOW), ""
     known: dict[str, set[str]] = {}
@@ -139,7 +139,7 @@ def exchanges(dialogue: Dialogue, services: Mapping[str, Service], town: Town) -
                 is_usable = False
             known[frame.service] = set(frame.state.slot_values)
         is_usable &= spoke_of in ("", *services) or not {Signal.YES, Signal.NO} & set(labels.commands)
-        yield Exchange(message, labels.example(), is_usable and bool(labels.commands))
+        yield LabelledTurn(message, labels.example(), is_usable and bool(labels.commands))
 
         context, frame = after_message(context, labels.meanings, town), reply.frames[0]
         spoke_of = frame.service

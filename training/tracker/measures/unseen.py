@@ -20,7 +20,7 @@ from training.tracker.measures.trial import Failure, Result, Trial
 Value = Constrain | Give
 
 
-def gold(exchange: sgd.Exchange, services: Mapping[str, Service]) -> Iterator[set[Value]]:
+def gold(exchange: sgd.LabelledTurn, services: Mapping[str, Service]) -> Iterator[set[Value]]:
     """Each value's right forms: the corpus's, and ours for "at least" or a value that no row has."""
     ours = [each for each in exchange.example.commands if isinstance(each, Value)]
     for frame in exchange.message.frames:

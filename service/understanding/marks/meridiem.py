@@ -1,4 +1,4 @@
-"""Settles the half of the day for a time that was given without one."""
+"""Settles am or pm for a time that was given without either."""
 
 from collections.abc import Callable, Sequence
 
