@@ -129,7 +129,7 @@ class Family:
     """Forms of one kind of value. Of two that match the same words, the first wins."""
 
     def __init__(self, names: Names, *forms: tuple[Grip, str, Reader]) -> None:
-        self._forms = [(grip, compile_pattern(pattern, names), read) for hold, pattern, read in forms]
+        self._forms = [(grip, compile_pattern(pattern, names), read) for grip, pattern, read in forms]
 
     def find(self, message: Scan) -> list[Mark]:
         found = [
