@@ -44,7 +44,7 @@ def listed_constraints(state: State, schema: Schema) -> dict[str, list[dict[str,
 
 
 def with_weekday(details: Mapping[str, str]) -> dict[str, str]:
-    """A date has its weekday beside it. A bare weekday from a session of format 1 is given no date."""
+    """A date has its weekday beside it. A session of format 1 has the weekday alone until its next turn."""
     day = details.get(DATE_KEY)
     others = {key: value for key, value in details.items() if key != DATE_KEY}
     if day is None or day == DONTCARE:

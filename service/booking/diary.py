@@ -13,7 +13,7 @@ import msgspec
 
 from service.booking.record import Action, Booking, Request
 from service.schema import Domain, Role, Shape
-from service.schema.calendar import DATE_KEY, WEEKDAYS, minutes
+from service.schema.calendar import DATE_KEY, minutes
 from service.schema.details import PEOPLE, ROOMS, STAY, TIME
 
 EVERY_VENUE = ""  # the name under which a whole domain is closed
@@ -145,7 +145,7 @@ def needs_of(
 ) -> Iterator[tuple[VenueDay, Hold]]:
     """With no date, it needs nothing."""
     details, first = asked.details, asked.details.get(DATE_KEY)
-    if not (asked.name and first) or first in WEEKDAYS or (domain and domain.shape is not Shape.VENUES):
+    if not (asked.name and first) or (domain and domain.shape is not Shape.VENUES):
         return
     staff = domain.detail_for(Role.STAFF) if domain else None
     person = details.get(staff.key) if staff else None

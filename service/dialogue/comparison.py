@@ -8,7 +8,7 @@ from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Domain, Kind, OpenAt, Order
-from service.schema.calendar import DATE_KEY, WEEKDAYS, minutes
+from service.schema.calendar import DATE_KEY, minutes
 
 FEW = 3
 
@@ -32,7 +32,7 @@ def order_of(sort: Sort, says: Commands, state: State, situation: Situation) -> 
     wishes = (*(each.constraint for each in says.of(Constrain)), *frame.constraints.values())
     days = [each.value for each in says.of(Give) if each.detail == DATE_KEY]
     days += [*(each.date for each in wishes if isinstance(each, OpenAt)), frame.details.get(DATE_KEY, "")]
-    day = next((each for each in days if each not in ("", *WEEKDAYS)), f"{situation.now:%Y-%m-%d}")
+    day = next((each for each in days if each), f"{situation.now:%Y-%m-%d}")
     return Order(sort.field, sort.is_descending, date=day)
 
 

@@ -10,7 +10,7 @@ from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.schema import Domain, Field, Kind, OpenAt, Role, Shape
-from service.schema.calendar import DATE_KEY, WEEKDAYS, days_after
+from service.schema.calendar import DATE_KEY, days_after
 from service.schema.slots import ENDS, TIMES
 
 VISIT = timedelta(hours=1)  # the least that a booking with only a time to start is taken to last
@@ -94,13 +94,13 @@ def station(stops: Field, stop: str) -> str:
 def _of_frame(domain: Domain, frame: Frame, is_firm: bool, situation: Situation) -> Engagement:
     row, values = situation.row(frame.focus), by_role(domain, frame.details)
     for when in (each for each in frame.constraints.values() if isinstance(each, OpenAt)):
-        values |= {} if Role.DATE in values or when.date in WEEKDAYS else {Role.DATE: when.date}
+        values.setdefault(Role.DATE, when.date)
     if domain.shape is Shape.TIMETABLE:
         if not row and all(frame.constraints.keys() & domain.keys(*each) for each in (ENDS, TIMES)):
             row = next(iter(look_up(domain, frame, situation).matches), None)  # it is about to be offered
         for field in (each for each in domain.fields.values() if each.role in (*ENDS, *TIMES, Role.DATE)):
             value = row.value(field) if row and field.kind is not Kind.DATE else frame.held(domain, field)
-            values |= {field.role: str(value)} if value and value not in WEEKDAYS else {}
+            values |= {field.role: str(value)} if value else {}
     return Engagement(domain, row.name if row else None, values, is_firm)
 
 
@@ -112,4 +112,4 @@ def by_role(domain: Domain, details: dict[str, str]) -> dict[Role, str]:
     }
     day = details.get(DATE_KEY)
     values.pop(Role.DATE, None)
-    return values | ({Role.DATE: day} if day and day not in WEEKDAYS else {})
+    return values | ({Role.DATE: day} if day else {})

@@ -10,7 +10,7 @@ from service.dialogue.search import Search
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
 from service.schema import Between, Domain, OneOf, Role
-from service.schema.calendar import DATE_KEY, WEEKDAYS
+from service.schema.calendar import DATE_KEY
 from service.schema.details import PEOPLE, TIME
 
 _LOOKED_AT = 200  # of the first matches, for one that has room
@@ -36,7 +36,7 @@ def occasion(row: Row | None, domain: Domain, frame: Frame, now: datetime) -> di
 def when_wanted(domain: Domain, details: dict[str, str]) -> dict[str, str]:
     """The details that decide whether there is room. Until they say when: none, or an event's party."""
     time = None if domain.detail_for(Role.NIGHTS) else domain.detail_for(Role.TIME)
-    if details.get(DATE_KEY, WEEKDAYS[0]) in WEEKDAYS or (time and time.key not in details):
+    if DATE_KEY not in details or (time and time.key not in details):
         return {key: details[key] for key in [PEOPLE.key] if domain.dates and key in details}
     roles = (Role.DATE, Role.TIME, Role.PARTY, Role.NIGHTS, Role.ROOMS, Role.STAFF)
     fields = (domain.details[key] for key in details if key in domain.details)

@@ -20,7 +20,7 @@ from service.engine.ledger import filed, linked
 from service.engine.notifications import events
 from service.engine.restart import obeying_restart
 from service.settings import Settings
-from service.store.format_1 import with_row
+from service.store.format_1 import with_dates, with_row
 from service.store.records import Commit, Entry, Exchange, Lookup, Receipt, Snapshot
 
 OPEN_SECONDS = CALL_SECONDS + 3  # for the call, and then to store its answer and the new reply
@@ -53,7 +53,7 @@ class Arrival:
         pressed = _pressed(self.request.button, agent.town)
         return obeying_restart(
             Message(
-                state,
+                with_dates(state, agent.town, agent.now().date()),
                 self.request.text,
                 self.model,
                 bookings,

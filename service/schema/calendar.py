@@ -10,7 +10,7 @@ NIGHT_ENDS = "05:00"
 
 
 def weekday(day: str) -> str:
-    """Of a date. A session of format 1 may hold a bare weekday in a date's place."""
+    """Of a date, or of a day in a weekly timetable, which is a weekday already."""
     return day if day in WEEKDAYS else WEEKDAYS[date.fromisoformat(day).weekday()]
 
 

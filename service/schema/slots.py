@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
 from service.schema.constraints import Between, Constraint, OpenAt, Value, only_value
 from service.schema.details import NOTE
 from service.schema.domain import Domain
@@ -32,7 +32,7 @@ def overlaid(domain: Domain, details: Mapping[str, str], newer: Mapping[str, str
 def visit(domain: Domain, details: Mapping[str, str]) -> OpenAt | None:
     """When a venue must be open, if a booking is to have these details. A stay has no such moment."""
     day, time = details.get(DATE_KEY), domain.detail_for(Role.TIME)
-    if not day or day in WEEKDAYS or domain.detail_for(Role.NIGHTS):
+    if not day or domain.detail_for(Role.NIGHTS):
         return None
     return OpenAt(day, details.get(time.key) if time else None)
 

@@ -1,17 +1,19 @@
 """What release 0.1.0 stored, and what it becomes. That release knew only MultiWOZ's domains and slots."""
 
 import re
+from datetime import date
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from service.booking.record import Booking
 from service.database import Town
 from service.dialogue.acts import Act, Move
 from service.dialogue.state import Draft, Frame, History, State
-from service.schema import Anything, Between, Constraint
-from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
-from service.schema.constraints import exactly
+from service.schema import Anything, Between, Constraint, Role
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, WEEKDAYS, next_weekday
+from service.schema.constraints import exactly, only_value
 
 _DONTCARE = "dontcare"
 _DETAILS = {
@@ -135,11 +137,35 @@ def with_row(booking: Booking, town: Town) -> Booking:
     journey = [booking.details.get(key, "") for key in _JOURNEY] if booking.domain == "train" else []
     stem = "/".join([booking.domain, booking.name.lower(), *journey])
     is_alone = town.row(f"{stem}/1") and not town.row(f"{stem}/2")
-    return msgspec.structs.replace(booking, row=f"{stem}/1") if is_alone else booking
+    return replace(booking, row=f"{stem}/1") if is_alone else booking
+
+
+def with_dates(state: State, town: Town, today: date) -> State:
+    """Each bare weekday becomes the next such date, so that the agent never meets one."""
+    dates = {name: next_weekday(name, today).isoformat() for name in WEEKDAYS}
+
+    def details(given: dict[str, str]) -> dict[str, str]:
+        return given | {DATE_KEY: dates[given[DATE_KEY]]} if given.get(DATE_KEY) in dates else given
+
+    def frame(domain: str, old: Frame) -> Frame:
+        for key in town.schema[domain].keys(Role.DATE) if domain in town.schema else ():
+            if day := dates.get(str(only_value(old.constraints.get(key)))):
+                old = old.constrained(key, exactly(day))
+        return replace(old, details=details(old.details))
+
+    def draft(old: Draft) -> Draft:
+        return replace(old, details=details(old.details), frame=old.frame and frame(old.domain, old.frame))
+
+    return replace(
+        state,
+        frames={domain: frame(domain, each) for domain, each in state.frames.items()},
+        drafts=tuple(map(draft, state.drafts)),
+        parked=tuple(map(draft, state.parked)),
+    )
 
 
 def _as_details(slots: dict[str, str]) -> dict[str, str]:
-    """A weekday stands in the date's place until a read-back gives it one."""
+    """A weekday stands in the date's place until `with_dates` is told the town's day."""
     return {DATE_KEY if key == WEEKDAY_KEY else key: value for key, value in slots.items()}
 
 

@@ -27,10 +27,10 @@ from service.store.records import (
     Transcript,
 )
 from service.store.sqlite_bookings import BookingTable
-from service.store.sqlite_diary import Days
+from service.store.sqlite_diary import DiaryTable
 from service.store.sqlite_file import SqliteFile
-from service.store.sqlite_incidents import Incidents
-from service.store.sqlite_notifications import Notifications
+from service.store.sqlite_incidents import IncidentTable
+from service.store.sqlite_notifications import NotificationTable
 from service.store.sqlite_padding import padded, unpadded
 
 _SWEEP_INTERVAL_SECONDS = 60.0
@@ -48,9 +48,9 @@ class SqliteStore:
         self._file = file
         self._db = file.db
         self._bookings = BookingTable(file.db)
-        self._days = Days(file.db)
-        self._incidents = Incidents(file.db)
-        self._notifications = Notifications(file.db)
+        self._days = DiaryTable(file.db)
+        self._incidents = IncidentTable(file.db)
+        self._notifications = NotificationTable(file.db)
         self.location = location
         self._retention = retention
         self._probe = ReadinessProbe()

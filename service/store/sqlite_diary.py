@@ -11,7 +11,7 @@ from service.store.records import DiaryWrite
 _DAY = "domain = ? AND date = ?"
 
 
-class Days:
+class DiaryTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

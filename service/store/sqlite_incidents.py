@@ -11,7 +11,7 @@ from service.store.sqlite_padding import padded, unpadded
 _SESSION = "owner = ? AND name = ?"
 
 
-class Incidents:
+class IncidentTable:
     """Each method is part of its caller's transaction."""
 
     def __init__(self, db: sqlite3.Connection) -> None:

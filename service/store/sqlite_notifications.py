@@ -10,7 +10,7 @@ from service.store.records import Notification
 from service.store.sqlite_padding import padded, unpadded
 
 
-class Notifications:
+class NotificationTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

@@ -41,6 +41,11 @@ def booking_of(old, session):
     return old["sessions"][session]["bookings"][0]
 
 
+def with_date(slots):
+    dates = {"friday": FRIDAY, "saturday": SATURDAY, "monday": "2027-05-10"}
+    return slots | ({"date": dates[slots["day"]]} if "day" in slots else {})
+
+
 async def test_every_session_reads_as_it_did_before_and_after_a_new_turn(client, old):
     for name in KEPT:
         before = old["sessions"][name]
@@ -50,7 +55,8 @@ async def test_every_session_reads_as_it_did_before_and_after_a_new_turn(client,
 
         assert (await converse(client, "hello", session=name))["turn"] == len(before["turns"]) + 1
         now = (await client.get(f"/dialog/{name}")).json()
-        assert (now["turns"][:-1], now["state"]) == (before["turns"], before["state"])
+        dated = {key: with_date(slots) for key, slots in before["state"].items()}
+        assert (now["turns"][:-1], now["state"]) == (before["turns"], dated)
         assert now["bookings"] == before["bookings"]
 
 

@@ -24,7 +24,7 @@ from service.dialogue.situation import Situation
 from service.dialogue.state import Draft
 from service.dialogue.update import Update
 from service.schema import Domain, Role, Shape
-from service.schema.calendar import DATE_KEY, WEEKDAYS, next_weekday
+from service.schema.calendar import DATE_KEY
 from service.schema.details import PEOPLE
 from service.schema.slots import EITHER_TIME, ENDS, TIMES, details_of, overlaid
 
@@ -107,7 +107,7 @@ def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
     domain, state, situation = turn.domain, turn.update.state, turn.situation
     given, inferred = details_of(domain, turn.frame.details), carried_over(domain, state, situation)
     inferred |= occasion(row, domain, turn.frame, situation.now)
-    details = _dated(given | inferred | _journey(row, turn), turn)
+    details = given | inferred | _journey(row, turn)
     missing = draft.retracted or _missing(domain, details) or _rooms(domain, row, details)
     if not missing and DATE_KEY in domain.details and DATE_KEY not in details:
         details[DATE_KEY] = next_date(details, turn)
@@ -124,7 +124,7 @@ def _change(draft: Draft, booking: Booking, row: Row | None, turn: DomainTurn) -
     """A detail that the draft leaves empty is taken off the booking."""
     present, new_row = booking.request(Action.CHANGE), None if draft.row else row
     when = occasion(row, turn.domain, turn.frame, turn.situation.now)
-    altered = _dated(draft.details | _journey(new_row, turn) | when, turn)
+    altered = draft.details | _journey(new_row, turn) | when
     details = {key: value for key, value in overlaid(turn.domain, present.details, altered).items() if value}
     if altered.keys() & {DATE_KEY, time_key(details, turn)}:
         details = settled(details, turn)
@@ -148,13 +148,6 @@ def _journey(row: Row | None, turn: DomainTurn) -> dict[str, str]:
         return {}
     details = {key: str(row.facts[key][0]) for key in turn.domain.keys(*ENDS, *TIMES) if key in row.facts}
     return details | ({DATE_KEY: day} if (day := turn.wanted(Role.DATE)) else {})
-
-
-def _dated(details: dict[str, str], turn: DomainTurn) -> dict[str, str]:
-    """A session of format 1 holds a bare weekday. Nothing is booked for it until its date is read back."""
-    if details.get(DATE_KEY) not in WEEKDAYS:
-        return details
-    return details | {DATE_KEY: next_weekday(details[DATE_KEY], turn.situation.now.date()).isoformat()}
 
 
 def _missing(domain: Domain, details: dict[str, str]) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from service.dialogue.room import when_wanted
 from service.dialogue.search import look_up, on_each_day
 from service.dialogue.state import Frame
 from service.schema import Field, Kind, OneOf, Role
-from service.schema.calendar import DATE_KEY, WEEKDAYS
+from service.schema.calendar import DATE_KEY
 from service.schema.slots import ENDS, TIMES
 
 MAX_NARROWING = 4
@@ -191,7 +191,7 @@ def _impossible_journey(turn: DomainTurn) -> Plan | None:
     day, origin = turn.wanted(Role.DATE), turn.wanted(Role.ORIGIN)
     if origin and origin == turn.wanted(Role.DESTINATION):
         reason, role = turn.act(Move.SAME_PLACE), Role.DESTINATION
-    elif day is None or day in WEEKDAYS:
+    elif day is None:
         return None
     elif day < turn.situation.now.date().isoformat():
         reason, role = turn.act(Move.PAST, texts=(day,)), Role.DATE

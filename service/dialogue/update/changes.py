@@ -1,6 +1,7 @@
 """An order to change one booking opens a draft. An order that fits several is held while the agent asks."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from service.dialogue.situation import Situation
 from service.dialogue.state import Amendment, Choosing, Draft, Frame, State
 from service.dialogue.update.selection import Selection
 from service.schema import Between, Constraint, Domain, Role, Schema, Shape
-from service.schema.calendar import DATE_KEY, WEEKDAY_KEY
+from service.schema.calendar import DATE_KEY, WEEKDAY_KEY, next_weekday
 from service.schema.constraints import exactly
 from service.schema.slots import ENDS, details_of
 
@@ -55,7 +56,7 @@ def _opened(booking: Booking, state: State, situation: Situation) -> State:
     latest, before = booking.latest, state.frame(domain.key)
     constraints = before.constraints
     if domain.shape is Shape.TIMETABLE:
-        constraints = _route(domain, latest.details)
+        constraints = _route(domain, latest.details, situation.now.date())
     elif domain.name and latest.name and before.focus != latest.row:
         constraints = {domain.name.key: exactly(latest.name)}
     if domain.dates and DATE_KEY in latest.details:
@@ -67,10 +68,12 @@ def _opened(booking: Booking, state: State, situation: Situation) -> State:
     )
 
 
-def _route(domain: Domain, details: dict[str, str]) -> dict[str, Constraint]:
+def _route(domain: Domain, details: dict[str, str], today: date) -> dict[str, Constraint]:
     """The search that finds a booked journey, from which to find another."""
     values = {key: details.get(key) for key in domain.keys(*ENDS)}
-    values |= {key: details.get(DATE_KEY) or details.get(WEEKDAY_KEY) for key in domain.keys(Role.DATE)}
+    undated = details.get(WEEKDAY_KEY)  # a booking of format 1 has nothing more
+    day = details.get(DATE_KEY) or (undated and next_weekday(undated, today).isoformat())
+    values |= dict.fromkeys(domain.keys(Role.DATE), day)
     route: dict[str, Constraint] = {key: exactly(value) for key, value in values.items() if value}
     return route | {key: Between(low=details[key]) for key in domain.keys(Role.DEPARTS) if key in details}
 

@@ -11,7 +11,7 @@ from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Between, Domain, Field, Kind, OpenAt, Role, Schema, Shape
-from service.schema.calendar import DATE_KEY, DAY_MINUTES, WEEKDAYS, clock, days_after, minutes
+from service.schema.calendar import DATE_KEY, DAY_MINUTES, clock, days_after, minutes
 from service.schema.slots import TIMES, counterparts, plain_value, slot
 
 
@@ -54,7 +54,7 @@ def _nights_left(domain: Domain, commands: Commands, state: State, situation: Si
     if not (day and nights):
         return Seek(domain.key)
     first, length = (_present(domain, each, Commands(), state, situation) for each in (day, nights))
-    if not length.isdecimal() or first in ("", *WEEKDAYS):
+    if not length.isdecimal() or not first:
         return Seek(domain.key)
     later = date.fromisoformat(_present(domain, day, commands, state, situation)) - date.fromisoformat(first)
     return Give(domain.key, nights.key, str(int(length) - later.days))
@@ -66,7 +66,7 @@ def _shifted(shift: Shift, given: Commands, state: State, situation: Situation) 
     fields = counterparts(named, domain) if named else ()
     values = ((each, _present(domain, each, given, state, situation)) for each in fields)
     field, value = next(((field, value) for field, value in values if value), (None, ""))
-    if field is None or value in WEEKDAYS:
+    if field is None:
         return
     if field.kind is Kind.DATE:
         yield setting(domain, field, days_after(value, shift.amount))
@@ -85,7 +85,7 @@ def _time_shifted(
 ) -> Iterator[Command]:
     """By the time that passes, which differs from what the clocks show on the nights when they change."""
     dated, zone = domain.detail_for(Role.DATE), situation.town.timezone
-    if not dated or (day := _present(domain, dated, given, state, situation)) in ("", *WEEKDAYS):
+    if not dated or not (day := _present(domain, dated, given, state, situation)):
         yield setting(domain, field, clock((minutes(time) + amount) % DAY_MINUTES))
         return
     draft = state.draft(domain.key)
