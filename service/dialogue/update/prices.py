@@ -19,7 +19,8 @@ def resolve_prices(commands: Commands, state: State, situation: Situation) -> Co
     for domain in (situation.town.schema[key] for key in commands.domains):
         says, frame = commands.about(domain.key), state.frame(domain.key)
         asks = [each for each in says.of(Ask) if each.field in domain.keys(Role.PRICE)]
-        is_counted = any(domain.details[each.detail].role in _COUNTS for each in says.of(Give))
+        counts = {key for key, detail in domain.details.items() if detail.role in _COUNTS}
+        is_counted = any(each.detail in counts for each in says.of(Give))
         if asks and is_counted and main_price(domain) and not commands.has(Total):
             commands = commands.without(*asks).plus(Total(domain.key))
         if commands.has(Total) and not commands.has(Book, Change):
