@@ -1,4 +1,4 @@
-"""Text to tokens, the same way in training and in serving."""
+"""Text to tokens, the same way in training and in serving, and text made safe to show."""
 
 import re
 import unicodedata
@@ -34,3 +34,8 @@ def placeholder(slot: str) -> str:
 
 def is_placeholder(token: str) -> bool:
     return len(token) > 2 and token[0] == "[" and token[-1] == "]"
+
+
+def printable(text: str) -> str:
+    """One line with no control character, so that it can neither steer a terminal nor pass for two lines."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -10,8 +10,8 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from service.schema.calendar import clock
-from training.data.ontology import BOOKING_SLOTS, DAYS, DOMAINS, SEARCH_SLOTS
+from service.schema.calendar import WEEKDAYS, clock
+from training.data.ontology import BOOKING_SLOTS, DOMAINS, SEARCH_SLOTS
 from training.data.tables import read_database
 
 _VENUES = Path(__file__).parent / "data" / "tables"
@@ -73,9 +73,9 @@ def _trains():
     for route in csv.DictReader((_VENUES / "routes.csv").read_text("utf-8").splitlines()):
         station, duration = route["station"], int(route["minutes"])
         for ends, day, hour in product(
-            (("cambridge", station), (station, "cambridge")), DAYS, range(6, 22, 3)
+            (("cambridge", station), (station, "cambridge")), WEEKDAYS, range(6, 22, 3)
         ):
-            if station == "ely" or (day, hour) == (DAYS[0], 6):
+            if station == "ely" or (day, hour) == (WEEKDAYS[0], 6):
                 yield {
                     **dict(zip(("departure", "destination"), ends, strict=True)),
                     **{
@@ -129,7 +129,7 @@ def _values(domain, rng):
     values = {
         "people": str(rng.randint(2, 8)),
         "stay": str(rng.randint(2, 5)),
-        "day": rng.choice(DAYS),
+        "day": rng.choice(WEEKDAYS),
         "time": f"{rng.randint(12, 20)}:30",
         "reference": f"{rng.randrange(10**6):06}QX",
     }

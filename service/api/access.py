@@ -4,13 +4,13 @@ from starlette.requests import Request
 
 from service.api.addresses import Addresses
 from service.api.cors import is_open_to_any_page
-from service.api.keys import ANONYMOUS, KEYLESS, Credential, CredentialKind, Keyring, calendar_token, digest
+from service.api.keys import ANONYMOUS, KEYLESS, Credential, CredentialKind, Keyring, calendar_token
 from service.api.limits import MINUTE, REQUEST, TURN, Charge, RateLimit, VisitorLimits
 from service.api.sites import is_from_another_site
 from service.api.tokens import Tokens
 from service.contract.problems import Problem, ProblemError
 from service.settings import Settings
-from service.store.records import Caller
+from service.store.records import Caller, digest_of
 
 MIN_PUBLIC_SENDER_CHARACTERS = 20
 
@@ -77,7 +77,7 @@ class Access:
         if credential.kind is CredentialKind.SITE_KEY:
             if len(sender.strip()) < MIN_PUBLIC_SENDER_CHARACTERS:
                 raise ProblemError(Problem.INVALID_REQUEST, _SHORT_SENDER)
-            visitor = f"rasa-{digest(f'{credential.owner}:{sender}')[:32]}"
+            visitor = f"rasa-{digest_of(f'{credential.owner}:{sender}')}"
             if not self._visitor_limits.knows(visitor):
                 self._visitor_limits.arrive(self._addresses.of(request))
             credential = Credential(CredentialKind.TOKEN, credential.owner, visitor)

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 from service.api.access import Access
 from service.api.keys import ANONYMOUS
-from service.cli.client import call, printable, remote_client
+from service.cli.client import call, remote_client
 from service.contract import schemas, views
 from service.engine import ledger
 from service.errors import ConciergeError
@@ -21,6 +21,7 @@ from service.settings import Settings
 from service.store import configured_store, sqlite_path
 from service.store.protocol import Store, StoreUnavailableError
 from service.store.records import Caller
+from service.text import printable
 
 _COLUMNS = ("reference", "status", DATE_KEY, "domain", "name", "unsettled_since")
 # Where a spreadsheet could see a formula begin, whichever separator it splits the line at.

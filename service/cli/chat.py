@@ -9,8 +9,9 @@ from urllib.parse import quote
 
 import httpx
 
-from service.cli.client import RefusedError, call, printable
+from service.cli.client import RefusedError, call
 from service.errors import ConciergeError
+from service.text import printable
 
 
 def chat(

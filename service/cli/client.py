@@ -7,6 +7,7 @@ import httpx
 
 from service.errors import ConciergeError
 from service.settings import Settings
+from service.text import printable
 
 _TIMEOUT_SECONDS = 30
 
@@ -58,8 +59,3 @@ async def call(client: httpx.AsyncClient, method: str, path: str, body: object =
     if response.status_code == httpx.codes.UNAUTHORIZED:
         raise ConciergeError("The server needs a valid API key: set CONCIERGE_API_KEY, or pass --key.")
     raise RefusedError(printable(response.json()["detail"]))
-
-
-def printable(text: str) -> str:
-    """One line, with no control character to steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -5,11 +5,12 @@ from collections.abc import Coroutine
 from urllib.parse import urlencode
 
 from service.cli.bookings import owners_store
-from service.cli.client import call, printable, remote_client
+from service.cli.client import call, remote_client
 from service.contract.review_schemas import Group, Occurrence, Review, ReviewQuery
 from service.engine.review import review
 from service.settings import Settings
 from service.store.protocol import MAX_INCIDENTS
+from service.text import printable
 
 
 async def from_server(url: str, key: str | None, query: ReviewQuery) -> Review:

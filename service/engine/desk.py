@@ -1,4 +1,4 @@
-"""What an owner does at the desk: sees how full a day is, takes or moves a booking, and closes a time."""
+"""What an owner does at the desk: sees how full a day is, makes or alters a booking, and closes a time."""
 
 import hmac
 import time
@@ -139,6 +139,18 @@ class Desk:
                 return entry, False
             entry = ledger.filed(entry, _carried_out(request, booking, agent), agent)
             if await occupancy.write(self._store, entry, town=None if change.force else agent.town):
+                return entry, True
+        raise ProblemError(Problem.BOOKING_BUSY)
+
+    async def cancel(self, owner: str, reference: str) -> tuple[Entry | None, bool]:
+        """The booking, and whether it stood until now."""
+        agent = self._live.agent
+        for _ in range(MAX_ATTEMPTS):
+            if not (entry := await self._store.booking(owner, reference)) or not entry.booking.stands:
+                return entry, False
+            booking = ledger.served(entry, agent.may_invent).booking
+            entry = ledger.filed(entry, _carried_out(booking.request(Action.CANCEL), booking, agent), agent)
+            if await occupancy.write(self._store, entry):
                 return entry, True
         raise ProblemError(Problem.BOOKING_BUSY)
 

@@ -27,7 +27,7 @@ from service.engine.notifications import events
 from service.schema.calendar import DATE_KEY
 from service.schema.details import NOTE
 from service.store.protocol import Store
-from service.store.records import Caller, Entry, Lookup, SessionKey
+from service.store.records import Caller, Entry, Lookup, SessionKey, Snapshot
 
 if TYPE_CHECKING:  # `concierge bookings` need not wait for the tracker's modules
     from service.agent.agent import Agent
@@ -130,7 +130,7 @@ async def erase_personal_details(store: Store, owner: str, reference: str) -> En
 async def erase_sessions(store: Store, *sessions: SessionKey) -> None:
     """Their names may be personal, so those leave the bookings too."""
     references: set[str] = set()
-    for session, found in zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True):
+    for session, found in await _loaded(store, sessions):
         # The store has no links for a session of format 2.
         references.update(
             await store.linked(session), () if isinstance(found, Exception) else found.state.references
@@ -147,9 +147,15 @@ async def drop_ended_links(store: Store, entry: Entry) -> None:
     if not entry.sessions or len(entry.sessions) % _LINKS_BETWEEN_SWEEPS:
         return
     sessions = [SessionKey.at(entry.owner, path) for path in entry.sessions]
-    found = zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True)
+    found = await _loaded(store, sessions)
     ended = [session for session, each in found if not isinstance(each, Exception) and not each.revision]
     await _unlink(store, ended, [entry.booking.reference])
+
+
+async def _loaded(
+    store: Store, sessions: Sequence[SessionKey]
+) -> Iterable[tuple[SessionKey, Snapshot | Exception]]:
+    return zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True)
 
 
 async def _unlink(store: Store, sessions: Sequence[SessionKey], references: Iterable[str]) -> None:
@@ -165,7 +171,7 @@ async def _unlink(store: Store, sessions: Sequence[SessionKey], references: Iter
 async def _holding(store: Store, reference: str, sessions: list[SessionKey]) -> dict[SessionKey, list[Entry]]:
     """Each with its bookings. A session that has ended may have left its name to one that is no concern."""
     holding: dict[SessionKey, list[Entry]] = {}
-    for session, found in zip(sessions, await store.load(list(map(Lookup, sessions))), strict=True):
+    for session, found in await _loaded(store, sessions):
         if isinstance(found, Exception) or not found.revision:  # its incidents may have outlasted it
             holding[session] = []
         elif reference in found.state.references or len(found.state.references) >= REMEMBERED_BOOKINGS:

@@ -44,18 +44,18 @@ class HredGenerator:
         noise = np.random.RandomState(0).gumbel(size=(_SAMPLES, 1, len(self._output)))
         self._tastes = self._bias + np.asarray(_TEMPERATURE * noise.clip(max=_NOISE_LIMIT), np.float32)
 
-    def draft(self, prompts: Sequence[Prompt]) -> list[Hypothesis]:
+    def greedy(self, prompts: Sequence[Prompt]) -> list[Hypothesis]:
         """The likeliest reply to each prompt, whatever else is in the batch."""
         by_length = sorted(range(len(prompts)), key=lambda index: max(map(len, prompts[index].utterances)))
-        drafts = {}
+        best = {}
         for start in range(0, len(prompts), _GROUP_PROMPTS):
             indices = by_length[start : start + _GROUP_PROMPTS]
             encoded = self._encoder.read([prompts[index] for index in indices])
             bias = self._bias.repeat(len(indices), 0)
             replies, _ = self._write(encoded, np.arange(len(indices)), bias, scored=False)
             for row, index in enumerate(indices):
-                drafts[index] = Hypothesis(replies[row], encoded.recurrent(row))
-        return [drafts[index] for index in range(len(prompts))]
+                best[index] = Hypothesis(replies[row], encoded.recurrent(row))
+        return [best[index] for index in range(len(prompts))]
 
     def alternatives(self, prompt: Prompt) -> list[Hypothesis]:
         """Other replies, likeliest first, and the same on every call."""

@@ -12,7 +12,7 @@ from service.inference.hred_encoder import Prompt
 from service.inference.mdn_rows import encode_rows, turn_memory
 from service.inference.runtime import Graph
 from service.inference.trigrams import load_trigrams
-from service.inference.vocabulary import PAD
+from service.inference.vocabulary import stacked
 
 ARCHITECTURE = "mdn"
 
@@ -32,9 +32,7 @@ class MdnNetwork:
     def begin(self, prompts: Sequence[Prompt], queries: Sequence[Query]) -> tuple[Decoder, list[bytes]]:
         memories = [turn_memory(prompts[query.prompt].utterances, query.facts) for query in queries]
         encoded = [encode_rows(memory.rows, self.vocabulary) for memory in memories]
-        rows = np.full((len(queries), *np.max([each.shape for each in encoded], 0)), PAD, np.int64)
-        for target, each in zip(rows, encoded, strict=True):
-            target[: len(each), : each.shape[1]] = each
+        rows = stacked(encoded).astype(np.int64)
         lengths = np.array([memory.history_length for memory in memories], np.int32)
         hidden, keys, values, padding, tables, relevance = self._encoder.run(
             {"words": rows[:, : lengths.max(), 0], "rows": rows, "lengths": lengths}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,14 @@ def padded(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
     """Rows of ids as (rows, longest), padded on the right."""
     width = max(map(len, rows))
     return np.array([[*row, *[PAD] * (width - len(row))] for row in rows], np.int64)
+
+
+def stacked(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Arrays as one, padded along every axis. `PAD` is zero, so this serves masks too."""
+    whole = np.zeros((len(arrays), *np.max([array.shape for array in arrays], 0)), arrays[0].dtype)
+    for target, array in zip(whole, arrays, strict=True):
+        target[tuple(map(slice, array.shape))] = array
+    return whole
 
 
 class Vocabulary:

@@ -41,6 +41,10 @@ NOTIFICATION_KEPT_SECONDS = 4 * NOTIFICATION_SECONDS  # if no server is running 
 _UNSETTLED_SECONDS = 365 * 24 * 60 * 60
 
 
+def wait_seconds(age: float) -> float:
+    return min(FIRST_WAIT_SECONDS + WAIT_PER_SECOND_OF_AGE * max(age, 0), LONGEST_WAIT_SECONDS)
+
+
 class StoreUnavailableError(Exception):
     """The store is down, hung or full. Raised within two seconds, with a message that holds no secret."""
 

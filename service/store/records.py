@@ -53,8 +53,8 @@ class SessionKey(NamedTuple):
         return Caller(self.owner, self.visitor)
 
 
-def digest_of(path: str) -> str:
-    return hashlib.sha256(path.encode()).hexdigest()[:32]
+def digest_of(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:32]
 
 
 class Exchange(msgspec.Struct, frozen=True):

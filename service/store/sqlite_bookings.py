@@ -5,12 +5,7 @@ import time
 from collections.abc import Iterable
 
 from service.store.codec import changed_links, encode, readable_entries
-from service.store.protocol import (
-    FIRST_WAIT_SECONDS,
-    LONGEST_WAIT_SECONDS,
-    WAIT_PER_SECOND_OF_AGE,
-    Retention,
-)
+from service.store.protocol import FIRST_WAIT_SECONDS, Retention, wait_seconds
 from service.store.records import Backlog, Caller, Entry, SessionKey
 from service.store.sqlite_padding import padded, unpadded
 
@@ -90,9 +85,7 @@ class BookingTable:
         )
         due = self._db.execute(query, (now, limit)).fetchall()
         for rowid, since, _, _ in due:
-            wait = min(
-                FIRST_WAIT_SECONDS + WAIT_PER_SECOND_OF_AGE * max(now - since, 0), LONGEST_WAIT_SECONDS
-            )
+            wait = wait_seconds(now - since)
             self._db.execute("UPDATE bookings SET due = ? WHERE rowid = ?", (now + wait, rowid))
         query = "SELECT count(*), min(unsettled_since) FROM bookings WHERE due IS NOT NULL"
         return Backlog(_entries(row[2:] for row in due), *self._db.execute(query).fetchone())

@@ -14,7 +14,7 @@ from service.dialogue.commands import Change
 from service.engine import outbox
 from service.errors import ConciergeError
 from service.settings import load_settings
-from service.store import open_store, redis, redis_layout, sqlite_bookings
+from service.store import open_store, protocol, redis, redis_layout, sqlite_bookings
 from tests.api.calls import converse, metric, said, say
 from tests.api.fakes import ScriptedAgent
 from tests.dialogue.talk import FRIDAY, give
@@ -46,7 +46,7 @@ async def client(system, connect):
 @pytest.fixture
 def _quick_retries(monkeypatch):
     monkeypatch.setattr(outbox, "_LOOK_SECONDS", 0.02)
-    for module in (sqlite_bookings, redis, redis_layout):
+    for module in (protocol, sqlite_bookings, redis, redis_layout):
         monkeypatch.setattr(module, "FIRST_WAIT_SECONDS", 0.1)
 
 

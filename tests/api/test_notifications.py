@@ -15,6 +15,7 @@ from service.engine.notifications import channels, letters, notifier
 from service.engine.notifications.channels import Channels, MailServer, NotSentError
 from service.errors import ConciergeError
 from service.settings import load_settings
+from service.store import protocol
 from tests.api.calls import BOOK_A_TABLE, bearer, converse, metric
 from tests.api.fakes import ScriptedAgent
 from tests.api.website import new_visitor
@@ -62,7 +63,7 @@ def agent(town):
 @pytest.fixture(autouse=True)
 def _hurry(monkeypatch):
     monkeypatch.setattr(notifier, "_LOOK_SECONDS", 0.02)
-    monkeypatch.setattr(notifier, "FIRST_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(protocol, "FIRST_WAIT_SECONDS", 0.05)
 
 
 async def until(condition):

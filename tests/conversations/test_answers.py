@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from training.evaluation.session import Session
+from service.agent.session import Session
 
 BOOKED = "Book Jade Lantern for 2 tomorrow at 6:30pm"
 READ_BACKS = {

@@ -6,7 +6,7 @@ from datetime import datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from training.evaluation.session import Session
+from service.agent.session import Session
 
 MONDAY = datetime(2027, 5, 3, 9)
 PARTIES = {"for one": 1, "for 2": 2, "for three": 3, "for 8": 8, "for 12": 12, "for a party of 9": 9}

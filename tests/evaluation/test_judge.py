@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 
+from service.agent.session import Session
 from service.dialogue.commands import (
     Ask,
     Book,
@@ -27,7 +28,6 @@ from service.schema import Between, NoneOf, OpenAt
 from service.schema.constraints import exactly
 from tests.booking.towns import small_town
 from tests.dialogue.talk import FRIDAY, give, table, want
-from training.evaluation.session import Session
 from training.evaluation.simulation.judge import Judge
 from training.evaluation.simulation.mentions import Lexicon
 

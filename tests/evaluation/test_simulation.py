@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from service.agent.session import Session
 from service.dialogue.commands import Ask, Book, Cancel, Constrain, Give, Show, Signal, Sort
 from service.schema import Between, NoneOf, OneOf
 from service.schema.constraints import exactly
 from tests.booking.towns import small_town
-from training.evaluation.session import Session
 from training.evaluation.simulation.goal import Task, matching
 from training.evaluation.simulation.intention import Spoken
 from training.evaluation.simulation.mentions import Lexicon

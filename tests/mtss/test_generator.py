@@ -67,9 +67,9 @@ def test_a_long_history_read_at_once_gives_the_state_built_turn_by_turn(generato
     history, recurrent = [], b""
     for prompt in prompts:
         history += prompt.utterances
-        [stepwise] = generator.draft([prompt._replace(recurrent=recurrent)])
+        [stepwise] = generator.greedy([prompt._replace(recurrent=recurrent)])
         recurrent = stepwise.recurrent
-    rebuilt, _ = generator.draft([prompts[-1]._replace(utterances=history), prompts[0]])
+    rebuilt, _ = generator.greedy([prompts[-1]._replace(utterances=history), prompts[0]])
     assert len(history) > 32
     assert rebuilt.tokens == stepwise.tokens
     np.testing.assert_allclose(
@@ -79,19 +79,24 @@ def test_a_long_history_read_at_once_gives_the_state_built_turn_by_turn(generato
 
 def test_special_tokens_are_never_written(trained, prompts, tmp_path):
     generator = with_output_bias(trained, UNKNOWN, 100, tmp_path)
-    replies = [draft.tokens for draft in (*generator.draft(prompts[:1]), *generator.alternatives(prompts[0]))]
+    replies = [
+        hypothesis.tokens
+        for hypothesis in (*generator.greedy(prompts[:1]), *generator.alternatives(prompts[0]))
+    ]
     assert all(reply and not set(reply) & set(SPECIAL_TOKENS) for reply in replies)
 
 
 def test_a_reply_that_never_ends_is_empty(trained, prompts, tmp_path):
     generator = with_output_bias(trained, END, -100, tmp_path)
-    assert [draft.tokens for draft in generator.draft(prompts[:2])] == [[], []]
+    assert [hypothesis.tokens for hypothesis in generator.greedy(prompts[:2])] == [[], []]
     assert generator.alternatives(prompts[0]) == []
 
 
 def test_only_the_end_of_a_very_long_message_is_read(generator, prompts):
     end = (prompts[0].utterances[0] * 20)[-MAX_UTTERANCE_TOKENS:]
-    long, capped = (generator.draft([prompts[0]._replace(utterances=[m])]) for m in (["!"] * 2000 + end, end))
+    long, capped = (
+        generator.greedy([prompts[0]._replace(utterances=[m])]) for m in (["!"] * 2000 + end, end)
+    )
     assert long == capped
 
 

@@ -34,14 +34,14 @@ def prompt(*utterances):
 @pytest.mark.parametrize(("words", "slot"), [("phone number", "[phone]"), ("postcode", "[postcode]")])
 def test_it_answers_a_follow_up(generator, words, slot):
     history = tokenize("I want Thai food in the centre."), ["how", "about", "[name]", "?"]
-    [draft] = generator.draft([prompt(*history, tokenize(f"What is its {words}?"))])
-    assert slot in draft.tokens
+    [hypothesis] = generator.greedy([prompt(*history, tokenize(f"What is its {words}?"))])
+    assert slot in hypothesis.tokens
 
 
 def test_it_offers_distinct_alternatives_and_always_the_same(generator):
     opening = prompt(tokenize("I need a cheap restaurant."))
     alternatives = generator.alternatives(opening)
-    assert len(alternatives) == len({tuple(draft.tokens) for draft in alternatives}) >= 8
+    assert len(alternatives) == len({tuple(hypothesis.tokens) for hypothesis in alternatives}) >= 8
     assert generator.alternatives(opening) == alternatives
 
 

@@ -7,7 +7,8 @@ from service.inference.vocabulary import Vocabulary
 from tests.tiny_corpus import write_tiny_corpus
 from training.curves import read_curves
 from training.data.corpus import load_corpus
-from training.mtss.dataset import TEACHER_DOMAINS, belief_vector, database_pointer, prepare_dataset
+from training.data.domains import TURN_DOMAINS
+from training.mtss.dataset import belief_vector, database_pointer, prepare_dataset
 from training.mtss.teacher import force
 
 
@@ -38,7 +39,7 @@ def test_runs_on_one_corpus_are_not_resumed_on_another(dataset, corpus, runs, tm
         prepare_dataset(load_corpus(write_tiny_corpus(tmp_path, train=7)), runs)
 
 
-@pytest.mark.parametrize("domain", TEACHER_DOMAINS)
+@pytest.mark.parametrize("domain", TURN_DOMAINS)
 def test_each_domain_has_a_teacher_chosen_by_its_own_score(teachers, runs, domain):
     epochs = read_curves(runs / f"teacher-{domain}")
     assert len(epochs) == 3

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from service.booking import lifecycle
 from service.booking.record import Action
-from service.store import redis, redis_layout, sqlite, sqlite_bookings
+from service.store import protocol, redis, redis_layout, sqlite, sqlite_bookings
 from service.store.protocol import Retention
 from service.store.records import Caller, Lookup, SessionKey
 from tests.store.commits import BOOKING, SESSION, entry_of, kept, next_commit, said, say
@@ -107,7 +107,7 @@ async def test_an_unsettled_booking_goes_to_one_claimant_and_waits_longer_as_it_
         backlogs = await asyncio.gather(store.claim(10), other.claim(10))
         return sorted(entry.owner for backlog in backlogs for entry in backlog.due)
 
-    for module in (sqlite_bookings, redis, redis_layout):
+    for module in (protocol, sqlite_bookings, redis, redis_layout):
         monkeypatch.setattr(module, "FIRST_WAIT_SECONDS", 0.25)
     other, an_hour_ago = await connect(), time.time() - 3600
     await store.write(entry_of(UNSETTLED, "new", unsettled_since=time.time()))

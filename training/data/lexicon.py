@@ -8,8 +8,9 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from service.schema.calendar import WEEKDAYS
 from service.text import ADVERB, PLURAL, tokenize
-from training.data.ontology import DAYS, VENUE_DOMAINS
+from training.data.ontology import VENUE_DOMAINS
 from training.data.tables import Database
 
 POSSESSIVE = "'s"
@@ -125,7 +126,7 @@ def _phrases(database: Database) -> Iterator[tuple[str, Phrase]]:
 
     for text in _NO_VALUE:
         yield text, Phrase("", "")
-    for slot, known in (("day", DAYS), *((slot, values(slot)) for slot in _SYNONYMS)):
+    for slot, known in (("day", WEEKDAYS), *((slot, values(slot)) for slot in _SYNONYMS)):
         for value in known:
             if value != "free":
                 yield from _inflected(slot, value)

@@ -9,7 +9,6 @@ DONTCARE = "dontcare"
 
 DOMAINS = ("restaurant", "hotel", "attraction", "train", "taxi", "hospital", "police")
 VENUE_DOMAINS = ("restaurant", "hotel", "attraction")
-DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 SEARCH_SLOTS: Mapping[str, tuple[str, ...]] = {
     "restaurant": ("food", "pricerange", "area", "name"),

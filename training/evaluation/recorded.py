@@ -7,6 +7,7 @@ import msgspec
 
 from service.agent.agent import Agent
 from service.agent.context import context
+from service.agent.session import Session
 from service.agent.summary import plain_state
 from service.agent.turn import Message, Outcome
 from service.booking import lifecycle
@@ -24,7 +25,6 @@ from training.evaluation.models import with_model
 from training.evaluation.predictions import PredictedTurn, Predictions
 from training.evaluation.reporting import percent
 from training.evaluation.responses import portable
-from training.evaluation.session import Session
 from training.tracker.corpora.multiwoz import now
 
 _OFFERS = (Move.OFFER, Move.LIST)

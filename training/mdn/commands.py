@@ -14,12 +14,10 @@ from training.evaluation.reporting import save
 from training.mdn.benchmarks import BenchmarkName, load_benchmark, with_scarce_domain
 from training.mdn.config import Fusion, MdnConfig
 from training.mdn.setting import EPOCHS, Setting
-from training.mtss.commands import DeviceOption, RunsOption
-from training.options import DataOption
+from training.options import DataOption, DeviceOption, EpochsOption, RunsOption
 from training.report.mdn import setting_table
 from training.wording.commands import RUNS
 
-EpochsOption = Annotated[int | None, typer.Option(min=1, help="Stop each model after this many at most.")]
 HopsOption = Annotated[int, typer.Option(min=1, max=12, help="The memory's hops.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="Seeds the weights and the batches.")]
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from service.inference.vocabulary import PAD, START
+from service.inference.vocabulary import PAD, START, stacked
 from training.batching import bucket, pad
 from training.loop import device_of
 from training.mdn.model import Mdn, Turns
@@ -81,8 +81,4 @@ def total_loss(model: Mdn, examples: Sequence[Example]) -> Tensor:
 
 
 def _stack(arrays: Sequence[NDArray[Any]], device: torch.device) -> Tensor:
-    """Arrays as one tensor, padded with zeros along every axis."""
-    stacked = np.zeros((len(arrays), *np.max([array.shape for array in arrays], 0)), arrays[0].dtype)
-    for target, array in zip(stacked, arrays, strict=True):
-        target[tuple(map(slice, array.shape))] = array
-    return torch.from_numpy(stacked).to(device)
+    return torch.from_numpy(stacked(arrays)).to(device)

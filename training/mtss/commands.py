@@ -12,10 +12,7 @@ from training.evaluation.reporting import print_table, save
 from training.mtss.dataset import prepare_dataset
 from training.mtss.outcome import BundleOutcome, Scored
 from training.mtss.runs import RUNS
-from training.options import DataOption, OutputOption
-
-RunsOption = Annotated[Path, typer.Option(help="Where checkpoints are kept, and resumed from.")]
-DeviceOption = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
+from training.options import DataOption, DeviceOption, EpochsOption, OutputOption, RunsOption
 
 
 def mtss(
@@ -23,9 +20,7 @@ def mtss(
     bundle: Annotated[Path, typer.Option(help="The bundle to write.")] = Path("runs/bundles/hred-paper"),
     runs: RunsOption = Path("runs/mtss"),
     seed: Annotated[int, typer.Option(min=0, help="The student's seed.")] = 1,
-    epochs: Annotated[
-        int | None, typer.Option(min=1, help="Stop each model after this many at most.")
-    ] = None,
+    epochs: EpochsOption = None,
     device: DeviceOption = "auto",
 ) -> None:
     """Train the teachers and the paper's student, then export and score it. Run it again to resume."""

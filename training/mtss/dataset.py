@@ -17,7 +17,6 @@ from training.data.ontology import BOOKING_SLOTS, DOMAINS, DONTCARE, SEARCH_SLOT
 from training.data.tables import Database
 
 FORMAT_VERSION = 1
-TEACHER_DOMAINS = (*DOMAINS, "general")
 MIN_INPUT_COUNT = 5
 OUTPUT_VOCABULARY_SIZE = 500
 

@@ -11,8 +11,9 @@ from torch import Tensor
 
 from service.inference.vocabulary import Vocabulary
 from training.batching import chunks
+from training.data.domains import TURN_DOMAINS
 from training.loop import LoopConfig, train
-from training.mtss.dataset import TEACHER_DOMAINS, Dataset, LabelledTurn
+from training.mtss.dataset import Dataset, LabelledTurn
 from training.mtss.layers import Sizes
 from training.mtss.teacher import INFERENCE_TURNS, Teacher, TeacherTask, force, new_teacher, teacher_replies
 
@@ -81,14 +82,14 @@ def train_teachers(
     dataset: Dataset, config: TeacherConfig, runs: Path, device: str = "auto"
 ) -> DomainTeachers:
     """Train the universal teacher, and fine-tune a copy for each domain. Finished runs are only loaded."""
-    parts = {domain: _train_and_dev(dataset, domain) for domain in TEACHER_DOMAINS}
+    parts = {domain: _train_and_dev(dataset, domain) for domain in TURN_DOMAINS}
     torch.manual_seed(config.universal.seed)
     universal = new_teacher(dataset, config.sizes)
     everything = [turn for turns, _ in parts.values() for turn in turns]
     task = TeacherTask(dataset, everything, dataset.turns("dev"), recall=False)
     train(universal, task, config.universal, runs / "teacher-universal", device)
 
-    teachers = {domain: copy.deepcopy(universal) for domain in TEACHER_DOMAINS}
+    teachers = {domain: copy.deepcopy(universal) for domain in TURN_DOMAINS}
     for domain, (turns, dev) in parts.items():
         if turns and dev:
             recall = domain != "general"  # whose replies name no entities

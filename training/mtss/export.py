@@ -72,9 +72,9 @@ def _replay(generator: HredGenerator, examples: Sequence[Example]) -> Iterator[l
         for row, turn in present.items():
             unread[row].append(turn.message)
         prompts = [Prompt(unread[row], recurrent[row]) for row in rows]
-        for row, draft in zip(rows, generator.draft(prompts), strict=True):
-            replies[row].append(draft.tokens)
-            unread[row], recurrent[row] = [], draft.recurrent
+        for row, hypothesis in zip(rows, generator.greedy(prompts), strict=True):
+            replies[row].append(hypothesis.tokens)
+            unread[row], recurrent[row] = [], hypothesis.recurrent
         for row, turn in present.items():
             unread[row].append(turn.reply)
     return itertools.chain.from_iterable(replies)

@@ -8,9 +8,8 @@ import typer
 
 from training.data.corpus import load_corpus
 from training.evaluation.reporting import save
-from training.mtss.commands import DeviceOption, RunsOption
 from training.mtss.dataset import prepare_dataset
-from training.options import DataOption, OutputOption
+from training.options import DataOption, DeviceOption, EpochsOption, OutputOption, RunsOption
 
 RUNS = Path("runs/wording")
 
@@ -23,9 +22,7 @@ def hred(
         "runs/mtss"
     ),
     seed: Annotated[int, typer.Option(min=0, help="Seeds the examples and the student.")] = 1,
-    epochs: Annotated[
-        int | None, typer.Option(min=1, help="Stop each model after this many at most.")
-    ] = None,
+    epochs: EpochsOption = None,
     device: DeviceOption = "auto",
     output: OutputOption = None,
 ) -> None:

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Header, Query, Response
 from service.api.bodies import JsonRoute
 from service.api.dependencies import AnyCaller, App, IdempotencyKey, Owner, Parts, Reference
 from service.api.failures import OF_A_BODY, failures
-from service.booking import lifecycle
 from service.booking.ical import MEDIA_TYPE, calendar_file
 from service.booking.record import Action
 from service.booking.span import span_of
@@ -85,19 +84,7 @@ async def cancel_booking(app: App, owner: Owner, reference: Reference) -> schema
 
     The operator's system is asked, if there is one. A booking that no longer stands is left as it is.
     """
-    is_ours = False
-
-    def cancel(entry: Entry) -> Entry:
-        nonlocal is_ours
-        if not (is_ours := entry.booking.stands):
-            return entry
-        booking = _found(app, entry).booking
-        order = booking.request(Action.CANCEL)
-        booking = lifecycle.submit(order, booking) if app.outbox else lifecycle.record(order, booking, {})
-        return ledger.filed(entry, booking, app.live.agent)
-
-    entry = await ledger.revise(app.store, owner, reference, cancel)
-    return await _settled(app, Action.CANCEL, entry, is_ours)
+    return await _settled(app, Action.CANCEL, *await app.desk.cancel(owner, reference))
 
 
 @router.delete("/bookings/{reference}/personal-details", responses=failures(Problem.BOOKING_BUSY))

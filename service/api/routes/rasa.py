@@ -1,6 +1,5 @@
 """Rasa's REST channel, so that existing chat widgets connect unchanged."""
 
-import hashlib
 import re
 from typing import Annotated
 
@@ -11,7 +10,7 @@ from fastapi.security import APIKeyQuery
 from service.api.bodies import JsonRoute
 from service.api.dependencies import SESSION_ID, App, IdempotencyKey, Key
 from service.api.failures import OF_A_TURN, described, failures
-from service.api.keys import Credential
+from service.api.keys import Credential, digest
 from service.api.routes.dialogue import REPLAYED, REPLAYED_HEADER
 from service.contract import schemas
 from service.contract.problems import Problem
@@ -64,8 +63,4 @@ async def rasa_health() -> schemas.Status:
 
 def _session_id(sender: str) -> str:
     """The sender itself if it is a valid session id, so that `/dialog/{sender}` reads the session."""
-    return (
-        sender
-        if re.fullmatch(SESSION_ID, sender)
-        else f"sha256:{hashlib.sha256(sender.encode()).hexdigest()}"
-    )
+    return sender if re.fullmatch(SESSION_ID, sender) else f"sha256:{digest(sender)}"

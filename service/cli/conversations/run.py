@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from service.agent.agent import Agent
-from service.agent.turn import Message, Outcome
-from service.booking.record import Booking
+from service.agent.session import Session
+from service.agent.turn import Outcome
 from service.cli.conversations.differences import differences
 from service.cli.conversations.script import ConversationFile, ScriptedTurn
 from service.contract import views
@@ -33,25 +33,20 @@ def run_script(script: ConversationFile, agent: Agent, model: str) -> Iterator[F
 
 
 def _hold(title: str, steps: Sequence[ScriptedTurn], agent: Agent, model: str) -> Failure | None:
-    state, transcript = State(), []
-    bookings: dict[str, Booking] = {}
+    session, transcript = Session(agent, model), []
     for step in steps:
-        text = step.say.replace("{reference}", next(reversed(bookings), ""))
-        message = Message(State() if step.new_session else state, text, model, dict(bookings))
-        (outcome,) = agent.respond([obeying_restart(message)])
-        if isinstance(outcome, Exception):
-            raise outcome
-        state = outcome.state
-        bookings |= {booking.reference: booking for booking in outcome.written}
+        text = step.say.replace("{reference}", next(reversed(session.bookings), ""))
+        session.state = State() if step.new_session else session.state
+        outcome = session.take(obeying_restart(session.message(text)))
         transcript.append((text, outcome.reply.text))
-        if found := list(differences(step, _answer(outcome, bookings, agent, model))):
+        if found := list(differences(step, _answer(outcome, session))):
             return Failure(title, transcript, found)
     return None
 
 
-def _answer(outcome: Outcome, bookings: dict[str, Booking], agent: Agent, model: str) -> dict[str, Any]:
-    entries = {reference: Entry(booking, owner="") for reference, booking in bookings.items()}
-    turn = views.turn("test", model, outcome, entries, agent.town)
+def _answer(outcome: Outcome, session: Session) -> dict[str, Any]:
+    entries = {reference: Entry(booking, owner="") for reference, booking in session.bookings.items()}
+    turn = views.turn("test", session.model, outcome, entries, session.agent.town)
     standing = [
         views.booking(entry).model_dump(mode="json") for entry in entries.values() if entry.booking.stands
     ]

@@ -14,6 +14,7 @@ from service.database import Town
 from service.schema import Domain, Field, Kind, Role, Shape
 from service.schema.calendar import DATE_KEY
 from service.store.records import Entry, Exchange
+from service.text import printable
 from service.understanding.marks.codes import find_contacts
 from service.wording import spoken
 
@@ -74,10 +75,10 @@ def of_handover(exchanges: Sequence[Exchange]) -> Letter:
     lines = [
         f"They can be reached at: {contacts}" if contacts else "They have left no contact details so far."
     ]
-    lines += [f"They wrote: {_one_line(last.user)}", *(["", "Before that:"] if earlier else [])]
+    lines += [f"They wrote: {printable(last.user)}", *(["", "Before that:"] if earlier else [])]
     for each in earlier:
-        lines.append(f"Visitor: {_one_line(each.user)[:_QUOTED_CHARACTERS]}")
-        lines.append(f"Reply: {_one_line(each.text)[:_QUOTED_CHARACTERS]}")
+        lines.append(f"Visitor: {printable(each.user)[:_QUOTED_CHARACTERS]}")
+        lines.append(f"Reply: {printable(each.text)[:_QUOTED_CHARACTERS]}")
     title = "A visitor would like a person to reply" if contacts else "A visitor asked for a person"
     return Letter(title, "\n".join(lines))
 
@@ -109,8 +110,8 @@ def _particulars(done: Request, details: Mapping[str, str], town: Town) -> Itera
 def _name(done: Request, town: Town) -> str:
     domain = town.schema.get(done.domain)
     if done.name and domain and domain.name:
-        return _one_line(spoken(town, domain, domain.name, done.name))
-    return _one_line(done.name or (domain.noun if domain else done.domain).capitalize())
+        return printable(spoken(town, domain, domain.name, done.name))
+    return printable(done.name or (domain.noun if domain else done.domain).capitalize())
 
 
 def _field(domain: Domain, key: str) -> Field | None:
@@ -120,7 +121,7 @@ def _field(domain: Domain, key: str) -> Field | None:
 def _value(town: Town, domain: Domain | None, key: str, value: str) -> str:
     field = _field(domain, key) if domain else None
     is_spelt = field and (field.kind in (Kind.DATE, Kind.TIME, Kind.PLACE) or field.role is Role.STAFF)
-    return _one_line(spoken(town, domain, field, value) if domain and field and is_spelt else value)
+    return printable(spoken(town, domain, field, value) if domain and field and is_spelt else value)
 
 
 def _is_closed(domain: Domain, key: str) -> bool:
@@ -129,8 +130,3 @@ def _is_closed(domain: Domain, key: str) -> bool:
         return key in (DATE_KEY, OFFSET_KEY)
     is_station = field.kind is Kind.PLACE and domain.shape is Shape.TIMETABLE
     return field.kind in _CLOSED_KINDS or field.role is Role.STAFF or is_station
-
-
-def _one_line(text: str) -> str:
-    """So that no words can pass for a line of the message's own."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,7 +1,6 @@
 """Sends each stored notification until it has gone. No turn waits for this."""
 
 import asyncio
-import hashlib
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
@@ -16,15 +15,8 @@ from service.engine.metrics import Metrics
 from service.engine.notifications import letters
 from service.engine.notifications.channels import SEND_SECONDS, Channels, NotSentError
 from service.schema.details import EMAIL
-from service.store.protocol import (
-    FIRST_WAIT_SECONDS,
-    LONGEST_WAIT_SECONDS,
-    NOTIFICATION_SECONDS,
-    WAIT_PER_SECOND_OF_AGE,
-    Store,
-    StoreUnavailableError,
-)
-from service.store.records import Entry, Handover, Notification, SessionKey
+from service.store.protocol import NOTIFICATION_SECONDS, Store, StoreUnavailableError, wait_seconds
+from service.store.records import Entry, Handover, Notification, SessionKey, digest_of
 
 MAILS_TO_A_MAILBOX = 5  # in a day, whoever caused them
 MAILS_FOR_A_VISITOR = 15  # in a day, wherever they went
@@ -79,8 +71,8 @@ class Notifier:
             if is_over or age > NOTIFICATION_SECONDS:
                 await self._store.drop_notification(notification)
             else:
-                wait = min(FIRST_WAIT_SECONDS + WAIT_PER_SECOND_OF_AGE * age, LONGEST_WAIT_SECONDS)
-                await self._store.postpone_notification(replace(notification, done=tuple(done)), wait)
+                tried = replace(notification, done=tuple(done))
+                await self._store.postpone_notification(tried, wait_seconds(age))
 
     async def _attempt(self, notification: Notification, done: set[str]) -> bool:
         """Whether it is over. What need not be done again is added to `done`."""
@@ -134,7 +126,7 @@ class Notifier:
         limits = {f"visitor {entry.visitor}": MAILS_FOR_A_VISITOR} if entry.visitor else {}
         limits[f"{local.partition('+')[0].replace('.', '')}@{host}"] = MAILS_TO_A_MAILBOX
         for name, limit in limits.items():
-            if await self._store.tally(hashlib.sha256(name.encode()).hexdigest()[:32], _DAY_SECONDS) > limit:
+            if await self._store.tally(digest_of(name), _DAY_SECONDS) > limit:
                 raise NotSentError("its mailbox or its visitor has had too many today", is_final=True)
 
     async def _booking(self, owner: str, about: Request) -> Entry | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from service.agent.agent import Agent
+from service.agent.session import Session
 from service.database import Town
 from service.dialogue.acts import Move
 from training.evaluation.blind.cases import Case, faults_at
@@ -12,7 +13,6 @@ from training.evaluation.blind.judge import Verdict, judge
 from training.evaluation.blind.situations import NOW, set_up
 from training.evaluation.blind.turn import ADMISSIONS, Turn
 from training.evaluation.reporting import percent
-from training.evaluation.session import Session
 
 _BATCH = 64
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from service.agent.agent import Agent
+from service.agent.session import Session
 from service.agent.turn import Outcome
 from service.booking.record import Action
 from service.database import Row, Town
@@ -17,7 +18,6 @@ from service.schema.constraints import exactly
 from service.wording import TEMPLATES
 from training.evaluation.blind.cases import read_clauses
 from training.evaluation.blind.clauses import Clause, field_named
-from training.evaluation.session import Session
 
 NOW = datetime(2027, 3, 10, 11, 0)
 _LISTED_JOURNEYS = 3

@@ -10,13 +10,13 @@ from statistics import mean
 from tqdm import tqdm
 
 from service.agent.agent import Agent
+from service.agent.session import Session
 from service.database import Town
 from service.errors import ConciergeError
 from service.schema import Shape
 from training.data.corpus import Split
 from training.evaluation.models import with_model
 from training.evaluation.reporting import percent
-from training.evaluation.session import Session
 from training.evaluation.simulation.drawn_goals import GoalDrawer
 from training.evaluation.simulation.drawn_wishes import MAX_DAYS_AHEAD
 from training.evaluation.simulation.goal import Goal

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from random import Random
 
+from service.agent.session import Session
 from service.agent.turn import Outcome
 from service.booking.record import Action, Request
 from service.dialogue.acts import Act, Move
 from service.dialogue.commands import Book, Cancel, Command, Give, Seek, Show, Signal
 from service.schema import OpenAt, Role, Shape
 from service.schema.calendar import DATE_KEY, clock, minutes
-from training.evaluation.session import Session
 from training.evaluation.simulation.errand import Errand
 from training.evaluation.simulation.goal import Goal, Task, fits
 from training.evaluation.simulation.intention import Intention, Spoken

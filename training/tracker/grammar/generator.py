@@ -17,7 +17,7 @@ from training.tracker.grammar.meanings.mentions import WHOLE
 from training.tracker.grammar.notation import Call, Choice, Phrasing, Quote, Slot, Split, parse
 from training.tracker.grammar.rules import Rule, load_rules
 from training.tracker.grammar.scenes import SCENES
-from training.tracker.grammar.scope import Draft, Meant, Mention, Scope, UnfitError, required
+from training.tracker.grammar.scope import Derivation, Meant, Mention, Scope, UnfitError, required
 from training.tracker.grammar.slots import SLOTS
 from training.tracker.grammar.subjects import SUBJECTS
 from training.tracker.grammar.towns import random_setting
@@ -52,7 +52,7 @@ class Expansion:
         self._rules = rules
         self._fences = map(chr, count(FIRST_FENCE))
 
-    def rule(self, name: str, outer: Scope) -> Draft:
+    def rule(self, name: str, outer: Scope) -> Derivation:
         rule, scope = self._rules[name], outer
         for subject in rule.about:
             scope = SUBJECTS[subject](scope)
@@ -63,52 +63,54 @@ class Expansion:
                 continue
         raise UnfitError
 
-    def _line(self, rule: Rule, scope: Scope) -> Draft:
-        draft, line = Draft(), parse(scope.rng.choice(rule.lines))
+    def _line(self, rule: Rule, scope: Scope) -> Derivation:
+        derivation, line = Derivation(), parse(scope.rng.choice(rule.lines))
         if rule.means:
-            self._quote(Quote(line, WHOLE, ""), scope, draft)
-            draft.meant[:0] = [each for name in rule.means for each in MEANINGS[name](scope, draft.mentions)]
-            draft.mentions = []
+            self._quote(Quote(line, WHOLE, ""), scope, derivation)
+            derivation.meant[:0] = [
+                each for name in rule.means for each in MEANINGS[name](scope, derivation.mentions)
+            ]
+            derivation.mentions = []
         else:
-            self._expand(line, scope, draft)
-        if len(draft.meant) > 1:
-            targets = [target for each in draft.meant if (target := _target(each.command))]
+            self._expand(line, scope, derivation)
+        if len(derivation.meant) > 1:
+            targets = [target for each in derivation.meant if (target := _target(each.command))]
             required(len(set(targets)) == len(targets))
-        return draft
+        return derivation
 
-    def _expand(self, phrasing: Phrasing, scope: Scope, draft: Draft) -> None:
+    def _expand(self, phrasing: Phrasing, scope: Scope, derivation: Derivation) -> None:
         for node in phrasing:
             match node:
                 case str():
-                    draft.text += node
+                    derivation.text += node
                 case Choice():
-                    self._expand(scope.rng.choice(node.options), scope, draft)
+                    self._expand(scope.rng.choice(node.options), scope, derivation)
                 case Call():
                     inner = self.rule(node.rule, scope)
-                    draft.text += inner.text
-                    draft.mentions += inner.mentions
-                    draft.meant += inner.meant
+                    derivation.text += inner.text
+                    derivation.mentions += inner.mentions
+                    derivation.meant += inner.meant
                 case Slot():
-                    self._slot(node, scope, draft)
+                    self._slot(node, scope, derivation)
                 case Quote():
-                    self._quote(node, scope, draft)
+                    self._quote(node, scope, derivation)
 
-    def _slot(self, slot: Slot, scope: Scope, draft: Draft) -> None:
+    def _slot(self, slot: Slot, scope: Scope, derivation: Derivation) -> None:
         said = SLOTS[slot.name](scope)
         if isinstance(said, str):
-            self._expand(parse(said), scope, draft)
+            self._expand(parse(said), scope, derivation)
         else:
             fence = next(self._fences)
-            draft.text += said.before + fence + said.text + fence
-            draft.mentions.append(Mention(slot.part or said.part, said.value, fence))
+            derivation.text += said.before + fence + said.text + fence
+            derivation.mentions.append(Mention(slot.part or said.part, said.value, fence))
 
-    def _quote(self, quote: Quote, scope: Scope, draft: Draft) -> None:
+    def _quote(self, quote: Quote, scope: Scope, derivation: Derivation) -> None:
         fence = next(self._fences)
-        draft.text += fence
-        self._expand(quote.phrasing, scope, draft)
-        draft.text += fence
+        derivation.text += fence
+        self._expand(quote.phrasing, scope, derivation)
+        derivation.text += fence
         value = f"{scope.context.now:%Y-%m-%d}" if quote.value == "today" else quote.value
-        draft.mentions.append(Mention(quote.part, value or None, fence, is_loose=not quote.value))
+        derivation.mentions.append(Mention(quote.part, value or None, fence, is_loose=not quote.value))
 
 
 def _target(command: c.Command) -> object:
@@ -129,12 +131,12 @@ def _target(command: c.Command) -> object:
     return None
 
 
-def _example(scope: Scope, draft: Draft) -> Example:
-    exact = {each.fence for meant in draft.meant for each in meant.mentions if not each.is_loose}
-    text, places = type_out(scope.rng, draft.text, exact)
+def _example(scope: Scope, derivation: Derivation) -> Example:
+    exact = {each.fence for meant in derivation.meant for each in meant.mentions if not each.is_loose}
+    text, places = type_out(scope.rng, derivation.text, exact)
     commands: list[c.Command] = []
     spans = {}
-    for command, mentions in _needed(draft.meant):
+    for command, mentions in _needed(derivation.meant):
         if mentions:
             spans[len(commands)] = [places[each.fence] for each in mentions]
         commands.append(_quoted(command, [text[slice(*places[each.fence])] for each in mentions]))

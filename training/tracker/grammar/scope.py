@@ -87,7 +87,7 @@ class Meant(NamedTuple):
 
 
 @dataclass(slots=True)
-class Draft:
+class Derivation:
     text: str = ""
     mentions: list[Mention] = field(default_factory=list)  # that no rule has yet given a meaning
     meant: list[Meant] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Turns a draft into text as someone would type it, and finds where each mention has come to lie."""
+"""Turns a derivation into text as someone would type it, and finds where each mention has come to lie."""
 
 import re
 from collections.abc import Callable, Collection
@@ -44,9 +44,9 @@ def _tidied(text: str) -> str:
     return _VERB.sub(lambda match: match[1] + _IRREGULAR.get(match[2], plural(match[2])), text)
 
 
-def type_out(rng: Random, draft: str, exact: Collection[str]) -> tuple[str, dict[str, Span]]:
+def type_out(rng: Random, derived: str, exact: Collection[str]) -> tuple[str, dict[str, Span]]:
     """Words between fences that are `exact` keep their spelling, since they are values."""
-    text = _tidied(draft)
+    text = _tidied(derived)
     manner = rng.random()
     if manner < 0.5:
         text = _SENTENCE.sub(lambda match: match[1] + match[2].upper(), text)

@@ -1,4 +1,4 @@
-"""One conversation with the served agent, with no store and no HTTP."""
+"""One conversation with the agent, with no store and no HTTP."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,9 +22,12 @@ class Session:
 
     def send(self, text: str, commands: Sequence[Command] | None = None) -> Outcome:
         """`commands` take the place of the tracker's reading."""
-        (outcome,) = self.agent.respond([self.message(text, commands)])
+        return self.take(self.message(text, commands))
+
+    def take(self, message: Message) -> Outcome:
+        (outcome,) = self.agent.respond([message])
         if isinstance(outcome, Exception):
-            outcome.add_note(f"in answer to {text!r}")
+            outcome.add_note(f"in answer to {message.text!r}")
             raise outcome
         self.state = outcome.state
         self.bookings = self.bookings | {booking.reference: booking for booking in outcome.written}
