@@ -9,13 +9,13 @@ import pytest
 from tests.processes import ExampleSystem, RedisServer, Server
 from tests.proxy import FaultyProxy
 
+# PyTorch's threads spin as they wait for each other. On a busy machine a small model is thirty times slower.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 def pytest_xdist_auto_num_workers(config):
     """Named files run in this process. The whole suite waits often, so three workers suit two cores."""
-    if config.args_source is pytest.Config.ArgsSource.ARGS:
-        return 0
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # or each worker's PyTorch would take every core
-    return 3
+    return 0 if config.args_source is pytest.Config.ArgsSource.ARGS else 3
 
 
 def _launcher(kind, tmp_path_factory):

@@ -6,10 +6,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from service.agent.turn import Message
+from service.agent.session import Session
 from service.cli.conversations.script import read_script
 from service.database import Town
-from service.dialogue.state import State
 from service.schema.calendar import DATE_KEY
 
 SCRIPTS = [read_script(path) for path in sorted(Path(__file__).parent.glob("*.yaml"))]
@@ -38,13 +37,9 @@ def renamed(town):
 
 
 def play(agent, steps, model):
-    state, bookings = State(), {}
+    session = Session(agent, model)
     for step in steps:
-        text = step.say.replace("{reference}", next(reversed(bookings), ""))
-        (outcome,) = agent.respond([Message(state, text, model, dict(bookings))])
-        state = outcome.state
-        bookings |= {booking.reference: booking for booking in outcome.written}
-        yield outcome.reply
+        yield session.send(step.say.replace("{reference}", next(reversed(session.bookings), ""))).reply
 
 
 def gist(reply):

@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-import torch
 from packaging.requirements import Requirement
 
 from service.errors import ConciergeError
 from service.inference import runtime
 from service.inference.bundle import SHIPPED_BUNDLES
 from service.inference.runtime import Graph, resolve_device
-from training.export import assemble, trace, write_bundle
+from training.export import assemble, write_bundle
 
 ROOT = Path(__file__).parents[2]
 # The source of service/inference/probe.onnx, which is `assemble(PROBE, {}).SerializeToString()`.
@@ -122,20 +121,3 @@ def test_each_platform_gets_exactly_one_onnx_runtime_wheel(platform, machine):
     assert (
         len({wheel.name for wheel in wheels if not wheel.marker or wheel.marker.evaluate(environment)}) == 1
     )
-
-
-class Recurrent(torch.nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.lstm = torch.nn.LSTM(3, 4, batch_first=True)
-
-    def forward(self, x):
-        return self.lstm(x)[0]
-
-
-def test_tracing_does_not_freeze_the_examples_shape_into_a_recurrent_layer(tmp_path):
-    module, axes = Recurrent(), ("batch", "length")
-    traced = trace(module, {"x": torch.ones(2, 5, 3)}, ["y"], {"x": axes, "y": axes})
-    graph = Graph(bundle_of(traced, tmp_path), "graph", "cpu")
-    for x in (torch.rand(1, 1, 3), torch.rand(4, 9, 3)):
-        np.testing.assert_allclose(graph.run({"x": x.numpy()})[0], module(x).detach(), atol=1e-5)

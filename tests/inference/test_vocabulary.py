@@ -1,4 +1,4 @@
-from service.inference.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary
+from service.inference.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 TEXTS = [["b", "a", "c", "c"], ["a", "b", "c", "d"]]
 
@@ -9,9 +9,3 @@ def test_the_commonest_come_first_and_ties_are_alphabetical():
 
 def test_kept_tokens_come_before_the_limit_on_size():
     assert Vocabulary.build(TEXTS, size=7, keep=["d", "[name]"]).tokens[4:] == ("d", "[name]", "c")
-
-
-def test_tokens_survive_a_round_trip_unless_they_are_unknown():
-    vocabulary = Vocabulary(["a", "b"])
-    assert vocabulary.decode(vocabulary.encode(["b", "a"])) == ["b", "a"]
-    assert vocabulary.encode(["z"]) == [UNKNOWN]

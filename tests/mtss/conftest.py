@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import pytest
-import torch
 
 from tests.tiny_corpus import write_tiny_corpus
 from training.data.corpus import load_corpus
@@ -15,12 +14,6 @@ from training.mtss.student import StudentConfig
 
 SIZES = Sizes(embedding=16, hidden=32, dropout=0)
 LOOP = LoopConfig(learning_rate=0.02, max_epochs=10, patience=10)
-
-
-@pytest.fixture(scope="package", autouse=True)
-def _one_thread():
-    """Tiny models gain nothing from threads, which crawl on a busy machine."""
-    torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="package")

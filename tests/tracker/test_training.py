@@ -1,7 +1,7 @@
 """Targets, learning and export, from random weights and the shipped tokenizer: nothing is downloaded."""
 
+import shutil
 from dataclasses import replace
-from itertools import islice
 from random import Random
 
 import numpy as np
@@ -106,8 +106,10 @@ def test_a_killed_run_goes_on_to_the_same_weights(samples, tokenizer, tmp_path):
         return Learner(TrackerModel(), config, tokenizer, tmp_path / name)
 
     whole = learner("whole")
-    losses = list(whole.learn(lambda rng: few))
-    list(islice(learner("killed").learn(lambda rng: few), 1))
+    rounds = whole.learn(lambda rng: few)
+    losses = [next(rounds)]
+    shutil.copytree(tmp_path / "whole", tmp_path / "killed")  # all that a kill would leave
+    losses += rounds
     resumed = learner("killed")
     assert list(resumed.learn(lambda rng: few)) == losses[1:]
     assert losses[1] < losses[0]

@@ -33,7 +33,6 @@ from training.wording.preparation import prepare_examples
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    torch.set_num_threads(1)
     folder = tmp_path_factory.mktemp("wording")
     shared = ["--data", write_tiny_corpus(folder / "corpus", train=20), "--runs", folder, "--epochs", 1]
     for command, *options in (("hred", "--teachers", folder / "teachers"), ("mdn", "--hops", 2)):
