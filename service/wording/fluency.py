@@ -46,7 +46,10 @@ def _keeps_noun_phrase(progress: "Progress", sentence: list[str], token: str) ->
         return bool(last.part.topics[last.option.topic].fields)
     if next(each for each in reversed(sentence) if not each.endswith(":adj]")) != "a":
         return True
-    return token in _PHRASE and not any(_is_owed(progress, each) for each in _PHRASE[: _PHRASE.index(token)])
+    if token not in _PHRASE:
+        return False
+    passed = (each for each in _PHRASE[: _PHRASE.index(token)] if each not in sentence)
+    return not any(_is_owed(progress, each) for each in passed)
 
 
 def _is_owed(progress: "Progress", token: str) -> bool:
