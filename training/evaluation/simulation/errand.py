@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 from service.booking.places import Obstacle
 from service.booking.record import Action, Request
@@ -9,7 +10,7 @@ from service.database import Row
 from service.dialogue.acts import Act, Move
 from service.dialogue.commands import Book, Cancel, Change, Command, Give, Signal, Which
 from service.schema import Domain, Kind, Shape
-from service.schema.details import PEOPLE
+from service.schema.details import PEOPLE, ROOMS
 from training.evaluation.simulation.intention import Intention
 from training.evaluation.simulation.mentions import comparable
 
@@ -77,6 +78,8 @@ class Errand:
         question = acts[-1] if acts[-1].domain in (None, self.domain.key) else Act(Move.ASK_MORE)
         if question.move is Move.ASK_WHICH and self.action is not Action.MAKE:
             return self._intend((self._command(),), ())
+        if ROOMS.key in question.details and PEOPLE.key in self.details:
+            self.details.setdefault(ROOMS.key, str(ceil(int(self.details[PEOPLE.key]) / 2)))
         asked = [self.give(key) for key in question.details if key in self.details]
         if question.move in _ASKING_FOR_DETAILS and self.action is not Action.CANCEL:
             needed = asked or self.untold or [self.give(key) for key in self.altered or self.details]

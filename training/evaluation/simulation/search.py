@@ -84,6 +84,8 @@ class Search:
         self._untold = [each for each in self._untold if each not in said]
         self._agent_asks = next((act.fields for act in own if act.move is Move.ASK_FIELD), ())
         self._is_open = bool(own) or (self._is_open and not any(act.domain for act in acts))
+        if any(act.move is Move.ASK_DETAIL for act in own):  # it goes on with the row that was picked
+            self._turn_to(next((row for row in self._listed if Pick(self._key, row.key) in said), self.row))
         self._hear_rows(own, stated)
 
         has_admitted = self._hear_admissions(said, acts)
