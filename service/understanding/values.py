@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
+from service.booking.record import Booking, Request
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.schema import (
@@ -212,6 +213,8 @@ def _time(utterance: Utterance, slot: Slot, time: Time, likely: Sequence[Value])
     day = next((mark.date for mark in utterance.own_marks if isinstance(mark, Day)), None)
 
     def is_open(reading: str) -> bool | None:
+        if not row and slot.field.kind is Kind.HOURS:
+            return _is_any_open(utterance, slot, OpenAt(day or f"{utterance.context.now:%Y-%m-%d}", reading))
         return utterance.town.is_open(row, OpenAt(day, reading)) if row and day else None
 
     near = _related_time(utterance, slot)
@@ -223,6 +226,18 @@ def _time(utterance: Utterance, slot: Slot, time: Time, likely: Sequence[Value])
     return choose_time(
         time, slot.field.role, utterance.own_marks, near=near, is_open=is_open, is_daytime=by_day
     )
+
+
+def _is_any_open(utterance: Utterance, slot: Slot, when: OpenAt) -> bool:
+    """Of the kind of venue that the request names, or else that is searched for: a nightclub "at 11"."""
+    domain, kinds = slot.domain.key, slot.domain.keys(Role.CATEGORY)
+    wanted = {
+        key: each for key, each in utterance.context.constraints.get(domain, {}).items() if key in kinds
+    }
+    for mark in (each for each in utterance.own_marks if isinstance(each, Term)):
+        own = (each for each in mark.meanings if each.domain == domain and each.field in kinds)
+        wanted |= {each.field: OneOf((each.value,)) for each in own if each.field and each.value}
+    return bool(wanted and utterance.town.find(domain, wanted | {slot.field.key: when}))
 
 
 def period_of(utterance: Utterance, slot: Slot, period: Period) -> Between:
@@ -247,7 +262,7 @@ def _is_whole(utterance: Utterance, slot: Slot) -> bool:
 
 
 def _related_time(utterance: Utterance, slot: Slot) -> str | None:
-    """The time that is being changed, or else one that was given in this domain, or the last booked."""
+    """The time that is being changed, or else one that was given in this domain, or the last read back."""
     context, domain = utterance.context, slot.domain
     keys = [each.key for each in (*domain.details.values(), *domain.fields.values()) if each.role in TIMES]
     for key in (slot.field.key, *keys):
@@ -256,7 +271,8 @@ def _related_time(utterance: Utterance, slot: Slot) -> str | None:
             return str(constraint.low or constraint.high)
         if given := context.details.get(domain.key, {}).get(key):
             return given
-    for booking in sorted(context.bookings, key=lambda each: each.domain == domain.key)[::-1]:
+    held: list[Booking | Request] = [*context.bookings, *context.pending]
+    for booking in sorted(held, key=lambda each: each.domain == domain.key)[::-1]:
         owner = utterance.town.schema.get(booking.domain)
         for detail in owner.details.values() if owner else ():
             if detail.role in TIMES and detail.key in booking.details:

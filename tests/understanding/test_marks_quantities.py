@@ -2,6 +2,7 @@ from datetime import datetime
 
 import pytest
 
+from service.booking.record import Action, Request
 from service.database import Row, Town
 from service.dialogue.acts import Act, Move
 from service.schema import Domain, Role
@@ -41,6 +42,7 @@ def marks(text, kind=object, locale="en_GB", **context):
     [
         ("tonight", "2027-05-05"),
         ("this evening", "2027-05-05"),
+        ("for this night", "2027-05-05"),
         ("tommorow please", "2027-05-06"),
         ("the day after tomorrow", "2027-05-07"),
         ("two days after today", "2027-05-07"),
@@ -172,6 +174,8 @@ def test_a_bare_number_is_a_day_only_when_one_was_asked_for():
         ("June 3rd to 7th", "2027-06-03", 4),
         ("tomorrow, checking out on Monday", "2027-05-06", 4),
         ("next weekend", "2027-05-15", 2),
+        ("the last weekend of January", "2028-01-29", 2),
+        ("the first weekend in June", "2027-06-05", 2),
     ],
 )
 def test_stays(text, date, nights):
@@ -423,3 +427,21 @@ def test_a_whole_month_or_week_ends_on_its_last_day(text, days):
     gigs = Domain("gig", "gig", "gigs", fields={"date": DETAILS["date"]})
     found = Marker(Town.of([gigs], [])).mark(text, Context(NOW))
     assert [(each.date, each.nights) for each in found if isinstance(each, Day)] == days
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("Saturday at 8", "2027-05-22"),
+        ("home on Sunday", "2027-05-23"),
+        ("on Tuesday", "2027-05-11"),
+        ("this Saturday", "2027-05-08"),
+    ],
+)
+def test_a_bare_weekday_is_within_the_stay_that_is_read_back(text, date):
+    stay = Request(Action.MAKE, "cafe", "ash", {"date": "2027-05-21", "stay": "2"})
+    assert marks(text, Day, said=[Act(Move.READ_BACK, "cafe", request=stay)])[0].date == date
+
+
+def test_a_bare_weekday_is_within_the_stay_that_the_message_gives():
+    assert marks("21-23 May, and dinner on the Saturday", Day)[-1].date == "2027-05-22"

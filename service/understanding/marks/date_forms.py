@@ -80,6 +80,7 @@ DAYS = Family(
         "the? (nth: NTH | last) (WEEKDAY | day) [of in] WHICH_MONTH YEAR",
         dates.nth_of_month,
     ),
+    (Grip.ALL, "the? (nth: NTH | last) weekend [of in] WHICH_MONTH YEAR", dates.weekend_of_month),
     (Grip.ALL, '[this next] month ","? on? (the | (?=NTH)) DAY (?!WEEKDAY)', dates.day_alone),
     (Grip.ALL, "WHICH_MONTH (nth: NTH | last) WEEKDAY", dates.nth_of_month),
     (Grip.ALL, "the? [start beginning end] of WHICH_MONTH YEAR", dates.nth_of_month),
@@ -113,7 +114,8 @@ DAYS = Family(
     ),
     (
         Grip.SPAN,
-        "((?<!COUNT) the? day [after before])? [today tonight tomorrow yesterday] | this PART | last night",
+        "((?<!COUNT) the? day [after before])? [today tonight tomorrow yesterday]"
+        "| this PART | [this last] night",
         dates.named_day,
     ),
     (Grip.SPAN, "the day after next | overmorrow | tomorrow week", dates.after_tomorrow),

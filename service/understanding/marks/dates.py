@@ -167,7 +167,16 @@ def of_week(hit: Hit) -> Mark:
 
 def nth_of_month(hit: Hit) -> Mark:
     """The first Monday of September, or the last day of the month."""
-    weekday, nth = _weekday(hit), hit.value("nth") or int(bool({"start", "beginning"} & {*hit.words()}))
+    return _day(hit, _nth_of_month(hit, _weekday(hit)))
+
+
+def weekend_of_month(hit: Hit) -> Mark:
+    saturday = _nth_of_month(hit, _FRIDAY + 1)
+    return Day(*hit.span, saturday.isoformat(), 2, is_weekend=True) if saturday else impossible(hit)
+
+
+def _nth_of_month(hit: Hit, weekday: int | None) -> date | None:
+    nth = hit.value("nth") or int(bool({"start", "beginning"} & {*hit.words()}))
 
     def within(first: date) -> date:
         if nth:
@@ -175,8 +184,8 @@ def nth_of_month(hit: Hit) -> Mark:
         return first + relativedelta(months=1, days=-1 if weekday is None else -7, weekday=weekday)
 
     if month := _month(hit):
-        return _day(hit, _in_year(hit, lambda year: within(date(year, month, 1))))
-    return _day(hit, within(_today(hit) + relativedelta(months=_ahead(hit.words("month")), day=1)))
+        return _in_year(hit, lambda year: within(date(year, month, 1)))
+    return within(_today(hit) + relativedelta(months=_ahead(hit.words("month")), day=1))
 
 
 def edge_of_year(hit: Hit) -> Mark:

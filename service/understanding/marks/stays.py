@@ -28,7 +28,7 @@ def find_days(message: Scan) -> list[Day]:
     days = [day for day in DAYS.find(message) if isinstance(day, Day)]
     if offsets:
         days = _moved(days, offsets, message)
-    days = [anchored(day, message) for day in _counted_from(days, message)]
+    days = [anchored(day, days, message) for day in _counted_from(days, message)]
     if any(day.is_weekday for day in days):  # "this weekend, Friday to Sunday"
         days = [day for day in days if "weekend" not in message.keys_in(day.start, day.end)]
     spans = filter(None, (_span(first, last, message) for first, last in pairwise(days)))

@@ -191,7 +191,7 @@ _PERIODS = Family(
     (
         Grip.SPAN,
         "(?<!good) [early late mid]? (in the)? PART time? | (late? at | late) night"
-        "| (?<=[tomorrow the] | WEEKDAY) night",
+        "| (?<=[tomorrow the this] | WEEKDAY) night",
         _part,
     ),
 )
