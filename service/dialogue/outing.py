@@ -79,6 +79,25 @@ def clash_with(request: Request, state: State, situation: Situation) -> Booking 
     return None
 
 
+def ride_like(request: Request, state: State, situation: Situation) -> Booking | None:
+    """One that stands, between the same places at about the same time. Few mean to have both."""
+    domain = situation.town.schema[request.domain]
+    own = span_of(request.details, domain) if domain.shape is Shape.SERVICE else None
+    for booking in reversed(situation.standing(state, domain.key)) if own else ():
+        other = span_of(booking.latest.details, domain)
+        mine, its = (by_role(domain, each.details) for each in (request, booking.latest))
+        is_same_way = all(_is_same_place(mine.get(end, ""), its.get(end, "")) for end in ENDS)
+        if own and other and is_same_way and abs(own.start - other.start) <= VISIT:
+            return booking
+    return None
+
+
+def _is_same_place(one: str, other: str) -> bool:
+    """Either may say more than the other: "station" and "Cambridge station"."""
+    fewer, more = sorted(({*each.casefold().split()} for each in (one, other)), key=len)
+    return fewer <= more
+
+
 def _occupied(key: str, details: dict[str, str], situation: Situation) -> tuple[datetime, datetime] | None:
     domain = situation.town.schema.get(key)
     span = span_of(details, domain) if domain and domain.shape is not Shape.SERVICE else None

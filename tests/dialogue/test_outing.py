@@ -9,12 +9,14 @@ from service.dialogue.commands import (
     Cancel,
     Change,
     Constrain,
+    Note,
     ProseMatch,
     Refer,
     Shift,
     Show,
     Signal,
     Then,
+    Total,
     Unheld,
     Which,
 )
@@ -280,3 +282,59 @@ def test_a_flag_beside_a_yes_is_read_back_as_a_note(talk):
     talk.say(ROOM, Signal.UNSURE)
     talk.say(Signal.YES, want("hotel", parking="yes"))
     assert (talk.standing, talk.pending.details["note"]) == ([], "parking")
+
+
+class TestARideFromTheStation:
+    @pytest.fixture
+    def ride(self, talk):
+        ends = give("taxi", departure="Cambridge station", destination="milestone inn")
+        assert talk.say(TAXI, ends, give("taxi", leaveat="18:15")) == "done ask_more"
+        return talk
+
+    def order(self, time):
+        return [TAXI, *give("taxi", departure="station", destination="milestone inn", leaveat=time)]
+
+    def test_another_at_about_that_time_is_offered_in_its_place(self, ride):
+        assert ride.say(self.order("18:45")) == "replacing read_back ask_consent"
+        assert ride.say(Signal.YES) == "done read_back ask_consent"
+        ride.say(Signal.YES)
+        assert ["18:45" in each for each in ride.standing] == [True]
+
+    def test_another_hours_later_is_one_of_its_own(self, ride):
+        assert ride.say(self.order("22:00")) == "done ask_more"
+
+    def test_a_late_train_that_is_not_booked_moves_it(self, ride):
+        ride.say(Change(Which("train")), Constrain("train", "leaveat", Between(low="18:45")))
+        assert (ride.pending.action, ride.pending.details["leaveat"]) == ("change", "18:45")
+
+    def test_a_note_beside_its_reference_changes_it(self, ride):
+        ride.say(Show(Which(reference=next(iter(ride.bookings)))), TAXI, Note("a large car"))
+        assert (ride.pending.action, ride.pending.details["note"]) == ("change", "a large car")
+
+    def test_a_change_that_may_be_to_it_is_asked_about_before_the_next_order(self, ride):
+        ride.say(table())
+        back = [Book("taxi", is_return=True), *give("taxi", leaveat="20:30")]
+        assert ride.say(Change(), Note("a large car"), Then(), back).endswith("queued ask_which")
+        ride.say(Change(Which("taxi")))
+        assert (ride.pending.action, ride.pending.details["note"]) == ("change", "a large car")
+        ride.say(Signal.YES)
+        assert (ride.pending.action, ride.pending.details["leaveat"]) == ("make", "20:30")
+
+
+def test_a_new_time_beside_a_total_is_meant_and_voids_the_yes(talk):
+    talk.say(table(), Signal.UNSURE)
+    talk.say(Signal.YES, Then(), give("restaurant", people="2", time="19:30"), Total("restaurant"))
+    assert (talk.standing, talk.pending.details["time"]) == ([], "19:30")
+
+
+def test_a_yes_to_an_offer_and_the_order_that_follows_it_are_one_booking(stay):
+    stay.say(want("restaurant", food="thai"), Browse("restaurant", Browsing.RECOMMEND))
+    assert stay.state.has_asked("ask_book")
+    stay.say(Signal.YES, Then(), give("restaurant", time="20:00"), Book("restaurant"))
+    assert (len(stay.state.all_drafts), stay.pending.details["time"]) == (1, "20:00")
+
+
+def test_a_yes_counts_after_a_reply_that_dropped_one_booking_and_read_back_the_other(talk):
+    talk.say(table(), Then(), TAXI, give("taxi", departure="home", destination="work", leaveat="14:00"))
+    assert talk.say(Cancel(Which("restaurant"))) == "dropped read_back ask_consent"
+    assert talk.say(Signal.YES) == "done ask_more"

@@ -81,7 +81,7 @@ def plan_read_back(
     """One question follows all that a yes would do."""
     going = {each.reference for each in (*to_cancel, *(proposal.request for proposal in ready))}
     for proposal in ready:
-        if replaced := situation.booking(proposal.draft.replaces):
+        if replaced := situation.booking(proposal.request.replaces):
             yield Plan((stated(Move.REPLACING, replaced),))
         if proposal.clash and proposal.clash.reference not in going:
             yield Plan((stated(Move.CLASH, proposal.clash),))

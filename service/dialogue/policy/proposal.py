@@ -13,7 +13,7 @@ from service.database import Row
 from service.dialogue.acts import Act, Plan
 from service.dialogue.carryover import carried_over
 from service.dialogue.costs import cost_of
-from service.dialogue.outing import by_role, clash_with
+from service.dialogue.outing import by_role, clash_with, ride_like
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hindrances import caveats, hindrance
 from service.dialogue.policy.objections import Objection, objection_to
@@ -117,6 +117,8 @@ def _new(draft: Draft, row: Row | None, turn: DomainTurn) -> Proposal:
     objection = objection_to(request, details, turn)
     twin = None if missing or draft.is_another else _twin(request, turn)
     clash = None if missing or objection else clash_with(request, state, situation)
+    if not (missing or twin or draft.is_another) and (earlier := ride_like(request, state, situation)):
+        request = replace(request, replaces=earlier.reference)
     return Proposal(draft, request, objection, twin, missing, is_inferred, clash)
 
 

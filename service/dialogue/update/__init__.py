@@ -80,7 +80,10 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
         parts.append(part)
         state = part.state
     commands = Commands(each for part in parts for each in part.commands)
-    if len({(each.domain, each.place) for each in settled}) + commands.has(Cancel) > 1:
+    undecided = [part.state.choosing for part in parts[:-1] if part.state.is_choosing and part.selections]
+    if undecided and not any(part.selections for part in parts[-1:]):
+        state = replace(state, choosing=undecided[-1])  # a later request is no answer to "which booking?"
+    if len({(each.domain, each.place) for each in settled}) + commands.has(Cancel) + bool(undecided) > 1:
         state = state.queuing(settled)
     state = with_returns(state, before, situation)
     selections = tuple(each for part in parts for each in part.selections)

@@ -21,7 +21,7 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
         is_at_home = any(request.domain in commands.domains for request in state.pending)
         commands = commands if is_at_home else _aimed_at(state.question, commands, schema)
     is_yes = commands.has(Signal.YES) and not commands.without(Signal.YES, Signal.THANK, Signal.UNSURE)
-    if is_yes and state.domain and any(act.move is Move.DROPPED for act in state.said):
+    if is_yes and state.domain and not state.pending and any(act.move is Move.DROPPED for act in state.said):
         frame = state.frame(state.domain)
         if frame.details and not frame.is_booked:  # it comes too late for its read-back, and so gets another
             return Commands((c.Book(state.domain), Signal.UNSURE))

@@ -19,7 +19,7 @@ from service.schema.slots import TIMES, slot
 
 def resolve_orders(commands: Commands, state: State, situation: Situation) -> Commands:
     """Afterwards each `Change`, `Cancel` and `Show` is about a booking that was made, and none is implied."""
-    commands = _with_questions_as_shows(commands, state, situation)
+    commands = _with_questions_as_shows(_with_quoted_change(commands), state, situation)
     if state.choosing:
         commands = _with_choice(commands, state.choosing, situation.town.schema)
     commands = _with_named_venue(commands, state, situation)
@@ -41,6 +41,14 @@ def resolve_orders(commands: Commands, state: State, situation: Situation) -> Co
             )
         elif isinstance(order, Change) and _is_about_search(order, commands, state, situation):
             commands = commands.without(order)
+    return commands
+
+
+def _with_quoted_change(commands: Commands) -> Commands:
+    """A note beside a reference is for that booking, and orders no other."""
+    match commands.without(Signal, c.Note, c.Book):
+        case [Show(which) as show] if which.reference and commands.has(c.Note):
+            return commands.without(show, c.Book).plus(Change(which))
     return commands
 
 
@@ -123,10 +131,20 @@ def _with_what_is_booked(commands: Commands, state: State, situation: Situation)
     """In "my train is late, push it back", with no train booked, the train is only the reason."""
     booked = {booking.domain for booking in situation.standing(state)}
     altered = {each.domain for each in commands if isinstance(each, c.Give | c.Shift)}
+    if state.domain and not altered & booked and _only_retimes(commands, state, situation.town.schema):
+        altered = {state.domain}
     match commands.orders, [*altered & booked]:
         case [Change(Which(str(kind)) as which) as order], [meant] if which.is_vague and kind not in booked:
             return commands if state.draft(kind) else commands.without(order).plus(Change(Which(meant)))
     return commands
+
+
+def _only_retimes(commands: Commands, state: State, schema: Schema) -> bool:
+    """Whether all that they give is a time, for a journey of which nothing is known."""
+    match commands.without(Signal, Change, c.Seek):
+        case [c.Constrain(key, field) | c.Shift(key, field)] if key not in state.frames:
+            return schema[key].shape is Shape.TIMETABLE and field in schema[key].keys(*TIMES)
+    return False
 
 
 def _with_implied_change(commands: Commands, state: State, situation: Situation) -> Commands:

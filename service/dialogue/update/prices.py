@@ -15,7 +15,10 @@ _COUNTS = (Role.PARTY, Role.NIGHTS, Role.ROOMS)
 
 
 def resolve_prices(commands: Commands, state: State, situation: Situation) -> Commands:
-    """ "How much for three nights?" asks for a total. What it supposes alters no detail that is held."""
+    """ "How much for three nights?" asks for a total. A number that it supposes alters none that is held.
+
+    A day or a time bears on no sum, and so is meant.
+    """
     for domain in (situation.town.schema[key] for key in commands.domains):
         says, frame = commands.about(domain.key), state.frame(domain.key)
         asks = [each for each in says.of(Ask) if each.field in domain.keys(Role.PRICE)]
@@ -28,9 +31,10 @@ def resolve_prices(commands: Commands, state: State, situation: Situation) -> Co
             supposed = (
                 each
                 for each in says.of(Give)
-                if is_settled or (state.draft(domain.key) and each.detail in frame.details)
+                if each.detail in counts
+                and (is_settled or (state.draft(domain.key) and each.detail in frame.details))
             )
-            commands = commands.without(Shift, *supposed)
+            commands = commands.without(*supposed, *(each for each in says.of(Shift) if each.key in counts))
         commands = _with_budget_shared_out(domain, commands, state, situation)
     return commands
 

@@ -5,6 +5,7 @@ from functools import reduce
 from itertools import groupby
 
 from service.dialogue import commands as c
+from service.dialogue.acts import Move
 from service.dialogue.commands import (
     REFUSALS,
     WITHDRAWALS,
@@ -60,6 +61,9 @@ def _belongs_with(part: Commands, last: Commands, state: State) -> bool:
         return not (part.orders or last.has(Signal.YES))  # "Not that one. Show me a dearer one"
     if last.has(c.Note) and not part.without(Signal, c.Unheld) and not part.asks:
         return True  # "..., can you tell them?"
+    offered = state.question.domain if state.question and state.has_asked(Move.ASK_BOOK) else None
+    if offered and _is_slight(last) and last.has(Signal.YES) and Book(offered) in part and not part.searches:
+        return True  # "Yes! Book it for eight"
     echoes = (Book(each.domain) for each in state.pending) if last.has(Signal.YES) else ()
     own = part.without(Signal, c.Alarm, c.Note, *echoes)
     return not own or (not own.without(c.Ask, c.Unheld) and {*own.domains} <= {*last.domains} != set())
