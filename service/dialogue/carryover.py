@@ -14,6 +14,8 @@ from service.schema.calendar import DATE_KEY, DAY_MINUTES, NIGHT_ENDS, clock, da
 from service.schema.slots import EITHER_TIME, ENDS, TIMES
 
 SOON = range(-10, 120)  # minutes from now. A ride for such a time is today's, whatever day the outing is
+EARLY = range(46)  # minutes before a booking. A ride that arrives then is bound for it
+AFTERWARDS = range(45, 241)  # minutes after a booking begins. A ride that leaves then is from there
 LINKED = timedelta(hours=4)  # a ride that is so near a booking, and goes to or from it, moves with it
 
 _OF_THE_PARTY = (Role.PARTY, Role.PERSON, Role.PHONE, Role.EMAIL)
@@ -78,8 +80,13 @@ def _ride(
     elif Role.DESTINATION not in ride and all(each.name != ride.get(Role.ORIGIN) for each in venues):
         for each in [visit] if visit else venues[:1]:
             met = _from_station(given, each, others, situation) if each.is_stay else {}
-            if met or is_beside or given.get(Role.ARRIVES, "") == each.values.get(Role.TIME):
+            if met or is_beside or _gap(given.get(Role.ARRIVES), each.values.get(Role.TIME)) in EARLY:
                 ride = met | ride | {Role.DESTINATION: each.name or ""}
+    elif Role.ORIGIN not in ride and visit and visit.name not in (None, ride[Role.DESTINATION]):
+        is_after = _gap(visit.values.get(Role.TIME), given.get(Role.DEPARTS)) in AFTERWARDS
+        ride |= (
+            {Role.ORIGIN: visit.name} if visit.name and is_after and not _is_soon(ride, situation.now) else {}
+        )
     places = [ride[end] for end in reversed(ENDS) if end in ride]
     at_ends = [each for place in places for each in venues if each.name == place]
     dated = [*at_ends, *(each for each in named if each.name in places)]
@@ -97,6 +104,10 @@ def _ride(
     if goal and Role.TIME in goal.values and ride.keys().isdisjoint(EITHER_TIME):
         ride[Role.ARRIVES] = goal.values[Role.TIME]
     return ride
+
+
+def _gap(first: str | None, second: str | None) -> int | None:
+    return minutes(second) - minutes(first) if first and second else None
 
 
 def _is_late(ride: dict[Role, str], visit: Engagement) -> bool:

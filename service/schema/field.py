@@ -68,6 +68,8 @@ class Field:
     unit: str = "{}"  # around a number: "£{}", "{} minutes", "{} stars"
     limit: int | None = None  # the most that a booking may ask for
     is_optional: bool = False  # a booking does not ask for it
+    need: str = ""  # the note for a venue that was chosen for this flag: "bringing a dog"
+    is_brought: bool = False  # a driver must know of that too
 
     @property
     def is_searchable(self) -> bool:

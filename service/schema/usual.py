@@ -47,6 +47,8 @@ class UsualColumn(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unit: str | None = None
     yes: tuple[str, ...] = ()  # what else a flag's cell may say for yes
     spellings: dict[str, str] = {}
+    need: str = ""  # as in `Field`
+    is_brought: bool = False
     is_guarded: bool = False  # the pattern is too wide to vouch for text under it; see public.toml
     is_tag: bool = False  # it means this only on a map
     rank: int = 1_000  # the most telling come first
@@ -98,7 +100,8 @@ def usual_column(words: str, is_journey: bool = False, is_tag: bool = False) -> 
         if (is_tag or not each.is_tag) and (match := re.fullmatch(each.pattern, words)):
             label = each.label and match.expand(each.label)
             unit, others = each.unit and match.expand(each.unit), tuple(map(match.expand, each.words))
-            return msgspec.structs.replace(each, label=label, words=others, unit=unit, rank=rank)
+            need = match.expand(each.need)
+            return msgspec.structs.replace(each, label=label, words=others, unit=unit, need=need, rank=rank)
     return UsualColumn()
 
 

@@ -13,6 +13,7 @@ from service.understanding.utterance import Span, Utterance, overlap
 
 _HARMLESS = (*COURTESIES, *Browsing, *AM_PM, Verdict.SEEK, Verdict.SOURCE)  # to whatever could be booked
 _ORDERS_AGAIN = (Verdict.BOOK, Verdict.RAISED, Verdict.CHANGE, Verdict.CANCEL)
+_ASKING = (Verdict.ASK, Verdict.QUESTION, Verdict.TOTAL, Verdict.RAISED, Verdict.EITHER)
 _UNMARKED_WISHES = (Verdict.WISH, Verdict.WITH, Verdict.WITHOUT, Verdict.WORDS, Verdict.NOT_WORDS)
 
 
@@ -38,6 +39,14 @@ def is_close(
         if each.chance > Threshold.TAKEN and each.probe.mark and any(compete(each, o) for o in rivals):
             return True
     return False
+
+
+def is_beside_the_point(utterance: Utterance, found: Sequence[Finding]) -> bool:
+    """Whether a request that follows the answer to a read-back could only be a question, whichever it is."""
+    has_value = any(not isinstance(each, Term) or is_plain(utterance, each) for each in utterance.own_marks)
+    readings = {each.decision for each in found if each.chance > Threshold.POSSIBLE}
+    is_later = bool(utterance.context.pending and utterance.request[0])
+    return is_later and not has_value and readings <= {*_ASKING, *COURTESIES}
 
 
 def _gives_the_same(doubted: Finding, taken: Finding) -> bool:

@@ -12,7 +12,13 @@ from service.schema import Kind, Role
 from service.schema.calendar import DAY_MINUTES
 from service.understanding.choosing import raised, take
 from service.understanding.clauses import Clauses
-from service.understanding.coverage import is_close, read_spans, unread_marks, wavered_over
+from service.understanding.coverage import (
+    is_beside_the_point,
+    is_close,
+    read_spans,
+    unread_marks,
+    wavered_over,
+)
 from service.understanding.decisions import UNHELD, USES, Decision, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Duration, Mark, Money, Reference, Term, Time, Unit
@@ -69,6 +75,8 @@ class CommandDecoder:
             signals += [Signal.UNSURE] * bool(is_doubtful or self._is_qualified(signals, commands))
         elif not set(signals) - {Signal.UNSURE, c.Alarm()} or self._hides_more(signals):
             signals += self._fallback(signals)
+        if _are_questions([*signals, *commands]) and is_beside_the_point(self._utterance, self._found):
+            signals = [each for each in signals if each is not Signal.UNSURE]
         opening = [each for each in signals if each not in _CLOSING]
         return list(dict.fromkeys([*opening, *commands, *(each for each in signals if each in _CLOSING)]))
 
@@ -102,8 +110,9 @@ class CommandDecoder:
         either = [] if self.domains else self._either()
         for domain in sorted(self.domains, key=self._first_token):
             commands += self._of_domain(domain)
-        commands += [c.Note(utterance.words(span)) for span in self._notes]
-        commands += [c.Note("")] * (Verdict.NO_NOTE in self._chances and not self._notes)
+        # Beside new words, taking the old ones off replaces them. If in doubt, both are kept.
+        is_cleared = self._chances.get(Verdict.NO_NOTE, 0) > (Threshold.CLEAR if self._notes else 0)
+        commands += [c.Note("")] * is_cleared + [c.Note(utterance.words(span)) for span in self._notes]
         unheld = list(self._unheld())
         if Verdict.TOTAL in self._chances:
             length = self._length_of_hire()
@@ -234,6 +243,14 @@ class CommandDecoder:
             return [c.Seek(self.domains[0]), Signal.UNSURE]
         is_wavering = Signal.UNSURE in signals and self._utterance.context.pending
         return [Signal.YES] if is_wavering else [Signal.UNCLEAR]
+
+
+def _are_questions(commands: Sequence[Command]) -> bool:
+    rest = [each for each in commands if each not in _CLOSING]
+    return bool(rest) and all(
+        isinstance(each, c.Ask | c.Total) or (isinstance(each, c.Unheld) and each.is_question)
+        for each in rest
+    )
 
 
 def _minutes(length: Duration) -> int:

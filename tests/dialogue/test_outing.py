@@ -3,6 +3,7 @@
 import pytest
 
 from service.dialogue.commands import (
+    Ask,
     Book,
     Browse,
     Browsing,
@@ -12,15 +13,17 @@ from service.dialogue.commands import (
     Note,
     ProseMatch,
     Refer,
+    Seek,
     Shift,
     Show,
     Signal,
+    Sort,
     Then,
     Total,
     Unheld,
     Which,
 )
-from service.schema import Between
+from service.schema import Between, OpenAt
 from tests.dialogue.talk import FRIDAY, ROOM, ROUTE, SATURDAY, Talk, give, table, want
 
 SUNDAY = "2027-05-09"
@@ -338,3 +341,51 @@ def test_a_yes_counts_after_a_reply_that_dropped_one_booking_and_read_back_the_o
     talk.say(table(), Then(), TAXI, give("taxi", departure="home", destination="work", leaveat="14:00"))
     assert talk.say(Cancel(Which("restaurant"))) == "dropped read_back ask_consent"
     assert talk.say(Signal.YES) == "done ask_more"
+
+
+def test_a_ride_for_the_very_minute_of_the_table_arrives_then_unless_the_user_insists(booked):
+    booked.say(TAXI, give("taxi", departure="home", destination="forno rosso", leaveat="18:00"))
+    assert (booked.pending.details.get("leaveat"), booked.pending.details["arriveby"]) == (None, "18:00")
+    booked.say(Signal.NO, give("taxi", leaveat="18:00"))
+    assert booked.pending.details["leaveat"] == "18:00"
+
+
+@pytest.mark.parametrize(
+    ("given", "end"),
+    [
+        ({"departure": "Cambridge station", "arriveby": "17:45"}, "destination"),
+        ({"destination": "Cambridge station", "leaveat": "19:30"}, "departure"),
+    ],
+)
+def test_a_ride_just_before_a_table_goes_there_and_one_soon_after_leaves_from_there(booked, given, end):
+    booked.say(TAXI, give("taxi", **given))
+    assert booked.pending.details == given | {end: "forno rosso", "date": FRIDAY}
+
+
+def test_the_booked_restaurant_is_known_after_starting_over(booked):
+    booked.say(Signal.START_OVER)
+    booked.say(
+        TAXI, Refer("taxi", "departure", "restaurant"), give("taxi", destination="home", leaveat="23:30")
+    )
+    assert booked.pending.details["departure"] == "forno rosso"
+
+
+def test_an_order_is_for_the_time_at_which_the_venue_was_just_said_to_be_open(talk):
+    talk.say(want("restaurant", name="forno rosso"), Ask("restaurant", "openhours", OpenAt(FRIDAY, "18:30")))
+    talk.say(Book("restaurant"), give("restaurant", people="2"))
+    assert talk.pending.details == {"people": "2", "date": FRIDAY, "time": "18:30"}
+
+
+def test_a_train_to_where_the_last_one_left_from_is_the_way_back(talk):
+    talk.say(
+        want("train", departure="norwich", day=FRIDAY), Constrain("train", "leaveat", Between(low="10:00"))
+    )
+    talk.say(want("train", destination="norwich", day=SATURDAY), Sort("train", "leaveat", True))
+    assert "from Cambridge to Norwich on Saturday" in talk.text
+
+
+def test_the_train_too_orders_the_one_on_offer(talk):
+    talk.say(ROUTE, Constrain("train", "leaveat", Between(low="09:00")))
+    talk.say(ROOM, Signal.UNSURE)
+    assert talk.say(Signal.YES, Then(), Seek("train")).startswith("done")
+    assert talk.pending.details.items() >= {"leaveat": "09:03", "people": "2"}.items()

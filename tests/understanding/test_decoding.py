@@ -42,8 +42,10 @@ def decoded(tracker_bundle, sample_town):
     marker, topics = Marker(sample_town), slots_by_domain(sample_town)
     context = Context(datetime(2027, 3, 16, 9))
 
-    def run(text, *leanings, tags=(), context=context):
+    def run(text, *leanings, tags=(), context=context, after=""):
+        text = after + text
         utterance = Utterance(sample_town, context, text, tokenizer.encode(text), marker.mark(text, context))
+        utterance = utterance.within((len(after), len(text)), ()) if after else utterance
         slots = {key: topic.slots for key, topic in topics.items() if key in ("hotel", "restaurant")}
         probes = first_probes(utterance, topics) + second_probes(utterance, topics, slots, has_order=True)
 
@@ -227,3 +229,28 @@ def test_an_emergency_that_is_less_than_sure_is_only_an_alarm(decoded, chance, p
 
 def test_a_reference_that_was_passed_over_is_looked_up(decoded):
     assert Show(Which(reference="AB23CD45")) in decoded("hello, ref AB23CD45", (Signal.GREET, 0.99))
+
+
+@pytest.mark.parametrize(
+    ("text", "leanings", "is_sure"),
+    [
+        ("What time will it pick us up?", [], True),
+        ("Could it pick us up at 7?", [], False),
+        ("Could it be a bit later?", [(Verdict.CHANGE, 0.3)], False),
+    ],
+)
+def test_doubt_about_a_question_after_a_yes_counts_only_if_it_may_alter_the_booking(
+    decoded, text, leanings, is_sure
+):
+    request = Request(Action.MAKE, "taxi", None, {})
+    read_back = Context(datetime(2027, 3, 16, 9), said=[Act(Move.READ_BACK, "taxi", request=request)])
+    commands = decoded(text, *leanings, context=read_back, after="Yes please. ")
+    assert commands[0].is_question
+    assert (Signal.UNSURE not in commands) is is_sure
+
+
+@pytest.mark.parametrize(("chance", "cleared"), [(0.9, [Note("")]), (0.6, [])])
+def test_new_words_replace_a_note_only_if_that_is_clear(decoded, chance, cleared):
+    leanings = (Verdict.NOTE, 0.99), (Verdict.NO_NOTE, chance)
+    commands = decoded("make the note a big dog", *leanings, tags=[(Tag.NOTE, "a big dog")])
+    assert [each for each in commands if isinstance(each, Note)] == [*cleared, Note("a big dog")]

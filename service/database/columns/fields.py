@@ -66,7 +66,10 @@ def read_field(sheet: Sheet, column: Column, is_multiwoz: bool, locale: str | No
         unit = local_currency_unit(locale)
     if not unit or kind is not Kind.NUMBER or (role is not Role.RATING and _repeats(unit, label)):
         unit = "{}"
-    field = _with_values(Field(column.key, kind, label, role, words, unit=unit), spellings, config)
+    field = Field(
+        column.key, kind, label, role, words, unit=unit, need=usual.need, is_brought=usual.is_brought
+    )
+    field = _with_values(field, spellings, config)
     return ReadField(field, column, readings, sum(map(counts.__getitem__, readings)), note, is_guess)
 
 

@@ -120,10 +120,9 @@ def _take(heard: Commands, before: State, state: State, situation: Situation) ->
         commands = commands.without(*commands.about(key).of(Book)).plus(Seek(key))
 
     for domain in (schema[key] for key in commands.domains):
-        focus = state.frame(domain.key).focus
         frame = update_frame(domain, commands, state, situation)
         frame = with_total(domain, with_wishes(domain, frame, commands, state, situation), commands)
-        state = update_draft(domain, commands, state.turned_to(domain.key, frame), focus, situation)
+        state = update_draft(domain, commands, state.turned_to(domain.key, frame), state, situation)
     return Update(before, with_vacancies(state, commands, situation), heard, commands, selections, lost)
 
 

@@ -6,6 +6,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from service.database import Row
+from service.dialogue.acts import Move
 from service.dialogue.carrying import setting
 from service.dialogue.carryover import carried_over
 from service.dialogue.commands import Book, Command, Give, Near, Note, Refer, Seek, Unheld
@@ -14,9 +15,9 @@ from service.dialogue.outing import engagements, station
 from service.dialogue.search import look_up, route
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.dialogue.update.connections import related_time
+from service.dialogue.update.connections import in_time, related_time
 from service.dialogue.update.shifts import keeps_day_of_leaving, unanchored
-from service.schema import Domain, Field, Role, Shape, Value
+from service.schema import Domain, Field, OpenAt, Role, Shape, Value
 from service.schema.calendar import DATE_KEY
 from service.schema.details import NOTE
 from service.schema.slots import ENDS, TIMES, counterparts, slot
@@ -43,10 +44,13 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
                 resolved = [*_way_back(situation.town.schema[domain], state, situation), *resolved, command]
             case Book(domain, is_again=True):
                 resolved = [*_as_before(domain, commands.about(domain), state, situation), *resolved, command]
+            case Book(domain) if not state.draft(domain):
+                says = commands.about(domain)
+                resolved = [*_as_asked(situation.town.schema[domain], says, state), *resolved, command]
             case _:
                 resolved.append(command)
     kept = (_rest_of_ride(key, commands, Commands(resolved), state, situation) for key in commands.domains)
-    return Commands((*chain(*kept), *resolved))
+    return in_time(Commands((*chain(*kept), *resolved)), state, situation)
 
 
 def _referred(refer: Refer, says: Commands, state: State, situation: Situation) -> list[Command]:
@@ -105,6 +109,13 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
         refer = replace(refer, source=None)  # nobody goes from the hotel to the hotel
     names = [row.name for row in _venues(refer, state, situation) if refer.source or row.name not in taken]
     yield from reversed(names[:2]) if end.role is Role.ORIGIN and len(ends) > 1 else names
+    booked = (
+        situation.standing(state, refer.source) if refer.source and refer.source not in state.frames else ()
+    )
+    is_venue = (
+        refer.source in situation.town.schema and situation.town.schema[refer.source].shape is Shape.VENUES
+    )
+    yield from (each.latest.name for each in reversed(booked) if is_venue and each.latest.name)
     for source in _sources(refer, state, situation) if refer.source else ():
         # A venue that the town lacks, or a train's station: a ride from a train starts where that ends.
         stop = Role.DESTINATION if end.role is Role.ORIGIN and domain.shape is Shape.SERVICE else Role.ORIGIN
@@ -188,6 +199,15 @@ def _rest_of_ride(
         told = {*given, NOTE.key, *(times if times & given.keys() else ())}
         rest = (each for each in frame.details.items() if each[0] not in told)
         yield from (Give(key, detail, value) for detail, value in rest if value not in given.values())
+
+
+def _as_asked(domain: Domain, says: Commands, state: State) -> Iterator[Command]:
+    """ "Book it", just after hearing that it is open on Tuesday at 12:30, is for then."""
+    opened = (act for act in state.said if act.move is Move.OPEN and act.domain == domain.key)
+    for when in () if says.searches else (each for act in opened for each in act.wanted.values()):
+        values = {Role.DATE: when.date, Role.TIME: when.time} if isinstance(when, OpenAt) else {}
+        details = ((domain.detail_for(role), value) for role, value in values.items())
+        yield from (setting(domain, field, value) for field, value in details if field and value)
 
 
 def _as_before(key: str, says: Commands, state: State, situation: Situation) -> Iterator[Command]:

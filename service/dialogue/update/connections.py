@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from service.dialogue.carrying import setting
 from service.dialogue.commands import Command, Constrain, Give, Refer, Shift
 from service.dialogue.heard import Commands
-from service.dialogue.outing import TO_ALIGHT, TO_BOARD, Engagement, engagements
+from service.dialogue.outing import TO_ALIGHT, TO_BOARD, Engagement, by_role, engagements
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Domain, Field, Role, Shape
@@ -45,6 +45,25 @@ def related_time(
     for role, value in implied.items():
         if (own := domain.detail_for(role) or domain.field_for(role)) and own.key not in told:
             yield setting(domain, own, value)
+
+
+def in_time(commands: Commands, state: State, situation: Situation) -> Commands:
+    """A new ride to a venue, for the very minute of the booking there, is to arrive then and not to leave."""
+    schema = situation.town.schema
+    for domain in (schema[key] for key in commands.domains if schema[key].shape is Shape.SERVICE):
+        gives = {domain.details[each.detail].role: each for each in commands.about(domain.key).of(Give)}
+        leaving, goal, arrives = (
+            gives.get(Role.DEPARTS),
+            gives.get(Role.DESTINATION),
+            domain.detail_for(Role.ARRIVES),
+        )
+        if not (leaving and goal and arrives) or Role.ARRIVES in gives or state.draft(domain.key):
+            continue
+        for visit in (each for each in engagements(state, situation) if each.name == goal.value):
+            told = {each.detail: each.value for each in commands.about(visit.domain.key).of(Give)}
+            if (visit.values | by_role(visit.domain, told)).get(Role.TIME) == leaving.value:
+                return commands.without(leaving).plus(setting(domain, arrives, leaving.value))
+    return commands
 
 
 def _moment(domain: Domain, other: Engagement, is_before: bool, *, has_offset: bool) -> int:

@@ -11,6 +11,7 @@ from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, Frame, State
 from service.dialogue.update.frames import chosen
+from service.dialogue.update.needs import with_needs
 from service.dialogue.update.notes import noted, placed
 from service.dialogue.update.selection import Selection
 from service.schema import Domain, Kind, Shape
@@ -53,13 +54,13 @@ def _called_off(state: State, commands: Commands, read_back: Sequence[Draft]) ->
 
 
 def update_draft(
-    domain: Domain, commands: Commands, state: State, focus: str | None, situation: Situation
+    domain: Domain, commands: Commands, state: State, before: State, situation: Situation
 ) -> State:
-    """`state` has taken in the message's search. `focus` is the row that was in focus before."""
+    """`state` has taken in the message's search, and `before` has not."""
     if not domain.details:
         return state
     says, frame = commands.about(domain.key), state.frame(domain.key)
-    draft = _next_draft(domain, commands, state, focus)
+    draft = _next_draft(domain, commands, state, before.frame(domain.key).focus)
     if draft:
         draft = replace(draft, retracted=_retracted(domain, draft, says))
     if draft and draft.changes:
@@ -69,6 +70,8 @@ def update_draft(
     if draft or says.has(Give, c.Note, c.Retract):
         is_spent = frame.is_booked and not (draft and draft.replaces)
         details = _given(domain, {} if is_spent else frame.details, says)
+        if draft and c.Note("", domain.key) not in says:
+            details[NOTE.key] = with_needs(details.get(NOTE.key, ""), domain, before, state, situation)
         details = {key: value for key, value in details.items() if value}
         frame = replace(frame, details=details, is_booked=False, is_declined=False)
     row = situation.row(draft.row or frame.focus) if draft else None

@@ -9,7 +9,7 @@ from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.dialogue.commands import Browsing, Sort
 from service.dialogue.heard import Commands
-from service.dialogue.search import look_up
+from service.dialogue.search import look_up, route
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.dialogue.update.sorts import on_best_day, sorted_frame
@@ -33,6 +33,7 @@ def update_frame(domain: Domain, commands: Commands, state: State, situation: Si
     if says.has(c.WrongWeekday):
         frame = frame.without(*domain.keys(Role.DATE))
     told = {each.field for each in says.of(c.Constrain)}
+    frame = _turned_round(domain, frame, before, told, situation)
     # After a no, the direction was only wrong, and the times still hold.
     frame = _without_stale(domain, frame, Frame() if commands.has(c.Signal.NO) else before, told, situation)
     if not (
@@ -170,6 +171,15 @@ def _constrained(frame: Frame, field: Field, constraint: Constraint) -> Frame:
     if frame.order and (frame.focus if field.role in TIMES else frame.order.field == field.key):
         frame = replace(frame, order=None)
     return frame.constrained(field.key, merged(field, frame.constraints.get(field.key), constraint))
+
+
+def _turned_round(domain: Domain, frame: Frame, before: Frame, told: set[str], situation: Situation) -> Frame:
+    """After a journey from Norwich, one "to Norwich" is the way back."""
+    ends, held = domain.keys(*ENDS), route(domain, before.constraints, situation.town)
+    for end, other in zip(ends, ends[::-1], strict=True):
+        if told & {*ends} == {end} and end in held and frame.constraints.get(end) == held.get(other):
+            return frame.constrained(other, held[end])
+    return frame
 
 
 def _without_stale(

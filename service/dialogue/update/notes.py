@@ -20,6 +20,7 @@ from service.dialogue.commands import (
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
+from service.dialogue.update.needs import need_of
 from service.schema import YES, Domain, Kind, Shape
 from service.schema.constraints import exactly
 from service.schema.details import NOTE
@@ -68,15 +69,19 @@ def _with_wishes_as_notes(commands: Commands, state: State, situation: Situation
         if is_ordered and is_settled and not says.without(*flags, *names).searches:
             own = (each for each in commands.of(Unheld) if each.domain == domain.key and not each.is_question)
             wishes = [each for each in own if not any(names or fit.row == frame.focus for fit in each.fits)]
-            words = (*(each.words for each in wishes), *(domain.fields[each.field].label for each in flags))
+            unnoted = (e for e in flags if not need_of(domain, domain.fields[e.field], e.constraint))
+            words = (*(each.words for each in wishes), *(domain.fields[each.field].label for each in unnoted))
             commands = commands.without(*wishes).plus(*map(Note, words))
     return commands
 
 
 def noted(note: str, commands: Commands) -> str:
-    """Words that would make it too long are left out, and the reply says so."""
+    """Words replace any part that they repeat in full. Any that make it too long are left out."""
     for words in (" ".join(each.words.split()) for each in commands.of(Note)):
-        longer = f"{note.rstrip('.')}; {words}" if note and words else words
+        kept = "; ".join(
+            each for each in note.split("; ") if f" {each} ".casefold() not in f" {words} ".casefold()
+        )
+        longer = f"{kept.rstrip('.')}; {words}" if kept and words else words
         if not (words and words.casefold() in note.casefold()) and len(longer) <= (NOTE.limit or 0):
             note = longer
     return note

@@ -7,6 +7,7 @@ from itertools import groupby
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.dialogue.commands import (
+    ASIDES,
     REFUSALS,
     WITHDRAWALS,
     Book,
@@ -36,6 +37,8 @@ def split(heard: Commands, state: State, situation: Situation) -> list[Commands]
             for earlier in [n for n in range(position) if key in parts[n].domains][-1:]:
                 if not (parts[earlier].about(key).has(Book) or parts[earlier].orders):
                     parts[earlier] = parts[earlier].plus(Book(key))  # the way there is wanted too
+    if heard.has(Book) or (state.pending and heard.has(Signal.YES)):
+        parts = [_as_order(part, state, situation.town.schema) if parts[1:] else part for part in parts]
     parts.sort(key=lambda part: not (part.has(Signal.YES, *REFUSALS, Signal.START_OVER) and _is_slight(part)))
     requests: list[Commands] = []
     for part in parts:
@@ -46,6 +49,16 @@ def split(heard: Commands, state: State, situation: Situation) -> list[Commands]
     if len(requests) > MAX_PARKED:
         return [*requests[: MAX_PARKED - 1], requests[MAX_PARKED - 1].plus(Signal.UNCLEAR)]
     return requests or [Commands()]
+
+
+def _as_order(part: Commands, state: State, schema: Schema) -> Commands:
+    """Beside another order, "and the train too" or "the 18:42 as well" orders the journey on offer."""
+    match part.without(*ASIDES):
+        case [c.Seek(key) | c.Pick(key)] if schema[key].shape is Shape.TIMETABLE and schema[key].details:
+            frame = state.frame(key)
+            is_on_offer = (frame.focus or part.has(c.Pick)) and not (frame.is_booked or state.draft(key))
+            return part.plus(Book(key)) if is_on_offer else part
+    return part
 
 
 def _is_slight(part: Commands) -> bool:
