@@ -122,6 +122,7 @@ def _read(folder: Path, layout: Layout, earlier: Precedents) -> ReadTown:
         fleets,
         country_of(config.locale),
         holidays_of(config),
+        config.station,
         precedents={**earlier, **precedents},
     )
     check_limits(town.schema, config.domains)

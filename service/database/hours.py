@@ -100,14 +100,18 @@ def has_holidays(text: str) -> bool:
     return _HOLIDAY.search(_notation(text) or "") is not None
 
 
-def is_open(day: Sequence[Opening] | None, time: str | None) -> bool | None:
+def is_open(day: Sequence[Opening] | None, time: str | None, until: str | None = None) -> bool | None:
     if day is None:
         return None
     if time is None:
         found = [span for span in day if not span.is_last_nights]
     else:
-        found = [span for span in day if span.start <= minutes(time) < span.end]
+        found = [span for span in day if span.start <= _last_minute(time, until) and minutes(time) < span.end]
     return (any(span.is_certain for span in found) or None) if found else False
+
+
+def _last_minute(time: str, until: str | None) -> int:
+    return max(minutes(time), minutes(until) - 1 if until else 0)
 
 
 class Openings:
@@ -129,12 +133,12 @@ class Openings:
         np.minimum.at(keys, self._indices[own], -self._ends[own] if is_last_first else self._starts[own])
         return keys
 
-    def open_at(self, time: str | None) -> NDArray[np.bool_]:
+    def open_at(self, time: str | None, until: str | None = None) -> NDArray[np.bool_]:
         """For each text, whether it is known to be open."""
         if time is None:
             found = self._need_times == 0
         else:
-            found = (self._starts <= minutes(time)) & (minutes(time) < self._ends)
+            found = (self._starts <= _last_minute(time, until)) & (minutes(time) < self._ends)
         opened = np.zeros(self._length, bool)
         opened[self._indices[found]] = True
         return opened

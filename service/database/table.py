@@ -11,6 +11,7 @@ from service.database.field_index import Codes, FieldIndex
 from service.database.geography import Position, unit_vectors
 from service.database.holidays import NO_HOLIDAYS, Holidays
 from service.database.hours import Openings, is_understood
+from service.database.landmarks import Landmark
 from service.database.matches import NOWHERE, Matches, Positions, Tally
 from service.database.row import Cell, Row
 from service.schema import Domain, Kind, OneOf, OpenAt, Order, Value
@@ -42,7 +43,7 @@ class Index(ABC):
     def has_gaps(self, field: str) -> bool: ...
 
     @abstractmethod
-    def find(self, query: Query, order: Order | None, near: Row | None) -> Matches: ...
+    def find(self, query: Query, order: Order | None, near: Row | Landmark | None) -> Matches: ...
 
     def prepare(self) -> None:  # noqa: B027
         """Does at the start what would otherwise hold up a turn."""
@@ -108,7 +109,7 @@ class Table(Index):
     def tally(self, field: str, positions: Positions) -> Tally:
         return self.columns[field].tally(positions) if field in self.columns else Tally(0, False)
 
-    def find(self, query: Query, order: Order | None, near: Row | None) -> Matches:
+    def find(self, query: Query, order: Order | None, near: Row | Landmark | None) -> Matches:
         positions = self._meeting(query)
         if order and order.field and order.date and order.field in self.columns:
             keys = self._openings(order.field, order.date).sort_keys(order.is_descending)
@@ -137,7 +138,7 @@ class Table(Index):
 
     def _wanted(self, field: str, constraint: ValueConstraint | OpenAt) -> Codes:
         if isinstance(constraint, OpenAt):
-            return self._openings(field, constraint.date).open_at(constraint.time)
+            return self._openings(field, constraint.date).open_at(constraint.time, constraint.until)
         return self.columns[field].meeting(constraint)
 
     def _read_openings(self, field: str, date: str) -> Openings:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from service.database.field_index import Codes
+from service.database.landmarks import Landmark
 from service.database.matches import Matches, Positions
 from service.database.row import Cell, Row
 from service.database.table import Query, Table
@@ -28,7 +29,7 @@ class Timetable(Table):
         self._departs, self._arrives = domain.field_for(Role.DEPARTS), domain.field_for(Role.ARRIVES)
         super().__init__(domain, sorted(rows, key=self._times))
 
-    def find(self, query: Query, order: Order | None, near: Row | None) -> Matches:
+    def find(self, query: Query, order: Order | None, near: Row | Landmark | None) -> Matches:
         return super().find(query, order or usual_order(self.domain, query), near)
 
     def _times(self, row: Row) -> tuple[str, str]:

@@ -9,9 +9,10 @@ from zoneinfo import ZoneInfo
 
 from service.database.faq import FaqEntry
 from service.database.fleet import Fleet
-from service.database.geography import metres
+from service.database.geography import Position, metres
 from service.database.holidays import NO_HOLIDAYS, Holidays
 from service.database.hours import Opening, is_open, spans_on
+from service.database.landmarks import STATION, Landmark, area_key, area_of, middle
 from service.database.matches import Matches
 from service.database.reloads import Precedents
 from service.database.row import Row
@@ -19,9 +20,11 @@ from service.database.table import Index, Query, Table
 from service.database.text import fold, words_of
 from service.database.timetable import Timetable
 from service.schema import Anything, Constraint, Domain, OpenAt, Order, Role, Schema, Shape, Value
+from service.schema.constraints import exactly
 
 # A conversation repeats its query turn after turn, and the unconstrained ones are everyone's.
 _CACHED_QUERIES = 64
+_SAMPLED_ROWS = 200  # of each domain, for the middle of an area
 
 _WHEREABOUTS = (Role.AREA, Role.ADDRESS, Role.POSTCODE, Role.PHONE)
 _NO_TABLE = Table(Domain("", "", ""), ())
@@ -44,6 +47,7 @@ class Town:
     fleets: Mapping[str, Fleet] = field(default_factory=dict)
     country: str | None = None  # for the emergency number
     holidays: Holidays = NO_HOLIDAYS
+    station: Position | None = None
     is_sample: bool = False
     is_demonstration: bool = False  # the sample town or Cambridge, wherever their files lie
     precedents: Precedents = field(default_factory=dict)  # for the town that replaces this one
@@ -94,6 +98,14 @@ class Town:
     def row(self, key: str) -> Row | None:
         return next((row for each in self.indices.values() if (row := each.row(key))), None)
 
+    def place(self, key: str | None) -> Row | Landmark | None:
+        """What a search can be near."""
+        if not key:
+            return None
+        if key == STATION:
+            return Landmark(key, self.station) if self.station else None
+        return self._middles(area) if (area := area_of(key)) else self.row(key)
+
     def named(self, domain: str, name: str) -> Sequence[Row]:
         """In any letter case. The branches of a chain share a name."""
         return self._by_name(domain).get(name.casefold(), ())
@@ -119,7 +131,7 @@ class Town:
         return self._index(domain).covers(date)
 
     def is_open(self, row: Row, when: OpenAt) -> bool | None:
-        return is_open(self.spans(row, when.date), when.time)
+        return is_open(self.spans(row, when.date), when.time, when.until)
 
     def hours(self, row: Row, date: str) -> list[tuple[str, str]] | None:
         """When a row opens and closes on a date, which may be past 24:00. None if that is not known."""
@@ -132,7 +144,7 @@ class Town:
         text = row.value(self._index(row.domain).domain.hours)
         return None if text is None else spans_on(str(text), date, self.holidays)
 
-    def distance(self, a: Row, b: Row) -> float | None:
+    def distance(self, a: Row, b: Row | Landmark) -> float | None:
         """In metres, as a straight line."""
         return metres(a.position, b.position) if a.position and b.position else None
 
@@ -155,11 +167,22 @@ class Town:
         return by_name
 
     @cached_property
+    def _middles(self) -> Callable[[str], Landmark | None]:
+        @lru_cache(_CACHED_QUERIES)
+        def middle_of(area: str) -> Landmark | None:
+            fields = ((each.key, key) for each in self.schema.values() for key in each.keys(Role.AREA))
+            found = (self.find(domain, {key: exactly(area)})[:_SAMPLED_ROWS] for domain, key in fields)
+            position = middle([row for rows in found for row in rows])
+            return Landmark(area_key(area), position) if position else None
+
+        return middle_of
+
+    @cached_property
     def _cached_find(self) -> Callable[[str, frozenset[Any], Order | None], Matches]:
         @lru_cache(_CACHED_QUERIES)
         def find(domain: str, items: frozenset[Any], order: Order | None) -> Matches:
             query: Query = dict(items)
-            near = self.row(order.near) if order and order.near else None
+            near = self.place(order.near) if order else None
             return self._index(domain).find(query, order, near)
 
         return find

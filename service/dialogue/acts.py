@@ -39,7 +39,7 @@ class Move(StrEnum):
     UNKNOWN = auto()  # rows: one. fields: those that it does not say. With none: where it is
     OPEN = auto()  # rows: one, which is open at the one `OpenAt` in wanted. fields: its hours, to be stated
     CLOSED = auto()  # the same, for one that is closed
-    DISTANCE = auto()  # rows: two, both with a position
+    DISTANCE = auto()  # rows: two, both with a position; or one, and an order that is near a landmark
     BEST = auto()  # rows: of those just compared, the first in the order, with any that tie with it
     FITS = auto()  # rows: one. texts: its own words, which are about what the user wished or asked
     TOTAL = auto()  # costs: each with its working, and then their sum

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from service.database import Matches, Row, Town
+from service.dialogue.comparison import FEW
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame
 from service.schema import Anything, Between, Constraint, Domain, OneOf, Order, Role, Shape
@@ -54,7 +55,7 @@ def look_up(domain: Domain, frame: Frame, situation: Situation) -> Search:
     matches = find(wanted)
     focus = situation.row(frame.focus)
     if domain.hours and not (is_by_name or frame.is_booked) and (when := visit(domain, frame.details)):
-        is_closed = any(town.is_open(row, when) is False for row in matches[: len(frame.offered) + 1])
+        is_closed = any(town.is_open(row, when) is False for row in matches[: len(frame.offered) + FEW])
         if is_closed and not (focus and town.is_open(focus, when) is None):
             narrower = wanted | {domain.hours.key: when}  # a closed venue is offered only if none is open
             if still_open := find(narrower):

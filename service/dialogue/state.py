@@ -25,6 +25,7 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
     either: tuple[dict[str, Constraint], ...] = ()  # a row must also meet all of any one of these
     wishes: tuple[Unheld, ...] = ()  # that no field holds. The rows that fit them come first
     order: Order | None = None
+    implied: tuple[str, ...] = ()  # fields whose bound comes of "a cheaper one", with no figure given
     focus: str | None = None  # the row under discussion
     offered: tuple[str, ...] = ()  # so that "another one" is a new one
     questions: tuple[str, ...] = ()  # fields asked for before there was a row to answer from
@@ -33,7 +34,8 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
     is_declined: bool = False  # do not offer to book again
 
     def constrained(self, field: str, constraint: Constraint) -> "Frame":
-        return replace(self, constraints=self.constraints | {field: constraint})
+        implied = tuple(key for key in self.implied if key != field)
+        return replace(self, constraints=self.constraints | {field: constraint}, implied=implied)
 
     def held(self, domain: Domain, field: Field) -> Value | None:
         """What the user has given for a detail or a field."""

@@ -85,6 +85,7 @@ class TownConfig(_Config, frozen=True):
     locale: str | None = None
     region: str | None = None
     contact: str | None = None
+    station: tuple[Annotated[float, msgspec.Meta(ge=-90, le=90)], float] | None = None
     memory_gb: Annotated[float, msgspec.Meta(ge=0.5, le=1024)] = 1
     ignore: tuple[str, ...] = ()
     domains: dict[str, DomainConfig] = {}

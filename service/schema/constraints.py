@@ -42,6 +42,7 @@ class OpenAt(_Constraint, frozen=True):
 
     date: str
     time: str | None = None
+    until: str | None = None  # for a part of the day, such as "tonight": at any moment from `time` to this
 
 
 ValueConstraint = OneOf | AllOf | NoneOf | Between

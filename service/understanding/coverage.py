@@ -2,12 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
-from service.dialogue.commands import COURTESIES, Browsing, Signal
+from service.dialogue.commands import (
+    COURTESIES,
+    Ask,
+    Browsing,
+    Command,
+    Constrain,
+    DomainCommand,
+    Give,
+    Signal,
+    Unheld,
+)
+from service.schema import OneOf, OpenAt, Value
 from service.understanding.choosing import compete
 from service.understanding.clauses import Clauses
 from service.understanding.decisions import AM_PM, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Fit, Mark, Money, Number, Party, Step, Term, Time
+from service.understanding.marks.index import JOINING
 from service.understanding.thresholds import Threshold
 from service.understanding.utterance import Span, Utterance, overlap
 
@@ -93,6 +105,35 @@ def is_plain(utterance: Utterance, mark: Mark) -> bool:
             return any(map(str.isdigit, utterance.text[mark.start : mark.end]))
         case _:
             return isinstance(mark, Day | Money | Party | Step)
+
+
+def is_scrap(command: Command, commands: Sequence[Command], utterance: Utterance) -> bool:
+    """Whether a wish only repeats what was read or is held, as "tonight" does beside its date."""
+    if not isinstance(command, Unheld) or command.is_question:
+        return False
+    context, domain = utterance.context, command.domain or ""
+    own = [each for each in commands if isinstance(each, DomainCommand) and each.domain == domain]
+    wishes = [*context.constraints.get(domain, {}).values()]
+    wishes += [each.constraint for each in own if isinstance(each, Constrain)]
+    wishes += [each.whether for each in own if isinstance(each, Ask) and each.whether]
+    held: set[Value | None] = {None, *context.details.get(domain, {}).values()}
+    held |= {each.value for each in own if isinstance(each, Give)}
+    held |= {each.date for each in wishes if isinstance(each, OpenAt)}
+    held |= {value for each in wishes if isinstance(each, OneOf) for value in each.values}
+
+    def is_held(mark: Mark) -> bool:
+        if isinstance(mark, Term) and mark.fit is Fit.EXACT:  # a domain's own noun has no field and no value
+            return any(
+                e.domain == domain and e.value in held and (e.value or not e.field) for e in mark.meanings
+            )
+        return isinstance(mark, Day) and mark.date in held
+
+    covered = {
+        word
+        for mark in filter(is_held, utterance.own_marks)
+        for word in utterance.words((mark.start, mark.end)).lower().split()
+    }
+    return bool(own) and {*command.words.lower().split()} <= covered | JOINING
 
 
 def wavered_over(found: Sequence[Finding], domains: Sequence[str]) -> Iterator[Span]:

@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from service.database.landmarks import STATION
 from service.dialogue import commands as c
 from service.dialogue.carrying import setting
 from service.dialogue.commands import COURTESIES, Browsing, Command, Signal
 from service.dialogue.heard import is_idle
-from service.schema import Kind, Role
+from service.schema import Kind, Role, Shape
 from service.schema.calendar import DAY_MINUTES
 from service.understanding.choosing import raised, take
 from service.understanding.clauses import Clauses
 from service.understanding.coverage import (
     is_beside_the_point,
     is_close,
+    is_scrap,
     read_spans,
     unread_marks,
     wavered_over,
@@ -22,6 +24,7 @@ from service.understanding.coverage import (
 from service.understanding.decisions import UNHELD, USES, Decision, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Duration, Mark, Money, Reference, Term, Time, Unit
+from service.understanding.marks.stations import is_near_station
 from service.understanding.orders import order_commands
 from service.understanding.slots import Slot
 from service.understanding.thresholds import Threshold
@@ -65,13 +68,19 @@ class CommandDecoder:
         if commands and self.domains:
             missed = [(each.start, each.end) for each in unread if self._was_nearly_taken(each)]
             commands += self._admissions([*wavered_over(self._found, self.domains), *missed])
+        scraps = [each for each in commands if is_scrap(each, commands, self._utterance)]
+        commands = [each for each in commands if each not in scraps]
         if commands:
             is_partly_off = self.domains and self._chances.get(Signal.OFF_TOPIC, 0) > Threshold.CLEAR
+            if is_partly_off and all(isinstance(each, c.Ask) for each in commands):
+                is_partly_off, signals = False, [*signals, Signal.UNSURE]  # its one question has an answer
             signals = [each for each in signals if each not in EMPTY] + [Signal.OFF_TOPIC] * bool(
                 is_partly_off
             )
         if commands or Signal.YES in signals:
-            is_doubtful = unread or is_close(self._utterance, self._found, self._taken, self.domains)
+            is_doubtful = (
+                unread or scraps or is_close(self._utterance, self._found, self._taken, self.domains)
+            )
             signals += [Signal.UNSURE] * bool(is_doubtful or self._is_qualified(signals, commands))
         elif not set(signals) - {Signal.UNSURE, c.Alarm()} or self._hides_more(signals):
             signals += self._fallback(signals)
@@ -118,7 +127,9 @@ class CommandDecoder:
             length = self._length_of_hire()
             commands.append(c.Total(next(iter(self.domains), None), _minutes(length) if length else None))
             said = utterance.words((length.start, length.end)) if length else None
-            unheld = [each for each in unheld if not (said and said in each.words)]
+            unheld = [
+                each for each in unheld if not (said and isinstance(each, c.Unheld) and said in each.words)
+            ]
         yield from (*either, *commands, *self._seeks(commands), *unheld)
 
     def _length_of_hire(self) -> Duration | None:
@@ -182,7 +193,7 @@ class CommandDecoder:
         others = [key for key in pair if domain not in context.focus or key != context.focus[domain].key]
         return c.Pick(domain, others[0]) if len(others) == 1 else c.Browse(domain, Browsing.MORE)
 
-    def _unheld(self) -> Iterator[c.Unheld]:
+    def _unheld(self) -> Iterator[c.Unheld | c.Near]:
         utterance = self._utterance
         is_off_topic = not self.domains and Signal.OFF_TOPIC in self._chances
         for each in self._taken:
@@ -194,7 +205,16 @@ class CommandDecoder:
             if not is_ignored and not any(overlap(each.span, note) for note in self._notes):
                 before = (1 << utterance.tokens(*each.span).stop) - 1
                 domain = max(self.domains, key=lambda key: utterance.named[key, None] & before, default=None)
-                yield c.Unheld(domain, utterance.words(each.span), is_question)
+                if domain and self._is_near_station(domain, each.span):
+                    yield c.Near(domain, STATION, is_question=is_question)
+                else:
+                    yield c.Unheld(domain, utterance.words(each.span), is_question)
+
+    def _is_near_station(self, domain: str, span: Span) -> bool:
+        """The station is no row, so to be near it is a wish to the network. The town may say where it is."""
+        town, text, marks = self._utterance.town, self._utterance.text, self._utterance.own_marks
+        is_placed = town.station is not None and town.schema[domain].shape is Shape.VENUES
+        return is_placed and any(is_near_station(town, text, span, each) for each in marks)
 
     def _admissions(self, spans: Sequence[Span]) -> Iterator[c.Unheld]:
         read = list(self._read)

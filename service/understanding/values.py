@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from service.booking.record import Booking, Request
+from service.database.landmarks import STATION
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.schema import (
@@ -37,7 +38,7 @@ from service.understanding.marks import (
     choose_time,
     typical_time,
 )
-from service.understanding.marks.stations import station_named
+from service.understanding.marks.stations import is_home_station, station_named
 from service.understanding.probes import Probe, as_text, settled
 from service.understanding.slots import Slot, SlotSort
 from service.understanding.thresholds import Threshold
@@ -79,6 +80,8 @@ def slot_commands(
     if slot.sort is SlotSort.NEAR:
         if uses or decisions & {Verdict.REFER, Verdict.ASK}:
             row = str(_narrowed(utterance, uses[0].probe)[0]) if uses else None
+            stations = (is_home_station(utterance.town, utterance.text, e) for e in utterance.own_marks)
+            row = row or (STATION if not source and any(stations) else None)
             yield c.Near(domain, row, None if row else source, Verdict.ASK in decisions)
         return
     uses = [_with_half(each, found) for each in uses]
@@ -365,7 +368,9 @@ def _open_at(utterance: Utterance, slot: Slot, found: Sequence[Finding]) -> Open
         marks += [
             mark for mark in utterance.marks if day.start <= mark.start <= day.end + 1
         ]  # "Sunday evening"
-    times += [typical_time(mark, utterance.marks) for mark in marks if isinstance(mark, Period)]
+    periods = [] if times else [mark for mark in marks if isinstance(mark, Period)]
+    times += [typical_time(mark, utterance.marks) for mark in periods]
+    until = periods[0].high.readings[0] if periods and periods[0].is_named else None
     time = times[0] if times else None if any(marks) else f"{now:%H:%M}"
     is_coming_night = time is not None and time < NIGHT_ENDS <= f"{now:%H:%M}"
-    return OpenAt(day.date if day else (now.date() + timedelta(is_coming_night)).isoformat(), time)
+    return OpenAt(day.date if day else (now.date() + timedelta(is_coming_night)).isoformat(), time, until)

@@ -25,7 +25,10 @@ _UNCOUNTED = re.compile(
     r"|dinner|hire|rental|delivery|take-?(?:away|out)|entry|space|status|staff|music|sport|water|coffee|tea"
     r"|beer|wine|ale|alcohol|cash|power|storage|support|help|advice|care|repair|tuition|transport|laundry"
     r"|room|luggage|insurance|television|tv|air|bread|meat|fish|fuel|ice|shade|karaoke|golf|tennis|yoga|cream"
-    r"|cctv|lpg|anpr|gas|electric|hygiene|dentistry|\w+therapy|firewood|wood|childcare|assistance|waste|disposal"
+    r"|cctv|lpg|anpr|gas|electric|hygiene|dentistry|\w+therapy|firewood|wood|childcare|assistance|waste|disposal|included"
+)
+_EATERY = re.compile(
+    r"(?:gastro|brew)?pub|caf[eé]|bistro|brasserie|pizzeria|trattoria|diner|bakery|.+ ?(?:house|shop|room)"
 )
 
 
@@ -63,6 +66,11 @@ def singular(noun: str) -> str:
 def is_pursuit(noun: str) -> bool:
     """Whether it is something that people do or study, and so no noun for the place where they do."""
     return bool(_PURSUIT.fullmatch(noun))
+
+
+def is_eatery(style: str) -> bool:
+    """Whether a kind of food is a noun for the place: "a gastropub", and not "a gastropub restaurant"."""
+    return bool(_EATERY.fullmatch(style.lower()))
 
 
 def counted(label: str) -> str | None:

@@ -32,6 +32,7 @@ _EATEN = ("food", "cuisine")
 _STREETS = ("street", "road")
 _PRICE_ADJECTIVES = {"moderate": "{}ly priced"}
 _CODE = re.compile(r"[^\W\d]+ ?\d+")  # names one journey, as in "TR1234", and not a line
+_KINDS = re.compile(r"(?:kinds|types|sorts) of (.+)")
 _FEE = re.compile(r"(.+) (?:fee|charge)")
 _FREE_TOPICS = ("free", "no_fee")
 _FREE = re.compile(r"is free|has no (?:entrance|entry|admission) \w+")
@@ -53,10 +54,26 @@ def name_of(town: Town, domain: Domain, name: str, position: int = 0) -> Phrase:
 
 def noun_of(town: Town, domain: Domain, row: Row) -> Phrase:
     """A guesthouse is not called a hotel."""
-    field = domain.field_for(Role.CATEGORY)
+    styles = (
+        each for each in domain.fields.values() if are_nouns(town, domain, each, row.facts.get(each.key, ()))
+    )
+    field = next(styles, None)
     if field is None or field.key not in row.facts:
         return literal(domain.noun)
     return series([category(town, field, value) for value in row.facts[field.key]])
+
+
+def are_nouns(town: Town, domain: Domain, field: Field, held: Sequence[Value]) -> bool:
+    """Whether a row is called by these values: "a guesthouse", "a gastropub"."""
+    if not is_eaten(field) or domain.field_for(Role.CATEGORY):
+        return field.role is Role.CATEGORY
+    return bool(held) and all(english.is_eatery(values.stated(town, field, each).text) for each in held)
+
+
+def kinds_of(field: Field, value: Phrase) -> Phrase | None:
+    """Under "kinds of bike", "electric" is "electric bikes"."""
+    found = _KINDS.fullmatch(field.label) if field.kind is Kind.CHOICE and field.role is Role.OTHER else None
+    return say("{} {}", value, literal(english.plural(found[1]))) if found else None
 
 
 def category(town: Town, field: Field, value: Value, *, is_plural: bool = False) -> Phrase:
@@ -102,6 +119,12 @@ def fact_topic(
         if name:
             forms["of"] = say(f"{{}} for {{}} {verb} {{}}", subject, name, value)
     return in_forms(topic, forms, need, (field.key,))
+
+
+def opening(town: Town, hours: Field, row: Row) -> Phrase | None:
+    """As in "open from 09:00 to 17:00", if the hours read on from that word."""
+    value = all_stated(town, hours, row.facts[hours.key]) if hours.key in row.facts else None
+    return say("open {}", value) if value and value.text.startswith("from ") else None
 
 
 def free_once(topics: Sequence[Topic]) -> list[Topic]:
@@ -204,8 +227,10 @@ def _forms(
         place = say("in {}", series([values.area(town, field, each) for each in held]))
         is_compass = values.COMPASS.fullmatch(value.text)
         return role, {"with": place, "town": say("{} of town", place) if is_compass else place}
-    if role is Role.CATEGORY:
-        return role, {"noun": series([category(town, field, each) for each in held])}
+    if things := kinds_of(field, value):
+        return "partly", {"verb": say("has {}", things), "with": say("with {}", things)}
+    if are_nouns(town, domain, field, held):
+        return Role.CATEGORY, {"noun": series([category(town, field, each) for each in held])}
     if role is Role.STYLE:
         if is_eaten(field) and all(english.is_adjective(values.stated(town, field, v).text) for v in held):
             return "food", {

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from service.database import Town
+from service.database.landmarks import STATION, area_of
 from service.schema import (
     NO,
     YES,
@@ -26,7 +27,7 @@ from service.wording.values import all_stated, label
 
 # The order in which English puts them.
 _ROLES = (
-    *(Role.PRICE, Role.RATING, Role.STYLE, Role.AREA),
+    *(Role.AREA, Role.PRICE, Role.RATING, Role.STYLE),
     *(Role.ORIGIN, Role.DESTINATION, Role.DATE, Role.DEPARTS, Role.ARRIVES),
 )
 # The superlative and the comparative, for lowest first and for highest first.
@@ -37,6 +38,7 @@ _DEGREES = {
     Role.DURATION: (("quickest", "quicker"), ("slowest", "slower")),
 }
 _HOURS = (("opens earliest", "open earlier"), ("is open latest", "open later"))
+_WITHOUT_COMMAS = 2  # phrases after the noun
 _READING_ON = ("called ", "in ", "from ", "to ", "on ", "at ", "between ", "with ")
 
 
@@ -67,7 +69,7 @@ def sought(
     before, after, clauses, listed = [], [], [], []
     for field in sorted((domain.fields[key] for key in wanted), key=_position):
         constraint, is_doubtful = wanted[field.key], gaps and town.has_gaps(domain.key, field.key)
-        if field.role is Role.CATEGORY and isinstance(constraint, OneOf):
+        if isinstance(constraint, OneOf) and facts.are_nouns(town, domain, field, constraint.values):
             nouns = [facts.category(town, field, value, is_plural=is_plural) for value in constraint.values]
             noun = series(nouns, "or")
             continue
@@ -82,13 +84,15 @@ def sought(
             after.append(wish.after)
     if listed:
         clauses.insert(0, say("listed as {}", series(_merged(listed, "having"))))
-    return joined([*before, noun, *_in_series(_merged(after)), *([series(clauses)] if clauses else [])])
+    rest = [*_in_series(_merged(after)), *([series(clauses)] if clauses else [])]
+    is_strung_out = len(rest) > _WITHOUT_COMMAS and not domain.timing
+    return joined([*before, noun, *([joined(rest, ", ")] if is_strung_out else rest)])
 
 
 def foremost(town: Town, domain: Domain, order: Order, noun: Phrase) -> Phrase:
     """As in "cheapest hotel", "hotel with the highest capacity"."""
     if order.field is None:
-        return say("nearest {} to {}", noun, _landmark(town, order))
+        return say("nearest {} to {}", noun, landmark(town, order))
     field = domain.fields[order.field]
     if order.date:
         return say(
@@ -106,7 +110,7 @@ def further(town: Town, domain: Domain, order: Order, noun: Phrase | None) -> Ph
     """As in "cheaper hotels", "hotels with a higher capacity"; with no noun, "none cheaper"."""
     subject = noun or literal("none")
     if order.field is None:
-        return say("{} nearer to {}", subject, _landmark(town, order))
+        return say("{} nearer to {}", subject, landmark(town, order))
     field = domain.fields[order.field]
     if field.kind is Kind.HOURS:
         degree = say("{} {}", subject, literal(_HOURS[order.is_descending][1]))
@@ -120,7 +124,13 @@ def further(town: Town, domain: Domain, order: Order, noun: Phrase | None) -> Ph
     return say(f"{{}} with {degrees[order.is_descending]} {{}}", subject, label(field))
 
 
-def _landmark(town: Town, order: Order) -> Phrase:
+def landmark(town: Town, order: Order) -> Phrase:
+    if order.near == STATION:
+        return literal("the station")
+    if area := area_of(order.near or ""):
+        fields = (each.fields[key] for each in town.schema.values() for key in each.keys(Role.AREA))
+        name = next((values.area(town, each, area) for each in fields), slot("area", area))
+        return name if name.text.lower().endswith(("centre", "center")) else say("the middle of {}", name)
     row = town.row(order.near or "")
     return facts.name_of(town, town.schema[row.domain], row.name, 1) if row else literal("it")
 
@@ -183,8 +193,8 @@ def _wish(town: Town, field: Field, constraint: Constraint, hedge: str = "") -> 
         case Between(low, high):
             when = _bounds(town, field, low, high, ("{} or later", "{} or earlier"))
             return _Wish(say(whose + "{}", label(field), when))
-        case OpenAt(date, time):
-            return _Wish(say("open on {}", values.moment(town, date, time)))
+        case OpenAt():
+            return _Wish(say("open on {}", values.opening(town, constraint)))
     return _Wish(say("with any {}", label(field)))
 
 
@@ -207,6 +217,8 @@ def _one_of(town: Town, field: Field, wanted: tuple[Value, ...]) -> _Wish | None
         return _Wish(say("in {}", series([values.area(town, field, each) for each in wanted], "or")))
     if facts.is_street(field):
         return _Wish(say("on {}", value))
+    if things := facts.kinds_of(field, value):
+        return _Wish(say("with {}", things))
     if role is Role.STYLE:
         return _Wish(_serving(value) if facts.is_eaten(field) else value, value)
     if role is Role.PRICE and field.kind is Kind.CHOICE:

@@ -183,25 +183,31 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
             when = next(each for each in act.wanted.values() if isinstance(each, OpenAt))
             state = "open" if act.move is Move.OPEN else "closed"
             subject = literal("we are") if is_ours else say("{} is", names[0])
-            moment = values.moment(town, when.date, when.time)
+            moment = values.opening(town, when)
             yield single("opening", say(f"{{}} {state} on {{}}", subject, moment))
             yield from facts.fact_topics(town, domain, rows[0], act.fields, Need.OWED)
         case Move.DISTANCE:
-            apart = values.distance(town, town.distance(rows[0], rows[1]) or 0)
-            yield single(
-                "distance", say("{} is about {} from {} in a straight line", names[0], apart, names[1])
-            )
+            anchor = town.place(act.order.near if act.order else rows[1].key)
+            apart = values.distance(town, (anchor and town.distance(rows[0], anchor)) or 0)
+            other = searches.landmark(town, act.order) if act.order else names[1]
+            yield single("distance", say("{} is about {} from {} in a straight line", names[0], apart, other))
         case _:
             yield from _remark(town, domain, act)
 
 
 def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: int) -> Phrase:
     parts = [say(f"({number}) {{}}", name)]
-    left = list(facts.fact_topics(town, domain, row, (*act.fields, *act.extras), Need.OWED))
+    keys, hours = (*act.fields, *act.extras), domain.hours
+    opening = facts.opening(town, hours, row) if hours and hours.key in keys else None
+    keys = tuple(key for key in keys if not (opening and domain.fields.get(key) is hours))
+    left = list(facts.fact_topics(town, domain, row, keys, Need.OWED))
+    nouns = ((topic, topic.phrases[token].text) for topic in left if (token := topic.token("noun")))
+    named = [topic for topic, noun in nouns if noun.casefold() in name.text.casefold().split()]
+    left = [topic for topic in left if topic not in named]  # "Fenland Life Museum, museum"
     for form, pattern in _LISTED_FORMS.items():
         parts += [say(pattern, topic.phrases[token]) for topic in left if (token := topic.token(form))]
         left = [topic for topic in left if not topic.token(form)]
-    return joined(parts, ", ")
+    return joined([*parts, *filter(None, [opening])], ", ")
 
 
 def _unknown(domain: Domain, act: Act, name: Phrase | None) -> Phrase:

@@ -10,7 +10,7 @@ from babel import Locale, UnknownLocaleError
 
 from service.database import Town
 from service.database.locales import country_of
-from service.schema import Domain, Field, Kind, Role, Value
+from service.schema import Domain, Field, Kind, OpenAt, Role, Value
 from service.schema.calendar import DAY_MINUTES, WEEKDAY_KEY, WEEKDAYS, clock, minutes
 from service.text import placeholder
 from service.wording import english
@@ -20,11 +20,18 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+_PARTS_OF_DAY = (
+    ("17:00", "in the evening"),
+    ("14:00", "in the afternoon"),
+    ("11:00", "at lunchtime"),
+    ("", "in the morning"),
+)
 _CLOCK = re.compile(r"\d\d:\d\d")
 _TIME_OF_DAY = re.compile(r"(?<![\d:])\d\d:\d\d(?![\d:]| ?[ap]\.?m)", re.IGNORECASE)
 _NUMERAL = re.compile(r"\d+(?:\.\d+)?")
 _PLACES = (Kind.NAME, Kind.PLACE)
 _USUAL_UNITS = {Role.PARTY: "{} people", Role.NIGHTS: "{} nights"}
+_POUNDS = ("{} pound", "{} pounds")
 _INITIALS = 3  # letters at most, as in "bmw"
 _COUNTED = (Role.RATING, Role.PARTY, Role.NIGHTS, Role.ROOMS)
 
@@ -71,6 +78,8 @@ def figure(field: Field, number: float) -> Phrase:
 
 
 def unit_of(field: Field) -> str:
+    if field.role is Role.PRICE and field.unit.lower() in _POUNDS:
+        return "£{}"
     return _USUAL_UNITS.get(field.role, "{}") if field.unit == "{}" else field.unit
 
 
@@ -89,6 +98,14 @@ def day(town: Town, text: str, *, with_weekday: bool = True) -> Phrase:
 
 def moment(town: Town, on: str, at: str | None) -> Phrase:
     return say("{} at {}", day(town, on), slot("time", on_the_clock(town, at))) if at else day(town, on)
+
+
+def opening(town: Town, when: OpenAt) -> Phrase:
+    """A part of the day is said as one, since the user gave no time."""
+    if not (when.time and when.until):
+        return moment(town, when.date, when.time)
+    part = next(words for start, words in _PARTS_OF_DAY if when.time >= start)
+    return say("{} {}", day(town, when.date), literal(part))
 
 
 def on_the_clock(town: Town, text: str) -> str:

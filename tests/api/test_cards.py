@@ -33,7 +33,7 @@ def test_a_card_has_the_labels_and_spellings_of_any_schema(tmp_path):
 def test_a_journey_s_card_has_its_two_ends():
     card = card_of(sample_town(), sample_town().rows("train")[0])
     assert [(stop.place, stop.time) for stop in card.journey] == [("Ely", "05:03"), ("Cambridge", "05:19")]
-    assert [fact.value for fact in card.facts] == ["Monday", "16 minutes", "5.50 pounds"]
+    assert [fact.value for fact in card.facts] == ["Monday", "16 minutes", "£5.50"]
 
 
 @pytest.mark.parametrize(("domain", "choice"), [("restaurant", "Book it"), ("attraction", None)])

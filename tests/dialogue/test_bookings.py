@@ -230,9 +230,10 @@ def test_an_order_for_one_of_a_list_is_read_back(talk):
     assert (talk.pending.row, talk.standing) == (first.key, [])
 
 
-def test_all_the_details_for_a_search_get_an_offer_and_a_read_back(talk):
+def test_a_venue_is_chosen_before_all_the_details_are_read_back(talk):
     details = give("restaurant", people="2", date=FRIDAY, time="18:00")
-    assert talk.say(want("restaurant", food="italian"), details) == "offer read_back ask_consent"
+    assert talk.say(want("restaurant", food="italian"), details) == "offer ask_book"
+    assert talk.say(Signal.YES) == "read_back ask_consent"
     assert not talk.standing
 
 

@@ -110,4 +110,4 @@ def test_the_cheaper_of_two_days_is_taken(talk):
 
 def test_a_fare_is_given_for_each_day(talk):
     talk.say(LONDON, EITHER_DAY, Ask("train", "price"))
-    assert all(each in talk.text for each in ("Friday", "26 pounds", "Saturday", "20.80 pounds"))
+    assert all(each in talk.text for each in ("Friday", "£26", "Saturday", "£20.80"))

@@ -3,6 +3,7 @@
 import pytest
 
 from service.dialogue.commands import (
+    Ask,
     Book,
     Browse,
     Browsing,
@@ -13,9 +14,10 @@ from service.dialogue.commands import (
     Seek,
     Signal,
     Sort,
+    Then,
     Unheld,
 )
-from service.schema import Anything, Between, OneOf
+from service.schema import Anything, Between, NoneOf, OneOf
 from tests.dialogue.talk import FRIDAY, ROUTE, give, want
 
 STAGES = Constrain("attraction", "type", OneOf(("theatre", "concerthall")))
@@ -114,3 +116,50 @@ def test_a_sight_of_another_kind_is_offered_if_only_that_fits(talk, is_question)
         [Seek("attraction")] * (not is_question), Unheld("attraction", "punting", is_question, fits=(punts,))
     )
     assert talk.act("offer").rows == talk.act("fits").rows == (punts.row,)
+
+
+def test_the_bound_of_a_cheaper_one_is_never_read_out(talk):
+    talk.say(want("restaurant", name="quill and partridge"))
+    assert talk.say(Sort("restaurant", "main_course_price", False, is_relative=True)) == "offer ask_book"
+    assert "count" not in talk.say(want("restaurant", food="indian"))
+    assert "count" in talk.say(Constrain("restaurant", "main_course_price", Between(high=10.0)))
+
+
+@pytest.mark.parametrize(
+    ("wishes", "words"),
+    [
+        ([Constrain("hotel", "pricerange", NoneOf(("expensive",)))], "cheap or moderately priced hotels"),
+        (want("restaurant", food="gastropub"), " gastropubs."),
+        (want("bike_hire", bikes="electric"), "bike hire shops with electric bikes"),
+        (want("hotel", breakfast="yes"), " breakfast included."),
+    ],
+)
+def test_a_search_is_said_as_a_person_would(talk, wishes, words):
+    talk.say(wishes, Browse(wishes[0].domain, Browsing.COUNT))
+    assert words in talk.text
+
+
+def test_what_a_row_lacks_is_not_volunteered_and_an_answer_has_no_amenities(talk):
+    talk.say(Sort("hotel", "price_per_night", False))
+    (row,), extras = talk.rows("offer"), talk.decision.plans[0].owed[0].extras
+    assert ("no",) in row.facts.values()
+    assert ("no",) not in [row.facts[key] for key in extras]
+    talk.say(Ask("hotel", "address"))
+    assert ("yes",) not in [row.facts[key] for key in talk.decision.plans[0].owed[0].extras]
+
+
+def test_a_search_that_the_message_goes_on_to_narrow_is_answered_once(talk):
+    assert talk.say(Seek("restaurant"), Then(), want("restaurant", food="italian")) == "offer ask_book"
+
+
+def test_a_rows_own_words_come_before_the_next_search(talk):
+    quiet = Unheld("hotel", "quiet", False, fits=(ProseMatch("hotel/bramble end/1", "Very quiet at night."),))
+    moves = talk.say(Seek("hotel"), quiet, Then(), Seek("restaurant"))
+    assert moves == "offer fits count list ask_field"
+
+
+def test_a_wish_is_not_admitted_twice_running(talk):
+    soup = Unheld("restaurant", "soup", False, fits=(ProseMatch("restaurant/pho sampan/1", "Noodle soup."),))
+    talk.say(Seek("restaurant"), soup)
+    assert "cannot_check" in talk.say(want("restaurant", food="british"))
+    assert "cannot_check" not in talk.say(want("restaurant", food="indian"))

@@ -58,7 +58,9 @@ def test_every_ending_shows_what_was_searched_for(talk):
 
 def test_exclusions_add_up_and_are_said(talk):
     talk.say(Constrain("restaurant", "food", NoneOf(("thai",))))
-    assert talk.say(Constrain("restaurant", "food", NoneOf(("chinese",)))).startswith("count")
+    assert talk.say(
+        Constrain("restaurant", "food", NoneOf(("chinese",))), Browse("restaurant", Browsing.COUNT)
+    ).startswith("count")
     assert talk.act("count").wanted == {"food": NoneOf(("thai", "chinese"))}
 
 
@@ -98,7 +100,7 @@ def test_a_new_search_outranks_the_named_venue(talk):
 
 
 def test_no_match_names_what_is_in_the_way_and_a_yes_gives_it_up(talk):
-    assert talk.say(want("restaurant", food="martian", area="north")) == "no_match ask_relax"
+    assert talk.say(want("restaurant", food="martian", area="north")) == "no_match count list ask_relax"
     assert talk.act("ask_relax").fields == ("food",)
     assert talk.say(Signal.YES) == "offer ask_book"
 
@@ -341,7 +343,7 @@ def test_the_one_that_is_open_latest(talk):
 def test_cheaper_than_a_named_venue(talk):
     (jade,) = sample_town().find("restaurant", {"name": OneOf(("jade lantern",))})
     talk.say(Sort("restaurant", "pricerange", False, True, jade.key))
-    assert talk.act("count").count == sum(
+    assert talk.decision.plans[-1].matches == sum(
         row.facts.get("main_course_price", (99,)) < jade.facts["main_course_price"]
         for row in sample_town().rows("restaurant")
     )

@@ -7,14 +7,17 @@ import pytest
 from tokenizers import Tokenizer
 
 from service.booking.record import Action, Request
+from service.database.landmarks import STATION
 from service.dialogue.acts import Act, Move
 from service.dialogue.commands import (
     Alarm,
     Ambiguous,
+    Ask,
     Book,
     Cancel,
     Constrain,
     Give,
+    Near,
     Note,
     Seek,
     Show,
@@ -254,3 +257,25 @@ def test_new_words_replace_a_note_only_if_that_is_clear(decoded, chance, cleared
     leanings = (Verdict.NOTE, 0.99), (Verdict.NO_NOTE, chance)
     commands = decoded("make the note a big dog", *leanings, tags=[(Tag.NOTE, "a big dog")])
     assert [each for each in commands if isinstance(each, Note)] == [*cleared, Note("a big dog")]
+
+
+def test_how_far_from_the_station_is_from_the_towns_own(decoded):
+    commands = decoded("how far is it from the station", HOTEL, (Verdict.ASK, 0.99, "hotel"))
+    assert Near("hotel", STATION, is_question=True) in commands
+
+
+@pytest.mark.parametrize(("held", "is_admitted"), [("2027-03-22", False), ("2027-03-21", True)])
+def test_a_day_that_is_held_already_is_not_called_unchecked(decoded, held, is_admitted):
+    context = Context(datetime(2027, 3, 16, 9), details={"restaurant": {"date": held}})
+    leanings = (
+        (Verdict.IS, 0.99, "restaurant.food", "thai"),
+        (Verdict.IS, 0.35, "restaurant.date", "22 March"),
+    )
+    commands = decoded("thai for 22 March", RESTAURANT, *leanings, context=context)
+    assert (Unheld("restaurant", "22 March", is_question=False) in commands) == is_admitted
+    assert Signal.UNSURE in commands
+
+
+def test_a_question_that_has_an_answer_is_not_also_off_topic(decoded):
+    leanings = (Signal.OFF_TOPIC, 0.95), (Verdict.ASK, 0.99, "hotel.address")
+    assert decoded("wheres the place", HOTEL, *leanings) == [Ask("hotel", "address"), Signal.UNSURE]

@@ -44,7 +44,7 @@ def test_a_heading_reads_as_english(tmp_path, heading, cell, said):
 def test_each_form_of_a_fare_says_that_it_is_for_one_ticket():
     said = forms(load_town("sample"), "train", "price")
     assert said == [
-        "costs 5.50 pounds per ticket",
-        "costing 5.50 pounds per ticket",
-        "price per ticket is 5.50 pounds",
+        "costs £5.50 per ticket",
+        "costing £5.50 per ticket",
+        "price per ticket is £5.50",
     ]

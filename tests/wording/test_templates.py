@@ -59,7 +59,7 @@ def test_facts(row, fields, text):
         ),
         (
             {"band": NoneOf(("expensive",)), "ward": NoneOf(("north",)), "parking": exactly("yes")},
-            "pottery studios with parking outside the expensive price range and outside the north",
+            "pottery studios with parking outside the north and outside the expensive price range",
         ),
         ({"hours": OpenAt("2027-01-08", "21:00")}, "pottery studios open on Friday 8 January 2027 at 21:00"),
     ],

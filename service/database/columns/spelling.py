@@ -11,6 +11,8 @@ from service.schema.calendar import WEEKDAYS
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _INITIALS = re.compile(r"(?!mrs$)[^\Waeiouy\d]{3,}|adc")
 _NATIONALITY = re.compile(rf"\b(?!{any_of('no_nationality')})\w{{2,}}(?:an|ese|sh|ch|ai|ek|iss|ani|ali)\b")
+_WEEKDAY = re.compile(rf"\b(?:{'|'.join(WEEKDAYS)})")
+_DAYS_AFTER_TIME = re.compile(rf"(?<=:\d\d) from (?={_WEEKDAY.pattern})", re.IGNORECASE)
 _CAPITALS = re.compile(r"[A-Z\d]{2,5}s?")
 
 
@@ -34,7 +36,8 @@ def as_headed(label: str, column: str) -> str:
 def spell(value: str, kind: Kind, role: Role, has_capitals: bool) -> str:
     """`has_capitals` is of the whole column: among names that have them, one that has none is meant so."""
     if kind is Kind.HOURS:
-        return with_days_joined(to_english(value))
+        hours = _DAYS_AFTER_TIME.sub(", ", with_days_joined(to_english(value)))
+        return _WEEKDAY.sub(lambda day: day[0].title(), hours)
     if kind in (Kind.CHOICE, Kind.FLAG):
         words = value.replace("_", " ")
         is_food = role is Role.STYLE and value.islower()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from service.database.field_index import FieldIndex
 from service.database.gtfs.journeys import ARRIVES, DAY, DEPARTS, DESTINATION, DURATION, ORIGIN, Journeys
 from service.database.gtfs.network import TransitNetwork
+from service.database.landmarks import Landmark
 from service.database.matches import Matches
 from service.database.row import Row
 from service.database.table import Index, Query
@@ -66,7 +67,7 @@ class Schedule(Index):
         calendar = self._network.calendar
         return date in WEEKDAYS or str(calendar.first) <= date <= str(calendar.last)
 
-    def find(self, query: Query, order: Order | None, near: Row | None) -> Matches:
+    def find(self, query: Query, order: Order | None, near: Row | Landmark | None) -> Matches:
         origins, destinations = (
             self._numbered(end.values) if isinstance(end := query.get(field), OneOf) else None
             for field in (ORIGIN, DESTINATION)

@@ -8,7 +8,7 @@ import msgspec
 from service.booking import lifecycle
 from service.booking.record import Action, Booking, Request
 from service.dialogue.acts import Act, Move, Plan
-from service.dialogue.commands import Ask, Book, Seek, Signal, WrongWeekday
+from service.dialogue.commands import Ask, Book, Constrain, Give, Note, Seek, Signal, WrongWeekday
 from service.dialogue.policy import bookings, courtesy, notes
 from service.dialogue.policy.agenda import Agenda, draw_up
 from service.dialogue.policy.availability import plan_confirmation
@@ -116,7 +116,9 @@ def _business(
             yield from bookings.plan_selection(selection, situation)
     for part in update.parts:
         for key in part.commands.domains:
-            yield from _plan_request(DomainTurn(key, part, situation), update, agenda)
+            yield from _plan_request(
+                DomainTurn(key, part, situation, len(update.commands.domains) > 1), update, agenda
+            )
         yield from plan_totals(part, update, agenda, situation)
     yield from notes.plan_notes(update, agenda)
     yield from _plan_agenda(agenda, update, situation)
@@ -130,7 +132,7 @@ def _plan_request(turn: DomainTurn, update: Update, agenda: Agenda) -> list[Plan
     part, draft = turn.update, turn.update.state.draft(turn.key)
     is_spent = draft is not None and not draft.is_among(update.state.all_drafts)
     is_called_off = part.commands.has(Signal.NEVER_MIND) and not turn.says.without(Seek)
-    if is_called_off or (is_spent and not turn.says.has(Ask)):
+    if is_called_off or (is_spent and not turn.says.has(Ask)) or (not draft and _is_refined(turn, update)):
         return []
     seen = part.state.with_references(update.state.references)
     turn = replace(turn, update=replace(part, state=seen.without_draft(turn.key) if is_spent else seen))
@@ -142,6 +144,17 @@ def _plan_request(turn: DomainTurn, update: Update, agenda: Agenda) -> list[Plan
     if _is_followed(part, None if is_spent else draft, turn.key, update):
         return list(map(as_aside, plans))
     return list(map(without_question, plans) if is_waiting else plans)
+
+
+def _is_refined(turn: DomainTurn, update: Update) -> bool:
+    """Whether it is only a search for venues, and a later request of the message adds to it."""
+    later = update.parts[update.parts.index(turn.update) + 1 :]
+    frame, last = turn.frame, update.state.frame(turn.key)
+    is_kept = frame.constraints.items() <= last.constraints.items() and frame.order in (None, last.order)
+    is_plain = not (
+        turn.is_journey or turn.says.without(Seek, Constrain, Give, Note) or turn.search.is_by_name
+    )
+    return is_plain and is_kept and any(each.commands.about(turn.key).searches for each in later)
 
 
 def _is_followed(part: Update, draft: Draft | None, domain: str, update: Update) -> bool:

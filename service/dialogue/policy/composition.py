@@ -39,7 +39,9 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
     acts = [act for part in business for act in (*part.owed, *_certain(part))]
     queued = list(filter(_is_queued, told))
     told = [part for part in told if part not in queued]
-    admissions = [*plan_unheld(update, acts, situation), *queued]
+    likely = [act for part in business for act in part.endings[0]]
+    admissions = [*plan_unheld(update, acts, likely, situation), *queued]
+    told, admissions = _with_quotations(told, admissions)
     if named := {act.rows for part in admissions for act in part.owed if act.rows}:
         # A row that they name need not be "found" as well.
         told, last = [_without_mention(part, named) for part in told], _without_mention(last, named)
@@ -58,6 +60,17 @@ def compose(business: Sequence[Plan], update: Update, situation: Situation) -> t
         is_bare = last.endings[0][0].move is not Move.ASK_BOOK
         statements = [Plan((Act(Move.NOT_UNDERSTOOD if is_unmet and is_bare else Move.ACKNOWLEDGE),))]
     return _joined(statements, _with_hint(last, update, situation))
+
+
+def _with_quotations(told: Sequence[Plan], admissions: Sequence[Plan]) -> tuple[list[Plan], list[Plan]]:
+    """A row's own words follow the part that speaks of it, and not whatever the reply has gone on to."""
+    parts, left = [], list(admissions)
+    for part in told:
+        rows = {act.rows for act in (*part.owed, *_certain(part))}
+        own = [each for each in left if each.owed[0].move is Move.FITS and each.owed[0].rows in rows]
+        parts += [_without_mention(part, {each.owed[0].rows for each in own}), *own]
+        left = [each for each in left if each not in own]
+    return parts, left
 
 
 def _is_forestalling(plan: Plan, later: Sequence[Plan]) -> bool:

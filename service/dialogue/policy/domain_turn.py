@@ -27,6 +27,7 @@ class DomainTurn:
     key: str
     update: Update
     situation: Situation
+    is_one_of_several: bool = False  # the message is about another domain too, so each must be brief
 
     @property
     def domain(self) -> Domain:

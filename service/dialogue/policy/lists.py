@@ -8,7 +8,15 @@ from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.commands import Ask, Book, Browsing, Compare, Constrain, Give, Near, Seek, Sort
 from service.dialogue.comparison import FEW, compared, order_of, winners
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.dialogue.policy.rows import MAX_DESCRIBING, ask_after, count, known, order_to_say
+from service.dialogue.policy.rows import (
+    MAX_DESCRIBING,
+    ask_after,
+    count,
+    distance,
+    has_implied_bound,
+    known,
+    order_to_say,
+)
 from service.schema import Kind, Order, Role
 from service.schema.prices import basis_of, main_price
 from service.schema.slots import ENDS, TIMES
@@ -59,7 +67,9 @@ def plan_list(rows: Sequence[Row], turn: DomainTurn) -> list[Plan]:
         fields += _differing(rows, turn, turn.domain.keys(Role.ADDRESS, Role.AREA))[:1]
     elif not (turn.frame.questions or (order and order.date)):
         fields += setting_apart(rows, turn, MAX_SETTING_APART - len(fields))
-    is_new = is_first and (turn.says.searches or not turn.frame_before.offered)
+    is_new = (
+        is_first and (turn.says.searches or not turn.frame_before.offered) and not has_implied_bound(turn)
+    )
     return _plans((count(turn),) if is_new else (), rows, fields, order, turn)
 
 
@@ -68,10 +78,10 @@ def plan_comparison(turn: DomainTurn) -> list[Plan]:
     says = turn.says
     if not (rows := compared(turn.domain, says, turn.update.before, turn.situation)):
         return []
-    anchor = turn.situation.row(next((near.row for near in says.of(Near)), None))
+    anchor = turn.situation.town.place(next((near.row for near in says.of(Near)), None))
     if anchor and anchor.position and all(row.position for row in rows):
         rows.sort(key=lambda row: turn.situation.town.distance(row, anchor) or 0)
-        return [Plan((turn.act(Move.DISTANCE, row, anchor),)) for row in rows if row != anchor]
+        return [Plan((distance(row, anchor, turn),)) for row in rows if row != anchor]
     asked = [*turn.frame.questions, *(sort.field for sort in says.of(Sort))]
     journey = turn.domain.keys(*ENDS, *TIMES, Role.DURATION) if turn.is_journey else ()
     telling = [key for key in _differing(rows, turn, ()) if key in journey]  # their numbers tell nothing

@@ -4,18 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from service.database import Row
+from service.database.landmarks import Landmark
 from service.dialogue import commands as c
 from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.commands import Ask, Browsing, Signal, Sort
 from service.dialogue.comparison import level
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.schema import YES, Kind, OpenAt, Order, Role
+from service.schema import YES, Constraint, Field, Kind, NoneOf, OneOf, OpenAt, Order, Role
 from service.schema.constraints import only_value
 
 MAX_EXTRAS = 8
 MAX_DESCRIBING = 3
 _DESCRIBING = (Role.CATEGORY, Role.STYLE, Role.AREA, Role.PRICE, Role.RATING)
 _IN_FULL = (Role.DESCRIPTION, Role.PRICE, Role.DURATION, Role.ADDRESS, Role.PHONE)
+_CONTACTS = (Role.AREA, Role.ADDRESS, Role.POSTCODE, Role.PHONE)
 _ON_REQUEST = (Role.DESCRIPTION, Role.DATE, Role.EMAIL, Role.WEBSITE)
 
 
@@ -26,6 +28,7 @@ def plan_row(row: Row, turn: DomainTurn) -> Plan:
     )
     is_new_search |= turn.is_journey and says.reorders and not before.focus  # its route is still unsaid
     is_chosen = row == search.focus and (search.is_by_name or says.has(c.Pick))
+    is_chosen |= row.key == before.focus and turn.update.commands.asks and not turn.is_journey
     owed: list[Act] = []
     if Browsing.COUNT in says.browsing or (is_new_search and needs_count(turn) and not is_chosen):
         owed.append(count(turn))
@@ -52,27 +55,46 @@ def count(turn: DomainTurn) -> Act:
     search = turn.search
     return turn.act(
         Move.COUNT,
-        wanted=search.wanted,
+        wanted=as_said(turn),
         either=search.either,
         gaps=search.has_gaps,
         count=len(search.matches),
     )
 
 
+def as_said(turn: DomainTurn) -> dict[str, Constraint]:
+    """What is "not expensive" is "cheap or moderately priced"."""
+    town, said = turn.situation.town, dict(turn.search.wanted)
+    for key, wish in turn.search.wanted.items():
+        if isinstance(wish, NoneOf):
+            rest = OneOf(tuple(each for each in turn.domain.fields[key].ranks if each not in wish.values))
+            if rest.values and len(town.find(turn.key, {key: rest})) == len(town.find(turn.key, {key: wish})):
+                said[key] = rest
+    return said
+
+
 def needs_count(turn: DomainTurn) -> bool:
-    """A row's own values show what was searched for, unless that was a route, a range or an exclusion."""
+    """A row's own values show what was searched for, unless that was a route, a range or alternatives."""
     search = turn.search
-    return (
-        turn.is_journey or bool(search.either) or any(only_value(e) is None for e in search.wanted.values())
+    unshown = (e for e in search.wanted.values() if only_value(e) is None and not isinstance(e, NoneOf))
+    is_unnamed = turn.is_one_of_several and search.order and not search.order.near  # "the cheapest one"
+    return bool(turn.is_journey or search.either or any(unshown) or is_unnamed) and not has_implied_bound(
+        turn
     )
+
+
+def has_implied_bound(turn: DomainTurn) -> bool:
+    """A count would have to state it, and the user would hear a limit that they never gave."""
+    return not turn.search.wanted.keys().isdisjoint(turn.frame.implied)
 
 
 def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted: bool) -> Act:
     """`telling` are fields that set it apart from the other matches."""
     searched = () if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
     sorted_by = (sort.field for sort in turn.says.of(Sort))
-    fields = [*turn.domain.timing, *searched, *telling, *sorted_by, *_asked(row, turn)]
-    if not (turn.domain.details or turn.situation.town.business):
+    where = () if turn.domain.timing or turn.situation.town.business else turn.domain.keys(Role.AREA)[:1]
+    fields = [*turn.domain.timing, *searched, *telling, *where, *sorted_by, *_asked(row, turn)]
+    if not (turn.domain.details or turn.situation.town.business or turn.is_one_of_several):
         fields += turn.domain.keys(Role.ADDRESS)  # with nothing to book, the next step is to go there
     # After "there are 9 museums in the west", that it is a museum in the west goes without saying.
     counted = turn.search.wanted if is_counted and not turn.is_journey else {}
@@ -144,8 +166,12 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
     ):
         return None  # the question or the read-back that follows names it
     told = [each.field for each in says.of(c.Constrain) if each.field in turn.search.wanted]
-    if told and told == turn.domain.keys(Role.CATEGORY) and not commands.asks:
-        told += _beyond_a_listing(turn)  # that a museum is a museum is no news
+    kinds = [key for key in told if key in turn.domain.keys(Role.CATEGORY, Role.STYLE)]
+    is_in_passing = commands.asks or len(commands.domains) > 1
+    if is_in_passing and row.key == turn.frame_before.focus:  # "the museum" only names it
+        told = [key for key in told if key not in kinds]
+    elif told and told == turn.domain.keys(Role.CATEGORY) and not commands.asks:
+        told = _beyond_a_listing(turn)  # that a museum is a museum is no news
     if fields := known(row, turn, [*([] if turn.is_journey else told), *_asked(row, turn)]):
         return fields
     if turn.domain.name and turn.domain.name.key in turn.frame.questions:
@@ -182,12 +208,19 @@ def _further_answers(row: Row, turn: DomainTurn) -> Iterator[Act]:
     wanted = dict.fromkeys([*_asked(row, turn), *(sort.field for sort in turn.says.of(Sort))])
     if unknown := tuple(key for key in wanted if key not in row.facts):
         yield turn.act(Move.UNKNOWN, row, fields=unknown)
-    for anchor in filter(None, [town.row(near.row or "") for near in turn.says.of(c.Near)][:1]):
-        unplaced = [each for each in (row, anchor) if not each.position]
-        if not unplaced:
-            yield turn.act(Move.DISTANCE, row, anchor)
-        elif not unknown:
-            yield Act(Move.UNKNOWN, unplaced[0].domain, (unplaced[0].key,))
+    order = turn.search.order if row.key != turn.frame_before.focus else None
+    anchor = town.place(next((near.row for near in turn.says.of(c.Near)), order.near if order else None))
+    unplaced = [each for each in (row, anchor) if isinstance(each, Row) and not each.position]
+    if anchor and not unplaced and (anchor != row or turn.says.has(c.Near)):
+        yield distance(row, anchor, turn)
+    elif unplaced and turn.says.has(c.Near) and not unknown:
+        yield Act(Move.UNKNOWN, unplaced[0].domain, (unplaced[0].key,))
+
+
+def distance(row: Row, anchor: Row | Landmark, turn: DomainTurn) -> Act:
+    if isinstance(anchor, Row):
+        return turn.act(Move.DISTANCE, row, anchor)
+    return turn.act(Move.DISTANCE, row, order=Order(near=anchor.key))
 
 
 def _moments_asked(row: Row, turn: DomainTurn) -> dict[str, OpenAt]:
@@ -226,13 +259,22 @@ def _implied(row: Row, turn: DomainTurn) -> list[str]:
     return [each.key for each in flags if each.label.lower().removesuffix(" food") in styles]
 
 
+def _is_beside_the_point(field: Field, row: Row, turn: DomainTurn) -> bool:
+    """Nobody is told unasked what a row lacks, and an answer may only add more of the same sort."""
+    if row.key == turn.frame_before.focus and turn.says.has(Ask) and not turn.is_journey:
+        return field.role not in _CONTACTS or {*turn.frame.questions}.isdisjoint(turn.domain.keys(*_CONTACTS))
+    return field.kind is Kind.FLAG and row.value(field) != YES
+
+
 def _extras(row: Row, turn: DomainTurn, fields: Sequence[str]) -> tuple[str, ...]:
     """Codes and notes, like a website, are told only to those who ask. Hours fill a reply by themselves."""
     left_out = {*fields, *turn.domain.keys(*_ON_REQUEST), *_implied(row, turn)}
+    left_out.update(each.key for each in turn.domain.fields.values() if _is_beside_the_point(each, row, turn))
     if left_out.intersection(fields, _implied(row, turn)):
         left_out.update(turn.domain.keys(Role.STYLE))
     telling = (
         each for each in turn.domain.fields.values() if each.is_searchable or each.role is not Role.OTHER
     )
     is_full = any(turn.domain.fields[key].kind is Kind.HOURS for key in turn.frame.questions)
+    is_full |= turn.is_one_of_several and bool(fields)
     return known(row, turn, (e.key for e in telling if e.key not in left_out and not is_full))[:MAX_EXTRAS]

@@ -1,6 +1,6 @@
 """What a reply owes about a search, and what it leaves to the model: to narrow, to offer or to list."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -11,11 +11,19 @@ from service.dialogue.comparison import FEW
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hints import hint
 from service.dialogue.policy.lists import not_yet_offered, plan_comparison, plan_list, rows_to_list, shortlist
-from service.dialogue.policy.rows import ask_after, count, needs_count, offer, plan_row
+from service.dialogue.policy.misses import plan_no_match
+from service.dialogue.policy.rows import (
+    as_said,
+    ask_after,
+    count,
+    has_implied_bound,
+    needs_count,
+    offer,
+    plan_row,
+)
 from service.dialogue.room import when_wanted
-from service.dialogue.search import look_up, on_each_day
-from service.dialogue.state import Frame
-from service.schema import Field, Kind, OneOf, Role
+from service.dialogue.search import on_each_day
+from service.schema import Field, Kind, NoneOf, OneOf, Role
 from service.schema.calendar import DATE_KEY
 from service.schema.slots import ENDS, TIMES
 
@@ -33,7 +41,7 @@ def _plan(turn: DomainTurn) -> list[Plan]:
     if turn.is_journey and (plan := _impossible_journey(turn)):
         return [plan]
     if not turn.search.matches:
-        return [_no_match(turn)]
+        return [plan_no_match(turn)]
     if turn.search.is_all_full:
         return [_all_full(turn)]
     if turn.missing_route:
@@ -79,7 +87,11 @@ def subject(turn: DomainTurn) -> Row | None:
         return None
     is_narrow = _has_time(turn) if turn.is_journey else bool(turn.frame.constraints or search.either)
     is_left_to_agent = (
-        Browsing.RECOMMEND in browsing or search.order or search.fitting or _was_passed_over(turn)
+        Browsing.RECOMMEND in browsing
+        or search.order
+        or search.fitting
+        or has_implied_bound(turn)
+        or _was_passed_over(turn)
     )
     is_due = is_left_to_agent or (_needs_row(turn) and is_narrow) or not _narrowing(turn)
     return search.focus or (_first(turn) if is_due or len(search.matches) == 1 else None)
@@ -151,10 +163,14 @@ def _narrow_or_offer(turn: DomainTurn) -> Plan:
 
     ask = turn.act(Move.ASK_FIELD, **{"fields" if turn.is_journey else "extras": fields})
     shown = shortlist(turn)
-    may_skip_count = counted and not (turn.is_journey or search.wanted or search.either)
+    may_skip_count = counted and not (
+        turn.is_journey or turn.is_one_of_several or search.wanted or search.either
+    )
     asking = [(*counted, shown, ask), *([(shown, ask)] if may_skip_count else [])] if fields else []
     row = search.focus or search.matches[0]
     starts = [counted] if needs_count(turn) or not counted else [(), counted]
+    if not needs_count(turn) and any(isinstance(each, NoneOf) for each in as_said(turn).values()):
+        starts = [()]  # nobody needs to hear how many restaurants are not Chinese
     offers = [
         (*start, offer(row, turn, fields[:2], is_counted=bool(start) or is_count_asked)) for start in starts
     ]
@@ -216,37 +232,3 @@ def _all_full(turn: DomainTurn) -> Plan:
         return Plan.telling(count(turn), refusal)
     question = turn.act(Move.ASK_DETAIL, details=(time.key if time and time.key in when else DATE_KEY,))
     return Plan.asking(count(turn), refusal, question)
-
-
-def _no_match(turn: DomainTurn) -> Plan:
-    """A name or a station that the town lacks is the whole reason, and is said alone."""
-    search = turn.search
-    naming = [key for key in search.wanted if turn.domain.fields[key].kind in (Kind.NAME, Kind.PLACE)]
-    unknown = {key: search.wanted[key] for key in naming if not _finds(turn, [key])}
-    act = turn.act(
-        Move.NO_MATCH,
-        wanted=unknown or search.wanted,
-        either=() if unknown else search.either,
-        gaps=search.has_gaps and not unknown,
-    )
-    relaxable = _in_the_way(turn, [key for key in turn.domain.fields if key in act.wanted])
-    if not relaxable:
-        return Plan.telling(act)
-    question = turn.act(Move.ASK_RELAX, fields=relaxable[:2])
-    stations = hint(question, turn.situation) if unknown and turn.is_journey else None
-    return Plan.asking(act, *filter(None, [stations]), question)
-
-
-def _in_the_way(turn: DomainTurn, keys: list[str]) -> tuple[str, ...]:
-    """The constraints that cannot be met at all or, failing that, whose removal would find something."""
-    if hopeless := [key for key in keys if not _finds(turn, [key])]:
-        return tuple(hopeless)
-    blocking = [key for key in keys if _finds(turn, set(keys) - {key})]
-    # People move their times most readily, and often say "hotel" of any place to stay.
-    loosest = [key for key in blocking if key in turn.domain.keys(*TIMES, Role.CATEGORY)]
-    return tuple(loosest or reversed(blocking or keys))
-
-
-def _finds(turn: DomainTurn, keys: Iterable[str]) -> bool:
-    frame = Frame({key: turn.search.wanted[key] for key in keys})
-    return bool(look_up(turn.domain, frame, turn.situation).matches)

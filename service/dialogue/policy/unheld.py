@@ -13,14 +13,21 @@ _NEW_ROWS = (Move.OFFER, Move.LIST)
 _HELPLESS = (Move.UNKNOWN, Move.NOT_BOOKABLE, Move.NO_BASIS)
 
 
-def plan_unheld(update: Update, acts: Sequence[Act], situation: Situation) -> Iterator[Plan]:
-    """`acts` are the rest of the reply. A wish of an earlier message is still held against each new row."""
+def plan_unheld(
+    update: Update, acts: Sequence[Act], likely: Sequence[Act], situation: Situation
+) -> Iterator[Plan]:
+    """`acts` are the rest of the reply, and `likely` those that the model may choose to add.
+
+    A wish of an earlier message is still held against each new row.
+    """
     heard = [(each, part) for part in update.parts for each in part.commands.of(Unheld)]
-    for key in dict.fromkeys(act.domain for act in acts if act.move in _NEW_ROWS and act.domain):
+    for key in dict.fromkeys(act.domain for act in (*acts, *likely) if act.move in _NEW_ROWS and act.domain):
         earlier = [
             each for each in update.state.frame(key).wishes if all(each.words != e.words for e, _ in heard)
         ]
         heard += ((each, update) for each in earlier)
+    admitted = {text for act in update.before.said if act.move is Move.CANNOT_CHECK for text in act.texts}
+    admitted -= {each.words for each in update.commands.of(Unheld)}  # not twice running, unless asked again
 
     unmet: dict[Move, list[str]] = {Move.CANNOT_CHECK: [], Move.CANNOT_ANSWER: []}
     quotes: list[Act] = []
@@ -35,7 +42,7 @@ def plan_unheld(update: Update, acts: Sequence[Act], situation: Situation) -> It
         found = _quotes(unheld, rows)
         quotes += found
         is_met = any(each.move is Move.FITS for each in found) or (found and unheld.is_question)
-        if not is_met:
+        if not is_met and unheld.words not in admitted:
             unmet[Move.CANNOT_ANSWER if unheld.is_question else Move.CANNOT_CHECK].append(unheld.words)
             is_of_row = unheld.domain or (rows and rows[0].key in update.before.rows_said)
             unhelped += rows if unheld.is_question and is_of_row and len(rows) == 1 else []

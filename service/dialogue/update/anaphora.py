@@ -12,17 +12,16 @@ from service.dialogue.carryover import carried_over
 from service.dialogue.commands import Book, Command, Give, Near, Note, Refer, Seek, Unheld
 from service.dialogue.heard import Commands
 from service.dialogue.outing import engagements, station
-from service.dialogue.search import look_up, route
+from service.dialogue.search import route
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.dialogue.update.connections import in_time, related_time
+from service.dialogue.update.nearness import resolve_near, sources
 from service.dialogue.update.shifts import keeps_day_of_leaving, unanchored
 from service.schema import Domain, Field, OpenAt, Role, Shape, Value
 from service.schema.calendar import DATE_KEY
 from service.schema.details import NOTE
 from service.schema.slots import ENDS, TIMES, counterparts, slot
-
-_SAMPLED_ROWS = 100
 
 
 def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> Commands:
@@ -36,7 +35,7 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
                 says = Commands((*resolved, *commands)).about(domain)
                 resolved += _referred(command, says, state, situation)
             case Near():
-                resolved += _anchored(command, commands.about(command.domain), state, situation)
+                resolved += resolve_near(command, commands, state, situation)
             case Book(domain, is_return=True) if (draft := state.draft(domain)) and draft.reverses:
                 resolved.append(Book(domain))  # it is turned round already
             case Book(domain, is_return=True):
@@ -72,22 +71,15 @@ def _referred(refer: Refer, says: Commands, state: State, situation: Situation) 
     return [Seek(domain.key), Unheld(domain.key, f"the same {field.label}", is_question=False)]
 
 
-def _sources(command: Refer | Near, state: State, situation: Situation) -> list[Domain]:
-    """Most recently discussed first, though the command's own comes last unless it has just been booked."""
-    keys = [command.source] if command.source else list(reversed(state.frames))
-    keys.sort(key=lambda key: key == command.domain and not state.frame(key).is_booked)
-    return [situation.town.schema[key] for key in keys if key in situation.town.schema]
-
-
 def _venues(command: Refer | Near, state: State, situation: Situation) -> list[Row]:
-    domains = (each for each in _sources(command, state, situation) if each.shape is Shape.VENUES)
+    domains = (each for each in sources(command, state, situation) if each.shape is Shape.VENUES)
     return [row for domain in domains if (row := situation.row(state.frame(domain.key).focus))]
 
 
 def _earlier_values(
     refer: Refer, field: Field, _: Commands, state: State, situation: Situation
 ) -> Iterator[Value]:
-    for source in _sources(refer, state, situation):
+    for source in sources(refer, state, situation):
         frame = state.frame(source.key)
         row = situation.row(frame.focus)
         for counterpart in counterparts(field, source):
@@ -116,7 +108,7 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
         refer.source in situation.town.schema and situation.town.schema[refer.source].shape is Shape.VENUES
     )
     yield from (each.latest.name for each in reversed(booked) if is_venue and each.latest.name)
-    for source in _sources(refer, state, situation) if refer.source else ():
+    for source in sources(refer, state, situation) if refer.source else ():
         # A venue that the town lacks, or a train's station: a ride from a train starts where that ends.
         stop = Role.DESTINATION if end.role is Role.ORIGIN and domain.shape is Shape.SERVICE else Role.ORIGIN
         named = source.name if source.shape is Shape.VENUES else source.field_for(stop)
@@ -126,36 +118,6 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
                 if source.shape is Shape.TIMETABLE and source is not domain
                 else name
             )
-
-
-def _landmarks(near: Near, state: State, situation: Situation) -> Iterator[Row]:
-    """The venues in focus, and those that this reply is about to offer."""
-    for domain in (each for each in _sources(near, state, situation) if each.shape is Shape.VENUES):
-        frame = state.frame(domain.key)
-        if row := situation.row(frame.focus):
-            yield row
-        elif domain.key != near.domain and (frame.order or (frame.constraints and not frame.offered)):
-            yield from look_up(domain, frame, situation).matches[:1]
-
-
-def _anchored(near: Near, says: Commands, state: State, situation: Situation) -> list[Command]:
-    """With no positions to go by, the same area is the best that can be done, and the reply admits it."""
-    town, domain = situation.town, situation.town.schema[near.domain]
-    order = state.frame(domain.key).order if near.is_question and not near.source else None
-    anchor = situation.row(near.row or (order.near if order else None))
-    anchor = anchor or next(_landmarks(near, state, situation), None)
-    if near.is_question:
-        is_between_two = anchor and (
-            (near.row and says.searches) or anchor.key != state.frame(domain.key).focus
-        )
-        unknown = Unheld(None, "the distance", is_question=True)
-        return [replace(near, row=anchor.key) if anchor and is_between_two else unknown]
-    if anchor and anchor.position and any(row.position for row in town.rows(domain.key)[:_SAMPLED_ROWS]):
-        return [replace(near, row=anchor.key)]
-    area = anchor.value(town.schema[anchor.domain].field_for(Role.AREA)) if anchor else None
-    field = domain.field_for(Role.AREA)
-    search = setting(domain, field, area) if area and field else Seek(domain.key)
-    return [search, Unheld(domain.key, "nearby", is_question=False)]
 
 
 def _way_back(domain: Domain, state: State, situation: Situation) -> Iterator[Command]:
@@ -206,6 +168,8 @@ def _as_asked(domain: Domain, says: Commands, state: State) -> Iterator[Command]
     opened = (act for act in state.said if act.move is Move.OPEN and act.domain == domain.key)
     for when in () if says.searches else (each for act in opened for each in act.wanted.values()):
         values = {Role.DATE: when.date, Role.TIME: when.time} if isinstance(when, OpenAt) else {}
+        if isinstance(when, OpenAt) and when.until:
+            del values[Role.TIME]  # "lunchtime" is no time to book
         details = ((domain.detail_for(role), value) for role, value in values.items())
         yield from (setting(domain, field, value) for field, value in details if field and value)
 

@@ -1,12 +1,24 @@
 """Wishes that describe a row in view, and so are no new search: "the one with parking"."""
 
 from service.database import Row
+from service.database.landmarks import area_key
 from service.dialogue.acts import Move
-from service.dialogue.commands import Ask, Browse, Browsing, Compare, Constrain, Either, Pick, Signal
+from service.dialogue.commands import (
+    Ask,
+    Browse,
+    Browsing,
+    Command,
+    Compare,
+    Constrain,
+    Either,
+    Near,
+    Pick,
+    Signal,
+)
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.schema import Anything, Domain, NoneOf, Shape
+from service.schema import Anything, Domain, NoneOf, OpenAt, Role, Shape
 from service.schema.constraints import only_value
 
 
@@ -16,6 +28,7 @@ def resolve_descriptions(commands: Commands, state: State, situation: Situation)
         if domain.shape is Shape.VENUES and domain.name and not (commands.orders or says.has(Either)):
             commands = _with_listed_row(domain, commands, state, situation)
             commands = _with_named_row(domain, commands, situation)
+            commands = _with_row_in_focus(domain, commands, state, situation)
     return commands
 
 
@@ -44,6 +57,26 @@ def _with_named_row(domain: Domain, commands: Commands, situation: Situation) ->
     unmet = [each for each in wishes if not _meets(rows[0], each, situation)]
     asks = (Ask(domain.key, each.field, each.constraint) for each in unmet)
     return commands.without(*unmet).plus(*asks, Signal.UNSURE) if unmet else commands
+
+
+def _with_row_in_focus(domain: Domain, commands: Commands, state: State, situation: Situation) -> Commands:
+    """In a question about it, "on Tuesday" and "from the centre" are part of the question, and no search."""
+    says, row = commands.about(domain.key), situation.row(state.frame(domain.key).focus)
+    if not (row and commands.asks) or says.has(Browse, Pick, Compare) or says.reorders:
+        return commands
+    how_far = [each for each in says.of(Near) if not each.row]
+    rest, meant = commands, list[Command]()
+    for wish in says.of(Constrain):
+        field, value = domain.fields[wish.field], only_value(wish.constraint)
+        if isinstance(wish.constraint, OpenAt) and Ask(domain.key, field.key) in says:
+            rest = rest.without(wish, Ask(domain.key, field.key))
+            meant.append(Ask(domain.key, field.key, wish.constraint))
+        elif field.role is Role.AREA and value and how_far:
+            rest = rest.without(wish, how_far[0])
+            meant.append(Near(domain.key, area_key(str(value)), is_question=True))
+        elif not _meets(row, wish, situation):
+            return commands  # it is about another row
+    return rest.plus(*meant)
 
 
 def _meets(row: Row, wish: Constrain, situation: Situation) -> bool:

@@ -96,7 +96,7 @@ def _next_draft(domain: Domain, commands: Commands, state: State, focus: str | N
 
 def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:
     """A draft commits the user to nothing, so details for the row in focus begin one, as do all the
-    details for whatever the search finds."""
+    details for whatever journey the search finds. A venue is the user's to choose first."""
     says = commands.about(domain.key)
     if frame.is_booked and not says.without(Book, c.Seek) and commands.has(c.Unheld, c.Cancel):
         return False  # about the booking that was made: "can we have a table by the window?"
@@ -107,7 +107,8 @@ def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:
     if domain.shape is Shape.SERVICE:
         return says.has(Give, c.WrongWeekday, c.Seek) and not commands.asks
     given = {give.detail for give in says.of(Give)} | set(() if frame.is_booked else frame.details)
-    is_complete = bool(frame.constraints) and not says.has(c.Seek) and given >= {*domain.required}
+    is_journey = domain.shape is Shape.TIMETABLE and bool(frame.constraints)
+    is_complete = is_journey and not says.has(c.Seek) and given >= {*domain.required}
     return says.has(Give, c.WrongWeekday) and (frame.focus is not None or is_complete)
 
 

@@ -126,7 +126,10 @@ def _let_go(domain: Domain, says: Commands, state: State, situation: Situation) 
         return replace(
             frame, constraints={}, either=(), wishes=(), order=None, focus=None
         )  # "I need a restaurant", once more
-    if state.question and state.has_asked(Move.ASK_RELAX, about=domain.key) and says.searches:
+    is_relaxing = state.has_asked(Move.ASK_RELAX, about=domain.key)
+    if is_relaxing and not says.searches and (nearest := situation.row(frame.focus)):
+        return chosen(domain, frame, nearest, situation)  # "it" is the one that was offered instead
+    if state.question and is_relaxing and says.searches:
         alone = {
             key: Frame({key: frame.constraints[key]})
             for key in state.question.fields
@@ -168,6 +171,8 @@ def _with_alternatives(domain: Domain, frame: Frame, says: Commands) -> Frame:
 
 def _constrained(frame: Frame, field: Field, constraint: Constraint) -> Frame:
     """A time ends an order only once that has found its journey: "the last train", and then "tonight"."""
+    if frame.order and frame.order.near and field.role is Role.AREA and isinstance(constraint, OneOf):
+        frame = replace(frame, order=None)  # a new area is instead of what it was to be near
     if frame.order and (frame.focus if field.role in TIMES else frame.order.field == field.key):
         frame = replace(frame, order=None)
     return frame.constrained(field.key, merged(field, frame.constraints.get(field.key), constraint))

@@ -81,13 +81,20 @@ def sorted_frame(
         for key in ([focus] if focus else state.listed)
         if (row := situation.row(key)) and row.domain == domain.key
     ]
-    order = order_of(sort, says, state, situation)
+    order, nearness = (
+        order_of(sort, says, state, situation),
+        frame.order if frame.order and frame.order.near else None,
+    )
     values = [value for row in rows if (value := row.value(field)) is not None]
     if not (sort.is_relative or sort.than) or not values or field is domain.hours:
+        if nearness and any(domain.fields[each.field].role is field.role for each in says.of(Constrain)):
+            return replace(frame, focus=None)  # "a cheap one" is still to be near
         is_descending = sort.is_descending and not (sort.is_relative and field.kind is Kind.TIME)
         return replace(frame, order=replace(order, is_descending=is_descending), focus=None)
     bound = beyond(field, values, sort.is_descending, situation.town.values(domain.key, field.key))
-    further = replace(frame.constrained(field.key, bound), order=None, focus=None)
+    further = frame.constrained(field.key, bound)
+    implied = further.implied if domain.timing or field.ranks else (*further.implied, field.key)
+    further = replace(further, order=nearness, implied=implied, focus=None)
     if look_up(domain, further, situation).matches:
         return further
     return replace(frame, focus=sort.than) if sort.than else frame
