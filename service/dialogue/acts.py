@@ -42,7 +42,7 @@ class Move(StrEnum):
     DISTANCE = auto()  # rows: two, both with a position; or one, and an order that is near a landmark
     BEST = auto()  # rows: of those just compared, the first in the order, with any that tie with it
     FITS = auto()  # rows: one. texts: its own words, which are about what the user wished or asked
-    TOTAL = auto()  # costs: each with its working, and then their sum
+    TOTAL = auto()  # costs: each with its working, and then their sum. count: the party that shares it
     NO_TOTAL = auto()  # request: a booking that has no price to go by. With none: nothing has one
     NO_BASIS = auto()  # the price does not say what it is for; with fields, whether each person pays it
     NO_MATCH = auto()  # wanted, gaps. For a timetable: no direct journey

@@ -60,6 +60,8 @@ def yours(town: Town, request: Request) -> Phrase:
     noun = literal("journey") if domain.shape is Shape.TIMETABLE else booked(domain)
     if several := _several(domain, request):
         noun = say("booking of {}", several)
+    elif domain.is_one_each:
+        noun = say("{} hire", noun)
     return _particulars(town, request, say("your {}", noun))
 
 
@@ -87,8 +89,7 @@ def _several(domain: Domain, request: Request) -> Phrase | None:
 
 def to_come(town: Town, request: Request) -> Phrase:
     """What the agent has yet to see to: "the change to your table at Nandos ..."."""
-    is_change = request.action is Action.CHANGE
-    return say("the change to {}", yours(town, request)) if is_change else some(town, request)
+    return say("the change to {}" if request.action is Action.CHANGE else "{}", yours(town, request))
 
 
 def preposition(domain: Domain) -> str:

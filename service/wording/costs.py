@@ -21,7 +21,7 @@ def in_passing(town: Town, cost: Cost) -> Phrase:
     return say("which comes to {} ({})", amount, _working(domain, field, cost))
 
 
-def total(town: Town, costs: Sequence[Cost]) -> Phrase:
+def total(town: Town, costs: Sequence[Cost], party: int) -> Phrase:
     """A currency is written one way throughout. Amounts in different ones are not added up."""
     parts, fields, units = [], [], dict[str, str]()
     for cost in costs:
@@ -39,13 +39,17 @@ def total(town: Town, costs: Sequence[Cost]) -> Phrase:
             )
         parts.append(say("{} comes to {}{}", name, amount, working))
         fields.append(field)
-    if len(costs) == 1 or len(units) > 1:
-        return joined(parts, "; ")
-    return say(
-        "{}; that makes {} in all",
-        joined(parts, "; "),
-        values.quantity(fields[0], sum(e.amount for e in costs)),
-    )
+    told, whole = joined(parts, "; "), round(sum(each.amount for each in costs), 2)
+    if len(units) > 1:
+        return told
+    about = "roughly " * any(each.is_estimate for each in costs)
+    if costs[1:]:
+        told = say(f"{{}}; that makes {about}{{}} in all", told, values.quantity(fields[0], whole))
+    share = round(whole / party, 2)
+    if party == 1 or (not costs[1:] and share == costs[0].price):
+        return told
+    about = about or "roughly " * (round(share * party, 2) != whole)
+    return say(f"{{}}, or {about}{{}} a head", told, values.quantity(fields[0], share))
 
 
 def _currency(field: Field) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from service.booking.record import Action, Request
 from service.database import Town
 from service.dialogue.acts import Act
 from service.schema import Domain, Field, Kind, Role, Shape
@@ -35,8 +36,8 @@ def asked(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
     for key in () if slots else act.extras:
         yield _asked(domain, domain.fields[key], Need.OPTIONAL)._replace(fields=(key,))
     if act.rows and (row := town.row(act.rows[0])):
-        pattern = f"for your {{}} {bookings.preposition(domain)} {{}}"
-        yield single("venue", say(pattern, bookings.booked(domain), facts.name_of(town, domain, row.name)))
+        request = Request(Action.MAKE, domain.key, row.name, {})
+        yield single("venue", say("for {}", bookings.in_short(town, request)))
     elif act.request:
         yield single("venue", say("for {}", bookings.yours(town, act.request)))
     yield from occasion(domain)
@@ -119,12 +120,11 @@ def _asked(domain: Domain, field: Field, need: Need) -> Topic:
         return in_words(f"which_{role}", words, need)
     if role in (Role.PARTY, Role.NIGHTS) and domain.details.get(field.key) is field:
         many = {f"[many_{role}]": say("how many {}", literal(values.unit_of(field).format("").strip()))}
+        booked = say("how many {}", literal(english.plural(domain.booked)))
+        if role is Role.PARTY and domain.is_one_each:
+            return single("many_seats", booked, need)
         if role is Role.PARTY and domain.shape is Shape.TIMETABLE:
-            return Topic(
-                "many_seats",
-                {"[many_seats]": say("how many {}", literal(english.plural(domain.booked)))} | many,
-                need,
-            )
+            return Topic("many_seats", {"[many_seats]": booked} | many, need)
         return Topic(f"many_{role}", many, need)
     if role is Role.ROOMS:
         return single("many_seats", literal("how many rooms"), need)

@@ -272,7 +272,7 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
         case Move.CANNOT_CHECK | Move.CANNOT_ANSWER:
             yield single("words", series(quotes or [literal("that")], "or"))
         case Move.TOTAL:
-            yield single("total", costs.total(town, act.costs))
+            yield single("total", costs.total(town, act.costs, act.count or 1))
         case Move.NO_TOTAL:
             yield single("unpriced", literal("that"))
         case Move.NO_BASIS:

@@ -389,3 +389,32 @@ def test_the_train_too_orders_the_one_on_offer(talk):
     talk.say(ROOM, Signal.UNSURE)
     assert talk.say(Signal.YES, Then(), Seek("train")).startswith("done")
     assert talk.pending.details.items() >= {"leaveat": "09:03", "people": "2"}.items()
+
+
+def test_what_is_queued_and_what_is_asked_about_are_called_as_a_person_would(talk):
+    talk.say(ROUTE, Constrain("train", "leaveat", Between(low="09:00")))
+    talk.say(Book("train"), Then(), Book("bike_hire"), want("bike_hire", name="Freewheel Cycles"))
+    assert "see to your bike hire at Freewheel Cycles." in talk.text
+    assert "For your journey on TR" in talk.text
+
+
+def test_a_bike_shop_asks_how_many_bikes(talk):
+    talk.say(Book("bike_hire"), want("bike_hire", name="Freewheel Cycles"), give("bike_hire", date=FRIDAY))
+    assert "how many bikes do you need?" in talk.text
+
+
+def test_a_new_day_for_the_taxis_that_are_read_back_with_a_table_is_the_tables_too(talk):
+    there = [TAXI, *give("taxi", departure="home", destination="forno rosso")]
+    talk.say(table(), Then(), there, Then(), Book("taxi", is_return=True), give("taxi", leaveat="22:30"))
+    talk.say(Signal.NO, give("taxi", date=SATURDAY))
+    assert [each.details["date"] for each in talk.state.pending] == [SATURDAY] * 3
+    assert talk.say(Signal.YES) == "done done done ask_more"
+
+
+@pytest.mark.parametrize("outing", [table(), ROOM])
+def test_a_train_in_is_ordered_for_the_day_on_which_the_outing_begins(talk, outing):
+    talk.say(outing)
+    talk.say(
+        Book("train"), want("train", departure="ely"), Constrain("train", "arriveby", Between(high="10:00"))
+    )
+    assert talk.pending.details["date"] == FRIDAY

@@ -1,7 +1,18 @@
 import pytest
 
 from service.database import load_town
-from service.dialogue.commands import Ask, Book, Compare, Constrain, Shift, Signal, Then, Total
+from service.dialogue.commands import (
+    Ask,
+    Book,
+    Browse,
+    Browsing,
+    Compare,
+    Constrain,
+    Shift,
+    Signal,
+    Then,
+    Total,
+)
 from service.schema import Between, Domain, Field, Kind, Role
 from service.schema.details import PEOPLE, STAY
 from service.schema.prices import Basis, basis_of
@@ -45,8 +56,8 @@ def test_a_trip_is_summed_and_what_has_no_price_is_said(talk):
     talk.say(ROUTE, Constrain("train", "leaveat", Between(low="09:00")))
     talk.say(Book("train"), give("train", people="2"))
     talk.say(Book("taxi"), give("taxi", departure="home", destination="work", leaveat="08:00", date=FRIDAY))
-    assert talk.say(Total()) == "total total no_total ask_more"
-    assert "that makes £101 in all. Forno Rosso comes to roughly" in talk.text
+    assert talk.say(Total()) == "total no_total ask_more"
+    assert "that makes roughly £120 in all, or roughly £60 a head." in talk.text
     assert "I don't have a total for your taxi." in talk.text
 
 
@@ -122,3 +133,38 @@ def test_each_rider_has_a_bike_for_the_day_and_it_counts_towards_the_trip(talk):
     assert "book 4 bikes at Freewheel Cycles on Friday" in talk.text
     talk.say(Signal.YES, Then(), Total("bike_hire"))
     assert "£44 (4 bikes for 1 day at £11 a day each); that makes £134 in all" in talk.text
+
+
+def test_a_sight_that_was_chosen_counts_towards_the_trip_and_one_that_was_only_offered_does_not(booked):
+    booked.say(want("attraction", type="swimmingpool"), Browse("attraction", Browsing.RECOMMEND))
+    booked.say(Total())
+    assert [cost.amount for cost in booked.act("total").costs] == [19]
+    booked.say(want("attraction", name="the bicycle museum"))
+    booked.say(Total())
+    assert "that makes roughly £23 in all, or roughly £11.50 a head" in booked.text
+
+
+def test_two_totals_in_one_message_are_added_up_once(booked):
+    museum = want("attraction", name="the bicycle museum")
+    moves = booked.say(museum, Total("attraction"), Then(), Total("restaurant"))
+    assert (moves.count("total"), len(booked.act("total").costs)) == (1, 2)
+
+
+@pytest.mark.parametrize("parting", [[], [Then()]])
+def test_the_price_of_a_return_is_that_of_both_ways(talk, parting):
+    talk.say(ROUTE, Constrain("train", "leaveat", Between(low="09:00")))
+    talk.say(Ask("train", "price"), parting, Book("train", is_return=True))
+    assert [cost.amount for cost in talk.act("total").costs] == [5.5, 5.5]
+    assert talk.standing == []
+
+
+def test_a_price_is_not_said_again_beside_its_total(talk):
+    talk.say(ROOM, Ask("hotel", "price_per_night"), Total("hotel"))
+    assert (talk.text.count("£45 a night"), talk.text.count("£90")) == (1, 1)
+
+
+def test_a_sum_for_parties_of_two_sizes_is_not_shared_out(talk):
+    talk.say(ROOM)
+    talk.say(table(people="4"))
+    talk.say(Total())
+    assert talk.text.count("in all.") == 1

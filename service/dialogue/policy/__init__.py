@@ -70,7 +70,7 @@ def report(
     if agenda.current:
         update = replace(update, state=state.resuming(agenda.current))
     business = [*outcomes, *_business(update, requests, agenda, situation)]
-    business = [priced(plan, situation) for plan in business]
+    business = priced(business, situation)
     if (draft := agenda.current) and (
         requests or (draft.is_queued and update.commands.domains != [draft.domain]) or update.parts[1:]
     ):
@@ -119,7 +119,7 @@ def _business(
             yield from _plan_request(
                 DomainTurn(key, part, situation, len(update.commands.domains) > 1), update, agenda
             )
-        yield from plan_totals(part, update, agenda, situation)
+    yield from plan_totals(update, agenda, situation)
     yield from notes.plan_notes(update, agenda)
     yield from _plan_agenda(agenda, update, situation)
     if not (agenda.drafts or agenda.to_cancel):

@@ -1,13 +1,14 @@
 """What a reply owes to "how much is that in all?"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from service.booking.record import Action, Request
 from service.database import Row
 from service.dialogue.acts import Act, Move, Plan
-from service.dialogue.commands import Give, Shift, Total
+from service.dialogue.commands import Book, Give, Shift, Total
 from service.dialogue.comparison import compared
 from service.dialogue.costs import Cost, cost_of
 from service.dialogue.outing import by_role, engagements
@@ -16,57 +17,123 @@ from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.searches import subject
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
-from service.schema import Role
+from service.schema import Role, Shape
 from service.schema.prices import basis_of, main_price
 from service.schema.slots import slot
 
 
-def plan_totals(part: Update, update: Update, agenda: Agenda, situation: Situation) -> Iterator[Plan]:
-    """Of what is booked or read back, unless the request supposes something else or names a row."""
-    for total in part.commands.of(Total)[:1]:
-        booked = {each.reference: each.request(Action.MAKE) for each in situation.standing(update.state)}
-        booked |= {each.request.reference or str(n): each.request for n, each in enumerate(agenda.ready)}
-        held = [each for each in booked.values() if total.domain in (None, each.domain)]
+class _Item(NamedTuple):
+    """A part of the trip."""
+
+    request: Request
+    cost: Cost | None
+    party: str
+
+
+def plan_totals(update: Update, agenda: Agenda, situation: Situation) -> Iterator[Plan]:
+    """Of the whole trip, which shows each part's share, unless a request supposes or names something else."""
+    asking = [(part, total) for part in update.parts for total in part.commands.of(Total)[:1]]
+    held = list(_held(update, agenda, situation)) if asking else []
+    is_summed = False
+    for part, total in asking:
         key = total.domain or next(iter(part.heard.domains), None) or part.state.domain or ""
         turn = DomainTurn(key, part, situation) if key in situation.town.schema else None
         rows = _rows_meant(turn) if turn else []
-        is_of_another = total.domain and {row.key for row in rows} - {each.row for each in held}
-        if held and not (is_of_another or part.heard.domains or total.minutes):
-            # The trip's sum shows the domain's share, and so answers whichever was meant.
-            has_others = any(each not in held and _cost_of(each, situation) for each in booked.values())
-            yield from _of_bookings([*booked.values()] if has_others else held, situation)
-        elif turn and rows:
+        trip = [*held, *_chosen(held, update, situation)]
+        is_row_alone = rows and not any(each.cost for each in trip if each.request.row != rows[0].key)
+        is_unheld = all(each.request.domain != key for each in held)
+        if turn and rows and (_is_supposing(total, rows, held, turn) or (is_row_alone and is_unheld)):
             yield from (plan for row in rows for plan in _of_row(row, total, turn))
-        elif not (turn and turn.says):
+        elif trip and not is_summed:
+            is_summed = True
+            own = [each for each in trip if total.domain in (None, each.request.domain)]
+            yield from _of_trip(trip if not own or any(e.cost for e in trip if e not in own) else own)
+        elif not (trip or (turn and turn.says)):
             yield Plan.telling(Act(Move.NO_TOTAL))
 
 
-def priced(plan: Plan, situation: Situation) -> Plan:
-    """A read-back says what it comes to, where that is sure."""
+def priced(plans: Sequence[Plan], situation: Situation) -> list[Plan]:
+    """A read-back says what it comes to, where that is sure and the reply has not just said it."""
+    told = {cost for plan in plans for act in plan.owed for cost in act.costs}
 
     def with_cost(act: Act) -> Act:
         request = act.request if act.move is Move.READ_BACK else None
-        cost = _cost_of(request, situation) if request and request.action is not Action.CANCEL else None
-        return replace(act, costs=(cost,)) if cost and cost.amount and cost.is_sure else act
+        cost = _item(request, situation).cost if request and request.action is not Action.CANCEL else None
+        return (
+            replace(act, costs=(cost,)) if cost and cost.amount and cost.is_sure and cost not in told else act
+        )
 
-    return Plan(tuple(map(with_cost, plan.owed)), plan.endings, plan.matches)
+    return [Plan(tuple(map(with_cost, plan.owed)), plan.endings, plan.matches) for plan in plans]
 
 
-def _cost_of(request: Request, situation: Situation) -> Cost | None:
+def _is_supposing(total: Total, rows: Sequence[Row], held: Sequence[_Item], turn: DomainTurn) -> bool:
+    """Other numbers than those held, or another row in the place of one that is."""
+    heard, own = turn.update.heard, [each.request for each in held if each.request.domain == turn.key]
+    if total.minutes or rows[1:] or heard.has(Shift):
+        return True
+    if turn.says.has(Book):
+        return False
+    given = {(each.detail, each.value) for each in heard.of(Give) if each.domain == turn.key}
+    is_as_held = any(each.row == rows[0].key and given <= each.details.items() for each in own)
+    return not heard.has(Total) or bool((given or (own and total.domain)) and not is_as_held)
+
+
+def _item(request: Request, situation: Situation, counts: Mapping[Role, str] | None = None) -> _Item:
     domain, row = situation.town.schema.get(request.domain), situation.row(request.row)
-    return cost_of(domain, row, by_role(domain, request.details)) if domain and row else None
+    counts = {**(counts or {}), **(by_role(domain, request.details) if domain else {})}
+    return _Item(
+        request, cost_of(domain, row, counts) if domain and row else None, counts.get(Role.PARTY, "")
+    )
 
 
-def _of_bookings(requests: Sequence[Request], situation: Situation) -> Iterator[Plan]:
-    """A sum holds only what is sure, and says what it leaves out."""
-    costs = [_cost_of(each, situation) for each in requests]
-    if sure := tuple(each for each in costs if each and each.is_sure):
-        yield Plan.telling(Act(Move.TOTAL, costs=sure))
-    for request, cost in zip(requests, costs, strict=True):
-        if cost and cost.is_estimate:
-            yield Plan.telling(Act(Move.TOTAL, costs=(cost,)))
-        elif cost not in sure:
-            yield Plan.telling(Act(Move.NO_TOTAL, request.domain, request=request, is_aside=True))
+def _held(update: Update, agenda: Agenda, situation: Situation) -> Iterator[_Item]:
+    """What is booked, as any change would leave it, and what is being booked."""
+    requests = {each.reference: each.request(Action.MAKE) for each in situation.standing(update.state)}
+    requests |= {each.request.reference or str(n): each.request for n, each in enumerate(agenda.ready)}
+    yield from (_item(each, situation) for each in requests.values())
+    ready = [each.draft for each in agenda.ready]
+    for draft in (each for each in update.state.all_drafts if not (each.changes or each.is_among(ready))):
+        turn = DomainTurn(draft.domain, update.about(draft), situation)
+        if turn.domain.shape is Shape.SERVICE:
+            yield _item(Request(Action.MAKE, turn.key, None, {}), situation)
+        elif row := situation.row(draft.row) or next(iter(_rows_meant(turn)), None):
+            yield _unbooked(row, turn)
+
+
+def _chosen(held: Sequence[_Item], update: Update, situation: Situation) -> Iterator[_Item]:
+    """What is not booked counts if the user named it. With nothing booked, so does what is on offer."""
+    asked = {total.domain for total in update.commands.of(Total)}
+    raised = {key for part in update.parts if part.commands.has(Total) for key in part.commands.domains}
+    for key in (each for each in update.state.frames if each in situation.town.schema):
+        part = next((each for each in reversed(update.parts) if key in each.commands.domains), update)
+        turn = DomainTurn(key, part, situation)
+        if turn.domain.shape is Shape.SERVICE or any(each.request.domain == key for each in held):
+            continue
+        is_named = turn.search.is_by_name and not (turn.frame.is_declined or turn.frame.is_booked)
+        is_meant = key in asked | raised or is_named or (None in asked and not held and turn.frame.focus)
+        items = (_unbooked(row, turn) for row in (_rows_meant(turn)[:1] if is_meant else ()))
+        yield from (each for each in items if key in asked or (each.cost and each.cost.amount))
+
+
+def _unbooked(row: Row, turn: DomainTurn) -> _Item:
+    """Until the party is known, a journey is priced for one."""
+    counts = _supposed(turn)
+    counts[Role.PARTY] = counts[Role.PARTY] or "1" * turn.is_journey
+    return _item(Request(Action.MAKE, turn.key, row.name, {}, row.key), turn.situation, counts)
+
+
+def _of_trip(trip: Sequence[_Item]) -> Iterator[Plan]:
+    """The sum is shared out if all of it is for one party. It says what it leaves out."""
+    costs = tuple(each.cost for each in trip if each.cost and not each.cost.is_for_one)
+    parties = {each.party for each in trip if each.cost in costs}
+    party = parties.pop() if len(parties) == 1 else ""
+    if costs:
+        yield Plan.telling(Act(Move.TOTAL, costs=costs, count=int(party) if party.isdecimal() else None))
+    left_out = {
+        (each.request.domain, each.request.name): each.request for each in trip if each.cost not in costs
+    }
+    for request in left_out.values():
+        yield Plan.telling(Act(Move.NO_TOTAL, request.domain, request=request, is_aside=True))
 
 
 def _rows_meant(turn: DomainTurn) -> list[Row]:

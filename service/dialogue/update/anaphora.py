@@ -15,7 +15,7 @@ from service.dialogue.outing import engagements, station
 from service.dialogue.search import route
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.dialogue.update.connections import in_time, related_time
+from service.dialogue.update.connections import day_of_journey, in_time, related_time
 from service.dialogue.update.nearness import resolve_near, sources
 from service.dialogue.update.shifts import keeps_day_of_leaving, unanchored
 from service.schema import Domain, Field, OpenAt, Role, Shape, Value
@@ -44,8 +44,9 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
             case Book(domain, is_again=True):
                 resolved = [*_as_before(domain, commands.about(domain), state, situation), *resolved, command]
             case Book(domain) if not state.draft(domain):
-                says = commands.about(domain)
-                resolved = [*_as_asked(situation.town.schema[domain], says, state), *resolved, command]
+                says, kind = commands.about(domain), situation.town.schema[domain]
+                implied = (*_as_asked(kind, says, state), *day_of_journey(kind, says, state, situation))
+                resolved = [*implied, *resolved, command]
             case _:
                 resolved.append(command)
     kept = (_rest_of_ride(key, commands, Commands(resolved), state, situation) for key in commands.domains)

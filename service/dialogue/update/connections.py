@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from service.dialogue.carrying import setting
-from service.dialogue.commands import Command, Constrain, Give, Refer, Shift
+from service.dialogue.commands import Command, Constrain, Give, Refer, Shift, WrongWeekday
 from service.dialogue.heard import Commands
 from service.dialogue.outing import TO_ALIGHT, TO_BOARD, Engagement, by_role, engagements
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
 from service.schema import Domain, Field, Role, Shape
 from service.schema.calendar import DAY_MINUTES, clock, days_after, minutes
-from service.schema.slots import TIMES
+from service.schema.slots import ENDS, TIMES
 
 # In minutes. Each result is read back, so the user can choose otherwise.
 TO_GET_THERE, TO_VISIT = 30, 90
@@ -64,6 +64,22 @@ def in_time(commands: Commands, state: State, situation: Situation) -> Commands:
             if (visit.values | by_role(visit.domain, told)).get(Role.TIME) == leaving.value:
                 return commands.without(leaving).plus(setting(domain, arrives, leaving.value))
     return commands
+
+
+def day_of_journey(domain: Domain, says: Commands, state: State, situation: Situation) -> Iterator[Command]:
+    """One that is ordered with no day is for the outing's only day, or comes in for its first."""
+    day, told = domain.field_for(Role.DATE), {each.field for each in says.of(Constrain)}
+    if (
+        domain.shape is not Shape.TIMETABLE
+        or not day
+        or day.key in {*told, *state.frame(domain.key).constraints}
+    ):
+        return
+    firm = (each for each in engagements(state, situation) if each.is_firm and each.domain is not domain)
+    days = sorted({e for each in firm for e in (each.values.get(Role.DATE), each.last_day) if e})
+    is_coming_in = told & {*domain.keys(*ENDS)} == {*domain.keys(Role.ORIGIN)}
+    if days and (is_coming_in or len(days) == 1) and not says.has(WrongWeekday, Refer, Shift):
+        yield setting(domain, day, days[0])
 
 
 def _moment(domain: Domain, other: Engagement, is_before: bool, *, has_offset: bool) -> int:

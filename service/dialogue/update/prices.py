@@ -8,7 +8,7 @@ from service.dialogue.heard import Commands
 from service.dialogue.outing import by_role
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.schema import Between, Domain, Order, Role
+from service.schema import Between, Domain, Order, Role, Shape
 from service.schema.prices import main_price
 
 _COUNTS = (Role.PARTY, Role.NIGHTS, Role.ROOMS)
@@ -24,8 +24,11 @@ def resolve_prices(commands: Commands, state: State, situation: Situation) -> Co
         asks = [each for each in says.of(Ask) if each.field in domain.keys(Role.PRICE)]
         counts = {key for key, detail in domain.details.items() if detail.role in _COUNTS}
         is_counted = any(each.detail in counts for each in says.of(Give))
-        if asks and is_counted and main_price(domain) and not commands.has(Total):
-            commands = commands.without(*asks).plus(Total(domain.key))
+        is_ordered = domain.shape is Shape.TIMETABLE and says.has(Book)  # there may be a way back as well
+        if asks and (is_counted or is_ordered) and main_price(domain) and not commands.has(Total):
+            commands = commands.plus(Total(domain.key))
+        if commands.has(Total) and main_price(domain):
+            commands = commands.without(*asks)  # its working shows the price
         if commands.has(Total) and not commands.has(Book, Change):
             is_settled = frame.is_booked or any(each.domain == domain.key for each in state.pending)
             supposed = (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import groupby
 
+from service.booking.record import Action
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.dialogue.commands import (
@@ -26,12 +27,14 @@ from service.dialogue.update.selection import is_at, select
 from service.schema import Kind, NoneOf, OneOf, Role, Schema, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.constraints import only_value
+from service.schema.details import STAY
 
 
 def split(heard: Commands, state: State, situation: Situation) -> list[Commands]:
     """Never empty. An answer to the last reply comes first, wherever the message has it."""
     runs = [Commands(run) for is_then, run in groupby(heard, lambda each: each == Then()) if not is_then]
     parts = [part for run in runs for part in _alternatives(run, situation.town.schema)]
+    parts = [*_way_there(parts[0], state), *parts] if parts else parts
     for position, back in enumerate(parts):
         for key in (book.domain for book in back.of(Book) if book.is_return):
             for earlier in [n for n in range(position) if key in parts[n].domains][-1:]:
@@ -49,6 +52,13 @@ def split(heard: Commands, state: State, situation: Situation) -> list[Commands]
     if len(requests) > MAX_PARKED:
         return [*requests[: MAX_PARKED - 1], requests[MAX_PARKED - 1].plus(Signal.UNCLEAR)]
     return requests or [Commands()]
+
+
+def _way_there(first: Commands, state: State) -> list[Commands]:
+    """ "How much is a return?" is about the journey on offer as well as the way back."""
+    keys = [each.domain for each in first.of(Book) if each.is_return and first.has(c.Ask, c.Total)]
+    frames = {key: state.frame(key) for key in keys if not state.draft(key)}
+    return [Commands([Book(key)]) for key, frame in frames.items() if frame.focus and not frame.is_booked]
 
 
 def _as_order(part: Commands, state: State, schema: Schema) -> Commands:
@@ -108,6 +118,13 @@ def _one_for_each_booking(part: Commands, state: State, situation: Situation) ->
             own = [each for each in state.all_drafts if each.domain == key]
             if len(own) > 1 and all(state.is_read_back(each) and not each.changes for each in own):
                 return [part.without(Change).plus(Change(Which(key, position=n))) for n in range(len(own))]
+    match part.without(Signal, Change(), Book):
+        case [c.Give(key, detail, day)] if detail == DATE_KEY and _is_ride_of_visit(key, state, situation):
+            drafts = [each.domain for each in state.all_drafts]
+            changes = (Change(Which(each, position=drafts[:n].count(each))) for n, each in enumerate(drafts))
+            signals = [each for each in part if isinstance(each, Signal)]
+            moves = zip(changes, drafts, strict=True)
+            return [Commands((*signals, change, c.Give(each, DATE_KEY, day))) for change, each in moves]
     match part.orders:
         case [Change(Which(is_all=True)) as order] if not state.pending:
             bookings = [each for each in select(order, part, state, situation).bookings if each.stands]
@@ -116,6 +133,19 @@ def _one_for_each_booking(part: Commands, state: State, situation: Situation) ->
             rest = rest.without(*(each for each in rest.of(c.Give) if each.detail in shifted))
             return [rest.plus(Change(Which(reference=each.reference))) for each in bookings] or [part]
     return [part]
+
+
+def _is_ride_of_visit(key: str, state: State, situation: Situation) -> bool:
+    """Whether all that is read back is one visit and its rides, which make sense only on one day."""
+    schema, pending = situation.town.schema, state.pending
+    rides = [each for each in pending if each.domain == key and schema[key].shape is Shape.SERVICE]
+    match [each for each in pending if each not in rides]:
+        case [visit] if rides and len(pending) == len(state.all_drafts) and STAY.key not in visit.details:
+            is_new = all(each.action is Action.MAKE for each in pending)
+            is_one_day = len({each.details.get(DATE_KEY) for each in pending}) == 1
+            is_dated = visit.domain in schema and DATE_KEY in schema[visit.domain].details
+            return is_new and is_one_day and is_dated and all(visit.name in e.details.values() for e in rides)
+    return False
 
 
 def make_room(part: Commands, state: State, settled: Sequence[Draft], situation: Situation) -> State:
