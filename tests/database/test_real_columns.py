@@ -40,6 +40,16 @@ def test_only_a_no_prevents_booking(town_of, heading, config, bookable):
 
 
 @pytest.mark.parametrize(
+    ("config", "bookable"),
+    [("", [True, False, False]), ('domains.inn.bookable = "reservations"', [True, True, False])],
+)
+def test_each_column_on_booking_can_prevent_it_unless_one_is_chosen(town_of, config, bookable):
+    inns = "name,Takes bookings,Reservations\nOak,yes,yes\nElm,no,yes\nAsh,yes,no\n"
+    town = town_of({"inns.csv": inns, "town.toml": config})
+    assert [row.is_bookable for row in town.rows("inn")] == bookable
+
+
+@pytest.mark.parametrize(
     ("heading", "takes", "refuses"),
     [
         ("Reservations", "Essential", "Not accepted"),
