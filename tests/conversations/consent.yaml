@@ -39,7 +39,7 @@ conversations:
 
   Asking what a taxi would cost books none:
     - say: What would a taxi from Forno Rosso to Jade Lantern at 7pm cost me?
-      ignored: ["*"]
+      says: on the meter
       pending: null
 
   A range of times is no party:

@@ -102,8 +102,9 @@ def test_a_question_gets_the_operators_answer_for_that_venue_only(tracker):
     [
         ("bike_hire", "does it come with a lock?", "Every hired bike comes with a lock and lights."),
         ("restaurant", "do they take cards?", "All the restaurants that we list take cards and cash."),
-        ("hotel", "do they take cards?", None),
-        ("hotel", "is there a hairdryer?", None),
+        ("hotel", "do they take cards?", "All the hotels and guesthouses that we list take cards and cash."),
+        ("hotel", "can we bring our own cake?", None),
+        ("restaurant", "is there a hairdryer?", None),
     ],
 )
 def test_the_towns_answer_about_one_kind_is_for_that_kind_only(reader, sample_town, domain, text, answer):
