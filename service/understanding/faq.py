@@ -9,7 +9,7 @@ import numpy as np
 from service.database import Town
 from service.database.faq import FaqEntry
 from service.dialogue.commands import ASIDES, Ask, Command, Constrain, Seek, Signal, Unheld
-from service.schema import OneOf
+from service.schema import OneOf, Role, Shape
 from service.understanding.features import Floats
 from service.understanding.marks import Term
 from service.understanding.network import unit
@@ -19,6 +19,7 @@ FITS = 0.46  # cosines, chosen on dev
 FITS_WELL = 0.52  # enough for what the network did not take for a question
 FITS_ELSEWHERE = 0.6  # enough for an entry that is not of what the question is known to be about
 FITS_CLOSELY = 0.75  # enough for what it took, with doubt, for a question about a field
+OWN_LEAD = 0.2  # by which a venue's own entry may fit less than a wider one, and still come first
 MOST_ANSWERS = 3
 EMBEDDED_AT_ONCE = 300  # entries, which take about a second
 
@@ -31,6 +32,11 @@ class _Shelf(NamedTuple):
 
     name: str = ""
     domain: str | None = None
+
+
+class _About(NamedTuple):
+    domains: Sequence[str]
+    is_one_venue: bool
 
 
 class Faq:
@@ -57,20 +63,23 @@ class Faq:
         return bool(self._of_town) or any(_Shelf(name) in self._entries for name in names)
 
     def answers(
-        self, question: Floats, names: Iterable[str], domains: Sequence[str], least: float
+        self, question: Floats, venues: Mapping[str, str], about: _About, least: float
     ) -> tuple[FaqEntry, ...]:
         """The entry that fits best of each of these venues', of each domain's and of the town's, best first.
 
         A question about a domain is not answered for another, and seldom by the rest of the town's entries.
+        Those never answer for one venue: the town's public toilets are not a museum's.
         """
-        shelves = dict.fromkeys([_Shelf()] if domains else self._of_town, max(least, FITS_ELSEWHERE))
-        own = [_Shelf(domain=key) for key in domains] or [_Shelf()]
-        shelves |= dict.fromkeys([*map(_Shelf, names), *own], least)
+        wider = [] if about.is_one_venue else [_Shelf()] if about.domains else self._of_town
+        shelves = dict.fromkeys(wider, max(least, FITS_ELSEWHERE))
+        own = [_Shelf(domain=key) for key in about.domains] or [_Shelf()]
+        shelves |= dict.fromkeys([*map(_Shelf, venues), *own], least)
         best: dict[FaqEntry, float] = {}
         for shelf in (each for each in shelves if each in self._entries):
             fits = self._vectors_of(shelf) @ question
             if fits.max() >= shelves[shelf]:
-                best.setdefault(self._entries[shelf][int(fits.argmax())][0], float(fits.max()))
+                lead = OWN_LEAD * (venues.get(shelf.name) in about.domains)
+                best.setdefault(self._entries[shelf][int(fits.argmax())][0], float(fits.max()) + lead)
         return tuple(sorted(best, key=lambda entry: -best[entry]))
 
     def _vectors_of(self, shelf: _Shelf) -> Floats:
@@ -90,11 +99,10 @@ def answered(utterance: Utterance, commands: Sequence[Command], faq: Faq, embed:
         return list(commands)
 
     def answer(unheld: Unheld, words: str, least: float) -> Unheld:
+        about = _About(_domains(utterance, unheld, words), bool(named) or _speaks_of_focus(utterance))
         for said in named:
             words = words.replace(said, "it")
-        spoken_of = [key for key in utterance.town.schema if utterance.named[key, None]]
-        domains = [*spoken_of, *filter(None, [unheld.domain or utterance.context.domain])]
-        answers = faq.answers(embed(words), venues, domains, least)
+        answers = faq.answers(embed(words), venues, about, least)
         domain = unheld.domain
         if answers and domain not in (venues.get(each.name) for each in answers):
             domain = venues.get(answers[0].name, domain)
@@ -121,6 +129,24 @@ def answered(utterance: Utterance, commands: Sequence[Command], faq: Faq, embed:
     )
     is_settled = is_answered and Signal.UNSURE in commands  # "a parking ticket" is no search for parks
     return [given.get(each, each) for each in commands if not (is_settled and isinstance(each, Seek))]
+
+
+def _domains(utterance: Utterance, unheld: Unheld, words: str) -> list[str]:
+    """Only these words count: in "that's the ticket, and mention the dog", no dog is to go by train."""
+    start = utterance.text.find(words, utterance.request[0])
+    tokens = utterance.token_set(start, start + len(words)) if start >= 0 else utterance.request_tokens
+    spoken_of = [key for key in utterance.town.schema if utterance.named[key, None] & tokens]
+    return [*spoken_of, *filter(None, [unheld.domain or utterance.context.domain])]
+
+
+def _speaks_of_focus(utterance: Utterance) -> bool:
+    """By its kind, as "the restaurant" or "the museum"."""
+    return any(
+        utterance.named[key, None]
+        or any(utterance.valued[key, kind] for kind in utterance.town.schema[key].keys(Role.CATEGORY))
+        for key in utterance.context.focus
+        if utterance.town.schema[key].shape is Shape.VENUES
+    )
 
 
 def _named(utterance: Utterance, commands: Sequence[Command]) -> Mapping[str, tuple[str, str]]:
