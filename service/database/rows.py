@@ -9,6 +9,7 @@ from service.database.columns.survey import JOURNEY_ROLES, Survey
 from service.database.compact import Record
 from service.database.row import Cell, Row
 from service.database.text import fold, squash
+from service.errors import ConciergeError
 from service.schema import Domain, Kind, Role
 from service.schema.availability import Limits
 from service.schema.config import DomainConfig
@@ -52,7 +53,13 @@ def make_rows(
 
 def _journeys(found: Survey, fields: Sequence[ReadField]) -> Iterator[str]:
     """Many trains share an id, so a journey is known by its day, route and times too."""
-    parts = [next(each for each in fields if each.field.role is role) for role in JOURNEY_ROLES]
+    by_role = {each.field.role: each for each in reversed(fields)}
+    if lacking := next((role for role in JOURNEY_ROLES if role not in by_role), None):
+        raise ConciergeError(
+            f'{found.sheet.path}: a timetable needs each journey\'s "{lacking}", '
+            "but that column is empty, or town.toml keeps it from being used"
+        )
+    parts = [by_role[role] for role in JOURNEY_ROLES]
     for at in range(len(found.sheet.entries)):
         if gap := next((each for each in parts if not each.cell(at)), None):
             raise found.sheet.fault(at, gap.column.heading, "a value is required")

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from service.errors import ConciergeError
 from service.schema import Kind, Role, Shape
 from service.schema.constraints import exactly
 
@@ -210,9 +211,17 @@ def test_the_column_of_names_is_found(town_of, heading):
     assert town_of({"libraries.csv": f"Ward,{heading}\nNorth,Hale\n"}).rows("library")[0].name == "Hale"
 
 
-def test_a_spreadsheet_of_journeys_is_a_timetable(town_of):
+@pytest.mark.parametrize(("to", "config"), [("", ""), ("Isle", 'domains.ferry.private = ["To"]')])
+def test_a_timetable_that_lacks_a_part_of_every_journey_says_which(town_of, to, config):
+    ferries = f"Service,From,To,Day,Departs,Arrives\nF1,Quay,{to},Mon,09:05,09:40\n"
+    with pytest.raises(ConciergeError, match='needs each journey\'s "destination"'):
+        town_of({"ferries.csv": ferries, "town.toml": config})
+
+
+@pytest.mark.parametrize("day", ["Mon", "Mon.", "MONDAY"])
+def test_a_spreadsheet_of_journeys_is_a_timetable(town_of, day):
     town = town_of(
-        {"ferries.csv": "Service,From,To,Day,Departs,Arrives\nF1,Quay,Isle,Mon,9:05 pm,21:40:00\n"}
+        {"ferries.csv": f"Service,From,To,Day,Departs,Arrives\nF1,Quay,Isle,{day},9:05 pm,21:40:00\n"}
     )
     [row] = town.find("ferry", {"Day": exactly("2026-01-05")})
     assert (town.schema["ferry"].shape, row.key) == (

@@ -173,4 +173,5 @@ def time_of_day(text: str) -> str | None:
 
 
 def day_of_week(text: str) -> str | None:
-    return next((day for day in WEEKDAYS if len(text) >= 3 and day.startswith(text.lower())), None)
+    start = text.lower().removesuffix(".")
+    return next((day for day in WEEKDAYS if len(start) >= 3 and day.startswith(start)), None)
