@@ -7,7 +7,7 @@ is said twice, and no act is left until all that it owes is said. That takes no 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from service.wording.fluency import NOUN, is_fluent
+from service.wording.fluency import NOUN, is_cut_short, is_fluent
 from service.wording.script import Option, Part, Route, Script
 from service.wording.usages import STOPS
 
@@ -68,7 +68,7 @@ class Progress(NamedTuple):
         routes, part, said, said_before, length, steps = self
         if part is None or length == _OUTSIDE:
             return self._opened(token)
-        if NOUN in part.options and not is_fluent(self, token):
+        if is_cut_short(self, token) or (NOUN in part.options and not is_fluent(self, token)):
             return None
         if options := self.options(token):
             option = option or options[0]

@@ -1,4 +1,4 @@
-"""The little grammar that a row's description keeps to. Truth does not depend on it."""
+"""The little grammar that a description or a question keeps to. Truth does not depend on it."""
 
 from typing import TYPE_CHECKING
 
@@ -35,6 +35,11 @@ def is_fluent(progress: "Progress", token: str) -> bool:
         is_repeated = any(step.token == token and step.part is progress.part for step in progress.steps)
         return not is_repeated and any(_is_place(progress, each) for each in progress.steps[-1].part.options)
     return sentence[-1] != "located" or _is_place(progress, token)
+
+
+def is_cut_short(progress: "Progress", token: str) -> bool:
+    """ "What time would you like the reservation" needs its "for"."""
+    return token == "?" and [step.token for step in progress.steps[-3:]] == ["like", "the", "reservation"]
 
 
 def _keeps_noun_phrase(progress: "Progress", sentence: list[str], token: str) -> bool:

@@ -418,3 +418,21 @@ def test_a_train_in_is_ordered_for_the_day_on_which_the_outing_begins(talk, outi
         Book("train"), want("train", departure="ely"), Constrain("train", "arriveby", Between(high="10:00"))
     )
     assert talk.pending.details["date"] == FRIDAY
+
+
+def test_a_bare_detail_goes_to_whichever_booking_of_the_read_back_has_it(talk):
+    talk.say(ROOM, Then(), TAXI, give("taxi", departure="home", destination="work", leaveat="14:00"))
+    talk.say(give("restaurant", people="1"))
+    assert [each.details.get("people") for each in talk.state.pending] == ["1", None]
+
+
+def test_two_changes_to_one_booking_are_one_read_back(booked):
+    change = Change(Which("restaurant"))
+    moves = booked.say(change, give("restaurant", people="3"), Then(), change, Note("a highchair"))
+    assert moves == "read_back ask_consent"
+    assert booked.pending.details.items() >= {"people": "3", "note": "a highchair"}.items()
+
+
+def test_that_a_queued_venue_is_closed_is_said_before_the_yes(talk):
+    bikes = [Book("bike_hire"), *want("bike_hire", name="Freewheel Cycles"), *give("bike_hire", date=SUNDAY)]
+    assert talk.say(bikes, Then(), table(date=SUNDAY)) == "read_back closed queued ask_consent"

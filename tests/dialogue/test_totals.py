@@ -168,3 +168,9 @@ def test_a_sum_for_parties_of_two_sizes_is_not_shared_out(talk):
     talk.say(table(people="4"))
     talk.say(Total())
     assert talk.text.count("in all.") == 1
+
+
+def test_the_fare_of_a_train_that_is_being_ordered_leaves_out_the_rest_of_the_trip(booked):
+    booked.say(ROUTE, Constrain("train", "leaveat", Between(low="09:00")))
+    booked.say(Book("train"), Ask("train", "price"))
+    assert [cost.amount for cost in booked.act("total").costs] == [11]

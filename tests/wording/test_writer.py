@@ -137,3 +137,11 @@ def test_an_act_that_a_network_never_learnt_is_left_to_the_template(writer, mode
     assert both.is_fallback
     assert both.text.startswith("Howdy! ")
     assert "555 0100" in both.text
+
+
+@pytest.mark.parametrize("model", NETWORKS)
+def test_a_network_does_not_leave_a_question_without_its_for(writer, model):
+    asking = Plan.asking(Act(Move.ASK_DETAIL, "restaurant", details=("time",)))
+    (wording,) = writer.word(sample_town(), [brief(asking, model=model, text="yes please book it")])
+    assert not wording.is_fallback
+    assert not wording.text.endswith("the reservation?")

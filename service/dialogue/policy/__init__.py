@@ -191,7 +191,7 @@ def _plan_agenda(agenda: Agenda, update: Update, situation: Situation) -> Iterat
     known = [each for each in before.all_drafts if each.is_queued and not before.is_read_back(each)]
     is_held_up = not (agenda.current or agenda.ready or agenda.to_cancel)
     news = (e for e in agenda.waiting if is_held_up or not e.is_among(known) or turn_of(e).says)
-    yield from (Plan((bookings.queued(each, turn_of(each), n),)) for n, each in enumerate(news))
+    yield from (bookings.plan_queued(each, turn_of(each), n) for n, each in enumerate(news))
     if not (agenda.current and (draft := update.state.draft(agenda.current.domain))):
         yield from bookings.plan_read_back(agenda.to_cancel, agenda.ready, situation)
         return

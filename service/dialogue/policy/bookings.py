@@ -9,7 +9,7 @@ from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Book, Cancel, Change, Give, Show, Which, WrongWeekday
 from service.dialogue.policy.availability import plan_room
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.dialogue.policy.proposal import Proposal
+from service.dialogue.policy.proposal import Proposal, propose
 from service.dialogue.search import route
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft
@@ -92,13 +92,18 @@ def plan_read_back(
     yield from (Plan.asking(Act(Move.ASK_CONSENT, each.domain)) for each in requests[-1:])
 
 
-def queued(draft: Draft, turn: DomainTurn, ahead: int) -> Act:
+def plan_queued(draft: Draft, turn: DomainTurn, ahead: int) -> Plan:
+    """That its venue is closed is said now, since the rest of the outing may hang on it."""
     booking, row = turn.situation.booking(draft.changes), turn.situation.row(draft.row or turn.frame.focus)
     is_named = row and not turn.is_journey
     given = {key: value for key, value in (_ends(turn) | turn.frame.details).items() if key != NOTE.key}
     request = Request(Action.MAKE, draft.domain, row.name if row and is_named else None, given)
     request = booking.request(Action.CHANGE) if booking else request
-    return turn.act(Move.QUEUED, request=request, count=ahead, is_aside=True)
+    objection = proposal.objection if (proposal := propose(draft, turn)) else None
+    closed = (
+        [replace(objection.act, is_aside=True)] if objection and objection.act.move is Move.CLOSED else []
+    )
+    return Plan((*closed, turn.act(Move.QUEUED, request=request, count=ahead, is_aside=True)))
 
 
 def with_subject(plan: Plan, turn: DomainTurn) -> Plan:

@@ -47,7 +47,8 @@ def plan_totals(update: Update, agenda: Agenda, situation: Situation) -> Iterato
         elif trip and not is_summed:
             is_summed = True
             own = [each for each in trip if total.domain in (None, each.request.domain)]
-            yield from _of_trip(trip if not own or any(e.cost for e in trip if e not in own) else own)
+            has_others = part.heard.has(Total) and any(each.cost for each in trip if each not in own)
+            yield from _of_trip(trip if has_others or not own else own)
         elif not (trip or (turn and turn.says)):
             yield Plan.telling(Act(Move.NO_TOTAL))
 

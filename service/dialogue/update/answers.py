@@ -1,5 +1,7 @@
 """An answer means whatever the last reply's question makes it mean."""
 
+from msgspec.structs import replace
+
 from service.dialogue import commands as c
 from service.dialogue.acts import Act, Move
 from service.dialogue.carrying import carried, setting
@@ -19,7 +21,9 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
             return commands.plus(c.Change(c.Which(reference=done.reference)))  # nothing was asked: it objects
     if state.question and state.has_asked(Move.ASK_DETAIL, Move.ASK_CONSENT) and not state.awaits_cancelling:
         is_at_home = any(request.domain in commands.domains for request in state.pending)
-        commands = commands if is_at_home else _aimed_at(state.question, commands, schema)
+        others = (replace(state.question, domain=each.domain) for each in reversed(state.pending))
+        aimed = (_aimed_at(each, commands, schema) for each in (state.question, *others))
+        commands = commands if is_at_home else next((each for each in aimed if each != commands), commands)
     is_yes = commands.has(Signal.YES) and not commands.without(Signal.YES, Signal.THANK, Signal.UNSURE)
     if is_yes and state.domain and not state.pending and any(act.move is Move.DROPPED for act in state.said):
         frame = state.frame(state.domain)

@@ -35,7 +35,8 @@ def resolve_orders(commands: Commands, state: State, situation: Situation) -> Co
             if isinstance(order, Cancel) and order.which != Which() and len(state.pending) > 1:
                 meaning.append(c.Seek(domain))  # that one alone
             # The user may have meant one that is booked, and must not think that it is cancelled.
-            may_mean_other = order.which.domain and not state.pending and situation.standing(state, domain)
+            is_plain = state.pending or (isinstance(order, Change) and state.drafts[-1].changes)
+            may_mean_other = order.which.domain and not is_plain and situation.standing(state, domain)
             commands = commands.without(order).plus(
                 *meaning, *([Show(Which(domain))] if may_mean_other else [])
             )
