@@ -110,8 +110,9 @@ conversations:
 
   A domain that MultiWOZ lacks:
     - {say: "where can I rent an electric bike?", constraints: {bike_hire: [{field: bikes, one_of: [electric]}]}}
-    - say: Book Towpath Pedals for 2 people tomorrow at 10am
-      booking: {domain: bike_hire, details: {date: 2027-05-04, time: "10:00"}}
+    - Book Towpath Pedals for 2 people tomorrow at 10am
+    - say: yes please
+      booking: {domain: bike_hire, details: {date: 2027-05-04, time: "10:00", note: electric bikes}}
 
   An order that names nothing is for the row in hand:
     - a train from cambridge to ely on friday after 9

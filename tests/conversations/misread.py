@@ -11,7 +11,6 @@ MISREAD = {
     "A time in four digits, in an order",
     "A second booking beside a yes is only read back",
     "A ride at an hour that comes twice is read back, and can be turned round",
-    "The other way",
     "By its food, after talk of something else",
     "To move the return is no third ticket",
     "Alternatives are of one field",

@@ -28,6 +28,7 @@ from service.schema import Between, NoneOf, OpenAt
 from service.schema.constraints import exactly
 from tests.booking.towns import small_town
 from tests.dialogue.talk import FRIDAY, give, table, want
+from training.evaluation.simulation import totals
 from training.evaluation.simulation.judge import Judge
 from training.evaluation.simulation.mentions import Lexicon
 
@@ -256,3 +257,10 @@ def test_free_and_full_times_are_held_to_the_bookings(judged):
     assert faults(planted(text, "at 19:00", "at 20:00")) == {"room"}
     text, faults = judged(table("Fig", people="5"), town=town)
     assert faults(planted(text, "up to 4", "up to 3")) == {"room"}
+
+
+@pytest.mark.parametrize(("share", "wrong"), [("£45", []), ("£40", [", or £40 a head"])])
+def test_a_share_of_a_total_is_checked(share, wrong):
+    text = f"Milestone Inn comes to £90 (2 nights at £45 a night), or {share} a head."
+    assert list(totals.mistakes(text, [])) == wrong
+    assert totals.as_prices(text) == "Milestone Inn costs £45 a night."

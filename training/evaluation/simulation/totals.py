@@ -13,6 +13,7 @@ _TOTAL = re.compile(
     r"(?: \((?P<counts>[^)]+?) at (?P<rate>[^)]+)\))?"
 )
 _SUM = re.compile(rf"; that makes \D{{0,3}}({_AMOUNT})(?: \w+)? in all")
+_SHARE = re.compile(rf", or (?:roughly )?\D{{0,3}}({_AMOUNT})(?: \w+)? a head")
 
 
 def mistakes(text: str, requests: Sequence[Request]) -> Iterator[str]:
@@ -25,15 +26,19 @@ def mistakes(text: str, requests: Sequence[Request]) -> Iterator[str]:
             total["read_back"] and not any(_is_of(total["counts"], each) for each in requests)
         ):
             yield total[0]
-    if found := _SUM.search(text):
-        parts = [_numbers(each["amount"])[0] for each in totals if not each["read_back"]]
-        if not math.isclose(sum(parts), _numbers(found[1])[0]):
+    whole = sum(_numbers(each["amount"])[0] for each in totals if not each["read_back"])
+    if (found := _SUM.search(text)) and not math.isclose(whole, _numbers(found[1])[0]):
+        yield found[0]
+    if found := _SHARE.search(text):
+        shares = (whole / party for party in range(2, (PEOPLE.limit or 0) + 1))
+        if not any(math.isclose(each, _numbers(found[1])[0], abs_tol=0.01) for each in shares):
             yield found[0]
 
 
 def as_prices(text: str) -> str:
     """With each total put as the price that it rests on, which a row can bear out."""
-    return _TOTAL.sub(lambda found: f"costs {found['rate'] or found['total']}", _SUM.sub("", text))
+    text = _SUM.sub("", _SHARE.sub("", text))
+    return _TOTAL.sub(lambda found: f"costs {found['rate'] or found['total']}", text)
 
 
 def _is_of(counts: str, request: Request) -> bool:
