@@ -126,6 +126,8 @@ def is_scrap(command: Command, commands: Sequence[Command], utterance: Utterance
             return any(
                 e.domain == domain and e.value in held and (e.value or not e.field) for e in mark.meanings
             )
+        if isinstance(mark, Time):
+            return not held.isdisjoint(mark.readings)
         return isinstance(mark, Day) and mark.date in held
 
     covered = {

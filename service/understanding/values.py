@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from service.booking.record import Booking, Request
-from service.database.landmarks import STATION
+from service.database.landmarks import STATION, area_key
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.schema import (
@@ -25,6 +25,7 @@ from service.schema import (
 from service.schema.calendar import minutes
 from service.schema.slots import EITHER_TIME, TIMES
 from service.schema.usual import is_daytime
+from service.understanding.coverage import is_plain
 from service.understanding.decisions import AM_PM, SORTS, UNMARKED, USES, Decision, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import (
@@ -80,8 +81,7 @@ def slot_commands(
     if slot.sort is SlotSort.NEAR:
         if uses or decisions & {Verdict.REFER, Verdict.ASK}:
             row = str(_narrowed(utterance, uses[0].probe)[0]) if uses else None
-            stations = (is_home_station(utterance.town, utterance.text, e) for e in utterance.own_marks)
-            row = row or (STATION if not source and any(stations) else None)
+            row = row or (None if source else _landmark(utterance, Verdict.ASK in decisions))
             yield c.Near(domain, row, None if row else source, Verdict.ASK in decisions)
         return
     uses = [_with_half(each, found) for each in uses]
@@ -118,6 +118,15 @@ def slot_commands(
     for sort in decisions.intersection(SORTS if is_sorted else ()):
         is_descending, is_relative = divmod(SORTS.index(sort), 2)
         yield c.Sort(domain, key, bool(is_descending), bool(is_relative or than), than)
+
+
+def _landmark(utterance: Utterance, is_question: bool) -> str | None:
+    """The station and an area are no rows, so no probe points to them. A search has its own area."""
+    terms = [each for each in utterance.own_marks if isinstance(each, Term)]
+    if any(is_home_station(utterance.town, utterance.text, each) for each in terms):
+        return STATION
+    meanings = (each for term in terms if is_question and is_plain(utterance, term) for each in term.meanings)
+    return next((area_key(str(each.value)) for each in meanings if utterance.role(each) is Role.AREA), None)
 
 
 def _problem(utterance: Utterance, slot: Slot, use: Finding) -> c.Command | None:

@@ -227,8 +227,8 @@ def _forms(
         place = say("in {}", series([values.area(town, field, each) for each in held]))
         is_compass = values.COMPASS.fullmatch(value.text)
         return role, {"with": place, "town": say("{} of town", place) if is_compass else place}
-    if things := kinds_of(field, value):
-        return "partly", {"verb": say("has {}", things), "with": say("with {}", things)}
+    if kinds := kinds_of(field, value):
+        return "partly", {"verb": say("has {}", kinds), "with": say("with {}", kinds)}
     if are_nouns(town, domain, field, held):
         return Role.CATEGORY, {"noun": series([category(town, field, each) for each in held])}
     if role is Role.STYLE:

@@ -33,13 +33,10 @@ def test_a_wrong_detail_beside_a_name_is_put_right_and_is_no_search(talk):
 
 
 def test_a_day_in_a_question_about_its_hours_is_no_search(talk):
-    talk.say(want("restaurant", area="centre", vegan="yes"))
-    talk.say(Constrain("restaurant", "food", NoneOf(("chinese",))))
-    row = focus(talk)
-    assert "openhours" not in talk.situation.row(row).facts
-    moves = talk.say(Constrain("restaurant", "openhours", OpenAt(FRIDAY)), Ask("restaurant", "openhours"))
-    assert moves.startswith("unknown")
-    assert focus(talk) == row
+    talk.say(want("attraction", name="the map room"))
+    monday = Constrain("attraction", "openhours", OpenAt("2027-05-10"))
+    assert talk.say(monday, Ask("attraction", "openhours")).startswith("closed")
+    assert talk.rows("closed")[0].name == "the map room"
 
 
 def test_the_museum_only_names_it(talk):

@@ -46,11 +46,9 @@ def test_another_order_or_an_area_takes_the_place_of_near(talk, newer):
 @pytest.mark.parametrize("joint", [[], [Then()]])
 def test_near_a_row_that_the_same_message_finds(talk, joint):
     talk.say(want("attraction", name="fenland life museum"))
-    talk.say(
-        want("attraction", type="museum", wheelchair="yes"), joint, Near("restaurant", source="attraction")
-    )
+    talk.say(want("attraction", type="museum", area="south"), joint, Near("restaurant", source="attraction"))
     assert talk.rows("distance")[1] == talk.rows("offer")[0]
-    assert talk.rows("offer")[0].facts["wheelchair"] == ("yes",)
+    assert talk.rows("offer")[0].facts["area"] == ("south",)
 
 
 def test_near_the_station(talk):

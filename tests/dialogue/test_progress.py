@@ -46,4 +46,4 @@ def test_a_list_holds_what_is_known_and_the_phone_is_for_what_is_not(talk):
     talk.say(want("attraction", area="west"), Browse("attraction", Browsing.LIST))
     assert talk.say(Ask("attraction", "openhours")) == "list unknown inform ask_pick"
     assert talk.rows("inform") == talk.rows("unknown")
-    assert "(1) Plover Street Baths, whose opening hours are from 07:00" in talk.text
+    assert "(1) Plover Street Baths, open from 07:00" in talk.text

@@ -163,3 +163,15 @@ def test_a_wish_is_not_admitted_twice_running(talk):
     talk.say(Seek("restaurant"), soup)
     assert "cannot_check" in talk.say(want("restaurant", food="british"))
     assert "cannot_check" not in talk.say(want("restaurant", food="indian"))
+
+
+def test_a_refinement_with_details_does_not_begin_to_book_the_row_that_still_fits(talk):
+    talk.say(want("hotel", parking="yes"))
+    details = give("hotel", people="2", date=FRIDAY, stay="2")
+    assert talk.say(want("hotel", lift="yes"), details) == "inform ask_book"
+
+
+def test_to_compare_the_best_with_none_in_view_lists_the_best(talk):
+    talk.say(Compare("hotel"), Sort("hotel", "stars", True), Ask("hotel", "price_per_night"))
+    assert {row.facts["stars"] for row in talk.rows("list")} == {(5,)}
+    assert talk.act("list").fields == ("price_per_night", "stars")

@@ -7,7 +7,7 @@ import pytest
 from tokenizers import Tokenizer
 
 from service.booking.record import Action, Request
-from service.database.landmarks import STATION
+from service.database.landmarks import STATION, area_key
 from service.dialogue.acts import Act, Move
 from service.dialogue.commands import (
     Alarm,
@@ -259,9 +259,10 @@ def test_new_words_replace_a_note_only_if_that_is_clear(decoded, chance, cleared
     assert [each for each in commands if isinstance(each, Note)] == [*cleared, Note("a big dog")]
 
 
-def test_how_far_from_the_station_is_from_the_towns_own(decoded):
-    commands = decoded("how far is it from the station", HOTEL, (Verdict.ASK, 0.99, "hotel"))
-    assert Near("hotel", STATION, is_question=True) in commands
+@pytest.mark.parametrize(("place", "key"), [("station", STATION), ("centre", area_key("centre"))])
+def test_how_far_can_be_from_a_place_that_is_no_row(decoded, place, key):
+    commands = decoded(f"how far is it from the {place}", HOTEL, (Verdict.ASK, 0.99, "hotel"))
+    assert Near("hotel", key, is_question=True) in commands
 
 
 @pytest.mark.parametrize(("held", "is_admitted"), [("2027-03-22", False), ("2027-03-21", True)])

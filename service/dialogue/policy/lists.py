@@ -60,6 +60,7 @@ def plan_list(rows: Sequence[Row], turn: DomainTurn) -> list[Plan]:
     is_first = rows[0] == turn.search.matches[0] and not turn.says.has(Ask)
     order = order_to_say(rows[0], turn) if is_first else None
     fields = [*turn.frame.questions, *([order.field] if order and order.field else [])]
+    fields += (each.field for each in turn.says.of(Sort) if each.field not in fields)
     if timing := turn.domain.timing:
         has = any if turn.is_journey else all  # An event with no start time needs no apology.
         fields = [*(key for key in timing if has(key in row.facts for row in rows)), *fields]

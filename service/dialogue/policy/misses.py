@@ -71,7 +71,7 @@ def _nearest_miss(turn: DomainTurn, key: str) -> Ending:
         if rows[1:]
         else turn.act(Move.OFFER, first, fields=fields)
     )
-    return (shown,) if has_implied_bound(looser) else (count(looser), shown)
+    return (count(looser), shown) if search.wanted and not has_implied_bound(looser) else (shown,)
 
 
 def _in_the_way(turn: DomainTurn, keys: list[str]) -> tuple[str, ...]:

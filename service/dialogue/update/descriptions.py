@@ -1,7 +1,7 @@
 """Wishes that describe a row in view, and so are no new search: "the one with parking"."""
 
 from service.database import Row
-from service.database.landmarks import area_key
+from service.database.landmarks import area_key, area_of
 from service.dialogue.acts import Move
 from service.dialogue.commands import (
     Ask,
@@ -64,7 +64,7 @@ def _with_row_in_focus(domain: Domain, commands: Commands, state: State, situati
     says, row = commands.about(domain.key), situation.row(state.frame(domain.key).focus)
     if not (row and commands.asks) or says.has(Browse, Pick, Compare) or says.reorders:
         return commands
-    how_far = [each for each in says.of(Near) if not each.row]
+    how_far = [each for each in says.of(Near) if not each.row or area_of(each.row)]
     rest, meant = commands, list[Command]()
     for wish in says.of(Constrain):
         field, value = domain.fields[wish.field], only_value(wish.constraint)

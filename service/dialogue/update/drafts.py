@@ -109,7 +109,9 @@ def _begins(domain: Domain, commands: Commands, frame: Frame) -> bool:
     given = {give.detail for give in says.of(Give)} | set(() if frame.is_booked else frame.details)
     is_journey = domain.shape is Shape.TIMETABLE and bool(frame.constraints)
     is_complete = is_journey and not says.has(c.Seek) and given >= {*domain.required}
-    return says.has(Give, c.WrongWeekday) and (frame.focus is not None or is_complete)
+    is_named = domain.name is not None and domain.name.key in frame.constraints
+    is_looking = says.has(c.Constrain) and not (is_journey or is_named or commands.has(Signal.YES))
+    return says.has(Give, c.WrongWeekday) and ((frame.focus is not None and not is_looking) or is_complete)
 
 
 def _after_search(

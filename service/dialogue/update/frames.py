@@ -8,6 +8,7 @@ from service.database import Row
 from service.dialogue import commands as c
 from service.dialogue.acts import Move
 from service.dialogue.commands import Browsing, Sort
+from service.dialogue.comparison import compared
 from service.dialogue.heard import Commands
 from service.dialogue.search import look_up, route
 from service.dialogue.situation import Situation
@@ -40,7 +41,7 @@ def update_frame(domain: Domain, commands: Commands, state: State, situation: Si
         domain.dates and told == {domain.dates.key} and state.draft(domain.key)
     ):  # its day, and no other event
         frame = _reconciled(domain, frame, told, situation)
-    for sort in () if says.has(c.Compare) else says.of(Sort):
+    for sort in () if compared(domain, says, state, situation) else says.of(Sort):
         frame = sorted_frame(domain, frame, sort, says, state, situation)
     for near in says.of(c.Near):
         frame = frame if near.is_question else replace(frame, order=Order(near=near.row), focus=None)
