@@ -102,13 +102,9 @@ def _places(refer: Refer, end: Field, says: Commands, state: State, situation: S
         refer = replace(refer, source=None)  # nobody goes from the hotel to the hotel
     names = [row.name for row in _venues(refer, state, situation) if refer.source or row.name not in taken]
     yield from reversed(names[:2]) if end.role is Role.ORIGIN and len(ends) > 1 else names
-    booked = (
-        situation.standing(state, refer.source) if refer.source and refer.source not in state.frames else ()
-    )
-    is_venue = (
-        refer.source in situation.town.schema and situation.town.schema[refer.source].shape is Shape.VENUES
-    )
-    yield from (each.latest.name for each in reversed(booked) if is_venue and each.latest.name)
+    kind = situation.town.schema.get(refer.source or "")
+    if kind and kind.shape is Shape.VENUES and kind.key not in state.frames:  # only its booking is left
+        yield from filter(None, (each.latest.name for each in reversed(situation.standing(state, kind.key))))
     for source in sources(refer, state, situation) if refer.source else ():
         # A venue that the town lacks, or a train's station: a ride from a train starts where that ends.
         stop = Role.DESTINATION if end.role is Role.ORIGIN and domain.shape is Shape.SERVICE else Role.ORIGIN

@@ -32,7 +32,8 @@ def anchored(day: Day, others: Sequence[Day], message: Scan) -> Day:
 def _of_outing(coming: date, others: Sequence[Day], message: Scan, *, is_definite: bool) -> date:
     """That weekday within a stay. "The Saturday" is also the one nearest to any other booking."""
     context = message.context
-    held = [*context.details.values(), *(each.details for each in (*context.bookings, *context.pending))]
+    held = [*context.details.values(), *(each.details for each in context.bookings)]
+    held += (each.details for each in context.pending)
     dated = [(each[DATE_KEY], each.get(STAY.key, "")) for each in held if DATE_KEY in each]
     dated += ((each.date, str(each.nights)) for each in others if each.nights and not each.is_weekend)
     spans = [(date.fromisoformat(first), int(nights) if nights.isdecimal() else 0) for first, nights in dated]
