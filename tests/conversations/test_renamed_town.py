@@ -33,7 +33,7 @@ def renamed(town):
         for key in town.schema
         for row in town.rows(key)
     ]
-    return Town.of(domains, rows, contact=town.contact, faq=town.faq)
+    return replace(Town.of(domains, rows, contact=town.contact, faq=town.faq), station=town.station)
 
 
 def play(agent, steps, model):
