@@ -177,6 +177,14 @@ def test_the_limit_is_on_the_whole_towns_memory_and_can_be_raised(town_of, monke
         assert town_of(content | {"town.toml": "memory_gb = 2"}).schema
 
 
+def test_a_name_costs_more_than_other_text_since_messages_are_searched_for_it(town_of, monkeypatch):
+    monkeypatch.setattr(budget, "_SERVER", 2**30 - 2**22)
+    rows = "".join(f"Inn {number},{number} {'Long Lane ' * 10}\n" for number in range(600))
+    assert len(town_of({"inns.csv": f"name,address\n{rows}"}).rows("inn")) == 600
+    with pytest.raises(ConciergeError, match="too large for a server"):
+        town_of({"inns.csv": f"address,name\n{rows}"})
+
+
 def test_a_zip_that_unpacks_past_the_limit_is_refused(town_of, monkeypatch):
     monkeypatch.setattr(files, "MAX_ZIP_BYTES", 2**20)
     with pytest.raises(ConciergeError, match="unpacks to 3 MB"):
