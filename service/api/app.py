@@ -64,7 +64,7 @@ async def open_app(
 def _routed_app(access: Access, metrics: Metrics, settings: Settings, log_requests: bool) -> FastAPI:
     app = FastAPI(
         title="Concierge",
-        summary="Finds and books restaurants, hotels, attractions, trains and taxis, in conversation.",
+        summary="Finds attractions, and books restaurants, hotels, trains and taxis, in conversation.",
         version=VERSION,
         docs_url=None,
         redoc_url=None,

@@ -16,7 +16,7 @@ from service.reasons import Reason
 from service.version import VERSION
 
 app = typer.Typer(
-    help="Finds and books restaurants, hotels, attractions, trains and taxis, in conversation.",
+    help="Finds attractions, and books restaurants, hotels, trains and taxis, in conversation.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -26,13 +26,15 @@ class Move(StrEnum):
     EMERGENCY = auto()
     HANDOVER = auto()  # texts: the town's contact, or none if it has none
     PASSED_ON = auto()  # the conversation has gone to the owner. texts: where the user can be reached
-    CANNOT_CHECK = auto()  # texts: wishes, in the user's words
+    CANNOT_CHECK = auto()  # texts: wishes, in the user's words. gaps: other rows than these fit them
     CANNOT_ANSWER = auto()  # texts: questions, in the user's words
     QUOTE = auto()  # texts: the operator's answer, word for word
     HINT = auto()  # fields or details: what kind of answer they take. texts: some of the field's values
 
     COUNT = auto()  # count, wanted, gaps
-    OFFER = auto()  # rows: one that is new to the user. fields, extras, order; gaps if another may tie
+    OFFER = (
+        auto()
+    )  # rows: one that is new to the user. fields, extras, order; gaps if some do not say, count if tied
     LIST = auto()  # rows: a few, in order. fields: of each; extras, of some. order. count: those left out
     INFORM = auto()  # rows: one that the user knows of. fields, extras. With none: "I have found X"
     SHARED = auto()  # fields, in which all the matches are as rows[0] is; the row itself is not named

@@ -114,6 +114,8 @@ def _of_frame(domain: Domain, frame: Frame, is_firm: bool, situation: Situation)
     row, values = situation.row(frame.focus), by_role(domain, frame.details)
     for when in (each for each in frame.constraints.values() if isinstance(each, OpenAt)):
         values.setdefault(Role.DATE, when.date)
+    if frame.day:
+        values.setdefault(Role.DATE, frame.day)
     if domain.shape is Shape.TIMETABLE:
         if not row and all(frame.constraints.keys() & domain.keys(*each) for each in (ENDS, TIMES)):
             row = next(iter(look_up(domain, frame, situation).matches), None)  # it is about to be offered

@@ -29,6 +29,7 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True):
     focus: str | None = None  # the row under discussion
     offered: tuple[str, ...] = ()  # so that "another one" is a new one
     questions: tuple[str, ...] = ()  # fields asked for before there was a row to answer from
+    day: str | None = None  # whose hours were last asked about, and so is likely to be the outing's
     details: dict[str, str] = {}  # given for a booking
     is_booked: bool = False  # the details went into a booking, and the next one starts without them
     is_declined: bool = False  # do not offer to book again

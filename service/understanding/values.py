@@ -22,7 +22,7 @@ from service.schema import (
     Shape,
     Value,
 )
-from service.schema.calendar import minutes
+from service.schema.calendar import DATE_KEY, minutes
 from service.schema.slots import EITHER_TIME, TIMES
 from service.schema.usual import is_daytime
 from service.understanding.coverage import is_plain
@@ -381,5 +381,20 @@ def _open_at(utterance: Utterance, slot: Slot, found: Sequence[Finding]) -> Open
     times += [typical_time(mark, utterance.marks) for mark in periods]
     until = periods[0].high.readings[0] if periods and periods[0].is_named else None
     time = times[0] if times else None if any(marks) else f"{now:%H:%M}"
-    is_coming_night = time is not None and time < NIGHT_ENDS <= f"{now:%H:%M}"
-    return OpenAt(day.date if day else (now.date() + timedelta(is_coming_night)).isoformat(), time, until)
+    planned = _day_of_outing(utterance, slot) if is_timed else None
+    on = date.fromisoformat(planned) if planned else now.date()
+    is_coming_night = (
+        time is not None and time < NIGHT_ENDS and (on > now.date() or f"{now:%H:%M}" >= NIGHT_ENDS)
+    )
+    return OpenAt(day.date if day else (on + timedelta(is_coming_night)).isoformat(), time, until)
+
+
+def _day_of_outing(utterance: Utterance, slot: Slot) -> str | None:
+    """The day that is held for this domain, or else for the one that was discussed last."""
+    context = utterance.context
+    for key in (slot.domain.key, *reversed(list(context.constraints))):
+        held = (each.date for each in context.constraints.get(key, {}).values() if isinstance(each, OpenAt))
+        for day in (*held, context.details.get(key, {}).get(DATE_KEY, "")):
+            if day[:1].isdecimal() and day >= f"{context.now:%Y-%m-%d}":
+                return day
+    return None

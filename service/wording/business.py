@@ -24,7 +24,7 @@ def _predicate(topic: Topic) -> Phrase | None:
     """What follows "we"."""
     if token := topic.token("verb"):
         verb, rest = topic.phrases[token].text.split(" ", 1)
-        verb = {"is": "are", "has": "have", "costs": "charge"}.get(verb, verb.removesuffix("s"))
+        verb = {"is": "are", "has": "have", "does": "do", "costs": "charge"}.get(verb, verb.removesuffix("s"))
         return say("{} {}", literal(verb), Phrase(rest, topic.phrases[token].template.split(" ", 1)[1]))
     if token := topic.token("noun"):
         return say("are {}", indefinite(topic.phrases[token]))

@@ -27,6 +27,8 @@ CONTACTS = (Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.WEBSITE)
 _STARS = ("star rating", "stars", "rating")
 _WHOLE_PRICE = re.compile(r"(?:price|cost|fare)(?: per (?:ticket|hour|day|night))?|ticket price")
 _RATE = re.compile(r"(?:price|cost|rate)(?: per (.+))?|(?:hour|dai|night|week|month)ly (?:price|cost|rate)")
+_ITEM_PRICE = re.compile(r"(main course|meal|dish|pint|adult|child|ticket|lesson|class|session) price")
+_SETTINGS = ("indoors", "outdoors")
 _PERIODIC = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
 _EATEN = ("food", "cuisine")
 _STREETS = ("street", "road")
@@ -90,12 +92,11 @@ def fact_topics(
     """Flags that agree are one topic, so that "no" can never seem to cover one that is there."""
     fields = [domain.fields[key] for key in keys if key in domain.fields and key in row.facts]
     for answer, topic in ((YES, "has"), (NO, "lacks")):
-        if flags := [each for each in fields if each.kind is Kind.FLAG and row.facts[each.key] == (answer,)]:
+        agreed = (each for each in fields if each.kind is Kind.FLAG and row.facts[each.key] == (answer,))
+        if flags := [each for each in agreed if not is_setting(each)]:
             fields = [field for field in fields if field not in flags]
             flags = flags[:_MOST_UNASKED_FLAGS] if need is Need.OPTIONAL else flags
-            things = amenities(flags, answer)
-            forms = {"verb": say("has {}", things), "with": say("with {}", things)}
-            yield in_forms(topic, forms, need, tuple(flag.key for flag in flags))
+            yield in_forms(topic, flag_forms(flags, answer), need, tuple(flag.key for flag in flags))
     others = (field for field in fields if field.kind is not Kind.NAME)
     yield from free_once([fact_topic(town, domain, each, row.facts[each.key], need, name) for each in others])
 
@@ -143,10 +144,30 @@ def amenity(flag: Field) -> Phrase:
     return indefinite(label(flag)) if english.is_countable(flag.label) else label(flag)
 
 
-def amenities(flags: Sequence[Field], answer: str) -> Phrase:
+def is_setting(flag: Field) -> bool:
+    """Whether a row is that, and does not have it."""
+    return flag.kind is Kind.FLAG and flag.label in _SETTINGS
+
+
+def flag_forms(flags: Sequence[Field], answer: str) -> Forms:
+    if is_setting(flags[0]):
+        setting = say("{}" if answer == YES else "not {}", label(flags[0]))
+        return {"verb": say("is {}", setting), "with": setting}
     if answer == YES:
-        return series([amenity(flag) for flag in flags])
-    return say("no {}", series([label(flag) for flag in flags], "or"))
+        things = series([amenity(flag) for flag in flags])
+        return {"verb": say("has {}", things), "with": say("with {}", things)}
+    things = series([label(flag) for flag in flags], "or")
+    verb = "does not have {}" if flags[0].label.endswith(" included") else "has no {}"
+    return {"verb": say(verb, things), "with": say("with no {}", things)}
+
+
+def amount_forms(field: Field, amount: Phrase) -> Forms:
+    if cost := rate(field, amount):
+        return {"verb": say("costs {}", cost), "with": say("costing {}", cost)}
+    if field.role is Role.PRICE and (item := _ITEM_PRICE.fullmatch(field.label)):
+        charge = say("{} for {}", amount, indefinite(literal(item[1])))
+        return {"verb": say("charges {}", charge), "with": say("charging {}", charge)}
+    return {"verb": say("has {}", measure(field, amount)), "with": say("with {}", measure(field, amount))}
 
 
 def price_adjective(town: Town, field: Field, value: Value) -> Phrase:
@@ -209,6 +230,8 @@ def _forms(
     town: Town, domain: Domain, field: Field, held: Sequence[Value], value: Phrase
 ) -> tuple[str, Forms]:
     role, is_number = field.role, not isinstance(held[0], str)
+    if is_setting(field) and held[0] in (YES, NO):
+        return "partly", flag_forms([field], str(held[0]))
     if field.kind is Kind.FLAG:
         things = say("{} listed as {}", label(field), quoted(field.key, value.text))
         return "partly", {"verb": say("has {}", things), "with": say("with {}", things)}
@@ -245,7 +268,7 @@ def _forms(
         return _price_forms(town, domain, field, held, value)
     if not is_number:
         return "choice" if field.kind is Kind.CHOICE else "text", {}
-    forms = {"verb": say("has {}", measure(field, value)), "with": say("with {}", measure(field, value))}
+    forms = amount_forms(field, value)
     if is_in_stars(field):
         return "stars", forms | {"adj": say("{}-star", values.figure(field, float(held[0])))}
     return "rating" if role is Role.RATING else "number", forms
@@ -267,9 +290,4 @@ def _price_forms(
     if domain.shape is Shape.TIMETABLE and is_whole_price(field):
         fare = say("{} per ticket", value) if field.label.endswith(" per ticket") else value
         return "fare", {"verb": say("costs {}", fare), "with": say("costing {}", fare)}
-    if cost := rate(field, value):
-        return "amount", {"verb": say("costs {}", cost), "with": say("costing {}", cost)}
-    return "amount", {
-        "verb": say("has {}", measure(field, value)),
-        "with": say("with {}", measure(field, value)),
-    }
+    return "amount", amount_forms(field, value)

@@ -26,6 +26,8 @@ def is_fluent(progress: "Progress", token: str) -> bool:
         return "and" not in sentence  # that closes a series
     if token == "?":
         return sentence[2:3] == ["about"]  # "how about", but not "I recommend"
+    if token in STOPS and sentence[1:] == ["[name]"]:
+        return False  # a name alone is no sentence
     if token in STOPS:
         return sentence[-2:-1] != [","] or not sentence[-1].endswith(":verb]")  # "is cheap, has a pool"
     if token.endswith(":verb]"):  # "the phone number is 123 and" cannot go on with what the venue has

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from service.database import Town
@@ -12,6 +12,7 @@ from service.wording.topic import Need, Topic
 from service.wording.topics import NAME, topics_of, usage_of
 from service.wording.usages import USAGES, Usage
 
+_OF_ONE_ROW = (Move.OFFER, Move.INFORM, Move.DISTANCE, Move.OPEN, Move.CLOSED, Move.FITS)
 _ASKING = (Move.ASK_FIELD, Move.ASK_DETAIL)
 
 
@@ -64,10 +65,23 @@ def tag(move: Move) -> str:
 
 
 def scripts_of(town: Town, plans: Sequence[Plan]) -> list[Script]:
-    return [_script(town, plan) for plan in plans]
+    scripts, last = [], list[Act]()
+    for plan in plans:
+        routes = [(*last, *plan.owed, *ending) for ending in plan.endings]
+        pairs = [pair for route in routes for pair in pairwise((None, *route))]
+        unnamed = [act for before, act in pairs if not _goes_on(before, act)]
+        scripts.append(_script(town, plan, unnamed))
+        ends = [list(route[-1:]) for route in routes]
+        last = ends[0] if all(each == ends[0] for each in ends) else []
+    return scripts
 
 
-def _script(town: Town, plan: Plan) -> Script:
+def _goes_on(before: Act | None, act: Act) -> bool:
+    """Whether the act before had the same row for its subject."""
+    return before is not None and before.move in _OF_ONE_ROW and before.rows[:1] == act.rows[:1]
+
+
+def _script(town: Town, plan: Plan, unnamed: Sequence[Act]) -> Script:
     """Routes share their parts, so that a reply need not choose between them too soon."""
     routes = [(*plan.owed, *ending) for ending in plan.endings]
     groups: list[list[Act]] = []
@@ -76,7 +90,7 @@ def _script(town: Town, plan: Plan) -> Script:
             groups.append([act])
         elif act not in group:
             group.append(act)
-    parts = [_part(town, acts) for acts in groups]
+    parts = [_part(town, acts, acts[0] not in unnamed) for acts in groups]
     found = (tuple(next(p for p in parts if _is_version(act, p.act)) for act in route) for route in routes)
     return Script(plan, parts, tuple(dict.fromkeys(found)))
 
@@ -85,10 +99,10 @@ def _is_version(act: Act, other: Act) -> bool:
     return act.move is other.move and (act.move in _ASKING or act == other)
 
 
-def _part(town: Town, acts: Sequence[Act]) -> Part:
+def _part(town: Town, acts: Sequence[Act], is_named: bool) -> Part:
     act = max(acts, key=lambda each: len(each.fields + each.details))
     usage = usage_of(town, act)
-    topics = (*USAGES[usage].claim, *topics_of(town, act))
+    topics = (*USAGES[usage].claim, *topics_of(town, act, is_named=is_named))
     options: dict[str, list[Option]] = {}
     opening = owed = extras = 0
     name = sum(1 << position for position, topic in enumerate(topics) if topic.name == NAME)

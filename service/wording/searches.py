@@ -37,7 +37,7 @@ _DEGREES = {
     Role.DEPARTS: (("earliest", "earlier"), ("latest", "later")),
     Role.DURATION: (("quickest", "quicker"), ("slowest", "slower")),
 }
-_HOURS = (("opens earliest", "open earlier"), ("is open latest", "open later"))
+_HOURS = (("open earliest", "open earlier"), ("open latest", "open later"))
 _WITHOUT_COMMAS = 2  # phrases after the noun
 _READING_ON = ("called ", "in ", "from ", "to ", "on ", "at ", "between ", "with ")
 
@@ -95,9 +95,7 @@ def foremost(town: Town, domain: Domain, order: Order, noun: Phrase) -> Phrase:
         return say("nearest {} to {}", noun, landmark(town, order))
     field = domain.fields[order.field]
     if order.date:
-        return say(
-            "{} that {} on {}", noun, literal(_HOURS[order.is_descending][0]), values.day(town, order.date)
-        )
+        return say("{} {} on {}", noun, literal(_HOURS[order.is_descending][0]), values.day(town, order.date))
     if field.role in _DEGREES:
         return say(f"{_DEGREES[field.role][order.is_descending][0]} {{}}", noun)
     degrees = ("earliest", "latest") if field.kind is Kind.TIME else ("lowest", "highest")
@@ -106,9 +104,8 @@ def foremost(town: Town, domain: Domain, order: Order, noun: Phrase) -> Phrase:
     return say(f"{{}} with the {degrees[order.is_descending]} {{}}", noun, label(field))
 
 
-def further(town: Town, domain: Domain, order: Order, noun: Phrase | None) -> Phrase:
-    """As in "cheaper hotels", "hotels with a higher capacity"; with no noun, "none cheaper"."""
-    subject = noun or literal("none")
+def further(town: Town, domain: Domain, order: Order, subject: Phrase) -> Phrase:
+    """As in "cheaper hotels", "hotels with a higher capacity"."""
     if order.field is None:
         return say("{} nearer to {}", subject, landmark(town, order))
     field = domain.fields[order.field]
@@ -117,7 +114,7 @@ def further(town: Town, domain: Domain, order: Order, noun: Phrase | None) -> Ph
         return say("{} on {}", degree, values.day(town, order.date)) if order.date else degree
     if field.role in _DEGREES:
         degree = literal(_DEGREES[field.role][order.is_descending][1])
-        return joined([degree, noun] if noun else [subject, degree])
+        return joined([degree, subject])
     degrees = ("an earlier", "a later") if field.kind is Kind.TIME else ("a lower", "a higher")
     if english.is_plural(field.label):
         degrees = ("fewer", "more") if field.unit == "{}" else ("lower", "higher")
@@ -183,8 +180,7 @@ def _wish(town: Town, field: Field, constraint: Constraint, hedge: str = "") -> 
             return _wish(town, field, OneOf(field.ranks[first : None if last is None else last + 1]), hedge)
         case Between(low, high) if field.kind is Kind.NUMBER:
             amount = _bounds(town, field, low, high, ("at least {}", "at most {}"))
-            rate = facts.rate(field, amount)
-            return _Wish(say("costing {}", rate) if rate else say("with {}", facts.measure(field, amount)))
+            return _Wish(facts.amount_forms(field, amount)["with"])
         case Between(low, high) if field.role in facts.MOTIONS:
             when = _bounds(town, field, low, high, ("at or after {}", "by {}"))
             return _Wish(say(f"{facts.MOTIONS[field.role][1]} {{}}", when))
@@ -212,7 +208,7 @@ def _one_of(town: Town, field: Field, wanted: tuple[Value, ...]) -> _Wish | None
     if field.kind is Kind.NAME:
         return _Wish(say("called {}", value))
     if field.kind is Kind.FLAG and wanted in ((YES,), (NO,)):
-        return _Wish(say("with {}", facts.amenities([field], str(wanted[0]))))
+        return _Wish(facts.flag_forms([field], str(wanted[0]))["with"])
     if role is Role.AREA:
         return _Wish(say("in {}", series([values.area(town, field, each) for each in wanted], "or")))
     if facts.is_street(field):

@@ -55,7 +55,8 @@ def usage_of(town: Town, act: Act) -> str:
     return act.move
 
 
-def topics_of(town: Town, act: Act) -> list[Topic]:
+def topics_of(town: Town, act: Act, *, is_named: bool = False) -> list[Topic]:
+    """If its row `is_named` by the sentence before, it can be "it"."""
     domain = bookings.domain_of(town, act.request.domain if act.request else act.domain)
     rows = [row for key in act.rows if (row := town.row(key))]
     if act.move.is_question:
@@ -72,7 +73,7 @@ def topics_of(town: Town, act: Act) -> list[Topic]:
         return [_shared(town, domain, rows[0], act.fields)]
     if act.move in (Move.COUNT, Move.NO_MATCH, Move.NO_MORE):
         return [_matches(town, domain, act)]
-    return list(_about_rows(town, domain, act, rows) if rows else _remark(town, domain, act))
+    return list(_about_rows(town, domain, act, rows, is_named) if rows else _remark(town, domain, act))
 
 
 def _is_of_business(town: Town, act: Act) -> bool:
@@ -83,7 +84,7 @@ def _description(town: Town, domain: Domain, act: Act, row: Row) -> Iterator[Top
     name = facts.name_of(town, domain, row.name)
     owed = list(facts.fact_topics(town, domain, row, act.fields, Need.OWED, None if act.order else name))
     if act.order:
-        yield single("best", _best(town, domain, act.order, act.gaps, name))
+        yield single("best", _best(town, domain, act, act.order, name))
     else:
         forms = {"[name]": name}
         if domain.shape is Shape.TIMETABLE and domain.name:
@@ -100,15 +101,16 @@ def _description(town: Town, domain: Domain, act: Act, row: Row) -> Iterator[Top
         yield in_forms(Role.CATEGORY, {"noun": facts.noun_of(town, domain, row)}, Need.OPTIONAL)
 
 
-def _best(town: Town, domain: Domain, order: Order, gaps: bool, name: Phrase) -> Phrase:
+def _best(town: Town, domain: Domain, act: Act, order: Order, name: Phrase) -> Phrase:
     """The name comes last, or "in the north" after it would narrow what the row is the best of."""
-    if gaps:  # others may be as good
-        return say("I found {} than {}", searches.further(town, domain, order, None), name)
     if order.near:  # "one" might be taken for another of the landmark's kind
         nearest = searches.foremost(town, domain, order, literal("one"))
         return say("of the {} that I found, the {} is {}", literal(domain.plural), nearest, name)
-    one = literal("direct one" if domain.shape is Shape.TIMETABLE else "one")
-    return say("the {} is {}", searches.foremost(town, domain, order, one), name)
+    noun = "direct " * (domain.shape is Shape.TIMETABLE) + (domain.plural if act.count else "one")
+    best = say(
+        "one of the {}" if act.count else "the {}", searches.foremost(town, domain, order, literal(noun))
+    )
+    return say("of those that I can compare, {} is {}" if act.gaps else "{} is {}", best, name)
 
 
 def _shared(town: Town, domain: Domain, row: Row, keys: tuple[str, ...]) -> Topic:
@@ -154,9 +156,9 @@ def _matches(town: Town, domain: Domain, act: Act) -> Topic:
     return in_forms("matches", {"short": long if is_garbled else short, "long": long}, Need.OPENING)
 
 
-def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterator[Topic]:
+def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row], is_named: bool) -> Iterator[Topic]:
     names = [facts.name_of(town, town.schema[row.domain], row.name, n) for n, row in enumerate(rows)]
-    is_ours = _is_of_business(town, act)
+    is_ours, it = _is_of_business(town, act), literal("it") if is_named else names[0]
     match act.move:
         case Move.LIST:
             items = [_item(town, domain, act, row, names[n], n + 1) for n, row in enumerate(rows)]
@@ -176,13 +178,14 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
             yield single("winner", tie if names[1:] else say("the {} is {}", best, names[0]))
         case Move.FITS:
             words = quoted("words", act.texts[0])
-            source = literal("our own description") if is_ours else say("the listing for {}", names[0])
-            is_named = names[0].text.casefold() in act.texts[0].casefold()
-            yield single("fit", say("{} says {}", literal("the listing") if is_named else source, words))
+            source = literal("its listing") if is_named else say("the listing for {}", names[0])
+            source = literal("our own description") if is_ours else source
+            is_within = names[0].text.casefold() in act.texts[0].casefold()
+            yield single("fit", say("{} says {}", literal("the listing") if is_within else source, words))
         case Move.OPEN | Move.CLOSED:
             when = next(each for each in act.wanted.values() if isinstance(each, OpenAt))
             state = "open" if act.move is Move.OPEN else "closed"
-            subject = literal("we are") if is_ours else say("{} is", names[0])
+            subject = literal("we are") if is_ours else say("{} is", it)
             moment = values.opening(town, when)
             yield single("opening", say(f"{{}} {state} on {{}}", subject, moment))
             yield from facts.fact_topics(town, domain, rows[0], act.fields, Need.OWED)
@@ -190,7 +193,7 @@ def _about_rows(town: Town, domain: Domain, act: Act, rows: list[Row]) -> Iterat
             anchor = town.place(act.order.near if act.order else rows[1].key)
             apart = values.distance(town, (anchor and town.distance(rows[0], anchor)) or 0)
             other = searches.landmark(town, act.order) if act.order else names[1]
-            yield single("distance", say("{} is about {} from {} in a straight line", names[0], apart, other))
+            yield single("distance", say("{} is about {} from {} in a straight line", it, apart, other))
         case _:
             yield from _remark(town, domain, act)
 
@@ -213,6 +216,8 @@ def _item(town: Town, domain: Domain, act: Act, row: Row, name: Phrase, number: 
 def _unknown(domain: Domain, act: Act, name: Phrase | None) -> Phrase:
     """With no name, the business speaks of itself."""
     fields = [domain.fields[key] for key in act.fields]
+    if name and len(fields) == 1 and facts.is_setting(fields[0]):
+        return say("whether {} is {}", name, values.label(fields[0]))
     flags = [facts.amenity(field) for field in fields if field.kind is Kind.FLAG]
     others = [values.label(field) for field in fields if field.kind is not Kind.FLAG]
     has, lies = (say("{} has", name), say("{} is", name)) if name else (literal("we have"), literal("we are"))
@@ -270,7 +275,9 @@ def _remark(town: Town, domain: Domain, act: Act) -> Iterator[Topic]:
         case Move.HANDOVER | Move.PASSED_ON if act.texts:
             yield single("contact", series([slot("contact", text) for text in act.texts], "or"))
         case Move.CANNOT_CHECK | Move.CANNOT_ANSWER:
-            yield single("words", series(quotes or [literal("that")], "or"))
+            words = series(quotes or [literal("that")], "or")
+            elsewhere = say("{} this time, as I found that only in other listings", words)
+            yield single("words", elsewhere if act.gaps else words)
         case Move.TOTAL:
             yield single("total", costs.total(town, act.costs, act.count or 1))
         case Move.NO_TOTAL:

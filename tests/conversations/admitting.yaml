@@ -26,12 +26,12 @@ conversations:
     - {say: "my dad has collapsed and isn't breathing", does: emergency}
 
   A person:
-    - {say: can I speak to a real person please, handover: true, says: 01632 960000}
+    - {say: can I speak to a real person please, handover: true, says: 01632960000}
 
   Three misses running give the contact:
     - {say: qwfp arst zxcv, understood: false, handover: false}
     - {say: blorp nix, understood: false, handover: false}
-    - {say: jjjj kkk, understood: false, handover: true, says: 01632 960000}
+    - {say: jjjj kkk, understood: false, handover: true, says: 01632960000}
 
   Another language:
     - {say: "Je cherche un restaurant, n'importe lequel", does: english_only, state: {}}

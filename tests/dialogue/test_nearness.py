@@ -53,7 +53,8 @@ def test_near_a_row_that_the_same_message_finds(talk, joint):
 
 def test_near_the_station(talk):
     assert talk.say(Near("hotel", STATION)) == "offer distance ask_book"
-    assert "The Sidings Hotel is about 140 metres from the station" in talk.text
+    assert "the station is The Sidings Hotel." in talk.text
+    assert "It is about 140 metres from the station" in talk.text
 
 
 def test_a_station_with_no_position_is_admitted_and_is_no_other_place(talk):

@@ -274,7 +274,7 @@ def test_the_cheaper_of_two_that_were_compared_is_one_of_them(talk, listed):
 
 def test_the_best_is_said_to_be_so_only_if_no_other_is_as_good(talk):
     talk.say(Sort("hotel", "stars", True))
-    assert talk.act("offer").gaps
+    assert talk.act("offer").count
     talk.say(want("hotel", area="east"), Sort("hotel", "price_per_night", True))
     best, second = (
         each.facts["price_per_night"]
@@ -283,7 +283,7 @@ def test_the_best_is_said_to_be_so_only_if_no_other_is_as_good(talk):
         )[:2]
     )
     assert best != second
-    assert not talk.act("offer").gaps
+    assert not talk.act("offer").count
 
 
 def test_an_offer_does_not_repeat_the_kind_that_was_counted(talk):

@@ -37,7 +37,7 @@ def url(browser, start_scripted, tmp_path_factory):
     town = tmp_path_factory.mktemp("town")
     with (town / "salons.csv").open("w", newline="") as file:
         csv.writer(file).writerows(SALONS)
-    (town / "town.toml").write_text('name = "Fenby"\ncontact = "01632 960000"')
+    (town / "town.toml").write_text('name = "Fenby"\ncontact = "01632960000"')
     keys = f"{KEYS['CONCIERGE_API_KEYS']},other:{OTHER_KEY},third:{REVIEWER_KEY}"
     return start_scripted("--db", str(town), **KEYS | {"CONCIERGE_API_KEYS": keys}).url
 

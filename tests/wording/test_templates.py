@@ -80,8 +80,10 @@ def test_unknown_is_not_no():
 
 
 def test_a_row_that_may_tie_is_not_called_the_cheapest():
-    text = worded(about(Move.OFFER, ETERRE, "fee", order=Order("fee"), gaps=True)).text
-    assert text == "I found none cheaper than éTerre. It has an entry fee of $12.50."
+    text = worded(about(Move.OFFER, ETERRE, "fee", order=Order("fee"), count=1)).text
+    assert text == "One of the cheapest pottery studios is éTerre. It has an entry fee of $12.50."
+    text = worded(about(Move.OFFER, ETERRE, order=Order("fee"), gaps=True)).text
+    assert text == "Of those that I can compare, the cheapest one is éTerre."
     assert worded(about(Move.OFFER, ETERRE, order=Order("fee"))).text == "The cheapest one is éTerre."
 
 

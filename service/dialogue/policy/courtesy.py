@@ -48,8 +48,9 @@ def closing(update: Update, situation: Situation) -> Ending:
         return (Act(Move.FAREWELL),)
     if commands.has(Signal.PERSON) and situation.can_pass_on:
         return (Act(Move.ASK_MORE if situation.contacts else Move.ASK_CONTACT),)
-    is_fresh = commands.has(Signal.GREET, Signal.HELP, Signal.START_OVER) or update.says_yes_to(Move.ASK_MORE)
-    has_helped = update.state.frames or commands.asks
+    wants_more = update.says_yes_to(Move.ASK_MORE) and not commands.has(Signal.THANK)
+    is_fresh = commands.has(Signal.GREET, Signal.HELP, Signal.START_OVER) or wants_more
+    has_helped = update.state.frames or commands.asks or commands.has(Signal.THANK)
     return (Act(Move.ASK_MORE if has_helped and not is_fresh and not commands.is_missed else Move.ASK_NEED),)
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from service.database import Row
 from service.dialogue.acts import Act, Ending, Move, Plan
-from service.dialogue.commands import Ask, Book, Browsing, Compare, Constrain, Give, Near, Seek, Sort
+from service.dialogue.commands import Ask, Book, Browse, Browsing, Compare, Constrain, Give, Near, Seek, Sort
 from service.dialogue.comparison import FEW, compared, order_of, winners
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.rows import (
@@ -17,7 +17,7 @@ from service.dialogue.policy.rows import (
     known,
     order_to_say,
 )
-from service.schema import Kind, Order, Role
+from service.schema import Anything, Kind, Order, Role
 from service.schema.prices import basis_of, main_price
 from service.schema.slots import ENDS, TIMES
 
@@ -40,6 +40,8 @@ def rows_to_list(turn: DomainTurn) -> list[Row]:
         was_listing = any(act.move is Move.LIST for act in turn.update.before.said)
         rows = others if is_rest or was_listing or Browsing.LIST in says.browsing else ()
         most = SHORT_LIST if is_rest else FEW
+    elif len(sifted := _sifted(turn)) > 1:
+        rows, most = sifted, LONG_LIST
     elif Browsing.LIST in says.browsing or says.has(Compare):
         rows = search.fitting or search.matches
         is_whole = len(rows) <= (SHORT_LIST if says.has(Constrain, Compare) else LONG_LIST)
@@ -54,6 +56,16 @@ def rows_to_list(turn: DomainTurn) -> list[Row]:
         rows = search.matches if search.is_by_name or is_programme else earlier
     few = [row for row in islice(rows, most) if row and row in search.matches]
     return few if len(few) > 1 else []
+
+
+def _sifted(turn: DomainTurn) -> list[Row]:
+    """ "Which of those has parking?" is about the rows that were just listed."""
+    says, listed = turn.says, (act.rows for act in turn.update.before.said if act.move is Move.LIST)
+    kinds = {turn.domain.fields[e.field].kind for e in says.of(Constrain) if e.constraint != Anything()}
+    if kinds != {Kind.FLAG} or says.without(Constrain, Seek, Ask, Browse(turn.key, Browsing.LIST)):
+        return []
+    rows = (turn.situation.row(key) for keys in listed for key in keys)
+    return [row for row in rows if row and row in (turn.search.fitting or turn.search.matches)]
 
 
 def plan_list(rows: Sequence[Row], turn: DomainTurn) -> list[Plan]:
@@ -71,6 +83,9 @@ def plan_list(rows: Sequence[Row], turn: DomainTurn) -> list[Plan]:
     is_new = (
         is_first and (turn.says.searches or not turn.frame_before.offered) and not has_implied_bound(turn)
     )
+    if list(rows) == _sifted(turn):
+        fields += (each.field for each in turn.says.of(Constrain) if each.field in turn.search.wanted)
+        is_new = False
     return _plans((count(turn),) if is_new else (), rows, fields, order, turn)
 
 
@@ -129,6 +144,8 @@ def _plans(
     """A field that some rows lack is listed of the others, and admitted to be unknown of each of those."""
     fields = [key for key in dict.fromkeys(keys) if key in turn.domain.fields]
     patchy = [key for key in fields if any(key not in row.facts for row in rows)]
+    if fields and not patchy and not {*fields} & {*_differing(rows, turn, ())}:
+        fields += setting_apart(rows, turn, MAX_SETTING_APART - 1)  # what all share helps nobody to choose
     common = known(rows[0], turn, (key for key in fields if key not in patchy))
     parts = [(*opening, turn.act(Move.LIST, *rows, fields=common, extras=tuple(patchy), order=order))]
     for row in rows:

@@ -8,7 +8,7 @@ from service.database.landmarks import Landmark
 from service.dialogue import commands as c
 from service.dialogue.acts import Act, Ending, Move, Plan
 from service.dialogue.commands import Ask, Browsing, Signal, Sort
-from service.dialogue.comparison import level
+from service.dialogue.comparison import FEW, level
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.schema import YES, Constraint, Field, Kind, NoneOf, OneOf, OpenAt, Order, Role
 from service.schema.constraints import only_value
@@ -91,7 +91,8 @@ def has_implied_bound(turn: DomainTurn) -> bool:
 def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted: bool) -> Act:
     """`telling` are fields that set it apart from the other matches."""
     searched = () if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
-    sorted_by = (sort.field for sort in turn.says.of(Sort))
+    order = order_to_say(row, turn)
+    sorted_by = filter(None, (*(sort.field for sort in turn.says.of(Sort)), order and order.field))
     where = () if turn.domain.timing or turn.situation.town.business else turn.domain.keys(Role.AREA)[:1]
     fields = [*turn.domain.timing, *searched, *telling, *where, *sorted_by, *_asked(row, turn)]
     if not (turn.domain.details or turn.situation.town.business or turn.is_one_of_several):
@@ -103,18 +104,18 @@ def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted
     styles, repeating = turn.domain.keys(Role.STYLE), [key for key in _implied(row, turn) if key in fields]
     if repeating:  # of a style and the flag that says the same, the one that was searched by is told
         implied = [*implied, *(repeating if turn.search.wanted.keys() & styles else styles)]
-    told, order = known(row, turn, (key for key in fields if key not in implied)), order_to_say(row, turn)
-    extras, gaps = _extras(row, turn, fields), _may_tie(row, order, turn)
-    return turn.act(Move.OFFER, row, fields=told, extras=extras, order=order, gaps=gaps)
+    told, extras = known(row, turn, (key for key in fields if key not in implied)), _extras(row, turn, fields)
+    gaps, ties = _rivals(row, order, turn)
+    return turn.act(Move.OFFER, row, fields=told, extras=extras, order=order, gaps=gaps, count=ties or None)
 
 
-def _may_tie(row: Row, order: Order | None, turn: DomainTurn) -> bool:
-    """Whether another row is as good, or does not say."""
+def _rivals(row: Row, order: Order | None, turn: DomainTurn) -> tuple[bool, int]:
+    """Whether some rows do not say, and how many of the next few are as good."""
     if not order or not order.field:
-        return False
+        return False, 0
     matches = turn.search.matches
-    first, *others = (level(each, order, turn.situation) for each in (row, *matches[1:2]))
-    return level(matches[-1], order, turn.situation) is None or first in others
+    first, *others = (level(each, order, turn.situation) for each in (row, *matches[1:FEW]))
+    return level(matches[-1], order, turn.situation) is None, others.count(first)
 
 
 def order_to_say(row: Row, turn: DomainTurn) -> Order | None:
@@ -172,6 +173,8 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
         told = [key for key in told if key not in kinds]
     elif told and told == turn.domain.keys(Role.CATEGORY) and not commands.asks:
         told = _beyond_a_listing(turn)  # that a museum is a museum is no news
+    elif told[1:]:
+        told = [key for key in told if key not in kinds or str(row.facts.get(key, "?")[0]) not in row.name]
     if fields := known(row, turn, [*([] if turn.is_journey else told), *_asked(row, turn)]):
         return fields
     if turn.domain.name and turn.domain.name.key in turn.frame.questions:
@@ -186,7 +189,7 @@ def _to_inform_of(row: Row, turn: DomainTurn) -> tuple[str, ...] | None:
     ):
         return None
     if commands.has(c.Unheld) or says.has(c.Book):
-        return ()
+        return None if commands.asks and row.key == turn.frame_before.focus else ()
     is_known = row.key in turn.frame_before.offered
     if is_known and turn.update.state.draft(turn.key):
         return None
@@ -236,6 +239,8 @@ def _asked(row: Row, turn: DomainTurn) -> list[str]:
     asked = [key for key in turn.frame.questions if key in answerable]
     # "How much is it?" may mean any of several prices.
     amounts = [key for key in turn.domain.keys(Role.PRICE) if turn.domain.fields[key].kind is Kind.NUMBER]
+    if row.key == turn.frame_before.focus and known(row, turn, (key for key in amounts if key in asked)):
+        asked = [key for key in asked if key in amounts or key not in turn.domain.keys(Role.PRICE)]
     if {*asked} & {*turn.domain.keys(Role.PRICE)}:
         asked += known(row, turn, (key for key in amounts[:MAX_DESCRIBING] if key not in asked))
     if Ask(turn.key) in turn.says:

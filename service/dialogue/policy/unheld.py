@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from service.database import Row
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Unheld
+from service.dialogue.comparison import FEW
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
 from service.schema import Role
@@ -18,7 +19,7 @@ def plan_unheld(
 ) -> Iterator[Plan]:
     """`acts` are the rest of the reply, and `likely` those that the model may choose to add.
 
-    A wish of an earlier message is still held against each new row.
+    A wish of an earlier message is still held against each new row. The first that does not fit it says so.
     """
     heard = [(each, part) for part in update.parts for each in part.commands.of(Unheld)]
     for key in dict.fromkeys(act.domain for act in (*acts, *likely) if act.move in _NEW_ROWS and act.domain):
@@ -26,10 +27,8 @@ def plan_unheld(
             each for each in update.state.frame(key).wishes if all(each.words != e.words for e, _ in heard)
         ]
         heard += ((each, update) for each in earlier)
-    admitted = {text for act in update.before.said if act.move is Move.CANNOT_CHECK for text in act.texts}
-    admitted -= {each.words for each in update.commands.of(Unheld)}  # not twice running, unless asked again
 
-    unmet: dict[Move, list[str]] = {Move.CANNOT_CHECK: [], Move.CANNOT_ANSWER: []}
+    unmet: dict[tuple[Move, bool], list[str]] = {}
     quotes: list[Act] = []
     unhelped = [
         row
@@ -40,16 +39,27 @@ def plan_unheld(
     for unheld, part in heard:
         rows = _rows(unheld.domain or part.state.domain, part, acts, situation)
         found = _quotes(unheld, rows)
-        quotes += found
-        is_met = any(each.move is Move.FITS for each in found) or (found and unheld.is_question)
-        if not is_met and unheld.words not in admitted:
-            unmet[Move.CANNOT_ANSWER if unheld.is_question else Move.CANNOT_CHECK].append(unheld.words)
+        is_told = unheld not in update.commands and not _fitted_last(unheld, update)
+        quotes += (each for each in found if each.move is Move.FITS or not is_told)
+        if not (found or is_told):
+            move = Move.CANNOT_ANSWER if unheld.is_question else Move.CANNOT_CHECK
+            unmet.setdefault((move, bool(unheld.fits and rows) and not unheld.is_question), []).append(
+                unheld.words
+            )
             is_of_row = unheld.domain or (rows and rows[0].key in update.before.rows_said)
             unhelped += rows if unheld.is_question and is_of_row and len(rows) == 1 else []
-    yield from (Plan((Act(move, texts=tuple(dict.fromkeys(each))),)) for move, each in unmet.items() if each)
     yield from (Plan((act,)) for position, act in enumerate(quotes) if act not in quotes[:position])
+    for (move, others_fit), words in unmet.items():
+        yield Plan((Act(move, texts=tuple(dict.fromkeys(words)), gaps=others_fit),))
     for row in unhelped[:1]:
         yield from _plan_phone(row, [*acts, *update.before.said], situation)
+
+
+def _fitted_last(wish: Unheld, update: Update) -> bool:
+    """Whether the user was last shown a row that fits, and so would take the next to fit too."""
+    frame = update.before.frame(wish.domain or "")
+    shown = [frame.focus] if frame.focus else frame.offered[-FEW:]
+    return any(fit.row in shown for fit in wish.fits)
 
 
 def _rows(domain: str | None, update: Update, acts: Sequence[Act], situation: Situation) -> list[Row]:
@@ -69,7 +79,11 @@ def _quotes(unheld: Unheld, rows: Sequence[Row]) -> list[Act]:
     fits = [
         Act(Move.FITS, row.domain, (row.key,), texts=(words[row.key],)) for row in rows if row.key in words
     ]
-    return (answers or fits) if unheld.is_question else (fits or answers)
+    if unheld.is_question:
+        return answers or fits
+    quoted = [text.casefold() for row in rows if row.key in words for text in (row.name, words[row.key])]
+    # An answer that names a row whose words are quoted would only say the same again.
+    return [*fits, *(each for each in answers if not any(e in each.texts[0].casefold() for e in quoted))]
 
 
 def _plan_phone(row: Row, acts: Sequence[Act], situation: Situation) -> Iterator[Plan]:

@@ -5,6 +5,7 @@ from service.database.landmarks import area_key, area_of
 from service.dialogue.acts import Move
 from service.dialogue.commands import (
     Ask,
+    Book,
     Browse,
     Browsing,
     Command,
@@ -14,11 +15,12 @@ from service.dialogue.commands import (
     Near,
     Pick,
     Signal,
+    Sort,
 )
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import State
-from service.schema import Anything, Domain, NoneOf, OpenAt, Role, Shape
+from service.schema import Anything, Domain, Kind, NoneOf, OpenAt, Role, Shape
 from service.schema.constraints import only_value
 
 
@@ -27,7 +29,7 @@ def resolve_descriptions(commands: Commands, state: State, situation: Situation)
         says = commands.about(domain.key)
         if domain.shape is Shape.VENUES and domain.name and not (commands.orders or says.has(Either)):
             commands = _with_listed_row(domain, commands, state, situation)
-            commands = _with_named_row(domain, commands, situation)
+            commands = _with_named_row(domain, commands, state, situation)
             commands = _with_row_in_focus(domain, commands, state, situation)
     return commands
 
@@ -47,14 +49,23 @@ def _with_listed_row(domain: Domain, commands: Commands, state: State, situation
     return commands.without(*says.of(Browse)).plus(Pick(domain.key, fitting[0].key))
 
 
-def _with_named_row(domain: Domain, commands: Commands, situation: Situation) -> Commands:
-    """Of "the Chandlery, in the north", which is in the south, the reply says where it is."""
-    wishes = commands.about(domain.key).of(Constrain)
+def _with_named_row(domain: Domain, commands: Commands, state: State, situation: Situation) -> Commands:
+    """Of "the Chandlery, in the north", which is in the south, the reply says where it is.
+
+    But to name the row in focus while asking for what it is not is only to complain of it.
+    """
+    says, wishes = commands.about(domain.key), commands.about(domain.key).of(Constrain)
     names = [e for e in wishes if domain.fields[e.field] is domain.name and only_value(e.constraint)]
     rows = situation.town.find(domain.key, {names[0].field: names[0].constraint}) if names else []
     if len(rows) != 1:
         return commands
     unmet = [each for each in wishes if not _meets(rows[0], each, situation)]
+    wants_another = Browsing.MORE in says.browsing or any(each.is_relative for each in says.of(Sort))
+    wants_another |= not says.has(Ask) and any(
+        domain.fields[e.field].kind not in (Kind.FLAG, Kind.HOURS) for e in unmet
+    )
+    if wants_another and rows[0].key == state.frame(domain.key).focus and not says.has(Book, Compare, Pick):
+        return commands.without(names[0])
     asks = (Ask(domain.key, each.field, each.constraint) for each in unmet)
     return commands.without(*unmet).plus(*asks, Signal.UNSURE) if unmet else commands
 

@@ -14,7 +14,7 @@ from service.dialogue.search import look_up, route
 from service.dialogue.situation import Situation
 from service.dialogue.state import Frame, State
 from service.dialogue.update.sorts import on_best_day, sorted_frame
-from service.schema import Anything, Constraint, Domain, Field, NoneOf, OneOf, Order, Role, Shape
+from service.schema import Anything, Constraint, Domain, Field, NoneOf, OneOf, OpenAt, Order, Role, Shape
 from service.schema.constraints import exactly
 from service.schema.narrowing import merged
 from service.schema.prices import main_price
@@ -58,7 +58,8 @@ def update_frame(domain: Domain, commands: Commands, state: State, situation: Si
         fitting = [row for row in map(situation.row, state.listed) if row in search.matches]
         focus = fitting[0] if len(fitting) == 1 and not says.reorders else None  # "the one with parking"
     questions = dict.fromkeys((*frame.questions, *(ask.field for ask in says.of(c.Ask) if ask.field)))
-    return replace(frame, focus=focus.key if focus else None, questions=tuple(questions))
+    day = next((ask.whether.date for ask in says.of(c.Ask) if isinstance(ask.whether, OpenAt)), frame.day)
+    return replace(frame, focus=focus.key if focus else None, questions=tuple(questions), day=day)
 
 
 def with_wishes(
@@ -67,7 +68,7 @@ def with_wishes(
     """Wishes that rows' prose fits replace the last. They do not displace a row that the user has chosen."""
     is_chosen = bool(frame.focus) and (domain.name is not None and domain.name.key in frame.constraints)
     wishes = tuple(
-        replace(each, answers=())
+        replace(each, answers=tuple(answer for answer in each.answers if not answer.name)[:1])
         for each in commands.of(c.Unheld)
         if each.domain == domain.key
         and each.fits
@@ -78,11 +79,14 @@ def with_wishes(
     if is_chosen and (frame.is_booked or len(situation.town.rows(domain.key)) == 1):
         return frame
     frame = frame.without(domain.name.key) if is_chosen and domain.name else frame
-    frame = replace(frame, wishes=wishes[:MAX_WISHES], focus=None)
+    still_fits = all(any(fit.row == frame.focus for fit in each.fits) for each in wishes)
+    frame = replace(frame, wishes=wishes[:MAX_WISHES], focus=frame.focus if still_fits else None)
     told = (each.field for each in commands.about(domain.key).of(c.Constrain))
     # Sights are of many kinds, and a new wish that only another kind meets has moved on from the last.
-    is_met = domain.details or any(
-        row.key not in frame.offered for row in look_up(domain, frame, situation).fitting
+    is_met = (
+        domain.details
+        or still_fits
+        or any(row.key not in frame.offered for row in look_up(domain, frame, situation).fitting)
     )
     return frame if is_met else frame.without(*{*domain.keys(Role.CATEGORY)}.difference(told))
 

@@ -215,7 +215,7 @@ class Judge:
             ]
         if named:
             self._subjects = self._called(named[0], acts)
-        if hours := re.search(r"@ is (open|closed) on @", sentence.words):
+        if hours := re.search(r"(?:@|\bit) is (open|closed) on @", sentence.words):
             yield from self._hours_faults(sentence, hours[1] == "open")
             return
         is_plea = bool(_IGNORANCE.search(sentence.words))
@@ -223,8 +223,8 @@ class Judge:
             if mention in named:
                 self._subjects = self._called(mention, acts) if mention is not named[0] else self._subjects
                 continue
-            if mention.before.endswith((" none more", " none less")):
-                continue  # "more expensive" is an order, and no price range
+            if mention.before.endswith("the most"):
+                continue  # "most expensive" is an order, and no price range
             test = claims.is_unknown if is_plea else claims.holds
             if fitting := [each for each in self._subjects if test(mention, each)]:
                 self._subjects = fitting
