@@ -40,9 +40,8 @@ def test_an_answer_is_given_beside_a_rows_own_words_unless_it_names_the_row(talk
 
 def test_an_earlier_wish_is_answered_for_the_first_row_that_does_not_fit_it(talk):
     talk.say(Seek("restaurant"), KIDS)
-    moves = talk.say(want("restaurant", food="indian"))
-    assert "quote" in moves
-    assert "cannot_check" not in moves
+    talk.say(want("restaurant", area="north"))
+    assert talk.say(want("restaurant", food="indian")) == "offer quote ask_book"
     assert "quote" not in talk.say(want("restaurant", food="british"))
 
 

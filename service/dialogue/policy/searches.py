@@ -89,7 +89,7 @@ def subject(turn: DomainTurn) -> Row | None:
     is_left_to_agent = (
         Browsing.RECOMMEND in browsing
         or search.order
-        or search.fitting
+        or turn.frame.wishes
         or has_implied_bound(turn)
         or _was_passed_over(turn)
     )

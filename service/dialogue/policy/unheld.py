@@ -39,7 +39,9 @@ def plan_unheld(
     for unheld, part in heard:
         rows = _rows(unheld.domain or part.state.domain, part, acts, situation)
         found = _quotes(unheld, rows)
-        is_told = unheld not in update.commands and not _fitted_last(unheld, update)
+        is_told = unheld not in update.commands and (
+            not _fitted_last(unheld, update) or any(each in update.before.said for each in found)
+        )
         quotes += (each for each in found if each.move is Move.FITS or not is_told)
         if not (found or is_told):
             move = Move.CANNOT_ANSWER if unheld.is_question else Move.CANNOT_CHECK
