@@ -385,7 +385,7 @@ class TestByMeaning:
         assert talk.say(MORE) == "offer cannot_check ask_book"
 
     def test_the_other_constraints_still_hold(self, talk, wish):
-        assert talk.say(wish, want("restaurant", food="thai")).startswith("cannot_check")
+        assert talk.say(wish, want("restaurant", food="thai")) == "offer cannot_check ask_book"
 
     def test_a_question_about_one_venue_is_answered_from_its_own_words_alone(self, talk, wish):
         question = Unheld("restaurant", "romantic", True, fits=wish.fits)
