@@ -15,6 +15,7 @@ from service.schema.slots import ENDS, TIMES
 
 VISIT = timedelta(hours=1)  # the least that a booking with only a time to start is taken to last
 TO_ALIGHT, TO_BOARD = 5, 15  # minutes
+MOST_IN_ONE = 4  # people who can be expected to share a room or a car
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,12 @@ def engagements(state: State, situation: Situation) -> Iterator[Engagement]:
     for each in (*found, *(each for each in booked if each.domain.key not in state.frames)):
         if (each.last_day or each.values.get(Role.DATE, today)) >= today:
             yield each
+
+
+def party_of(state: State, situation: Situation) -> int:
+    """As it was last given, or 0."""
+    party = next((e.values[Role.PARTY] for e in engagements(state, situation) if Role.PARTY in e.values), "")
+    return int(party) if party.isdecimal() and len(party) < 6 else 0
 
 
 def clash_with(request: Request, state: State, situation: Situation) -> Booking | None:

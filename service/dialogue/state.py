@@ -14,6 +14,7 @@ from service.schema.slots import plain_value
 REMEMBERED_OFFERS = 24
 REMEMBERED_BOOKINGS = 50  # of those that are over or no longer stand. One that is to come is never forgotten
 MAX_PARKED = 8
+MAX_REMINDERS = 3  # of a question that the user passes over
 
 Amendment = Give | Shift | Constrain | Sort | Browse | Note | Retract | Refer
 
@@ -138,14 +139,12 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     def draft_of(self, request: Request) -> Draft | None:
         """The one that a request was made from: of several that might be, that which gives most of it."""
 
-        def likeness(draft: Draft) -> tuple[bool, int]:
+        def likeness(draft: Draft) -> tuple[bool, bool, int]:
             frame = self.frame_of(draft)
             shared = frame.details.items() & request.details.items()
-            is_at_odds = len(shared) < len(frame.details) or (draft.row or frame.focus) not in (
-                None,
-                request.row,
-            )
-            return not is_at_odds, len(shared)
+            row = draft.row or frame.focus
+            is_at_odds = len(shared) < len(frame.details) or row not in (None, request.row)
+            return not is_at_odds, row == request.row, len(shared)
 
         changes = request.reference if request.action is Action.CHANGE else None
         own = (each for each in self.all_drafts if (each.domain, each.changes) == (request.domain, changes))
@@ -168,6 +167,13 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def with_frame(self, domain: str, **changes: object) -> "State":
         return replace(self, frames=self.frames | {domain: replace(self.frame(domain), **changes)})
+
+    def with_frame_of(self, draft: Draft, frame: Frame) -> "State":
+        if draft.frame is None:
+            return replace(self, frames=self.frames | {draft.domain: frame})
+        return replace(
+            self, parked=tuple(replace(e, frame=frame) if e.is_same(draft) else e for e in self.parked)
+        )
 
     def with_draft(self, draft: Draft) -> "State":
         """A new one takes the place of its domain's last, or else comes after all the others."""

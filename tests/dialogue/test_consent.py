@@ -120,7 +120,7 @@ def test_a_question_gets_its_answer_and_the_read_back_again(read_back, start):
 
 @pytest.mark.parametrize(
     "other",
-    [Signal.NO, Signal.THANK, Signal.REMARK, Signal.UNCLEAR, Signal.NEVER_MIND, Cancel(), Seek("hotel")],
+    [Signal.NO, Signal.THANK, Signal.REMARK, Signal.NEVER_MIND, Cancel(), Seek("hotel")],
 )
 def test_anything_else_drops_it_and_the_reply_says_so(read_back, other):
     assert "dropped" in read_back.say(other)

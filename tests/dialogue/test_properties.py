@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import groupby
 
 import msgspec
 import pytest
@@ -41,7 +42,15 @@ def is_yes(message, request):
     says_yes = Signal.YES in message or any(
         isinstance(command, Cancel if request.action == "cancel" else Book) for command in message
     )
-    return says_yes and not has_doubt(message)
+    first, *later = [list(run) for is_then, run in groupby(message, lambda e: e == Then()) if not is_then]
+    rest = (e for run in later for e in run if e != Signal.UNSURE or not is_apart(run, request))
+    return says_yes and not has_doubt([*first, *rest])
+
+
+def is_apart(run, request):
+    """As the manual has it, to be unsure of a later request counts only if that could be a correction."""
+    kinds = [getattr(each, "domain", None) for each in run if not isinstance(each, Signal)]
+    return any(isinstance(each, Book) for each in run) or (any(kinds) and request.domain not in kinds)
 
 
 def has_doubt(message):

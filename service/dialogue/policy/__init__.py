@@ -10,7 +10,7 @@ from service.booking.record import Action, Booking, Request
 from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Ask, Book, Constrain, Give, Note, Seek, Signal, WrongWeekday
 from service.dialogue.policy import bookings, courtesy, notes
-from service.dialogue.policy.agenda import Agenda, draw_up
+from service.dialogue.policy.agenda import Agenda, draw_up, with_journeys_put_off
 from service.dialogue.policy.availability import plan_confirmation
 from service.dialogue.policy.composition import as_aside, compose, without_question
 from service.dialogue.policy.consent import Consent, agreed
@@ -60,15 +60,16 @@ def report(
     unsettled = tuple(each for each, booking in awaited if booking.unsettled)
     state = msgspec.structs.replace(state, awaited=unsettled)
     told = {booking.reference for _, booking in news}
-    untold = tuple(each for each in update.selections if not each.shows_only(told))
+    untold = tuple(filter(None, (each.without_shown(told) for each in update.selections)))
     update = replace(update, state=state, selections=untold)
 
     outcomes = [bookings.plan_outcome(request, booking, situation) for request, booking in news]
     replaced = [situation.booking(each.replaces) for each, booking in news if booking.status == "confirmed"]
     is_refused = any(act.move is Move.REFUSED for plan in outcomes for act in plan.owed)
     agenda = draw_up(update, requests, [each for each in replaced if each], situation, is_refused=is_refused)
+    agenda, update = with_journeys_put_off(agenda, update, situation)
     if agenda.current:
-        update = replace(update, state=state.resuming(agenda.current))
+        update = replace(update, state=update.state.resuming(agenda.current))
     business = [*outcomes, *_business(update, requests, agenda, situation)]
     business = priced(business, situation)
     if (draft := agenda.current) and (
@@ -78,7 +79,7 @@ def report(
         business = [bookings.with_subject(plan, turn) for plan in business]
     if not situation.is_venue_told:
         business = list(map(bookings.as_untold, business))
-    state = update.state
+    state = update.state.keeping(lambda each: not each.is_among(e.draft for e in agenda.needless))
     for proposal in agenda.ready:
         state = state.focusing(proposal.draft, proposal.request.row)
     return Decision(state, compose(business, update, situation), tuple(requests), tuple(written))
@@ -187,6 +188,8 @@ def _plan_agenda(agenda: Agenda, update: Update, situation: Situation) -> Iterat
     def turn_of(draft: Draft) -> DomainTurn:
         return DomainTurn(draft.domain, update.about(draft), situation)
 
+    for twin in filter(None, (each.twin for each in agenda.needless)):
+        yield as_aside(Plan((bookings.stated(Move.ALREADY_BOOKED, twin),)))
     before = update.before
     known = [each for each in before.all_drafts if each.is_queued and not before.is_read_back(each)]
     is_held_up = not (agenda.current or agenda.ready or agenda.to_cancel)

@@ -72,7 +72,8 @@ def _is_apart(part: Update, pending: Sequence[Request], schema: Schema) -> bool:
         return (
             bool(others) and others.isdisjoint(each.reference for each in pending) and Change() not in heard
         )
-    rest = heard.without(c.Show, c.Total, *(each for each in heard if is_idle(each, schema)))
+    of_unknown_kind = (each for each in heard.of(c.Ambiguous) if not each.domain)  # it holds no detail
+    rest = heard.without(c.Show, c.Total, *of_unknown_kind, *(e for e in heard if is_idle(e, schema)))
     about = {*rest.domains, *(each.domain for each in rest.of(c.Unheld))}
     names = (
         e for e in rest.of(c.Constrain) if schema[e.domain].fields[e.field].kind in (Kind.NAME, Kind.PLACE)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from service.booking.record import Request
 from service.database import Row
 from service.dialogue.acts import Act, Move, Plan
+from service.dialogue.outing import MOST_IN_ONE, by_role, party_of
 from service.dialogue.policy.domain_turn import DomainTurn
-from service.schema import OpenAt, Role
+from service.schema import OpenAt, Role, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.details import TIME
 from service.schema.slots import visit
@@ -43,3 +44,15 @@ def caveats(row: Row | None, request: Request, turn: DomainTurn) -> Iterator[Act
         doubtful.append(domain.hours.key)
     if row and (fields := tuple(key for key in doubtful if key in row.facts)):
         yield turn.act(Move.INFORM, row, fields=fields)
+    counts = by_role(domain, request.details)
+    is_said = request.reference or any(each.domain == domain.key for each in turn.update.before.pending)
+    if domain.shape is Shape.SERVICE and not is_said:
+        yield from crowding(str(party_of(turn.update.state, turn.situation)), domain.noun)
+    elif counts.get(Role.ROOMS) == "1":
+        yield from crowding(counts.get(Role.PARTY, ""), domain.booked)
+
+
+def crowding(party: str, noun: str) -> list[Act]:
+    """No file says how many a room or a car holds, so the agent admits that a large party may not fit."""
+    is_large = party.isdecimal() and float(party) > MOST_IN_ONE
+    return [Act(Move.CANNOT_CHECK, texts=(f"{party} people in one {noun}",))] if is_large else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from service.dialogue.acts import Act, Move, Plan
-from service.dialogue.commands import Note
+from service.dialogue.commands import Note, Show
 from service.dialogue.policy.agenda import Agenda
 from service.dialogue.update import Update
 from service.schema.details import NOTE
@@ -23,6 +23,9 @@ def plan_notes(update: Update, agenda: Agenda) -> Iterator[Plan]:
                 left_out.append(words)
             elif held not in shown:
                 kept.append(words)
+    if update.commands.has(Show):  # "did my note get added?"
+        waiting = (each.details.get(NOTE.key) for each in update.state.frames.values() if not each.is_booked)
+        kept += (each for each in waiting if each and each not in shown and not kept)
     if kept:
         yield Plan((Act(Move.NOTED, texts=tuple(dict.fromkeys(kept))),))
     if left_out:

@@ -13,7 +13,7 @@ from service.database import Row
 from service.dialogue.acts import Act, Plan
 from service.dialogue.carryover import carried_over
 from service.dialogue.costs import cost_of
-from service.dialogue.outing import by_role, clash_with, ride_like
+from service.dialogue.outing import MOST_IN_ONE, by_role, clash_with, ride_like
 from service.dialogue.policy.domain_turn import DomainTurn
 from service.dialogue.policy.hindrances import caveats, hindrance
 from service.dialogue.policy.objections import Objection, objection_to
@@ -27,8 +27,6 @@ from service.schema import Domain, Role, Shape
 from service.schema.calendar import DATE_KEY
 from service.schema.details import PEOPLE
 from service.schema.slots import EITHER_TIME, ENDS, TIMES, details_of, overlaid
-
-MOST_IN_A_ROOM = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +46,12 @@ class Proposal:
     @property
     def is_ready(self) -> bool:
         return not (self.missing or self.objection or self.twin or self.is_held_up or self.hindrance)
+
+    @property
+    def is_needless(self) -> bool:
+        """Whether it has all its details, and they are booked already."""
+        is_unsaid = self.draft.changes and not any(self.draft.details.values())
+        return bool(self.twin) and not (is_unsaid or self.missing or self.is_held_up)
 
     @property
     def is_held_up(self) -> bool:
@@ -164,7 +168,7 @@ def _rooms(domain: Domain, row: Row | None, details: dict[str, str]) -> tuple[st
     if not (row and rooms and domain.booked == "room" and rooms.key not in details and party.isdecimal()):
         return ()
     cost = cost_of(domain, row, by_role(domain, details))
-    return (rooms.key,) if cost and (1, "room") in cost.factors and int(party) > MOST_IN_A_ROOM else ()
+    return (rooms.key,) if cost and (1, "room") in cost.factors and int(party) > MOST_IN_ONE else ()
 
 
 def _twin(request: Request, turn: DomainTurn) -> Booking | None:

@@ -11,9 +11,11 @@ from service.dialogue.acts import Act, Move, Plan
 from service.dialogue.commands import Book, Give, Shift, Total
 from service.dialogue.comparison import compared
 from service.dialogue.costs import Cost, cost_of
-from service.dialogue.outing import by_role, engagements
+from service.dialogue.outing import by_role, party_of
 from service.dialogue.policy.agenda import Agenda
 from service.dialogue.policy.domain_turn import DomainTurn
+from service.dialogue.policy.hindrances import crowding
+from service.dialogue.policy.lists import rows_to_list
 from service.dialogue.policy.searches import subject
 from service.dialogue.situation import Situation
 from service.dialogue.update import Update
@@ -38,12 +40,13 @@ def plan_totals(update: Update, agenda: Agenda, situation: Situation) -> Iterato
     for part, total in asking:
         key = total.domain or next(iter(part.heard.domains), None) or part.state.domain or ""
         turn = DomainTurn(key, part, situation) if key in situation.town.schema else None
-        rows = _rows_meant(turn) if turn else []
+        rows = (_rows_meant(turn) or _rows_listed(turn)) if turn else []
         trip = [*held, *_chosen(held, update, situation)]
         is_row_alone = rows and not any(each.cost for each in trip if each.request.row != rows[0].key)
         is_unheld = all(each.request.domain != key for each in held)
         if turn and rows and (_is_supposing(total, rows, held, turn) or (is_row_alone and is_unheld)):
             yield from (plan for row in rows for plan in _of_row(row, total, turn))
+            yield from (Plan.telling(act) for act in _crowding(_unbooked(rows[0], turn)))
         elif trip and not is_summed:
             is_summed = True
             own = [each for each in trip if total.domain in (None, each.request.domain)]
@@ -127,14 +130,20 @@ def _of_trip(trip: Sequence[_Item]) -> Iterator[Plan]:
     """The sum is shared out if all of it is for one party. It says what it leaves out."""
     costs = tuple(each.cost for each in trip if each.cost and not each.cost.is_for_one)
     parties = {each.party for each in trip if each.cost in costs}
-    party = parties.pop() if len(parties) == 1 else ""
+    crowded = [act for each in trip for act in _crowding(each)][:1]
+    party = parties.pop() if len(parties) == 1 and not crowded else ""
     if costs:
         yield Plan.telling(Act(Move.TOTAL, costs=costs, count=int(party) if party.isdecimal() else None))
+    yield from map(Plan.telling, crowded)
     left_out = {
         (each.request.domain, each.request.name): each.request for each in trip if each.cost not in costs
     }
     for request in left_out.values():
         yield Plan.telling(Act(Move.NO_TOTAL, request.domain, request=request, is_aside=True))
+
+
+def _crowding(item: _Item) -> list[Act]:
+    return crowding(item.party, "room") if item.cost and (1, "room") in item.cost.factors else []
 
 
 def _rows_meant(turn: DomainTurn) -> list[Row]:
@@ -143,6 +152,10 @@ def _rows_meant(turn: DomainTurn) -> list[Row]:
     is_shared = price and search.wanted and search.matches.shared(price.key)
     row = search.focus or (subject(turn) if turn.says else None) or (search.matches[0] if is_shared else None)
     return compared(turn.domain, turn.says, turn.update.before, turn.situation) or ([row] if row else [])
+
+
+def _rows_listed(turn: DomainTurn) -> list[Row]:
+    return list(rows_to_list(turn)) if turn.says and not turn.missing_route else []
 
 
 def _of_row(row: Row, total: Total, turn: DomainTurn) -> Iterator[Plan]:
@@ -162,9 +175,8 @@ def _of_row(row: Row, total: Total, turn: DomainTurn) -> Iterator[Plan]:
 def _supposed(turn: DomainTurn) -> dict[Role, str]:
     """What the request gives or shifts, over what is held for the domain, over the outing's party."""
     state, schema = turn.update.state, turn.situation.town.schema
-    parties = (e.values[Role.PARTY] for e in engagements(state, turn.situation) if Role.PARTY in e.values)
     draft = state.draft(turn.key)
-    counts = {Role.PARTY: next(parties, "")} | by_role(
+    counts = {Role.PARTY: str(party_of(state, turn.situation) or "")} | by_role(
         turn.domain, turn.frame.details | (draft.details if draft else {})
     )
     for give in turn.update.heard.of(Give):

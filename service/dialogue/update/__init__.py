@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from service.dialogue.acts import Move
-from service.dialogue.commands import Book, Cancel, Command, Seek, Show, Signal, Total, Unheld
+from service.dialogue.commands import Ambiguous, Book, Cancel, Command, Seek, Show, Signal, Total, Unheld
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
 from service.dialogue.state import Draft, State
@@ -19,7 +19,8 @@ from service.dialogue.update.contacts import resolve_contact
 from service.dialogue.update.descriptions import resolve_descriptions
 from service.dialogue.update.drafts import drop_drafts, update_draft
 from service.dialogue.update.frames import is_a_search, update_frame, with_total, with_wishes
-from service.dialogue.update.notes import resolve_notes, set_aside
+from service.dialogue.update.needs import without_needs
+from service.dialogue.update.notes import resolve_notes, set_aside, with_promised
 from service.dialogue.update.orders import resolve_orders
 from service.dialogue.update.prices import resolve_prices
 from service.dialogue.update.requests import make_room, split
@@ -67,13 +68,20 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
     said = state.said
     parts: list[Update] = []
     settled: list[Draft] = []
+    # A message that goes through several things, at a read-back, has told them apart.
+    booked = {each.domain for each in situation.standing(state) if state.pending and message.domains[1:]}
     for request in split(message, state, situation):
         if parts:  # only the first can answer the last reply, and a question is answered once
             told = tuple(act for act in said if not act.move.is_question and act.move is not Move.READ_BACK)
             frames = {key: replace(frame, questions=()) for key, frame in state.frames.items()}
             state = replace(state, said=told, frames=frames).queuing(settled)
+            request = with_promised(request, before, state)
         part = _take(
-            request, state if parts else before, make_room(request, state, settled, situation), situation
+            request,
+            state if parts else before,
+            make_room(request, state, settled, situation),
+            situation,
+            booked,
         )
         domains = [*part.commands.domains, *(each.domain for each in state.pending if Signal.YES in request)]
         settled += (draft for draft in part.state.drafts if draft.domain in domains)
@@ -85,6 +93,9 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
         state = replace(state, choosing=undecided[-1])  # a later request is no answer to "which booking?"
     if len({(each.domain, each.place) for each in settled}) + commands.has(Cancel) + bool(undecided) > 1:
         state = state.queuing(settled)
+    if commands.has(Ambiguous):  # what was read back waits while the agent asks what was meant
+        state = state.queuing([each for each in state.all_drafts if before.is_read_back(each)])
+    state = without_needs(state, before, commands, situation)
     state = with_returns(state, before, situation)
     selections = tuple(each for part in parts for each in part.selections)
     lost = tuple(key for part in parts for key in part.lost)
@@ -93,9 +104,9 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
     )
 
 
-def _take(heard: Commands, before: State, state: State, situation: Situation) -> Update:
+def _take(heard: Commands, before: State, state: State, situation: Situation, named: set[str]) -> Update:
     schema = situation.town.schema
-    commands = resolve_answer(resolve_prices(heard, state, situation), state, schema)
+    commands = resolve_answer(resolve_prices(heard, state, situation), state, schema, named)
     commands = resolve_business(commands, situation.town)
     commands = resolve_vacancies(commands, state, situation)
     commands = resolve_descriptions(commands, state, situation)

@@ -45,10 +45,12 @@ def resolve_anaphora(commands: Commands, state: State, situation: Situation) -> 
                 resolved = [*_as_before(domain, commands.about(domain), state, situation), *resolved, command]
             case Book(domain) if not state.draft(domain):
                 says, kind = commands.about(domain), situation.town.schema[domain]
-                implied = (*_as_asked(kind, says, state), *day_of_journey(kind, says, state, situation))
-                resolved = [*implied, *resolved, command]
+                resolved = [*_as_asked(kind, says, state), *resolved, command]
             case _:
                 resolved.append(command)
+    for key in commands.domains:
+        says = commands.about(key).plus(*Commands(resolved).about(key))
+        resolved = [*day_of_journey(situation.town.schema[key], says, state, situation), *resolved]
     kept = (_rest_of_ride(key, commands, Commands(resolved), state, situation) for key in commands.domains)
     return in_time(Commands((*chain(*kept), *resolved)), state, situation)
 

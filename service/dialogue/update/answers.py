@@ -1,5 +1,7 @@
 """An answer means whatever the last reply's question makes it mean."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from service.dialogue import commands as c
@@ -12,18 +14,23 @@ from service.schema import YES, Anything, Domain, Kind, OneOf, Schema
 from service.schema.slots import slot
 
 
-def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands:
-    """Adds the commands that an answer stands for. A yes to a read-back is left to the rule of consent."""
+def resolve_answer(commands: Commands, state: State, schema: Schema, named: Collection[str] = ()) -> Commands:
+    """Adds the commands that an answer stands for. A yes to a read-back is left to the rule of consent.
+
+    Details in the `named` domains are surely meant for those.
+    """
     if commands.has(Signal.DECLINE) and not commands.has(c.Book, c.Change):
         return commands.without(c.Give, c.Shift, c.Retract)  # "don't change it to Saturday"
     match state.said:
         case [Act(Move.DONE, request=done)] if done and commands.without(Signal.UNSURE) == (Signal.NO,):
             return commands.plus(c.Change(c.Which(reference=done.reference)))  # nothing was asked: it objects
     if state.question and state.has_asked(Move.ASK_DETAIL, Move.ASK_CONSENT) and not state.awaits_cancelling:
-        is_at_home = any(request.domain in commands.domains for request in state.pending)
+        is_at_home = any(key in commands.domains for key in (*named, *(e.domain for e in state.pending)))
         others = (replace(state.question, domain=each.domain) for each in reversed(state.pending))
         aimed = (_aimed_at(each, commands, schema) for each in (state.question, *others))
         commands = commands if is_at_home else next((each for each in aimed if each != commands), commands)
+    if state.question and state.has_asked(Move.ASK_MEANT):
+        commands = _with_any_reading(state.question, commands, schema)
     is_yes = commands.has(Signal.YES) and not commands.without(Signal.YES, Signal.THANK, Signal.UNSURE)
     if is_yes and state.domain and not state.pending and any(act.move is Move.DROPPED for act in state.said):
         frame = state.frame(state.domain)
@@ -48,6 +55,17 @@ def resolve_answer(commands: Commands, state: State, schema: Schema) -> Commands
     if domain and question.move is Move.ASK_BOOK and not commands.asks and not commands.has(Signal.BYE):
         return Commands((c.Book(domain.key), *commands))
     return commands.plus(*_yes(question, domain, state)) if domain and is_bare else commands
+
+
+def _with_any_reading(question: Act, commands: Commands, schema: Schema) -> Commands:
+    """To "this or that?", "I don't mind" and "whichever is cheaper" mean either, and not any at all."""
+    domain, says = schema.get(question.domain or ""), commands.about(question.domain or "")
+    for key in (each for each in question.fields if domain and each in domain.fields.keys() - domain.details):
+        told = [each for each in says.of(c.Constrain) if each.field == key]
+        if all(e.constraint == Anything() for e in told) and (told or says.has(c.Sort, c.Browse)):
+            either = c.Constrain(question.domain or "", key, OneOf(question.texts))
+            return Commands((either, *commands.without(*told)))
+    return commands
 
 
 def _aimed_at(question: Act, commands: Commands, schema: Schema) -> Commands:

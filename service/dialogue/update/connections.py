@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from service.dialogue.carrying import setting
-from service.dialogue.commands import Command, Constrain, Give, Refer, Shift, WrongWeekday
+from service.dialogue.commands import Book, Command, Constrain, Give, Refer, Retract, Shift, WrongWeekday
 from service.dialogue.heard import Commands
 from service.dialogue.outing import TO_ALIGHT, TO_BOARD, Engagement, by_role, engagements
 from service.dialogue.situation import Situation
@@ -67,18 +67,19 @@ def in_time(commands: Commands, state: State, situation: Situation) -> Commands:
 
 
 def day_of_journey(domain: Domain, says: Commands, state: State, situation: Situation) -> Iterator[Command]:
-    """One that is ordered with no day is for the outing's only day, or comes in for its first."""
+    """One that is sought or ordered with no day is for the outing's only day, or comes in for its first."""
     day, told = domain.field_for(Role.DATE), {each.field for each in says.of(Constrain)}
     if (
         domain.shape is not Shape.TIMETABLE
         or not day
+        or not (says.has(Book) or told & {*domain.keys(*ENDS)})
         or day.key in {*told, *state.frame(domain.key).constraints}
     ):
         return
     firm = (each for each in engagements(state, situation) if each.is_firm and each.domain is not domain)
     days = sorted({e for each in firm for e in (each.values.get(Role.DATE), each.last_day) if e})
     is_coming_in = told & {*domain.keys(*ENDS)} == {*domain.keys(Role.ORIGIN)}
-    if days and (is_coming_in or len(days) == 1) and not says.has(WrongWeekday, Refer, Shift):
+    if days and (is_coming_in or len(days) == 1) and not says.has(WrongWeekday, Refer, Retract, Shift):
         yield setting(domain, day, days[0])
 
 

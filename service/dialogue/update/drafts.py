@@ -9,7 +9,7 @@ from service.dialogue.acts import Move
 from service.dialogue.commands import WITHDRAWALS, Book, Change, Give, Signal
 from service.dialogue.heard import Commands
 from service.dialogue.situation import Situation
-from service.dialogue.state import Draft, Frame, State
+from service.dialogue.state import MAX_REMINDERS, Draft, Frame, State
 from service.dialogue.update.frames import chosen
 from service.dialogue.update.needs import with_needs
 from service.dialogue.update.notes import noted, placed
@@ -21,7 +21,7 @@ from service.schema.slots import EITHER_TIME, details_of, overlaid
 
 
 def drop_drafts(state: State, commands: Commands, selections: Sequence[Selection]) -> State:
-    """A half-filled booking outlasts talk of other things. One that was read back does not."""
+    """A half-filled booking outlasts talk of other things. One that was read back outlasts an aside."""
     if commands.has(Signal.BYE) and not commands.has(Signal.YES, Book, Change, Give, c.Note):
         return replace(state, drafts=(), parked=())
     cancelled = [each.bookings for each in selections if isinstance(each.order, c.Cancel)]
@@ -31,7 +31,11 @@ def drop_drafts(state: State, commands: Commands, selections: Sequence[Selection
     if commands.has(*WITHDRAWALS) and not (state.is_choosing or commands.orders):
         return state if state.awaits_cancelling else _called_off(state, commands, read_back)
 
-    if commands.asks or commands.has(Signal.YES, c.Note, c.Unheld, c.Ambiguous, c.Alarm):
+    if (
+        commands.asks
+        or commands.has(Signal.YES, c.Note, c.Unheld, c.Ambiguous, c.Alarm)
+        or is_aside(commands, state)
+    ):
         return state
     if not any(commands.about(draft.domain) for draft in read_back):
         state = state.keeping(lambda draft: draft not in read_back)
@@ -39,6 +43,14 @@ def drop_drafts(state: State, commands: Commands, selections: Sequence[Selection
     return state.keeping(
         lambda e: not (e.changes and is_elsewhere) or e.is_queued or commands.about(e.domain)
     )
+
+
+def is_aside(commands: Commands, state: State) -> bool:
+    """Whether they leave a read-back unanswered: they only search for something else, or were not read."""
+    is_elsewhere = {each.domain for each in state.pending}.isdisjoint(commands.domains)
+    is_passing = (commands.searches and is_elsewhere) or commands.without(*c.ASIDES) == (Signal.UNCLEAR,)
+    has_moved_on = commands.has(Book, Give, Change, c.Cancel, *c.REFUSALS) or state.repeats >= MAX_REMINDERS
+    return is_passing and not has_moved_on and bool(state.pending) and not state.awaits_cancelling
 
 
 def _called_off(state: State, commands: Commands, read_back: Sequence[Draft]) -> State:
@@ -118,10 +130,10 @@ def _after_search(
     draft: Draft, domain: Domain, commands: Commands, state: State, focus: str | None
 ) -> Draft | None:
     says = commands.about(domain.key)
-    is_aside = (
+    is_in_passing = (
         commands.asks and not says.has(Book, Give, c.Browse, c.Sort) and not commands.has(Change, Signal.NO)
     )
-    if is_aside and domain.shape is Shape.VENUES:
+    if is_in_passing and domain.shape is Shape.VENUES:
         return replace(draft, row=draft.row or focus)  # "what is the address of that other place?"
     if not draft.changes or domain.shape is Shape.TIMETABLE:
         return replace(draft, row=None)

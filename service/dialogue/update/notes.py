@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from service.dialogue.acts import Move
 from service.dialogue.carrying import carried
 from service.dialogue.commands import (
     REFUSALS,
@@ -31,11 +32,21 @@ MAX_UNPLACED = 8
 def resolve_notes(commands: Commands, state: State, situation: Situation) -> Commands:
     """Afterwards a note has its domain, or has a change beside it, or there is nothing yet that it is for."""
     commands = _with_wishes_as_notes(commands, state, situation)
+    if (
+        commands.has(Note)
+        and commands.has(Signal.NEVER_MIND)
+        and any(NOTE.key in e.details for e in state.pending)
+    ):
+        # It is the note that is called off: "forget that, just say a quiet table".
+        commands = Commands((Note(""), *commands.without(Signal.NEVER_MIND, Note(""))))
     notes, others = commands.of(Note), commands.without(Note)
     if not notes or commands.has(Ambiguous):
         return commands
     asked = state.question.domain if state.question else None
-    candidates = (*(book.domain for book in others.of(Book)), *others.domains, asked, state.domain)
+    wished = (
+        e.domain for e in others.of(Unheld) if not e.is_question and situation.is_bookable(e.domain or "")
+    )
+    candidates = (*(book.domain for book in others.of(Book)), *others.domains, *wished, asked, state.domain)
     domain = situation.town.schema.get(next(filter(None, candidates), ""))
     is_booked = bool(domain and state.frame(domain.key).is_booked and situation.standing(state, domain.key))
     is_idle = not domain or not (others.domains or state.draft(domain.key))
@@ -73,6 +84,17 @@ def _with_wishes_as_notes(commands: Commands, state: State, situation: Situation
             words = (*(each.words for each in wishes), *(domain.fields[each.field].label for each in unnoted))
             commands = commands.without(*wishes).plus(*map(Note, words))
     return commands
+
+
+def with_promised(request: Commands, before: State, state: State) -> Commands:
+    """After "not a taxi, the hotel", the hotel has the note that was promised and not yet read back."""
+    is_begun = request.has(Book, Give) and not request.orders and not any(map(state.draft, request.domains))
+    gone = (
+        e for e in before.drafts if not (e.changes or e.is_among(state.all_drafts) or before.is_read_back(e))
+    )
+    promised = {text for act in before.said if act.move is Move.NOTED for text in act.texts}
+    held = (part for each in gone for part in before.frame_of(each).details.get(NOTE.key, "").split("; "))
+    return request.plus(*(Note(each) for each in held if is_begun and each in promised))
 
 
 def noted(note: str, commands: Commands) -> str:

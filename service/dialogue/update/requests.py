@@ -87,6 +87,11 @@ def _belongs_with(part: Commands, last: Commands, state: State) -> bool:
     offered = state.question.domain if state.question and state.has_asked(Move.ASK_BOOK) else None
     if offered and _is_slight(last) and last.has(Signal.YES) and Book(offered) in part and not part.searches:
         return True  # "Yes! Book it for eight"
+    if part.has(c.Note) and {e.domain for e in part.of(c.Unheld) if not e.is_question} - {
+        None,
+        *last.domains,
+    }:
+        return False  # the note goes with a wish for something else
     echoes = (Book(each.domain) for each in state.pending) if last.has(Signal.YES) else ()
     own = part.without(Signal, c.Alarm, c.Note, *echoes)
     return not own or (not own.without(c.Ask, c.Unheld) and {*own.domains} <= {*last.domains} != set())
@@ -171,12 +176,24 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
         if (
             draft
             and draft.is_among(settled)
+            and not _is_restated(says, draft, state, situation)
             and ((is_new and says.has(Book, c.Vacancies)) or is_other_search)
         ):
             state = state.parking(key)
         elif not draft and not says.searches and not says.has(Book, c.Seek) and not part.orders:
             state = reduce(State.resuming, [each for each in state.parked if each.domain == key][-1:], state)
     return state
+
+
+def _is_restated(says: Commands, draft: Draft, state: State, situation: Situation) -> bool:
+    """Whether an order only repeats the draft's details, or names its venue and differs from it in none."""
+    domain, frame = situation.town.schema[draft.domain], state.frame_of(draft)
+    row = situation.row(draft.row or frame.focus)
+    names = [Constrain(domain.key, domain.name.key, OneOf((row.name,)))] if row and domain.name else []
+    given, is_named = {each.detail: each.value for each in says.of(c.Give)}, any(e in says for e in names)
+    if draft.changes or says.without(Book(domain.key), c.Give, *names) or not (given or is_named):
+        return False
+    return given.items() <= ((given if is_named else {}) | frame.details).items()
 
 
 def _meant(part: Commands, drafts: Sequence[Draft], state: State, situation: Situation) -> Draft | None:

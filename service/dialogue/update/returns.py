@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from service.dialogue.search import route
 from service.dialogue.situation import Situation
-from service.dialogue.state import Draft, Frame, State
+from service.dialogue.state import Draft, State
 from service.schema import Constraint, Domain, Role
 from service.schema.slots import ENDS
 
@@ -21,8 +21,8 @@ def with_returns(state: State, before: State, situation: Situation) -> State:
             if each != old.get(key) and frame.constraints.get(key) == old.get(key)
         }
         if moved:
-            state = _with_frame(
-                state, back, replace(frame, constraints=frame.constraints | moved, focus=None)
+            state = state.with_frame_of(
+                back, replace(frame, constraints=frame.constraints | moved, focus=None)
             )
     return state
 
@@ -34,9 +34,3 @@ def _reversed(domain: Domain, outward: Draft, state: State, situation: Situation
     ends, days = domain.keys(*ENDS), domain.keys(Role.DATE)
     pairs = zip((*ends, *days), (*reversed(ends), *days), strict=True)
     return {key: held[source] for key, source in pairs if source in held}
-
-
-def _with_frame(state: State, draft: Draft, frame: Frame) -> State:
-    if draft.frame is None:
-        return replace(state, frames=state.frames | {draft.domain: frame})
-    return replace(state, parked=tuple(replace(e, frame=frame) if e is draft else e for e in state.parked))

@@ -29,9 +29,12 @@ class Selection:
         )
         return len(self.bookings) > 1 and not is_for_all
 
-    def shows_only(self, references: Set[str]) -> bool:
-        is_shown = isinstance(self.order, Show) and bool(self.bookings)
-        return is_shown and all(booking.reference in references for booking in self.bookings)
+    def without_shown(self, told: Set[str]) -> "Selection | None":
+        """What is left to show, once the reply has told of some bookings."""
+        if not (isinstance(self.order, Show) and self.bookings):
+            return self
+        rest = tuple(booking for booking in self.bookings if booking.reference not in told)
+        return Selection(self.order, rest) if rest else None
 
 
 def select(
