@@ -146,3 +146,9 @@ def test_each_of_a_list_has_its_total(talk):
     search = want("hotel", area="centre", family_rooms="yes")
     talk.say(search, give("hotel", stay="2"), Browse("hotel", Browsing.LIST), Total("hotel"))
     assert tuple(cost.row for act in talk.acts for cost in act.costs) == talk.act("list").rows
+
+
+def test_to_reword_one_note_takes_no_need_off_another(talk):
+    talk.say(table("the otter and oar"), WHEELCHAIR, Then(), ride("the otter and oar", "17:30"))
+    talk.say(Note(""), Note("a car with a ramp"))
+    assert [e.details["note"] for e in talk.state.pending] == ["needs wheelchair access", "a car with a ramp"]

@@ -94,3 +94,12 @@ def test_what_is_booked_already_holds_up_no_other_order(booked):
     assert booked.say(table(), Then(), ROOM[:-1]).endswith("already_booked ask_detail")
     assert booked.say(ROOM[-1]) == "read_back ask_consent"
     assert booked.pending.domain == "hotel"
+
+
+def test_which_station_is_asked_of_the_way_there_and_settles_the_way_back(talk):
+    there = [Ambiguous("train", "departure", LONDON), *want("train", day=FRIDAY), FROM_ELY[-1]]
+    back = [Book("train", is_return=True), Constrain("train", "leaveat", Between("20:00"))]
+    talk.say(there, give("train", people="2"), Then(), back)
+    talk.say(want("train", departure=LONDON[0]))
+    routes = [(each.details["departure"], each.details["leaveat"] < "17:00") for each in talk.state.pending]
+    assert routes == [(LONDON[0], True), ("cambridge", False)]

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from msgspec.structs import replace
 
@@ -95,6 +96,7 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
         state = state.queuing(settled)
     if commands.has(Ambiguous):  # what was read back waits while the agent asks what was meant
         state = state.queuing([each for each in state.all_drafts if before.is_read_back(each)])
+        state = _with_unclear_draft(state, parts)
     state = without_needs(state, before, commands, situation)
     state = with_returns(state, before, situation)
     selections = tuple(each for part in parts for each in part.selections)
@@ -102,6 +104,13 @@ def update(before: State, heard: Sequence[Command], situation: Situation) -> Upd
     return Update(
         before, replace(state, said=said), Commands(heard), commands, selections, lost, tuple(parts)
     )
+
+
+def _with_unclear_draft(state: State, parts: Sequence[Update]) -> State:
+    """The answer to "this or that?" is for the request that raised it, and not for a later one."""
+    unclear = (part.state.draft(e.domain or "") for part in parts for e in part.commands.of(Ambiguous))
+    meant = next(unclear, None)
+    return reduce(State.resuming, (each for each in state.parked if each.is_same(meant)), state)
 
 
 def _take(heard: Commands, before: State, state: State, situation: Situation, named: set[str]) -> Update:

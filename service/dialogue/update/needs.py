@@ -48,7 +48,7 @@ def without_needs(state: State, before: State, commands: Commands, situation: Si
     schema = situation.town.schema
     flags = ((schema[e.domain].fields[e.field], e.constraint) for e in commands.of(Constrain))
     disowned = {field.need for field, each in flags if field.is_brought and only_value(each) != YES}
-    if any(not each.words for each in commands.of(Note)):
+    if commands.has(Note) and not any(each.words for each in commands.of(Note)):
         disowned |= _noted(before, {each.domain for each in commands.of(Note)}) - _noted(
             state, commands.domains
         )
