@@ -1,10 +1,13 @@
 """All that a client is told of a turn."""
 
+from collections.abc import Iterator
+
 from service.agent.suggestions import suggest
 from service.agent.turn import Reply
 from service.booking.record import Booking
 from service.database import Row
 from service.dialogue.acts import Move
+from service.dialogue.commands import Unheld
 from service.dialogue.room import with_room
 from service.dialogue.search import look_up
 from service.dialogue.situation import Situation
@@ -30,13 +33,21 @@ def reply(update: Update, state: State, wording: Wording, situation: Situation) 
         rows=tuple(_rows(wording, situation)),
         bookings=_bookings(wording, situation),
         understood=not update.commands.is_missed,
-        ignored=tuple(
-            text for act in acts if act.move in (Move.CANNOT_CHECK, Move.CANNOT_ANSWER) for text in act.texts
-        ),
+        ignored=tuple(_ignored(update, wording)),
         pending=next(iter(state.pending), None),
         suggestions=suggest(state, situation),
         handover=any(act.move in (Move.HANDOVER, Move.PASSED_ON) for act in acts),
     )
+
+
+def _ignored(update: Update, wording: Wording) -> Iterator[str]:
+    """A wish that only the FAQ speaks to has had no bearing on the search."""
+    told = {text for act in wording.acts if act.move in (Move.QUOTE, Move.FITS) for text in act.texts}
+    for wish in (each for each in update.commands.of(Unheld) if not each.is_question):
+        if any(each.answer in told for each in wish.answers) and told.isdisjoint(e.words for e in wish.fits):
+            yield wish.words
+    for act in wording.acts:
+        yield from act.texts if act.move in (Move.CANNOT_CHECK, Move.CANNOT_ANSWER) else ()
 
 
 def _matches(key: str | None, state: State, situation: Situation) -> int | None:

@@ -284,3 +284,8 @@ conversations:
 
   To fancy something is no price:
     - {say: "Fancy going to the pictures, where's good?", state: {attraction: {type: cinema, pricerange: null}}}
+
+  A time with no day is on the day of the outing:
+    - say: What museums are open tomorrow?
+    - {say: "What about a church that's open at 11am?", says: Tuesday 4 May}
+    - {say: "Is there a museum open in an hour?", says: Monday 3 May}

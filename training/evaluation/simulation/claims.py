@@ -22,7 +22,7 @@ _ROLE_CUES = {
     Role.DEPARTS: re.compile(r"\b(?:leav|depart)\w+ at$"),
     Role.ARRIVES: re.compile(r"\barriv\w+ (?:at|by)$"),
 }
-_DENIED = re.compile(r"\b(?:no|without|not|\w+n't|lacks)\b(?!.*\b(?:but|has|with|it)\b)")
+_DENIED = re.compile(r"\b(?:no|without|not|\w+n't|lacks)\b(?!.*\b(?:but|has|with|it|and is)\b)")
 _UNKNOWN_AFTER = re.compile(r"^(?:(?:,|and) [\w -]+ )*not listed")
 _IRREGULAR_UNITS = {"person": "people"}
 
