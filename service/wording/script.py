@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from service.database import Town
@@ -68,7 +68,7 @@ def scripts_of(town: Town, plans: Sequence[Plan]) -> list[Script]:
     scripts, last = [], list[Act]()
     for plan in plans:
         routes = [(*last, *plan.owed, *ending) for ending in plan.endings]
-        pairs = [pair for route in routes for pair in pairwise((None, *route))]
+        pairs = [pair for route in routes for pair in zip((None, *route), route, strict=False)]
         unnamed = [act for before, act in pairs if not _goes_on(before, act)]
         scripts.append(_script(town, plan, unnamed))
         ends = [list(route[-1:]) for route in routes]

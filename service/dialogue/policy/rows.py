@@ -92,7 +92,7 @@ def offer(row: Row, turn: DomainTurn, telling: Iterable[str] = (), *, is_counted
     """`telling` are fields that set it apart from the other matches."""
     searched = () if turn.is_journey else chain(turn.search.wanted, *turn.search.either)
     order = order_to_say(row, turn)
-    sorted_by = filter(None, (*(sort.field for sort in turn.says.of(Sort)), order and order.field))
+    sorted_by = filter(None, (*(sort.field for sort in turn.says.of(Sort)), order.field if order else None))
     where = () if turn.domain.timing or turn.situation.town.business else turn.domain.keys(Role.AREA)[:1]
     fields = [*turn.domain.timing, *searched, *telling, *where, *sorted_by, *_asked(row, turn)]
     if not (turn.domain.details or turn.situation.town.business or turn.is_one_of_several):
