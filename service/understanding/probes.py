@@ -17,7 +17,7 @@ from service.schema import Domain, Kind, OneOf, Value
 from service.understanding.candidates import CHOSEN, Candidate, candidates
 from service.understanding.decisions import PICKS_BOOKING, UNHELD, VACANCIES, Verdict, bit, bits
 from service.understanding.features import PROBE
-from service.understanding.marks import Day, Mark, Number, Period, Position, Reference, Term, Time
+from service.understanding.marks import Day, Mark, Money, Number, Period, Position, Reference, Term, Time
 from service.understanding.slots import DomainSlots, Key, Slot, SlotSort
 from service.understanding.utterance import Utterance
 
@@ -299,6 +299,8 @@ def _singles_out(mark: Mark, row: Row) -> str | None:
         case Term(meanings=meanings) if any(each.row == row.key for each in meanings):
             return "by_name"
         case Term(meanings=meanings) if any(m.value in row.facts.get(m.field or "", ()) for m in meanings):
+            return "by_value"
+        case Money(amount=value) | Number(value=value) if any(value in each for each in row.facts.values()):
             return "by_value"
     return None
 

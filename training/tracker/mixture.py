@@ -37,11 +37,11 @@ from training.tracker.written.variants import with_variants
 
 WRITTEN, GRAMMAR = "written", "grammar"
 SHARES: Mapping[str, float] = {
-    WRITTEN: 0.55,
-    GRAMMAR: 0.21,
-    "multiwoz": 0.08,
-    "sgd": 0.07,
-    "clinc": 0.03,
+    WRITTEN: 0.64,
+    GRAMMAR: 0.15,
+    "multiwoz": 0.065,
+    "sgd": 0.06,
+    "clinc": 0.025,
     "restaurants8k": 0.02,
     "faq": 0.02,
     "woz2": 0.01,

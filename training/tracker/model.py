@@ -1,4 +1,4 @@
-"""The tracker's network: an encoder that sees only the text, and probes that ask questions of it."""
+"""The tracker's network: an encoder of the text, and probes that ask questions of it."""
 
 from typing import Self
 
@@ -69,9 +69,16 @@ class Reading(nn.Module):
         super().__init__()
         self.text = nn.Linear(2 * ENCODER_WIDTH, WIDTH)
         self.marks, self.situation = nn.Linear(len(TOKEN), WIDTH), nn.Linear(len(CONTEXT), WIDTH)
+        self.hint = nn.Linear(len(TOKEN) + len(CONTEXT), ENCODER_WIDTH, bias=False)
+        nn.init.zeros_(self.hint.weight)
         self.block, self.norm = Block(), nn.LayerNorm(WIDTH)
         self.tag = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, len(TAGS)))
         nn.init.constant_(self.tag.get_parameter("2.bias"), _START_BIAS)
+
+    def hinted(self, lower: Tensor, marks: Tensor, situation: Tensor) -> Tensor:
+        """So that the tuned layers know a venue's name from the same words in their usual sense."""
+        hints: Tensor = self.hint(torch.cat([marks, situation[:, None].expand(-1, marks.shape[1], -1)], -1))
+        return lower + hints
 
     def forward(
         self, middle: Tensor, last: Tensor, marks: Tensor, situation: Tensor
@@ -189,7 +196,7 @@ class TrackerModel(nn.Module):
         return *encoded, tags.sigmoid()
 
     def read(self, lower: Tensor, marks: Tensor, situation: Tensor) -> tuple[Tensor, ...]:
-        middle, last = self.tuned(lower)
+        middle, last = self.tuned(self.reading.hinted(lower, marks, situation))
         return (
             functional.normalize(last, dim=-1),
             sentence_of(last),

@@ -21,7 +21,7 @@ from service.understanding.decisions import DECISIONS, UNHELD, bit
 from service.understanding.features import CONTEXT, LINKS, PROBE, TOKEN, context_flags, unpack
 from service.understanding.marks import Marker
 from service.understanding.probes import MOST_PROBES, Probe, first_probes, second_probes
-from service.understanding.slots import DomainSlots, Key, slots_by_domain
+from service.understanding.slots import Key, slots_by_domain
 from service.understanding.utterance import MOST_TOKENS, Span, Utterance
 from training.batching import chunks
 from training.tracker.command_targets import CommandTargets, raised_domains
@@ -70,8 +70,11 @@ class Labelled:
 
 
 @lru_cache(maxsize=256)
-def _indexed(town: Town) -> tuple[Marker, dict[str, DomainSlots]]:
-    return Marker(town), slots_by_domain(town)
+def marker_of(town: Town) -> Marker:
+    return Marker(town)
+
+
+_slots_of = lru_cache(maxsize=256)(slots_by_domain)
 
 
 def utterance_of(town: Town, context: Context, text: str, tokenizer: Tokenizer) -> Utterance | None:
@@ -79,14 +82,14 @@ def utterance_of(town: Town, context: Context, text: str, tokenizer: Tokenizer) 
     encoding = tokenizer.encode(text)
     if not 2 < len(encoding) <= MOST_TOKENS:
         return None
-    return Utterance(town, context, text, encoding, _indexed(town)[0].mark(text, context))
+    return Utterance(town, context, text, encoding, marker_of(town).mark(text, context))
 
 
 def probes_for(
     request: Utterance, raised: Sequence[str], rng: Random, *, has_order: bool
 ) -> tuple[list[Probe], list[Probe]]:
     """The first and the second, as they would be if the first were answered rightly, or nearly so."""
-    slots, domains = _indexed(request.town)[1], list(raised)
+    slots, domains = _slots_of(request.town), list(raised)
     if rng.random() < DISTRACTED:
         likely = [
             key

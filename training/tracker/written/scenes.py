@@ -17,6 +17,7 @@ from training.tracker.grammar.towns import Setting
 from training.tracker.written.needs import detail_key, field_ids
 from training.tracker.written.notation import Label, NotationError, Step
 
+_BUSY = 0.2
 _GRAMMAR_SCENES = {
     "idle": "idle",
     "asked": "field_question",
@@ -48,7 +49,19 @@ def set_scene(rng: Random, setting: Setting, keys: Mapping[str, str], steps: Seq
             raise NotationError(f"the step {step.name} needs a domain")
         scope = scope.within(keys[step.domain]) if step.domain else scope
         scope = scope._replace(context=_after(step, scope))
-    return scope
+    return scope._replace(context=_busier(scope)) if steps[-1].domain else scope
+
+
+def _busier(scope: Scope) -> Context:
+    """A real reply may deal with something else first, and a list is remembered after one of it is picked."""
+    context, key = scope.context, scope.domain.key
+    if scope.rng.random() < _BUSY:
+        moves = (Move.INFORM, Move.OFFER, *(Move.DONE, Move.DONE, Move.STATUS) * bool(context.bookings))
+        context = replace(context, said=(Act(scope.one_of(moves)), *context.said))
+    if scope.rng.random() < _BUSY and not context.listed and (row := context.focus.get(key)):
+        others = [each for each in scope.town.rows(key)[:2] if each != row]
+        context = replace(context, listed=scope.rng.sample([*others, row], len(others) + 1))
+    return context
 
 
 def _after(step: Step, scope: Scope) -> Context:

@@ -6,15 +6,19 @@ from dataclasses import replace
 from service.booking.record import Booking
 from service.database import Row
 from service.schema import Kind, Role, Shape
+from service.understanding.marks import Term
+from service.understanding.probes import as_text
 from training.tracker.grammar import names
 from training.tracker.grammar.history import with_booking
 from training.tracker.grammar.scope import Scope, required
 from training.tracker.grammar.towns import STAFF
+from training.tracker.samples import marker_of
 from training.tracker.written.notation import Label, Piece
 from training.tracker.written.scenes import field_keys
 
 _UNKNOWN = 0.15  # the chance that a name or a value is left as one that the town lacks
 _SHORTENED = 0.2
+_ONE_WORD = 0.7
 
 
 class Swapper:
@@ -55,6 +59,12 @@ class Swapper:
 
     def _words(self, label: Label, words: str) -> str | None:
         scope, domain = self.scope, self.scope.domain
+        if (
+            label.verb == "pick"
+            and label.key in ("price", "rating", "stars")
+            and any(map(str.isdigit, words))
+        ):
+            return self._amount_listed(label)
         if label.key == "price":
             return words.translate(dict.fromkeys(map(ord, "£$€"), scope.setting.currency))
         if label.verb not in (
@@ -103,11 +113,11 @@ class Swapper:
                 row.value(field) if row and (field.kind is not Kind.TIME or label.verb == "pick") else None
             )
             text = None if value is None else str(value)
-            return self._named(text) if text and field.kind is Kind.NAME else text
+            return self._named(text, label) if text and field.kind is Kind.NAME else text
         if self._rng.random() < _UNKNOWN and label.verb in ("", "not"):
             return None
         if field.kind is Kind.NAME:
-            return self._named(self._once(words, [row.name for row in self._likely_rows(label)]))
+            return self._named(self._once(words, [row.name for row in self._likely_rows(label)]), label)
         values = [str(each) for each in scope.town.values(domain.key, field.key)]
         is_known = words.lower() in map(str.lower, values)
         return self._once(words, values) if field.kind in (Kind.CHOICE, Kind.PLACE) and not is_known else None
@@ -121,8 +131,24 @@ class Swapper:
         unused = [each for each in options if each not in self._swapped.values()] or [words]
         return self._swapped.setdefault(words.lower(), self._rng.choice(unused).replace("_", " "))
 
-    def _named(self, name: str) -> str:
-        words = name.removeprefix("The ").split()
+    def _amount_listed(self, label: Label) -> str:
+        scope = self.scope
+        field = scope.domain.fields[scope.one_of(field_keys(scope.setting, scope.domain.key, label.key))]
+        value = required(required(self._row_meant(label, field.key)).value(field))
+        is_money = label.key == "price" and field.kind is Kind.NUMBER
+        return scope.setting.currency * is_money + as_text(value)
+
+    def _named(self, name: str, label: Label) -> str:
+        """One word is enough for a name that was just said."""
+        words, context = name.removeprefix("The ").split(), self.scope.context
+        is_known = any(row.name == name for row in (*context.listed, *context.focus.values()))
+        if is_known and self._rng.random() < (_ONE_WORD if label.verb == "pick" else _SHORTENED):
+            word = self._rng.choice([each for each in words if len(each) > 3] or [name])
+            terms = (
+                each for each in marker_of(self.scope.town).mark(word, context) if isinstance(each, Term)
+            )
+            if {meaning.value for term in terms for meaning in term.meanings if meaning.row} == {name}:
+                return word
         if self._rng.random() < _SHORTENED and len(words) > 1 and len(words[0]) > 5:
             return words[0]
         return " ".join(words) if self._rng.random() < 0.5 else name

@@ -325,7 +325,8 @@ class WrittenTargets(Targets):
             self.choose(whole, Signal.REMARK)
         if request.acts - set(_COURTESIES) or verbs - {"aside"}:
             self.close(whole, *_COURTESIES)
-        if request.is_raised and verbs - {"ask", "whether"}:
+        is_answer = request.domain == context.domain and not self.utterance.request[0]
+        if request.is_raised and is_answer and verbs - {"ask", "whether"}:
             self.close(whole, Signal.NO)
         if request.acts & {"no", "decline", "never-mind"} and context.filling:
             self.close(whole, Signal.NO, Signal.DECLINE)
