@@ -13,9 +13,10 @@ from service.understanding.network import TOKENIZER
 from training.data.outside import Outside
 from training.tracker.ceiling import perfect_reading
 from training.tracker.written.checking import faults
-from training.tracker.written.corpus import LINES, one_pass, read_lines
+from training.tracker.written.corpus import LINES, one_pass, part_of, read_lines
 from training.tracker.written.notation import Line, parse_lines
 from training.tracker.written.people import with_text, without_text
+from training.tracker.written.variants import with_variants
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +102,49 @@ def test_the_corpus_parses_and_a_sample_of_it_can_be_learnt(tokenizer):
     assert [each for each in lines if not isinstance(each, Line)] == []
     sample = list(one_pass(Random(0).sample(lines, 300), tokenizer, Random(0)))
     assert sum(isinstance(requests, list) for _, requests in sample) >= 297
+
+
+def test_a_part_of_the_corpus_holds_each_smaller_part():
+    lines = list(read_lines(sorted(LINES.glob("search-*.txt"))))
+    tenth, half = (set(part_of(lines, share)) for share in (0.1, 0.5))
+    assert tenth < half < set(part_of(lines, 1)) == set(lines)
+    assert len(half) == pytest.approx(len(lines) / 2, rel=0.2)
+
+
+def variants(*texts):
+    """The scene, words and acts of each line that any of many passes has."""
+    lines = list(parse_lines("test", texts))
+    return {
+        (
+            line.scene[-1].name,
+            " ".join("".join(piece.text for piece in each.pieces) for each in line.requests),
+            tuple(act for each in line.requests for act in each.acts),
+        )
+        for seed in range(300)
+        for line in with_variants(lines, Random(seed))
+    }
+
+
+def test_a_cancellation_is_a_no_to_a_new_booking_even_after_an_okay():
+    made = variants("@ booked restaurant", "we can't come {cancel}")
+    assert ("read-back", "ok we can't come", ("no",)) in made
+    assert {scene for scene, _, _ in made} == {"booked", "read-back"}
+
+
+def test_a_new_subject_is_also_raised_in_other_scenes_and_after_a_yes():
+    made = variants("@ opening", "a hotel {hotel}", "@ read-back restaurant", "go on {yes}")
+    assert {("read-back", "a hotel", ()), ("read-back", "go on. and a hotel", ("yes",))} <= made
+
+
+def test_an_answer_stays_with_its_question():
+    assert {scene for scene, _, _ in variants("@ offered hotel", "go on {yes}")} == {"offered"}
+
+
+def test_one_word_of_a_listed_name_or_its_price_picks_that_row(tokenizer):
+    for text in ("[Lantern](pick name) please", "the [£60](pick price) one"):
+        passes = [staged(tokenizer, "listed hotel", text, seed) for seed in range(12)]
+        readings = [perfect_reading(each[0]) for each in passes if isinstance(each, list)]
+        assert sum(isinstance(each[0], c.Pick) for each in readings) >= 8
 
 
 def test_a_real_message_is_kept_without_its_text(tmp_path):

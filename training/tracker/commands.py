@@ -28,6 +28,10 @@ def tracker(
     ),
     seed: Annotated[int, typer.Option(min=0, help="Seeds the weights and the examples.")] = 1,
     rounds: Annotated[int | None, typer.Option(min=1, help="Of fresh examples, in all.")] = None,
+    part: Annotated[
+        float,
+        typer.Option(min=0.01, max=1, help="Learn only this share of the written lines, as much sooner."),
+    ] = 1,
     device: _DeviceOption = "cpu",
 ) -> None:
     """Train the tracker, and export it. Run it again to resume."""
@@ -35,8 +39,7 @@ def tracker(
     from training.tracker.learning import LearningConfig
     from training.tracker.recipe import train_tracker
 
-    config = LearningConfig(seed)
-    config = replace(config, rounds=rounds or config.rounds)
+    config = LearningConfig(seed, rounds or round(LearningConfig.rounds * part), part)
     train_tracker(load_corpus(data), load_outside(outside, data), config, run, bundle, device)
     print(f"Wrote {bundle}. `concierge-train blind dev --bundles {bundle.parent}` measures it.")
 

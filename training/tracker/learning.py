@@ -42,6 +42,7 @@ _PHRASES_EVERY = 4  # steps, a batch of the keys' phrases is anchored
 class LearningConfig:
     seed: int = 1
     rounds: int = 90
+    part: float = 1.0  # of the written corpus
     round_size: int = 10_000  # examples
     batch_tokens: int = 560
     batches_per_step: int = 2  # each holds one length, and so mostly one sort of message

@@ -31,7 +31,7 @@ from training.tracker.corpora import SOURCES
 from training.tracker.example import Example
 from training.tracker.grammar import generate
 from training.tracker.samples import Labelled, Sample, label, sample_of
-from training.tracker.written.corpus import LINES, one_pass, read_lines
+from training.tracker.written.corpus import LINES, one_pass, part_of, read_lines
 from training.tracker.written.notation import Line
 from training.tracker.written.variants import with_variants
 
@@ -75,16 +75,30 @@ def draw(sources: Iterable[Source], size: int, rng: Random) -> list[Sample]:
     return [sample_of(each) for share, source in sources for each in source(round(size * share), rng) if each]
 
 
-def all_sources(corpus: Corpus, outside: Outside, tokenizer: Tokenizer, seed: int) -> list[Source]:
+def all_sources(
+    corpus: Corpus, outside: Outside, tokenizer: Tokenizer, seed: int, part: float
+) -> list[Source]:
     public = {name: examples(name, corpus, outside, "train", seed) for name in SHARES if name != WRITTEN}
     return [
-        written(SHARES[WRITTEN], LINES, outside, tokenizer, seed),
+        written(SHARES[WRITTEN], LINES, outside, tokenizer, seed, part),
         *(labelled(SHARES[name], own, POOLS.get(name, 1), tokenizer) for name, own in public.items()),
     ]
 
 
-def written(share: float, folder: Path, outside: Outside | None, tokenizer: Tokenizer, seed: int) -> Source:
-    requests = _endless(folder, outside, tokenizer, Random(seed))
+def written(
+    share: float, folder: Path, outside: Outside | None, tokenizer: Tokenizer, seed: int, part: float = 1
+) -> Source:
+    """The files are read again for each pass, so a run learns lines that are added while it goes on."""
+    rng = Random(seed)
+
+    def endless() -> Iterator[Labelled]:
+        while True:
+            read = read_lines(sorted(folder.glob("*.txt")), outside)
+            lines = part_of([each for each in read if isinstance(each, Line)], part)
+            for _, requests in one_pass(with_variants(lines, rng), tokenizer, rng):
+                yield from requests if isinstance(requests, list) else ()
+
+    requests = endless()
     return share, lambda wanted, _: islice(requests, wanted)
 
 
@@ -94,14 +108,6 @@ def labelled(share: float, source: Iterator[Example], pool: int, tokenizer: Toke
         return (label(_retyped(example, rng), tokenizer, rng) for example in kept)
 
     return share, drawn
-
-
-def _endless(folder: Path, outside: Outside | None, tokenizer: Tokenizer, rng: Random) -> Iterator[Labelled]:
-    """The files are read again for each pass, so a run learns lines that are added while it goes on."""
-    while True:
-        lines = [each for each in read_lines(sorted(folder.glob("*.txt")), outside) if isinstance(each, Line)]
-        for _, requests in one_pass(with_variants(lines, rng), tokenizer, rng):
-            yield from requests if isinstance(requests, list) else ()
 
 
 def _varied(pool: Sequence[Example], wanted: int, rng: Random) -> list[Example]:

@@ -54,7 +54,7 @@ def train_tracker(
 ) -> Bundle:
     tokenizer = pretrained_tokenizer()
     learner = Learner(TrackerModel.pretrained(config.seed), config, tokenizer, run, device)
-    sources = all_sources(corpus, outside, tokenizer, config.seed * 1000 + learner.round)
+    sources = all_sources(corpus, outside, tokenizer, config.seed * 1000 + learner.round, config.part)
     tqdm.write(f"Checkpoints are in {run}.")
     return export_tracker(_learnt(learner, sources, config), corpus, outside, config, bundle)
 

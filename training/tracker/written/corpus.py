@@ -30,6 +30,12 @@ def read_lines(files: Iterable[Path], outside: Outside | None = None) -> Iterato
         )
 
 
+def part_of(lines: Sequence[Line], share: float) -> list[Line]:
+    """Whole scenes, and always the same ones. A larger share holds each smaller one."""
+    rng, scenes = Random(0), groupby(lines, lambda line: line.scene)
+    return [line for _, own in scenes if rng.random() < share for line in own]
+
+
 def one_pass(
     lines: Sequence[Line], tokenizer: Tokenizer, rng: Random
 ) -> Iterator[tuple[Line, list[Labelled] | NotationError]]:
