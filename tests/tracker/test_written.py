@@ -136,6 +136,12 @@ def test_a_new_subject_is_also_raised_in_other_scenes_and_after_a_yes():
     assert {("read-back", "a hotel", ()), ("read-back", "go on. and a hotel", ("yes",))} <= made
 
 
+def test_an_okay_before_a_question_is_no_yes():
+    made = variants("@ opening", "a hotel {hotel}", "@ read-back restaurant", "ok {yes}", "[when](ask hours)")
+    assert ("read-back", "ok when", ()) in made
+    assert {text for _, text, acts in made if "yes" in acts} == {"ok"}
+
+
 def test_an_answer_stays_with_its_question():
     assert {scene for scene, _, _ in variants("@ offered hotel", "go on {yes}")} == {"offered"}
 

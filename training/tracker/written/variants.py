@@ -14,7 +14,7 @@ _SEARCHING = ("offered", "told", "listed")
 _DISCUSSING = ("offered", "told", "booked", "filling", "read-back")
 _MAIN_DOMAINS = ("restaurant", "hotel", "train", "taxi", "attraction")
 
-_IDLE = (frozenset({"remark"}), frozenset({"off-topic"}), frozenset({"unclear"}), frozenset({"help"}))
+_ANYWHERE = frozenset({"remark", "off-topic", "unclear", "help", "person", "emergency"})
 _ANSWERS = frozenset({"yes", "no", "decline", "unsure", "cancel", "change"})
 _HOLDING_BACK = frozenset({"decline", "never-mind", "more", "list"})
 _ASKING = frozenset({"ask", "whether", "question", "aside"})
@@ -22,14 +22,12 @@ _WISHING = frozenset({"", "not", "min", "max", "over", "under", "wish", "aside",
 _DETAILS = frozenset({"date", "time", "people", "nights", "rooms", "name", "person", "phone", "email"})
 
 _ANSWERED = ("yes", "yeah", "yep", "no", "nope", "nah", "ok", "okay", "sure", "right", "fine")
-_OPENINGS = (
-    *("Okay, ", "ok ", "okay ", "yes ", "Yes, ", "yeah ", "Right. ", "right, ", "fine, ", "Sure, "),
-    *("Alright, ", "great, ", "yep ", "Good. "),
-)
+_ACKNOWLEDGEMENTS = ("Okay, ", "ok ", "okay ", "Right. ", "right, ", "Alright, ", "cool ")
+_OPENINGS = (*_ACKNOWLEDGEMENTS, "yes ", "Yes, ", "yeah ", "fine, ", "Sure, ", "great, ", "yep ", "Good. ")
 _JOINTS = ("", "", "and ", "and ", "also ", "and also ", "oh and ", "then ", "now ", "plus ")
 
 # Of the lines that could give one, in each pass.
-_MOVED, _JOINED, _AT_READ_BACK = 0.35, 0.2, 0.35
+_MOVED, _JOINED, _AT_READ_BACK, _OPENED = 0.35, 0.2, 0.35, 0.6
 _SHORT = 14  # words
 
 
@@ -38,7 +36,7 @@ def with_variants(lines: Sequence[Line], rng: Random) -> list[Line]:
     placed = [each for own in groups for each in (_moved(own, rng) if rng.random() < _MOVED else own)]
     no_yeses = [each for line in lines for each in _no_yes(line, rng) if rng.random() < _AT_READ_BACK]
     no_yeses.sort(key=lambda line: line.scene[-1].name)
-    opened = [each for line in (*lines, *no_yeses) for each in _opened(line, rng)]
+    opened = [each for line in (*placed, *no_yeses) for each in _opened(line, rng)]
     return [*placed, *no_yeses, *opened, *_joined(groups, rng)]
 
 
@@ -105,24 +103,19 @@ def _joined(groups: Sequence[Sequence[Line]], rng: Random) -> Iterator[Line]:
 def _can_go_on(line: Line) -> bool:
     request = line.requests[0]
     is_business = request.acts - {"thank", "greet"} or any(each.key for each in request.labels)
-    is_final = request.acts & {
-        "bye",
-        "emergency",
-        "foreign",
-        "start-over",
-        "unsure",
-        *frozenset().union(*_IDLE),
-    }
-    return _is_short(line) and bool(is_business) and not is_final
+    is_final = request.acts & {"bye", "foreign", "start-over", "unsure", *_ANYWHERE}
+    is_mere_okay = _words(line)[0] in (each.strip(" ,.").lower() for each in _ACKNOWLEDGEMENTS)
+    return _is_short(line) and bool(is_business) and not (is_final or is_mere_okay)
 
 
 def _opened(line: Line, rng: Random) -> Iterator[Line]:
-    """A short reply to a read-back means the same after an "okay"."""
-    request, words = line.requests[0], _text(line).lower().replace(",", " ").split()
-    is_reply = (
-        line.scene[-1].name in _READ_BACKS and request.acts and request.acts <= _ANSWERS | _HOLDING_BACK
-    )
-    if is_reply and _is_short(line) and len(words) > 1 and words[0] not in _ANSWERED:
+    """A short reply to a read-back means the same after an "okay", and a question is still no yes."""
+    request, words = line.requests[0], _words(line)
+    if line.scene[-1].name not in _READ_BACKS or not _is_short(line) or words[0] in _ANSWERED:
+        return
+    if _only_asks(line):
+        yield line._replace(requests=(_after(rng.choice(_ACKNOWLEDGEMENTS), request),))
+    elif request.acts and request.acts <= _ANSWERS | _HOLDING_BACK and words[1:] and rng.random() < _OPENED:
         yield line._replace(requests=(_after(rng.choice(_OPENINGS), request),))
 
 
@@ -133,7 +126,7 @@ def _no_yes(line: Line, rng: Random) -> Iterator[Line]:
         len(line.requests) == 1 and not request.domain and all(e.verb == "aside" for e in request.labels)
     )
     at_new_booking = (Step("read-back", ANY, ()),)
-    if is_bare and request.acts in _IDLE and not request.labels:
+    if is_bare and len(request.acts) == 1 and request.acts <= _ANYWHERE and not request.labels:
         yield Line(line.place, scene, line.requests)
     elif is_bare and last in ("offered", "filling") and request.acts and request.acts <= _HOLDING_BACK:
         yield Line(line.place, at_new_booking, line.requests)
@@ -151,6 +144,10 @@ def _after(words: str, request: WrittenRequest) -> WrittenRequest:
 
 def _text(line: Line) -> str:
     return " ".join("".join(piece.text for piece in each.pieces) for each in line.requests)
+
+
+def _words(line: Line) -> list[str]:
+    return [each.strip(",.!") for each in _text(line).lower().split()]
 
 
 def _is_short(line: Line) -> bool:
