@@ -4,15 +4,18 @@ import copy
 import gc
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 from torch.utils.data import DataLoader, IterableDataset
 from tqdm import tqdm
 
@@ -63,6 +66,15 @@ class _Rounds(IterableDataset[Sequence[Sample]]):
 
     def __iter__(self) -> Iterator[Sequence[Sample]]:
         return (self._draw(Random(seed)) for seed in self._seeds)
+
+
+class _WithoutBfloat16(TorchFunctionMode):
+    """Muon always asks for it, which doubles a step's time on a processor that has none."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: Any = None
+    ) -> Any:
+        return (Tensor.clone if func is Tensor.bfloat16 else func)(*args, **kwargs or {})
 
 
 class Learner:
@@ -166,7 +178,8 @@ class Learner:
         nn.utils.clip_grad_norm_(self._weights, 2.0, error_if_nonfinite=True, foreach=True)
         for optimizer, rate in self._optimizers:
             optimizer.param_groups[0]["lr"] = rate * scale
-            optimizer.step()
+            with _WithoutBfloat16() if COMPUTED is torch.float32 else nullcontext():
+                optimizer.step()
 
     @torch.no_grad()
     def _average(self) -> None:
