@@ -40,8 +40,8 @@ def one_pass(
     lines: Sequence[Line], tokenizer: Tokenizer, rng: Random
 ) -> Iterator[tuple[Line, list[Labelled] | NotationError]]:
     """In a random order. Lines of one scene share a town, which takes longer to make than they do."""
-    scenes = (list(own) for _, own in groupby(lines, lambda line: line.scene))
-    blocks = [block for own in scenes for block in chunks(rng.sample(own, len(own)), _LINES_PER_TOWN)]
+    scenes = groupby(sorted(lines, key=lambda line: str(line.scene)), lambda line: line.scene)
+    blocks = [block for _, own in scenes for block in chunks(list(own), _LINES_PER_TOWN)]
     rng.shuffle(blocks)
     for block in blocks:
         yield from _staged(block, tokenizer, rng, _TRIES)
