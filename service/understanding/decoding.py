@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from service.database.landmarks import STATION
 from service.dialogue import commands as c
 from service.dialogue.carrying import setting
 from service.dialogue.commands import COURTESIES, Browsing, Command, Signal
 from service.dialogue.heard import is_idle
-from service.schema import Kind, Role, Shape
+from service.schema import Kind, Role
 from service.schema.calendar import DAY_MINUTES
 from service.understanding.choosing import raised, take
 from service.understanding.clauses import Clauses
@@ -24,7 +23,6 @@ from service.understanding.coverage import (
 from service.understanding.decisions import UNHELD, USES, Decision, Verdict
 from service.understanding.findings import Finding
 from service.understanding.marks import Day, Duration, Mark, Money, Reference, Term, Time, Unit
-from service.understanding.marks.stations import is_near_station
 from service.understanding.orders import order_commands
 from service.understanding.slots import Slot
 from service.understanding.thresholds import Threshold
@@ -205,16 +203,7 @@ class CommandDecoder:
             if not is_ignored and not any(overlap(each.span, note) for note in self._notes):
                 before = (1 << utterance.tokens(*each.span).stop) - 1
                 domain = max(self.domains, key=lambda key: utterance.named[key, None] & before, default=None)
-                if domain and self._is_near_station(domain, each.span):
-                    yield c.Near(domain, STATION, is_question=is_question)
-                else:
-                    yield c.Unheld(domain, utterance.words(each.span), is_question)
-
-    def _is_near_station(self, domain: str, span: Span) -> bool:
-        """The station is no row, so to be near it is a wish to the network. The town may say where it is."""
-        town, text, marks = self._utterance.town, self._utterance.text, self._utterance.own_marks
-        is_placed = town.station is not None and town.schema[domain].shape is Shape.VENUES
-        return is_placed and any(is_near_station(town, text, span, each) for each in marks)
+                yield c.Unheld(domain, utterance.words(each.span), is_question)
 
     def _admissions(self, spans: Sequence[Span]) -> Iterator[c.Unheld]:
         read = list(self._read)

@@ -7,19 +7,10 @@ from service.schema import Kind
 from service.understanding.marks.mark import Fit, Mark, Term
 
 _STATION = re.compile(r" (?:train |rail |railway |bus )?station\b", re.IGNORECASE)
-_NEAR = re.compile(
-    r"(?:near|(?:near|close|next) to|walking distance (?:of|from|to)) (?:the )?", re.IGNORECASE
-)
 
 
 def is_home_station(town: Town, text: str, mark: Mark) -> bool:
     return isinstance(mark, Term) and mark.fit is Fit.ALIAS and bool(station_named(town, text, mark))
-
-
-def is_near_station(town: Town, text: str, span: tuple[int, int], mark: Mark) -> bool:
-    """Whether the span is "near the station" and no more."""
-    is_led_up_to = mark.end == span[1] and _NEAR.fullmatch(text, span[0], mark.start)
-    return bool(is_led_up_to) and is_home_station(town, text, mark)
 
 
 def station_named(town: Town, text: str, term: Term) -> str | None:

@@ -13,6 +13,7 @@ from training.tracker.grammar import names
 from training.tracker.grammar.entries import Catalogue, DomainEntry, FieldEntry
 
 STAFF = "staff"
+_WITH_HOME_STATION = 0.6  # of timetables, those whose journeys all start or end at "the station"
 _DETAILS = {
     **DETAILS,
     "rooms": ROOMS,
@@ -210,13 +211,16 @@ def _journeys(
     stations = list(dict.fromkeys(names.invented(rng, catalogue, "station") for _ in range(7)))
     pools = {key: _pool(rng, each, set()) for key, each in fields.items()}
     rows: list[Row] = []
-    for index, origin in enumerate(stations):
+    routes = list(zip(stations, [stations[-1], *stations], strict=False))
+    if rng.random() < _WITH_HOME_STATION:
+        routes = [(stations[0], each)[:: rng.choice((1, -1))] for each in stations[1:]]
+    for index, (origin, destination) in enumerate(routes):
         for departs in sorted(rng.sample(range(6 * 60, 22 * 60, rng.choice((1, 5, 15, 30))), 3)):
             name = f"{domain.key[:2].upper()}{rng.randint(1000, 9999)}"
             known: dict[Role | Kind, Value] = {
                 Kind.NAME: name,
                 Role.ORIGIN: origin,
-                Role.DESTINATION: stations[index - 1],
+                Role.DESTINATION: destination,
                 Role.DATE: WEEKDAYS[index % 7],
                 Role.DEPARTS: clock(departs),
                 Role.ARRIVES: clock(departs + 47),

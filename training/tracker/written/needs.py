@@ -75,6 +75,8 @@ def setting_for(rng: Random, catalogue: Catalogue, lines: Sequence[Line]) -> tup
             for label, words in ((label, piece.text) for piece in request.pieces for label in piece.labels):
                 if label.source:
                     need(label.source)
+                if label.key == "near" and words.endswith("station"):
+                    need("train")
                 if name:
                     _add(rng, catalogue, *need(name), label, words, is_certain=False)
             if name:  # with no word for it and no venue, only a business's own chat can tell what is meant

@@ -7,6 +7,7 @@ from service.booking.record import Booking
 from service.database import Row
 from service.schema import Kind, Role, Shape
 from service.understanding.marks import Term
+from service.understanding.marks.stations import is_home_station
 from service.understanding.probes import as_text
 from training.tracker.grammar import names
 from training.tracker.grammar.history import with_booking
@@ -79,6 +80,8 @@ class Swapper:
             "which",
             "pick",
         ):
+            return None
+        if label.key == "near" and _is_home_station(scope, words):
             return None
         if label.value == "venue" or label.key == "near":
             rows = [row for key in scope.town.schema for row in self._venues(key)]
@@ -175,3 +178,8 @@ class Swapper:
         if focus and self._rng.random() < (0.6 if label.verb else 0 if context.filling else 0.25):
             return [focus] if focus.name not in self._swapped.values() else rows
         return [row for row in rows if row != focus]
+
+
+def _is_home_station(scope: Scope, words: str) -> bool:
+    marks = marker_of(scope.town).mark(words, scope.context) if words.endswith("station") else ()
+    return any(is_home_station(scope.town, words, each) for each in marks)

@@ -10,6 +10,7 @@ from service.understanding.clauses import Tag
 from service.understanding.decisions import AM_PM, PICKS_BOOKING, Decision, Verdict, bits
 from service.understanding.features import PROBE
 from service.understanding.marks import Day, Number, Party, Period, Position, Reference, Term, Time
+from service.understanding.marks.stations import is_home_station
 from service.understanding.probes import Probe, as_text
 from service.understanding.slots import SlotSort
 from service.understanding.utterance import Span, Utterance, overlap
@@ -168,6 +169,8 @@ class WrittenTargets(Targets):
         kind, is_detail = slot.field.kind, slot.sort is SlotSort.DETAIL
         if verb == "not" and is_detail:
             verb = "wrong"
+        if slot.sort is SlotSort.NEAR and not verb and self._is_home_station(span):
+            verb = "same"  # it is no row, and the decoder knows it by its mark
         if verb in _OF_SLOT or (verb == "whether" and kind in (Kind.FLAG, Kind.TEXT, Kind.PLACE, Kind.TIME)):
             if not self.choose(own[:1], _OF_SLOT.get(verb, Verdict.ASK)):
                 self.unheld(span, is_question=False)
@@ -187,6 +190,11 @@ class WrittenTargets(Targets):
             self.unheld(span, is_question=False)
         else:
             self._value(label, span, own)
+
+    def _is_home_station(self, span: Span) -> bool:
+        town, text = self.utterance.town, self.utterance.text
+        marks = (each for each in self.utterance.marks if overlap((each.start, each.end), span))
+        return any(is_home_station(town, text, each) for each in marks)
 
     def _value(self, label: Label, span: Span, own: Sequence[int]) -> None:
         slot = self.probes[own[0]].slot
