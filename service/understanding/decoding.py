@@ -125,9 +125,7 @@ class CommandDecoder:
             length = self._length_of_hire()
             commands.append(c.Total(next(iter(self.domains), None), _minutes(length) if length else None))
             said = utterance.words((length.start, length.end)) if length else None
-            unheld = [
-                each for each in unheld if not (said and isinstance(each, c.Unheld) and said in each.words)
-            ]
+            unheld = [each for each in unheld if not (said and said in each.words)]
         yield from (*either, *commands, *self._seeks(commands), *unheld)
 
     def _length_of_hire(self) -> Duration | None:
@@ -191,7 +189,7 @@ class CommandDecoder:
         others = [key for key in pair if domain not in context.focus or key != context.focus[domain].key]
         return c.Pick(domain, others[0]) if len(others) == 1 else c.Browse(domain, Browsing.MORE)
 
-    def _unheld(self) -> Iterator[c.Unheld | c.Near]:
+    def _unheld(self) -> Iterator[c.Unheld]:
         utterance = self._utterance
         is_off_topic = not self.domains and Signal.OFF_TOPIC in self._chances
         for each in self._taken:

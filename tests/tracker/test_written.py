@@ -14,6 +14,7 @@ from training.data.outside import Outside
 from training.tracker.ceiling import perfect_reading
 from training.tracker.written.checking import faults
 from training.tracker.written.corpus import LINES, one_pass, part_of, read_lines
+from training.tracker.written.lengthening import by_length, lengthened
 from training.tracker.written.notation import Line, parse_lines
 from training.tracker.written.people import with_text, without_text
 from training.tracker.written.variants import with_variants
@@ -140,6 +141,19 @@ def test_an_okay_before_a_question_is_no_yes():
     made = variants("@ opening", "a hotel {hotel}", "@ read-back restaurant", "ok {yes}", "[when](ask hours)")
     assert ("read-back", "ok when", ()) in made
     assert {text for _, text, acts in made if "yes" in acts} == {"ok"}
+
+
+def test_a_question_is_a_request_of_its_own_after_a_yes_and_more_of_one_after_a_question():
+    lines = ("@ told hotel", "[when](ask hours)", "[where](ask address)", "@ read-back hotel", "go on {yes}")
+    made = [each for seed in range(99) for each in lengthened(list(parse_lines("", lines)), Random(seed))]
+    assert {(each.scene[-1].name, len(each.requests)) for each in made} == {("told", 1), ("read-back", 2)}
+    assert all(len(each.requests[0].labels) == 2 for each in made if each.scene[-1].name == "told")
+
+
+def test_a_long_line_is_drawn_more_often_than_a_short_one():
+    short, long = parse_lines("", ["@ opening", "hello {greet}", "so " * 30 + "{remark}"])
+    drawn = by_length([short, long] * 100, Random(0))
+    assert 0 < drawn.count(short) < 100 < drawn.count(long)
 
 
 def test_an_answer_stays_with_its_question():
