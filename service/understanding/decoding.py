@@ -226,7 +226,10 @@ class CommandDecoder:
                 chances[each.probe.domain] += each.chance
         close = [domain for domain, chance in chances.items() if chance > Threshold.POSSIBLE]
         is_other_business = any(each not in (*EMPTY, *COURTESIES, *UNHELD) for each in self._chances)
-        if len(close) < 2 or sum(map(chances.__getitem__, close)) < Threshold.CLEAR or is_other_business:
+        is_plain = any(e.decision is Verdict.EITHER and e.chance > Threshold.CLEAR for e in self._found)
+        if len(close) < 2 or sum(map(chances.__getitem__, close)) < Threshold.CLEAR:
+            return []
+        if is_other_business and not is_plain:
             return []
         self._taken = take(self._utterance, self._found, close[:1])
         given = [each for each in self._of_domain(close[0]) if isinstance(each, c.Give)]

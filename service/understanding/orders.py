@@ -62,6 +62,9 @@ def _which(utterance: Utterance, found: Sequence[Finding]) -> Iterator[Which]:
     for each in found:
         name, values = _part(utterance, each)
         parts[name] = list(dict.fromkeys([*parts.get(name, ()), *values]))
+    quoted = [each for each in utterance.context.bookings if [each.reference] == parts.get("reference")]
+    if quoted and parts.get("domain", [quoted[0].domain]) != [quoted[0].domain]:  # "AB23CD45 and the taxi"
+        yield Which(reference=parts.pop("reference")[0])
     count = max([1, *map(len, parts.values())])
     for index in range(count):
         yield Which(**{name: values[index] for name, values in parts.items() if len(values) == count})

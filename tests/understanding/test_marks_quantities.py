@@ -26,6 +26,7 @@ from service.understanding.marks import (
     choose_time,
     typical_time,
 )
+from service.understanding.marks.codes import find_codes
 
 NOW = datetime(2027, 5, 5, 10, 0)  # a Wednesday
 CAFE = Domain("cafe", "cafe", "cafes", details=DETAILS)
@@ -445,3 +446,8 @@ def test_a_bare_weekday_is_within_the_stay_that_is_read_back(text, date):
 
 def test_a_bare_weekday_is_within_the_stay_that_the_message_gives():
     assert marks("21-23 May, and dinner on the Saturday", Day)[-1].date == "2027-05-22"
+
+
+def test_no_part_of_an_email_address_is_a_reference():
+    assert [type(mark).__name__ for mark in find_codes("solara63@example.com")] == ["Email"]
+    assert [type(mark).__name__ for mark in find_codes("solara63")] == ["Reference"]

@@ -23,14 +23,14 @@ _CODE = re.compile(r"\b[a-zA-Z0-9]{8}\b")
 
 
 def find_codes(text: str) -> Iterator[Mark]:
-    if "@" in text:
-        yield from (Email(*found.span(), found[0]) for found in _EMAIL.finditer(text))
+    emails = [Email(*found.span(), found[0]) for found in _EMAIL.finditer(text)] if "@" in text else []
+    yield from emails
     for found in _PHONE.finditer(text):
         if sum(map(str.isdecimal, found[0])) in _PHONE_DIGITS and _is_phone(found[0]):
             yield Phone(*found.span(), found[0])
     if references := quoted_references(text):
         for found in _CODE.finditer(text):
-            if found[0].upper() in references:
+            if found[0].upper() in references and not any(e.start <= found.start() < e.end for e in emails):
                 yield Reference(*found.span(), found[0].upper())
 
 
