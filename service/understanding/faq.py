@@ -15,7 +15,7 @@ from service.understanding.marks import Term
 from service.understanding.network import unit
 from service.understanding.utterance import Utterance
 
-FITS = 0.46  # cosines, chosen on dev
+FITS = 0.43  # cosines, chosen on dev
 FITS_WELL = 0.52  # enough for what the network did not take for a question
 FITS_ELSEWHERE = 0.6  # enough for an entry that is not of what the question is known to be about
 FITS_CLOSELY = 0.75  # enough for what it took, with doubt, for a question about a field

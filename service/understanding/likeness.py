@@ -19,7 +19,7 @@ from service.understanding.thresholds import Threshold
 from service.understanding.utterance import Utterance
 
 # Cosines, chosen on dev.
-ALIKE = 0.3
+ALIKE = 0.35
 VERY_ALIKE = 0.6  # another flag takes the words if it is this like them,
 LEAD = 0.15  # and this much more so
 

@@ -9,4 +9,4 @@ class Threshold:
     CLEAR = 0.75  # a decision that is taken below this leaves doubt too
     SURE = 0.9  # to book at once, to forget everything, or to speak only of an emergency
     CONSENT = 0.95  # for a yes to a read-back
-    ALARM = 0.3  # to add the emergency number to a reply
+    ALARM = 0.1  # to add the emergency number to a reply

@@ -117,7 +117,7 @@ conversations:
   An order that names nothing is for the row in hand:
     - a train from cambridge to ely on friday after 9
     - how much is it
-    - {say: I want to make a reservation for a party of 3., says: from Cambridge to Ely for 3 people}
+    - {say: I want to make a reservation for a party of 3., says: from Cambridge to Ely for 3 people, booking: {name: TR1626}}
 
   A table is never booked on a train:
     - a train from cambridge to ely on friday after 9

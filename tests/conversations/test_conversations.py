@@ -16,12 +16,11 @@ def assert_passes(script, agent, model):
     assert not (failures := list(run_script(script, agent, model))), "\n".join(map(str, failures))
 
 
-@pytest.mark.parametrize("model", ["hred", "mdn"])
-@pytest.mark.parametrize("script", CONVERSATIONS)
+@pytest.mark.parametrize(("script", "model"), CONVERSATIONS)
 def test_conversation(agent, script, model):
     assert_passes(script, agent, model)
 
 
-@pytest.mark.parametrize("script", one_by_one(SCRIPTS["consent"]))
-def test_the_papers_model_keeps_to_the_rule_of_consent_too(agent, script):
-    assert_passes(script, agent, "hred-paper")
+@pytest.mark.parametrize(("script", "model"), one_by_one(SCRIPTS["consent"], models=["hred-paper"]))
+def test_the_papers_model_keeps_to_the_rule_of_consent_too(agent, script, model):
+    assert_passes(script, agent, model)

@@ -45,7 +45,6 @@ def there(agent, tmp_path_factory):
     return agent.in_town(load_town(folder))
 
 
-@pytest.mark.parametrize("model", ["hred", "mdn"])
-@pytest.mark.parametrize("script", one_by_one(SCRIPT))
+@pytest.mark.parametrize(("script", "model"), one_by_one(SCRIPT))
 def test_conversation(there, script, model):
     assert not "\n".join(map(str, run_script(script, there, model)))
