@@ -61,6 +61,18 @@ def test_a_yes_spends_the_way_there_and_not_the_way_back(read_back):
     assert read_back.pending.details["destination"] == "ely"
 
 
+def test_a_journey_onward_takes_nothing_from_the_one_that_got_a_yes(read_back):
+    read_back.say(Signal.YES)
+    read_back.say(Book("train"), ROUTE, FROM_ELY)
+    onward = want("train", departure="cambridge", destination="ely")
+    assert read_back.say(Signal.YES, Then(), onward).startswith("done count")
+    assert read_back.act("done").request.details["departure"] == "ely"
+
+
+def test_a_summary_beside_the_first_yes_does_not_deny_the_booking(read_back):
+    assert "no_booking" not in read_back.say(Signal.YES, Then(), Show())
+
+
 def test_a_summary_beside_a_yes_shows_the_other_bookings(booked):
     booked.say(ROOM[1:])
     assert booked.say(Signal.YES, Then(), Show(Which(is_all=True))) == "done status ask_more"

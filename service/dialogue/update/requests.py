@@ -173,6 +173,7 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
     for key in part.domains:
         says, draft = part.about(key), state.draft(key)
         is_other_search = says.has(c.Seek, c.Browse, Either) and not part.orders and not says.has(c.Ask)
+        is_other_search |= not part.orders and _goes_on(says, key, state, situation)
         if (
             draft
             and draft.is_among(settled)
@@ -183,6 +184,13 @@ def make_room(part: Commands, state: State, settled: Sequence[Draft], situation:
         elif not draft and not says.searches and not says.has(Book, c.Seek) and not part.orders:
             state = reduce(State.resuming, [each for each in state.parked if each.domain == key][-1:], state)
     return state
+
+
+def _goes_on(says: Commands, key: str, state: State, situation: Situation) -> bool:
+    """Whether a journey starts where the one in focus ends, and so is no correction of it."""
+    domain, row = situation.town.schema[key], situation.row(state.frame(key).focus)
+    origin, end = domain.field_for(Role.ORIGIN), row and row.value(domain.field_for(Role.DESTINATION))
+    return bool(origin and end and Constrain(key, origin.key, OneOf((end,))) in says)
 
 
 def _is_restated(says: Commands, draft: Draft, state: State, situation: Situation) -> bool:

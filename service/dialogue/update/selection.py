@@ -31,7 +31,8 @@ class Selection:
 
     def without_shown(self, told: Set[str]) -> "Selection | None":
         """What is left to show, once the reply has told of some bookings."""
-        if not (isinstance(self.order, Show) and self.bookings):
+        is_just_told = told and self.order.which.is_vague and not self.order.which.domain
+        if not (isinstance(self.order, Show) and (self.bookings or is_just_told)):
             return self
         rest = tuple(booking for booking in self.bookings if booking.reference not in told)
         return Selection(self.order, rest) if rest else None
