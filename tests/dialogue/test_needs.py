@@ -137,7 +137,7 @@ def test_a_party_that_may_not_fit_a_taxi_is_told_so_and_so_is_the_driver(talk):
 @pytest.mark.parametrize("asked", [Total("hotel"), [Book("hotel"), *give("hotel", rooms="1")]])
 def test_one_room_for_a_large_party_is_not_priced_or_booked_without_a_word(talk, asked):
     talk.say(want("hotel", name="milestone inn"), give("hotel", people="8", date=FRIDAY, stay="2"), asked)
-    assert talk.act("cannot_check").texts == ("8 people in one room",)
+    assert talk.act("cannot_check").texts == ("a large party in one room",)
     assert "a head" not in talk.text
     assert talk.standing == []
 

@@ -55,4 +55,4 @@ def caveats(row: Row | None, request: Request, turn: DomainTurn) -> Iterator[Act
 def crowding(party: str, noun: str) -> list[Act]:
     """No file says how many a room or a car holds, so the agent admits that a large party may not fit."""
     is_large = party.isdecimal() and float(party) > MOST_IN_ONE
-    return [Act(Move.CANNOT_CHECK, texts=(f"{party} people in one {noun}",))] if is_large else []
+    return [Act(Move.CANNOT_CHECK, texts=(f"a large party in one {noun}",))] if is_large else []
