@@ -213,7 +213,7 @@ def _journeys(
     rows: list[Row] = []
     routes = list(zip(stations, [stations[-1], *stations], strict=False))
     if rng.random() < _WITH_HOME_STATION:
-        routes = [(stations[0], each)[:: rng.choice((1, -1))] for each in stations[1:]]
+        routes = [rng.choice(((stations[0], each), (each, stations[0]))) for each in stations[1:]]
     for index, (origin, destination) in enumerate(routes):
         for departs in sorted(rng.sample(range(6 * 60, 22 * 60, rng.choice((1, 5, 15, 30))), 3)):
             name = f"{domain.key[:2].upper()}{rng.randint(1000, 9999)}"
