@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
@@ -16,6 +17,13 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 def pytest_xdist_auto_num_workers(config):
     """Named files run in this process. The whole suite waits often, so three workers suit two cores."""
     return 0 if config.args_source is pytest.Config.ArgsSource.ARGS else 3
+
+
+@pytest.fixture(autouse=True)
+def _with_denormals():
+    """Training has the processor flush them, which Hypothesis refuses in a later test."""
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
 
 
 def _launcher(kind, tmp_path_factory):

@@ -26,7 +26,8 @@ from service.understanding.decoding import EMPTY, CommandDecoder
 from service.understanding.faq import Faq, answered
 from service.understanding.findings import Finding, findings
 from service.understanding.likeness import Likeness
-from service.understanding.marks import Marker
+from service.understanding.marks import Marker, Reference
+from service.understanding.marks.codes import find_codes
 from service.understanding.network import Encoded, Keys, TrackerNetwork
 from service.understanding.passages import passages
 from service.understanding.probes import first_probes, second_probes
@@ -38,6 +39,7 @@ from service.understanding.utterance import MOST_TOKENS, Utterance
 MOST_REQUESTS = 5
 MOST_DOMAINS = 3  # that one request is searched for
 MOST_FIELDS = 20  # of each; those that the words come closest to
+_ANY_REFERENCE = "K7QM2XDA"  # as long as any other, which keeps the offsets
 _ORDERS = [order for order, _ in ORDERS.values()]
 
 
@@ -64,7 +66,7 @@ class Reader:
 
     def read(self, text: str, context: Context) -> list[Command]:
         """Never empty."""
-        encoding = self._network.tokenizer.encode(text)
+        encoding = self._tokenized(text)
         if len(encoding) <= MOST_TOKENS:
             return self.prose.fitted(self._read(text, encoding, context), context)
         # With less than the whole in view, nothing is booked at once.
@@ -74,6 +76,12 @@ class Reader:
         alone = self._read_passages([alarming], context) if alarming else ()
         alarms = [each for each in alone if each in (Signal.EMERGENCY, Alarm()) and each not in commands]
         return [*alarms, *commands, *left, Signal.UNSURE]
+
+    def _tokenized(self, text: str) -> Encoding:
+        """Every reference looks the same to the network, so that its random letters sway nothing."""
+        for mark in (each for each in find_codes(text) if isinstance(each, Reference)):
+            text = text[: mark.start] + _ANY_REFERENCE + text[mark.end :]
+        return self._network.tokenizer.encode(text)
 
     def _read(
         self, text: str, encoding: Encoding, context: Context, most: int = MOST_REQUESTS
@@ -97,7 +105,7 @@ class Reader:
         commands: list[Command] = []
         most = MOST_REQUESTS // len(chosen)
         for passage in chosen:
-            own = self._network.tokenizer.encode(passage)
+            own = self._tokenized(passage)
             read = self._read(passage, own, context, most) if len(own) <= MOST_TOKENS else [Signal.UNCLEAR]
             domains = [each.domain for each in read if isinstance(each, DomainCommand)]
             context = replace(context, domain=domains[-1]) if domains else context

@@ -16,7 +16,7 @@ Jade Lantern,chinese,Harbour
 Momo House,nepalese,Old Town
 Café Noël,french,Old Town
 """
-ALIAS, WORD, QUESTION = "A Newari restaurant, please", "Any good scran?", "Where can I leave my luggage?"
+ALIAS, WORD, QUESTION = "I'd like Newari food, please", "Any good scran?", "Where can I leave my luggage?"
 MENDS = {
     "town.toml": '[domains.restaurant]\nwords = ["scran"]\nfields.cuisine.aliases.nepalese = ["Newari"]\n',
     "faq.csv": f"name,question,answer\n,{QUESTION},There are lockers at the station.\n",

@@ -67,6 +67,9 @@ conversations:
   A place that the town does not know is admitted:
     - {say: pizza in Soho, matches: 0, says: Soho}
 
+  A cuisine that it has never met is not passed over:
+    - {say: "A Newari restaurant, please", says: Newari}
+
   Far from is not near:
     - {say: a restaurant far from the Grand Meridian, ignored: ["far from*"], never_says: nearest}
 

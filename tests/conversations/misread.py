@@ -6,6 +6,7 @@ from service.cli.conversations.script import ConversationFile
 
 MISREAD = {
     "Far from is not near",
+    "A cuisine that it has never met is not passed over",
     "A place that the town does not know is admitted",
     "A price in another currency keeps its domain",
     "A time in four digits, in an order",

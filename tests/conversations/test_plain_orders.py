@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from service.agent.session import Session
+from service.booking.references import new_reference
 
 MONDAY = datetime(2027, 5, 3, 9)
 PARTIES = {"for one": 1, "for 2": 2, "for three": 3, "for 8": 8, "for 12": 12, "for a party of 9": 9}
@@ -30,3 +31,12 @@ def test_no_detail_takes_anothers_number(agent, words, order):
     (request,) = outcome.decision.requests or outcome.state.pending
     wanted = {"people": str(PARTIES[party]), "date": f"2027-05-{DAYS[day]:02}", "time": TIMES[time]}
     assert wanted.items() <= request.details.items()
+
+
+def test_every_reference_is_read_alike(agent):
+    references = [new_reference(bytes([seed])) for seed in range(40)]
+    heard = {
+        str(Session(agent, "templates").send(f"Cancel booking {each}").update.heard).replace(each, "")
+        for each in references
+    }
+    assert len(heard) == 1
