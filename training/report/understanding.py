@@ -55,11 +55,14 @@ def blind_section(results: Path) -> Iterator[str]:
     runs = [files[name]["sets"] for name in ("shipped", "released")]
 
     def row(title: str, shares: list[dict[str, int]]) -> tuple[object, ...]:
-        cells = (100 * each["count"] / each["of"] for each in shares)
-        return (title, f"{shares[0]['of']:,}", *cells)
+        """A set that is newer than the release has no figure for it."""
+        now, *released = (100 * each["count"] / each["of"] for each in shares)
+        return (title, f"{shares[0]['of']:,}", now, next(iter(released), None))
 
     columns = ("Cases", "%", "Release 0.2.0")
-    figures = [row(title, [run[name][key] for run in runs]) for title, name, key in _BLIND_ROWS]
+    figures = [
+        row(title, [run[name][key] for run in runs if name in run]) for title, name, key in _BLIND_ROWS
+    ]
     kinds = [
         row(kind, [run["test"]["right_by_kind"][kind] for run in runs])
         for kind in runs[0]["test"]["right_by_kind"]
